@@ -1,0 +1,83 @@
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { DojoError } from "../core/errors.ts";
+import { ifPresent } from "../core/files.ts";
+import { folderOf, isWithin, upwardFrom } from "../core/paths.ts";
+import type { Verdict } from "../core/result.ts";
+import { listSome } from "../core/words.ts";
+import type { Snapshot } from "../git/snapshot.ts";
+import { type Change, diffTrees, sameEntry } from "../git/trees.ts";
+import { writeFiles } from "../git/write-files.ts";
+import { findTrial } from "../store/trials.ts";
+import { requireTrees } from "./history.ts";
+import { withCheckout } from "./trial/checkout.ts";
+
+export interface Applied {
+  id: string;
+  verdict: Verdict | null;
+  tree: string;
+  written: string[];
+  removed: string[];
+  /** Untracked files that were no part of the trial. They stay as they are. */
+  untested: string[];
+}
+
+/** Makes the checkout's files the tree that a trial tested, or changes nothing. */
+export function applyTrial(cwd: string, id: string | undefined): Promise<Applied> {
+  return withCheckout(cwd, async ({ store, vault, snapshot, repository }) => {
+    const trial = findTrial(store, id);
+    const { baseline, candidate } = trial.question;
+    await requireTrees(vault, trial, [baseline.tree, candidate.tree]);
+    const [patch, needed] = await Promise.all([
+      diffTrees(vault, baseline.tree, candidate.tree),
+      diffTrees(vault, snapshot.tree, candidate.tree),
+    ]);
+    const patched = new Map(patch.files.map((change) => [change.path, change]));
+    const untracked = new Set(snapshot.untracked);
+    const isBystander = ({ path, new: tested }: Change): boolean =>
+      !tested && !patched.has(path) && upwardFrom(path).some((at) => untracked.has(at) || untracked.has(`${at}/`));
+    const changes = needed.files.filter((change) => !isBystander(change));
+
+    const isOtherWork = ({ path, old }: Change): boolean =>
+      !patched.has(path) || !sameEntry(old, patched.get(path)?.old);
+    const bystanders = needed.files.filter(isBystander).map(({ path }) => path);
+    const obstacles = [
+      ...snapshot.conflicted,
+      ...changes.filter(isOtherWork).map(({ path }) => path),
+      ...inTheWay(repository.root, snapshot, changes, bystanders),
+    ];
+    if (obstacles.length > 0) {
+      throw new DojoError(
+        "would_overwrite",
+        `Nothing was applied: the checkout holds work that trial ${trial.id} did not test, in ${listSome([...new Set(obstacles)])}.`,
+        `Set that work aside and start from ${baseline.commit.slice(0, 7)}, or merge by hand: dojo show ${trial.id} --diff | git apply`,
+      );
+    }
+    await writeFiles(vault, candidate.tree, changes);
+    return {
+      id: trial.id,
+      verdict: trial.result?.verdict ?? null,
+      tree: candidate.tree,
+      written: changes.filter((change) => change.new).map(({ path }) => path),
+      removed: changes.filter((change) => !change.new).map(({ path }) => path),
+      untested: bystanders,
+    };
+  });
+}
+
+/** Files that no tree holds, such as ignored ones, which stand where a new file or one of its folders must go. */
+function inTheWay(root: string, { leftOut }: Snapshot, changes: readonly Change[], bystanders: string[]): string[] {
+  const removed = new Set(changes.filter((change) => !change.new).map(({ path }) => path));
+  const statsOf = (path: string) => ifPresent(() => lstatSync(join(root, path)));
+  return changes
+    .filter((change) => !change.old)
+    .flatMap(({ path }) => {
+      const blocker = upwardFrom(folderOf(path)).findLast((folder) => statsOf(folder)?.isDirectory() === false);
+      if (blocker !== undefined) return removed.has(blocker) ? [] : [blocker];
+      const stats = statsOf(path);
+      const emptied =
+        [...removed].some((file) => isWithin(file, path)) &&
+        ![...leftOut, ...bystanders].some((file) => isWithin(file, path));
+      return stats === undefined || (stats.isDirectory() && emptied) ? [] : [path];
+    });
+}

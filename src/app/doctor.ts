@@ -1,0 +1,98 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { checkoutSettings } from "../config/load.ts";
+import { SETTINGS_PATH } from "../config/settings.ts";
+import { DojoError, messageOf } from "../core/errors.ts";
+import type { Check } from "../core/result.ts";
+import { count } from "../core/words.ts";
+import { requireHead } from "../git/refs.ts";
+import { findRepository, homeOf, OLDEST_GIT, type Repository } from "../git/repository.ts";
+import { git } from "../git/run.ts";
+import { which } from "../process/which.ts";
+import { cacheFolder, usableCache } from "../reality/cache.ts";
+import { whyNotMounted } from "../reality/probe.ts";
+import { callsIn } from "../shell/calls.ts";
+import { commandLine } from "../shell/quote.ts";
+import { openExistingStore, openStore, storePath } from "../store/open.ts";
+import { usualCommandHere } from "./project.ts";
+import { redactorFor } from "./secrets.ts";
+
+type Finding = Omit<Check, "name">;
+const ok = (detail: string): Finding => ({ status: "ok", detail });
+const warn = (detail: string): Finding => ({ status: "warning", detail });
+
+/** Tries each thing that a trial depends on. */
+export async function examineSetup(cwd: string): Promise<Check[]> {
+  const checks: Check[] = [];
+  const check = async (name: string, examine: () => Finding | Promise<Finding>): Promise<void> => {
+    try {
+      checks.push({ name, ...(await examine()) });
+    } catch (error) {
+      const detail = error instanceof DojoError ? `${error.message} ${error.hint}` : messageOf(error);
+      checks.push({ name, status: "problem", detail });
+    }
+  };
+  let repository: Repository | undefined;
+  await check("node", examineNode);
+  await check("git", () => examineGit(cwd));
+  await check("repository", async () => {
+    repository = await findRepository(cwd);
+    requireHead(repository);
+    return ok(repository.root);
+  });
+  const found = repository;
+  if (found) {
+    await check("settings", () => {
+      checkoutSettings(found.root);
+      return ok(existsSync(join(found.root, SETTINGS_PATH)) ? SETTINGS_PATH : "none, and none is needed");
+    });
+    if (checks.at(-1)?.status === "ok") await check("command", () => examineCommand(found));
+    await check("store", () => examineStore(found));
+  }
+  const cache = usableCache(found ? [found.root] : []);
+  const unusable = `${cacheFolder()} cannot hold realities, so every trial starts cold. Point XDG_CACHE_HOME at a writable folder outside the checkout.`;
+  await check("cache", () => (cache === undefined ? warn(unusable) : ok(cache)));
+  if (cache !== undefined) {
+    await check("isolation", async () => {
+      const obstacle = await whyNotMounted(cache);
+      return ok(obstacle === undefined ? "mounted" : `portable; the faster mounted tier is not available: ${obstacle}`);
+    });
+  }
+  return checks;
+}
+
+function examineNode(): Finding {
+  openStore(":memory:").close();
+  return ok(process.versions.node);
+}
+
+async function examineGit(cwd: string): Promise<Finding> {
+  const version = /\d+\.\d+\S*/.exec(await git(["version"], { cwd }))?.[0] ?? "";
+  const recent = version.localeCompare(OLDEST_GIT, "en", { numeric: true }) >= 0;
+  return recent ? ok(version) : { status: "problem", detail: `${version} is too old. Install ${OLDEST_GIT} or later.` };
+}
+
+async function examineCommand(repository: Repository): Promise<Finding> {
+  const { command } = checkoutSettings(repository.root);
+  const chosen = command === undefined ? await usualCommandHere(repository) : { command, folder: "" };
+  if (chosen === undefined) return warn("none found. Give one after `--`, or set `command` with `dojo init`.");
+  const line = commandLine(chosen.command);
+  const shown = await redactorFor(repository.root)(line);
+  const [first] = callsIn(line);
+  const isBuiltIn = /^(?:cd|\.|export|set|exit)$/.test(first?.program ?? "");
+  if (!first || isBuiltIn || which(first.program, join(repository.root, chosen.folder))) return ok(shown);
+  return warn(`${shown}, but ${first.program} is not on your PATH.`);
+}
+
+function examineStore(repository: Repository): Finding {
+  const store = openExistingStore(homeOf(repository));
+  try {
+    const verdict = store.pragma("integrity_check", { simple: true });
+    const path = storePath(homeOf(repository));
+    if (verdict !== "ok")
+      return { status: "problem", detail: `${path} is damaged. Move it aside and Dojo starts a new one.` };
+    return ok(count(store.prepare<[], number>("SELECT count(*) FROM trials").pluck().get() ?? 0, "trial"));
+  } finally {
+    store.close();
+  }
+}

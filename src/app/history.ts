@@ -1,0 +1,58 @@
+import { DojoError } from "../core/errors.ts";
+import type { RunRecord, TrialSummary } from "../core/result.ts";
+import { homeOf } from "../git/repository.ts";
+import { git, tryGit } from "../git/run.ts";
+import { takeSnapshot } from "../git/snapshot.ts";
+import { borrowFromModules } from "../git/submodules.ts";
+import { Vault } from "../git/vault.ts";
+import { localPaths } from "../reality/belongings.ts";
+import { runsOfTrial } from "../store/runs.ts";
+import { findTrial, listTrials, type StoredTrial } from "../store/trials.ts";
+import { redactorFor } from "./secrets.ts";
+import { withRecord } from "./workspace.ts";
+
+export interface TrialView {
+  trial: StoredTrial;
+  runs?: RunRecord[];
+  diff?: string;
+}
+
+export function trialLog(cwd: string, limit: number): Promise<TrialSummary[]> {
+  return withRecord(cwd, (store) => listTrials(store, limit));
+}
+
+export function viewTrial(
+  cwd: string,
+  id: string | undefined,
+  parts: { logs: boolean; diff: boolean },
+): Promise<TrialView> {
+  return withRecord(cwd, async (store, repository) => {
+    const trial = findTrial(store, id);
+    return {
+      trial,
+      runs: parts.logs ? runsOfTrial(store, trial.id) : undefined,
+      diff: parts.diff ? await diffOf(new Vault(repository, homeOf(repository)), trial) : undefined,
+    };
+  });
+}
+
+export async function requireTrees(vault: Vault, trial: StoredTrial, trees: readonly string[]): Promise<void> {
+  borrowFromModules(vault);
+  const input = trees.map((tree) => `${tree}\n`).join("");
+  const args = ["rev-list", "--objects", "--quiet", "--missing=allow-promisor", "--stdin"];
+  if ((await tryGit(args, vault.options({ input }))).exitCode === 0) return;
+  throw new DojoError(
+    "objects_missing",
+    `Git has pruned files that trial ${trial.id} was built on.`,
+    `Fetch commit ${trial.question.baseline.commit.slice(0, 12)} again if a remote still has it.`,
+  );
+}
+
+async function diffOf(vault: Vault, trial: StoredTrial): Promise<string> {
+  const trees = [trial.question.baseline.tree, trial.question.candidate.tree];
+  // A snapshot finds the nested repositories, whose objects the trees may use.
+  await takeSnapshot(vault, localPaths);
+  await requireTrees(vault, trial, trees);
+  const diff = await git(["diff-tree", "-p", "--binary", "--find-renames", ...trees], vault.options());
+  return redactorFor(vault.repository.root)(`${diff}\n`);
+}

@@ -1,0 +1,9 @@
+import { join } from "node:path";
+import { readText } from "../core/files.ts";
+import type { Repository } from "../git/repository.ts";
+import { type UsualCommand, usualCommand } from "../runners/usual-command.ts";
+
+/** The usual test command, going by the files on disk. */
+export function usualCommandHere({ root, folder }: Repository): Promise<UsualCommand | undefined> {
+  return usualCommand(root, folder, [{ text: async (path) => readText(join(root, path)) }]);
+}

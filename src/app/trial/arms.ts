@@ -1,0 +1,127 @@
+import { createReadStream, existsSync } from "node:fs";
+import { relative, resolve } from "node:path";
+import type { Readable } from "node:stream";
+import { DojoError, messageOf } from "../../core/errors.ts";
+import type { Arm } from "../../core/result.ts";
+import { listSome } from "../../core/words.ts";
+import { applyPatch, LARGEST_PATCH_BYTES } from "../../git/patch.ts";
+import { defaultBranch, mergeBase, requireHead, resolveCommit } from "../../git/refs.ts";
+import { borrowFromModules, inlineSubmodules } from "../../git/submodules.ts";
+import { diffTrees, GITLINK, type TreeDiff } from "../../git/trees.ts";
+import type { Checkout } from "./checkout.ts";
+
+export interface ArmsRequest {
+  cwd: string;
+  baseline?: string;
+  /** A ref, the path of a patch, or "-" for a patch on standard input. */
+  candidate?: string;
+}
+
+export interface Arms {
+  baseline: Arm;
+  candidate: Arm;
+  diff: TreeDiff;
+}
+
+export async function chooseArms(checkout: Checkout, request: ArmsRequest): Promise<Arms> {
+  const { repository } = checkout.vault;
+  const head = await commitArm(checkout, "HEAD", requireHead(repository));
+  const named = request.baseline === undefined ? undefined : await namedArm(checkout, request.baseline);
+  const candidate = await candidateArm(checkout, request, named ?? head);
+  const baseline = named ?? (await usualBaseline(checkout, head, candidate));
+  if (baseline.tree === candidate.tree) {
+    throw new DojoError(
+      "no_change",
+      `There is nothing to compare: ${baseline.label} and ${candidate.label} hold the same files.`,
+      "Make a change, or name the two sides with --baseline and --candidate.",
+    );
+  }
+  return withChangedSubmodules(checkout, baseline, candidate);
+}
+
+async function candidateArm(checkout: Checkout, { cwd, candidate }: ArmsRequest, base: Arm): Promise<Arm> {
+  const { vault, snapshot } = checkout;
+  if (candidate === undefined) {
+    if (snapshot.conflicted.length > 0) {
+      throw new DojoError(
+        "conflict",
+        `A merge or rebase is in progress, with conflicts in ${listSome(snapshot.conflicted)}.`,
+        "Resolve them and `git add` the files, or abort it.",
+      );
+    }
+    return { label: "working tree", tree: snapshot.tree, commit: requireHead(vault.repository) };
+  }
+  const path = resolve(cwd, candidate);
+  const commit = candidate === "-" ? undefined : await resolveCommit(vault.repository, candidate);
+  if (commit !== undefined) return commitArm(checkout, candidate, commit);
+  if (candidate !== "-" && !existsSync(path)) {
+    throw new DojoError("bad_ref", `"${candidate}" is neither a commit nor a patch file.`, "Check the name.");
+  }
+  const label = candidate === "-" ? "the patch on standard input" : relative(cwd, path);
+  const bytes = await readPatch(candidate === "-" ? process.stdin : createReadStream(path), label);
+  return { label, tree: await applyPatch(vault, base.tree, bytes, label), commit: base.commit };
+}
+
+/** HEAD, unless the candidate is HEAD itself or has branched off: then the commit that its own work starts from. */
+async function usualBaseline(checkout: Checkout, head: Arm, candidate: Arm): Promise<Arm> {
+  const { repository } = checkout.vault;
+  if (candidate.commit !== head.commit) {
+    const base = await mergeBase(repository, head.commit, candidate.commit);
+    const diverged = base !== undefined && base !== head.commit && base !== candidate.commit;
+    return diverged ? commitArm(checkout, "merge base with HEAD", base) : head;
+  }
+  if (candidate.tree !== head.tree) return head;
+  const branch = await defaultBranch(repository);
+  const base = branch && (await mergeBase(repository, head.commit, branch));
+  if (base && base !== head.commit) return commitArm(checkout, `merge base with ${branch}`, base);
+  const parent = await resolveCommit(repository, "HEAD^");
+  return parent === undefined ? head : commitArm(checkout, "HEAD^", parent);
+}
+
+async function namedArm(checkout: Checkout, ref: string): Promise<Arm> {
+  const commit = await resolveCommit(checkout.vault.repository, ref);
+  if (commit !== undefined) return commitArm(checkout, ref, commit);
+  throw new DojoError(
+    "bad_ref",
+    `The baseline "${ref}" is not a commit here.`,
+    "Check the name, or `git fetch` it first.",
+  );
+}
+
+async function commitArm({ vault, reader, snapshot }: Checkout, name: string, commit: string): Promise<Arm> {
+  const tree = await reader.object(`${commit}^{tree}`);
+  if (tree === undefined) throw new DojoError("bad_ref", `The files of ${name} are missing.`, "Run `git fsck`.");
+  const short = commit.slice(0, 7);
+  const label = commit.startsWith(name) ? short : `${name} (${short})`;
+  return { label, tree: await inlineSubmodules(vault, tree.id, snapshot.submodules), commit };
+}
+
+/** A submodule that differs between the arms must have its files in both, checked out here or not. */
+async function withChangedSubmodules(checkout: Checkout, baseline: Arm, candidate: Arm): Promise<Arms> {
+  const { vault } = checkout;
+  const diff = await diffTrees(vault, baseline.tree, candidate.tree);
+  const paths = diff.files
+    .filter((file) => file.old?.mode === GITLINK || file.new?.mode === GITLINK)
+    .map(({ path }) => path);
+  if (paths.length === 0) return { baseline, candidate, diff };
+  borrowFromModules(vault);
+  checkout.reader.close();
+  const inlined = async (arm: Arm): Promise<Arm> => ({ ...arm, tree: await inlineSubmodules(vault, arm.tree, paths) });
+  return withChangedSubmodules(checkout, await inlined(baseline), await inlined(candidate));
+}
+
+async function readPatch(stream: Readable, label: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  try {
+    for await (const chunk of stream as AsyncIterable<Buffer>) {
+      bytes += chunk.length;
+      if (bytes > LARGEST_PATCH_BYTES) throw new Error("it is larger than 64 MB");
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    const hint = "Give a patch file, or commit the change and name the commit.";
+    throw new DojoError("bad_patch", `${label} cannot be read as a patch: ${messageOf(error)}.`, hint);
+  }
+  return Buffer.concat(chunks);
+}

@@ -1,0 +1,43 @@
+import { type TrialSettings, trialSettings } from "../../config/load.ts";
+import { SETTINGS_PATH } from "../../config/settings.ts";
+import type { Command, Progress, Question } from "../../core/result.ts";
+import { filesOf } from "../../git/reader.ts";
+import type { TreeDiff } from "../../git/trees.ts";
+import { type Anatomy, dissect } from "../../runners/anatomy.ts";
+import type { Checkout } from "./checkout.ts";
+
+/** How to run a trial, whatever its question. */
+export interface RunOptions {
+  cwd: string;
+  isolation?: "auto" | "portable";
+  budgetMs?: number;
+  keep?: boolean;
+  signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+}
+
+/** A question, with what was learned in framing it. */
+export interface Case extends TrialSettings {
+  question: Question;
+  diff: TreeDiff;
+  anatomy: Anatomy;
+}
+
+export async function settingsFor({ repository, reader }: Checkout, baseline: string): Promise<TrialSettings> {
+  return trialSettings(repository.root, await filesOf(reader, baseline).text(SETTINGS_PATH));
+}
+
+/** What the command runs in either arm, since a patch may change the scripts that it goes through. */
+export async function anatomyOf(
+  { reader }: Checkout,
+  command: Command,
+  folder: string,
+  trees: string[],
+): Promise<Anatomy> {
+  const sides = await Promise.all(trees.map((tree) => dissect(command, folder, filesOf(reader, tree))));
+  return {
+    calls: sides.flatMap(({ calls }) => calls),
+    scripts: new Set(sides.flatMap(({ scripts }) => [...scripts])),
+    programFiles: new Set(sides.flatMap(({ programFiles }) => [...programFiles])),
+  };
+}

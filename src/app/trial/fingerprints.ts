@@ -1,0 +1,51 @@
+import { join } from "node:path";
+import type { Side } from "../../core/cells.ts";
+import type { Fingerprint } from "../../core/result.ts";
+import { type Facts, takeFingerprint } from "../../fingerprint/fingerprint.ts";
+import { PINS_A_TOOL, readToolchain } from "../../fingerprint/toolchain.ts";
+import { filesOf } from "../../git/reader.ts";
+import type { Redact } from "../../process/redact.ts";
+import { describeInstalled } from "../../reality/install/installed.ts";
+import { commandLine } from "../../shell/quote.ts";
+import { readEnvFiles } from "../secrets.ts";
+import type { Case } from "./case.ts";
+import type { Checkout } from "./checkout.ts";
+import type { Laboratory } from "./laboratory.ts";
+
+export async function fingerprintArms(
+  { reader, repository }: Checkout,
+  { question, anatomy, diff, settings }: Case,
+  laboratory: Laboratory,
+  carried: readonly string[],
+  redact: Redact,
+): Promise<{ baseline: Fingerprint; candidate: Fingerprint }> {
+  const { folder } = question;
+  const filesFor = (side: Side) => filesOf(reader, question.cells[`${side}/${side}`]);
+  const toolchainOf = (side: Side): Promise<Facts> =>
+    readToolchain(anatomy.calls, filesFor(side), folder, {
+      lookUpFrom: join(repository.root, folder),
+      runIn: laboratory.realities[side].slot.root,
+    });
+  const newToolchain = await toolchainOf("new");
+  const oldToolchain = diff.files.some(({ path }) => PINS_A_TOOL.test(path)) ? await toolchainOf("old") : newToolchain;
+  const described = new Map(
+    [...new Set(Object.values(laboratory.dependencies).flat())].map((each) => [each, describeInstalled(each)]),
+  );
+  const shared = {
+    folder,
+    command: await redact(commandLine(question.command)),
+    setup: settings.setup && (await redact(commandLine(settings.setup))),
+    declared: settings.variables ?? [],
+    envFiles: readEnvFiles(
+      repository.root,
+      carried.filter((path) => !path.endsWith(".npmrc")),
+    ),
+    checkout: repository.root,
+  };
+  const take = (side: Side, toolchain: Facts): Promise<Fingerprint> => {
+    const installed = laboratory.dependencies[side].map((each) => [each.path, described.get(each)]);
+    return takeFingerprint({ ...shared, files: filesFor(side), toolchain, installed: Object.fromEntries(installed) });
+  };
+  const [baseline, candidate] = await Promise.all([take("old", oldToolchain), take("new", newToolchain)]);
+  return { baseline, candidate };
+}

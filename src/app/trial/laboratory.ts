@@ -1,0 +1,143 @@
+import { type Cell, type Side, sourceOf } from "../../core/cells.ts";
+import type { Command, Isolation, Notice } from "../../core/result.ts";
+import { filesOf } from "../../git/reader.ts";
+import { commitTree } from "../../git/trees.ts";
+import type { Redact } from "../../process/redact.ts";
+import type { Belongings, Dependency } from "../../reality/belongings.ts";
+import { installNeeds } from "../../reality/install/needs.ts";
+import { withOwnInstall } from "../../reality/install/own-install.ts";
+import { MountRefused, mayMount } from "../../reality/mounts.ts";
+import { claimSlot, poolOf } from "../../reality/pool.ts";
+import { type Contents, Reality, type RealityRun, type RunLimits } from "../../reality/reality.ts";
+import type { Stage } from "../../reality/stage.ts";
+import { sweepIfDue } from "../../reality/sweep.ts";
+import { callsIn } from "../../shell/calls.ts";
+import { commandLine } from "../../shell/quote.ts";
+import type { Case, RunOptions } from "./case.ts";
+import type { Checkout } from "./checkout.ts";
+
+export const SIDES = ["old", "new"] as const;
+
+/** The two realities of a trial. Each holds one side's source, and takes either side's tests in turn. */
+export class Laboratory {
+  readonly realities: Record<Side, Reality>;
+  readonly dependencies: Record<Side, readonly Dependency[]> = { old: [], new: [] };
+  /** The lockfiles that got an install of their own. */
+  readonly installedFrom = new Set<string>();
+  readonly notices: Notice[] = [];
+  /** Some run had the real checkout within reach. */
+  ranPortable = false;
+  readonly #checkout: Checkout;
+  readonly #case: Case;
+  readonly #options: RunOptions;
+  readonly #stage: Stage;
+  readonly #commits = new Map<string, string>();
+
+  constructor(checkout: Checkout, trial: Case, belongings: Belongings, options: RunOptions) {
+    this.#checkout = checkout;
+    this.#case = trial;
+    this.#options = options;
+    // Mounts end with the run, so a reality that is kept needs its dependencies as real files.
+    const portable = options.keep || (options.isolation ?? trial.settings.isolation) === "portable" || !mayMount();
+    this.#stage = {
+      vault: checkout.vault,
+      gitState: checkout.gitState,
+      isolation: portable ? "portable" : "mounted",
+      carried: belongings.carried,
+      symlinks: checkout.snapshot.symlinks,
+      setup: trial.settings.setup,
+      timeoutMs: trial.question.timeoutMs,
+      signal: options.signal,
+      scans: new Map(),
+    };
+    const pool = poolOf(checkout.cache, checkout.repository);
+    const reality = (side: Side): Reality => new Reality(this.#stage, claimSlot(pool, side));
+    this.realities = { old: reality("old"), new: reality("new") };
+  }
+
+  get isolation(): Isolation {
+    return this.#stage.isolation;
+  }
+
+  set isolation(isolation: Isolation) {
+    this.#stage.isolation = isolation;
+  }
+
+  async prepare(installed: readonly Dependency[], redact: Redact): Promise<void> {
+    // Both must have settled before either slot may be released.
+    const outcomes = await Promise.allSettled(SIDES.map((side) => this.#prepareSide(side, installed, redact)));
+    for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+  }
+
+  async run(cell: Cell, command: Command, limits: RunLimits): Promise<RealityRun> {
+    const contents = await this.#contentsOf(cell);
+    const run = (): Promise<RealityRun> => {
+      this.ranPortable ||= this.isolation === "portable";
+      return this.realities[sourceOf(cell)].run(contents, command, this.#case.question.folder, limits);
+    };
+    try {
+      return await run();
+    } catch (error) {
+      if (!(error instanceof MountRefused)) throw error;
+      this.isolation = "portable";
+      return run();
+    }
+  }
+
+  async close(): Promise<void> {
+    const slots = SIDES.map((side) => this.realities[side].slot);
+    const grown = this.installedFrom.size > 0 || slots.some(({ state }) => state.usedAt === 0);
+    for (const slot of slots) {
+      slot.update({ busy: false, kept: this.#options.keep ?? false, usedAt: Date.now() });
+      slot.unlock();
+    }
+    // A verdict is worth more than a tidy cache.
+    await sweepIfDue(this.#checkout.cache, grown).catch(() => undefined);
+  }
+
+  async #prepareSide(side: Side, installed: readonly Dependency[], redact: Redact): Promise<void> {
+    const { reader, repository, snapshot } = this.#checkout;
+    const { question, anatomy, diff, settings } = this.#case;
+    const cell = `${side}/${side}` as const;
+    const files = filesOf(reader, question.cells[cell]);
+    const tracked = await Promise.all(installed.map(({ path }) => files.id(path)));
+    this.dependencies[side] = installed.filter((_, n) => tracked[n] === undefined);
+
+    const facts = {
+      root: repository.root,
+      folder: question.folder,
+      calls: [...anatomy.calls, ...callsIn(commandLine(settings.setup ?? ""))],
+      installed: this.dependencies[side],
+      changed: diff.files.map(({ path }) => path),
+      checkout: filesOf(reader, snapshot.tree),
+    };
+    const arm = side === "old" ? "baseline" : "candidate";
+    const installer = {
+      stage: this.#stage,
+      reality: this.realities[side],
+      redact,
+      arm,
+      onInstall: () => this.#options.onProgress?.({ activity: `installing the ${arm}'s own dependencies` }),
+    };
+    for (const need of await installNeeds(facts, files)) {
+      this.dependencies[side] = await withOwnInstall(installer, await this.#contentsOf(cell), need);
+      this.installedFrom.add(need.lockfile);
+      const message = `The ${arm} has its own install, since its ${need.lockfile} is not what your checkout has installed.`;
+      this.notices.push({ code: "own-install", message });
+    }
+    await this.realities[side].fill(await this.#contentsOf(cell));
+  }
+
+  /** A reality's HEAD holds exactly its files, so `git diff --exit-code` in a test means the same in every cell. */
+  async #contentsOf(cell: Cell): Promise<Contents> {
+    const { reader, vault } = this.#checkout;
+    const { cells, baseline, candidate } = this.#case.question;
+    const [tree, side] = [cells[cell], sourceOf(cell)];
+    const { commit } = side === "old" ? baseline : candidate;
+    if (!this.#commits.has(tree)) {
+      const isCommitted = (await reader.object(`${commit}^{tree}`))?.id === tree;
+      this.#commits.set(tree, isCommitted ? commit : await commitTree(vault, tree, commit));
+    }
+    return { tree, commit: this.#commits.get(tree) ?? commit, dependencies: this.dependencies[side] };
+  }
+}

@@ -1,0 +1,111 @@
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { DojoError } from "../../core/errors.ts";
+import { ifPresent } from "../../core/files.ts";
+import { objectAt, parseObject } from "../../core/json.ts";
+import { folderOf, inFolder, nameOf, upwardFrom } from "../../core/paths.ts";
+import type { Notice } from "../../core/result.ts";
+import { listSome } from "../../core/words.ts";
+import { filesOf } from "../../git/reader.ts";
+import type { Change } from "../../git/trees.ts";
+import type { Belongings } from "../../reality/belongings.ts";
+import { installedCopies } from "../../reality/install/installed.ts";
+import { NODE_LOCKFILES } from "../../reality/install/needs.ts";
+import { changedSince } from "../../reality/watch.ts";
+import type { Case } from "./case.ts";
+import type { Checkout } from "./checkout.ts";
+import type { Laboratory } from "./laboratory.ts";
+
+const UNMANAGED_LOCKFILE = /^(?:uv|poetry|Pipfile|Gemfile|composer|bun)\.lockb?$|requirements.*\.txt$/;
+
+/** What the realities could not reproduce of the change. It reads them before any run has. */
+export async function stagingNotices(checkout: Checkout, trial: Case, laboratory: Laboratory): Promise<Notice[]> {
+  const notices: Notice[] = [];
+  const add = (code: Notice["code"], subjects: string[], say: (listed: string) => string): void => {
+    if (subjects.length > 0) notices.push({ code, message: say(listSome(subjects)) });
+  };
+  add(
+    "settings-from-baseline",
+    trial.overruled,
+    (names) => `The baseline's ${names} setting is used: a patch cannot choose its own examiner.`,
+  );
+  add(
+    "sparse",
+    outsideSparseCheckout(checkout, trial, laboratory),
+    (paths) => `Not tested, being outside your sparse checkout: ${paths}.`,
+  );
+  add(
+    "dependencies-differ",
+    await uninstallable(checkout, trial, laboratory),
+    (paths) =>
+      `The patch changes dependencies in ${paths}, but both arms used the ones you have installed. Put an install command in the \`setup\` setting to test that change.`,
+  );
+  const changesPython = trial.diff.files.some(({ path }) => path.endsWith(".py"));
+  add(
+    "installed-copy",
+    changesPython ? laboratory.dependencies.new.flatMap(installedCopies) : [],
+    (names) =>
+      `Your virtualenv holds a copy of ${names}, which tests may import in place of either arm's source. Install it with \`pip install -e\`.`,
+  );
+  return notices;
+}
+
+export function leftOutHint({ leftBehind }: Belongings): string {
+  const leftOut =
+    leftBehind.length === 0 ? "" : `Realities leave out these ignored paths: ${listSome(leftBehind, 8)}. `;
+  return `${leftOut}If the command needs built or ignored files, make them with the \`setup\` setting or name them in \`carry\`.`;
+}
+
+export async function checkoutNotices(
+  checkout: Checkout,
+  belongings: Belongings,
+  laboratory: Laboratory,
+): Promise<Notice[]> {
+  const isolation = laboratory.ranPortable ? "portable" : "mounted";
+  const changed = await changedSince(checkout.stamp, checkout.repository, belongings, isolation);
+  if (changed.length === 0) return [];
+  const message =
+    isolation === "mounted"
+      ? `Your dependencies changed during the trial, and its runs may have seen that: ${listSome(changed)}.`
+      : `Your checkout changed during the trial: ${listSome(changed)}. Unless that was you, the command wrote there by an absolute path.`;
+  return [{ code: "checkout-changed", message }];
+}
+
+function outsideSparseCheckout({ snapshot }: Checkout, { diff }: Case, { realities }: Laboratory): string[] {
+  if (snapshot.absent.length === 0) return [];
+  const isAbsent = (change: Change): boolean =>
+    ifPresent(() => lstatSync(join(realities[change.new ? "new" : "old"].slot.root, change.path))) === undefined;
+  const absent = diff.files.filter(isAbsent).map(({ path }) => path);
+  if (absent.length < diff.files.length) return absent;
+  const hint = "Add their folders with `git sparse-checkout add`.";
+  throw new DojoError("sparse", `Every changed file is outside your sparse checkout: ${listSome(absent)}.`, hint);
+}
+
+/** Changed lists of dependencies for which no arm could be given an install of its own. */
+async function uninstallable(
+  { reader }: Checkout,
+  { diff, question }: Case,
+  laboratory: Laboratory,
+): Promise<string[]> {
+  const candidate = filesOf(reader, question.candidate.tree);
+  const paths: string[] = [];
+  for (const { path, old, new: now } of diff.files) {
+    if (UNMANAGED_LOCKFILE.test(nameOf(path)) && !laboratory.installedFrom.has(path)) paths.push(path);
+    if (nameOf(path) !== "package.json" || !old || !now) continue;
+    const [before, after] = await Promise.all(
+      [old, now].map(async ({ id }) => declaredPackages(await reader.text(id))),
+    );
+    const lockfiles = upwardFrom(folderOf(path)).flatMap((folder) =>
+      NODE_LOCKFILES.map((name) => inFolder(folder, name)),
+    );
+    const lockChanged = diff.files.some((change) => lockfiles.includes(change.path));
+    if (before !== after && !(lockChanged && (await Promise.all(lockfiles.map(candidate.id))).some(Boolean)))
+      paths.push(path);
+  }
+  return paths;
+}
+
+function declaredPackages(text: string | undefined): string {
+  const manifest = parseObject(text);
+  return JSON.stringify(["dependencies", "devDependencies", "overrides"].map((key) => objectAt(manifest, key)));
+}

@@ -1,0 +1,69 @@
+import { accessSync, constants, mkdtempSync, realpathSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { DojoError, messageOf } from "../core/errors.ts";
+import { remove } from "../core/files.ts";
+import type { Notice } from "../core/result.ts";
+import { findRepository, homeOf, mainCheckoutOf, type Repository } from "../git/repository.ts";
+import { Vault } from "../git/vault.ts";
+import { usableCache } from "../reality/cache.ts";
+import { openExistingStore, openStore, type Store, storePath } from "../store/open.ts";
+
+/** The places that a trial writes to. */
+export interface Workspace {
+  repository: Repository;
+  vault: Vault;
+  store: Store;
+  cache: string;
+  recorded: boolean;
+  notices: Notice[];
+}
+
+/** Where the store or the cache cannot be written, as in an agent's sandbox, a temp folder stands in. */
+export async function withWorkspace<T>(cwd: string, use: (workspace: Workspace) => Promise<T>): Promise<T> {
+  if (process.platform === "win32") {
+    throw new DojoError("unsupported", "Trials need Linux or macOS.", "On Windows, run Dojo inside WSL.");
+  }
+  const repository = await findRepository(cwd);
+  let temporary: string | undefined;
+  const standIn = (name: string): string => {
+    temporary ??= realpathSync(mkdtempSync(join(tmpdir(), "dojo-")));
+    return join(temporary, name);
+  };
+  const notices: Notice[] = [];
+  let places: { vault: Vault; store: Store };
+  try {
+    places = openPlaces(repository, homeOf(repository));
+  } catch (error) {
+    places = openPlaces(repository, standIn("hardknock"));
+    const cause = error instanceof DojoError ? `${error.message} ${error.hint}` : `${messageOf(error)}.`;
+    notices.push({ code: "not-recorded", message: `This trial was not recorded. ${cause}` });
+  }
+  try {
+    const cache = usableCache([repository.root, mainCheckoutOf(repository) ?? repository.root]) ?? standIn("cache");
+    return await use({ repository, ...places, cache, recorded: notices.length === 0, notices });
+  } finally {
+    places.store.close();
+    if (temporary !== undefined) remove(temporary);
+  }
+}
+
+/** For commands that only look at the record. */
+export async function withRecord<T>(
+  cwd: string,
+  use: (store: Store, repository: Repository) => T | Promise<T>,
+): Promise<T> {
+  const repository = await findRepository(cwd);
+  const store = openExistingStore(homeOf(repository));
+  try {
+    return await use(store, repository);
+  } finally {
+    store.close();
+  }
+}
+
+function openPlaces(repository: Repository, home: string): { vault: Vault; store: Store } {
+  const vault = new Vault(repository, home);
+  for (const folder of [home, vault.objectsDir]) accessSync(folder, constants.W_OK);
+  return { vault, store: openStore(storePath(home)) };
+}

@@ -1,0 +1,18 @@
+import { relative } from "node:path";
+import { initSettings } from "../../app/init.ts";
+import { oneLine } from "../../report/paint.ts";
+import type { Flags } from "../flags.ts";
+import { print } from "../output.ts";
+
+export async function run(flags: Flags): Promise<number> {
+  print(flags, await initSettings(process.cwd(), flags.command()), ({ path, created, command }) => {
+    const name = oneLine(relative(process.cwd(), path));
+    if (!created) return `${name} is already there, and was left as it is.`;
+    const next =
+      command === null
+        ? "No test command was found: set `command` there, and commit it."
+        : "Check its `command`, and commit it.";
+    return `Wrote ${name}. ${next}`;
+  });
+  return 0;
+}

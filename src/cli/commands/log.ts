@@ -1,0 +1,12 @@
+import { trialLog } from "../../app/history.ts";
+import { renderLog } from "../../report/history.ts";
+import type { Flags } from "../flags.ts";
+import { print } from "../output.ts";
+
+const DEFAULT_LIMIT = 20;
+
+export async function run(flags: Flags): Promise<number> {
+  const limit = flags.integer("limit", 1, 1_000_000) ?? DEFAULT_LIMIT;
+  print(flags, await trialLog(process.cwd(), limit), renderLog);
+  return 0;
+}

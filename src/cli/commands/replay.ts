@@ -1,0 +1,7 @@
+import { replayTrial } from "../../app/trial/replay.ts";
+import type { Flags } from "../flags.ts";
+import { reportTrial } from "../running.ts";
+
+export function run(flags: Flags): Promise<number> {
+  return reportTrial(flags, (options) => replayTrial({ ...options, id: flags.text("id"), command: flags.command() }));
+}

@@ -1,0 +1,16 @@
+import { runTrial } from "../../app/trial/run-trial.ts";
+import { MOST_REPEATS } from "../../config/settings.ts";
+import type { Flags } from "../flags.ts";
+import { reportTrial } from "../running.ts";
+
+export function run(flags: Flags): Promise<number> {
+  const request = {
+    baseline: flags.text("baseline"),
+    candidate: flags.text("candidate"),
+    command: flags.command(),
+    seed: flags.integer("seed", 0, Number.MAX_SAFE_INTEGER),
+    repeat: flags.integer("repeat", 1, MOST_REPEATS),
+    timeoutMs: flags.durationMs("timeout"),
+  };
+  return reportTrial(flags, (options) => runTrial({ ...options, ...request }));
+}

@@ -1,0 +1,34 @@
+import { DojoError, messageOf, systemCodeOf } from "../core/errors.ts";
+import { harmless, painterFor } from "../report/paint.ts";
+
+const EXIT_ERROR = 2;
+const EXIT_INTERRUPTED = 130;
+
+/** The one place where a failure is printed. Returns the exit code. */
+export function reportFailure(error: unknown, json: boolean): number {
+  const { code, message, hint } = explain(error);
+  const paint = painterFor(process.stderr);
+  if (json) process.stdout.write(`${JSON.stringify({ error: { code, message, hint } }, null, 2)}\n`);
+  else
+    process.stderr.write(
+      `${paint("red", "dojo:")} ${harmless(message).replaceAll("\n", "\n  | ")}\n${harmless(hint)}\n`,
+    );
+  if (process.env.DOJO_DEBUG && error instanceof Error) process.stderr.write(`${error.stack}\n`);
+  return code === "interrupted" ? EXIT_INTERRUPTED : EXIT_ERROR;
+}
+
+function explain(error: unknown): DojoError {
+  if (error instanceof DojoError) return error;
+  if (/^(?:E(?!RR_)[A-Z]+|SQLITE_\w+)$/.test(systemCodeOf(error) ?? "")) {
+    return new DojoError(
+      "system",
+      `${messageOf(error)}.`,
+      "Check free space and permissions; `dojo doctor` may tell more.",
+    );
+  }
+  return new DojoError(
+    "internal",
+    `Dojo itself failed: ${messageOf(error)}.`,
+    "Run it again with DOJO_DEBUG=1 and report the trace.",
+  );
+}

@@ -1,0 +1,54 @@
+import { DURATION_EXAMPLES, parseDurationMs } from "../core/duration.ts";
+import { DojoError } from "../core/errors.ts";
+import type { Command } from "../core/result.ts";
+
+/** A parsed command line, with each value checked as it is read. */
+export class Flags {
+  readonly #values: Record<string, unknown>;
+
+  constructor(values: Record<string, unknown>) {
+    this.#values = values;
+  }
+
+  isOn(name: string): boolean {
+    return this.#values[name] === true;
+  }
+
+  text(name: string): string | undefined {
+    const value = this.#values[name];
+    if (Array.isArray(value)) throw new DojoError("usage", `--${name} was given more than once.`, "Give it once.");
+    return value === undefined ? undefined : String(value);
+  }
+
+  choice<T extends string>(name: string, choices: readonly T[]): T | undefined {
+    return this.#read(name, `one of ${choices.join(", ")}`, (text) => choices.find((choice) => choice === text));
+  }
+
+  integer(name: string, least: number, most: number): number | undefined {
+    return this.#read(name, `a whole number from ${least} to ${most}`, (text) =>
+      /^\d+$/.test(text) && Number(text) >= least && Number(text) <= most ? Number(text) : undefined,
+    );
+  }
+
+  durationMs(name: string, leastMs = 1): number | undefined {
+    return this.#read(name, `a time with its unit, ${DURATION_EXAMPLES}`, (text) => {
+      const ms = parseDurationMs(text);
+      return ms !== undefined && ms >= leastMs ? ms : undefined;
+    });
+  }
+
+  /** What follows `--`: one word is a shell line, and several are a program with its arguments. */
+  command(): Command | undefined {
+    const words = ((this.#values["--"] ?? []) as unknown[]).map(String);
+    if (words[0]?.trim() === "")
+      throw new DojoError("usage", "The command after -- is empty.", "Give one, or leave out the --.");
+    return words.length > 1 ? words : words[0];
+  }
+
+  #read<T>(name: string, expected: string, parse: (text: string) => T | undefined): T | undefined {
+    const text = this.text(name);
+    const value = text === undefined ? undefined : parse(text);
+    if (text === undefined || value !== undefined) return value;
+    throw new DojoError("usage", `--${name} cannot be "${text}".`, `It takes ${expected}.`);
+  }
+}

@@ -1,0 +1,35 @@
+import type { RunOptions } from "../app/trial/case.ts";
+import { EXIT_CODES, type TrialResult, VERDICTS } from "../core/result.ts";
+import { showProgress } from "../report/progress.ts";
+import { renderTrial } from "../report/trial.ts";
+import type { Flags } from "./flags.ts";
+import { print } from "./output.ts";
+
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** Runs a trial with progress on stderr. The first Ctrl-C ends it in good order, and a second ends it at once. */
+export async function attended<T>(flags: Flags, run: (options: RunOptions) => Promise<T>): Promise<T> {
+  const options = {
+    cwd: process.cwd(),
+    isolation: flags.choice("isolation", ["auto", "portable"]),
+    budgetMs: flags.durationMs("budget", 0),
+    keep: flags.isOn("keep"),
+  };
+  const interruption = new AbortController();
+  for (const signal of STOP_SIGNALS) process.once(signal, () => interruption.abort());
+  const progress = await showProgress(process.stderr);
+  try {
+    return await run({ ...options, signal: interruption.signal, onProgress: progress.update });
+  } finally {
+    progress.stop();
+  }
+}
+
+/** Runs a trial, prints its result, and returns the exit code of its verdict. */
+export async function reportTrial(flags: Flags, run: (options: RunOptions) => Promise<TrialResult>): Promise<number> {
+  const required = flags.choice("require", VERDICTS);
+  const result = await attended(flags, run);
+  print(flags, result, (trial, paint) => renderTrial(trial, paint));
+  if (required === undefined) return EXIT_CODES[result.verdict];
+  return result.verdict === required ? 0 : EXIT_CODES[result.verdict] || 1;
+}

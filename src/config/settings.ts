@@ -1,0 +1,36 @@
+import * as z from "zod/mini";
+import { DURATION_EXAMPLES, parseDurationMs } from "../core/duration.ts";
+
+export const SETTINGS_PATH = ".hardknock/config.toml";
+export const MOST_REPEATS = 1000;
+
+const text = (error: string) => z.string({ error }).check(z.regex(/\S/, { error }));
+const list = (error: string) => z.array(text(error), { error });
+
+const COMMAND = 'a shell line such as "npm test", or a list such as ["npm", "test"]';
+const command = z.union([text(COMMAND), list(COMMAND).check(z.minLength(1, { error: COMMAND }))], { error: COMMAND });
+
+const DURATION = `a time in quotes, ${DURATION_EXAMPLES}`;
+const duration = z.pipe(
+  z.pipe(text(DURATION), z.transform(parseDurationMs)),
+  z.number({ error: DURATION }).check(z.positive({ error: DURATION })),
+);
+
+const REPEAT = `a whole number from 1 to ${MOST_REPEATS}`;
+
+/** Each error names what the setting takes. Durations come out in milliseconds. */
+export const settingsSchema = z.partial(
+  z.strictObject({
+    command,
+    setup: command,
+    tests: list('a list of patterns such as ["e2e/**", "!test/lib/**"]'),
+    carry: list('a list of patterns such as ["config/local.json"]'),
+    variables: list('a list of names such as ["DATABASE_URL"]'),
+    timeout: duration,
+    repeat: z.int({ error: REPEAT }).check(z.gte(1, { error: REPEAT }), z.lte(MOST_REPEATS, { error: REPEAT })),
+    isolation: z.enum(["auto", "portable"], { error: '"auto" or "portable"' }),
+  }),
+);
+
+export type Settings = z.infer<typeof settingsSchema>;
+export const SETTING_NAMES = Object.keys(settingsSchema.shape) as (keyof Settings)[];

@@ -1,0 +1,46 @@
+export type ErrorCode =
+  | "usage"
+  | "unsupported"
+  | "no_repository"
+  | "no_commit"
+  | "conflict"
+  | "no_change"
+  | "bad_ref"
+  | "bad_patch"
+  | "bad_settings"
+  | "no_command"
+  | "command_not_found"
+  | "no_tests"
+  | "submodule"
+  | "sparse"
+  | "install_failed"
+  | "setup_failed"
+  | "git_failed"
+  | "unknown_trial"
+  | "objects_missing"
+  | "would_overwrite"
+  | "store"
+  | "system"
+  | "interrupted"
+  | "internal";
+
+/** A failure that the user can act on: what went wrong, and the next step. */
+export class DojoError extends Error {
+  readonly code: ErrorCode;
+  readonly hint: string;
+
+  constructor(code: ErrorCode, message: string, hint: string) {
+    super(message);
+    this.code = code;
+    this.hint = hint;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` that Node and SQLite put on their errors. */
+export function systemCodeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+}

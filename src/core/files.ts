@@ -1,0 +1,56 @@
+import { randomUUID } from "node:crypto";
+import { chmodSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { systemCodeOf } from "./errors.ts";
+
+const ABSENT = new Set(["ENOENT", "ENOTDIR", "EISDIR"]);
+
+/** Runs a file system call, giving undefined where there is no such file. */
+export function ifPresent<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (ABSENT.has(systemCodeOf(error) ?? "")) return undefined;
+    throw error;
+  }
+}
+
+/** UTF-8, without the byte order mark that Windows editors add. */
+export function textOf(bytes: Uint8Array): string {
+  return new TextDecoder().decode(bytes);
+}
+
+export function readText(path: string): string | undefined {
+  return ifPresent(() => textOf(readFileSync(path)));
+}
+
+export function listFolder(path: string): string[] {
+  return ifPresent(() => readdirSync(path)) ?? [];
+}
+
+/** A reader, or a process that comes after a crash, sees the old content or the new and never half. */
+export function writeAtomically(path: string, content: string): void {
+  const draft = `${path}.${randomUUID()}`;
+  writeFileSync(draft, content);
+  renameSync(draft, path);
+}
+
+/** Removes a file or a tree, read-only folders included. It never follows a link. */
+export function remove(path: string): void {
+  try {
+    rmSync(path, { recursive: true, force: true });
+  } catch {
+    openUp(path);
+    rmSync(path, { recursive: true, force: true });
+  }
+}
+
+/** Gives the owner full access to every folder of a tree. */
+export function openUp(path: string): void {
+  const stats = ifPresent(() => lstatSync(path));
+  if (!stats?.isDirectory()) return;
+  if ((stats.mode & 0o700) !== 0o700) chmodSync(path, stats.mode | 0o700);
+  for (const entry of readdirSync(path, { withFileTypes: true })) {
+    if (entry.isDirectory()) openUp(join(path, entry.name));
+  }
+}

@@ -1,0 +1,145 @@
+import type { Cell, CellTrees } from "./cells.ts";
+
+export const EXIT_CODES = {
+  regressed: 1,
+  review: 3,
+  inconclusive: 3,
+  improved: 0,
+  partial: 3,
+  failing: 1,
+  unchanged: 0,
+} as const;
+export type Verdict = keyof typeof EXIT_CODES;
+export const VERDICTS = Object.keys(EXIT_CODES) as Verdict[];
+
+export type Isolation = "mounted" | "portable";
+
+/** A shell line, or a program with its arguments. */
+export type Command = string | string[];
+
+export interface TestName {
+  name: string;
+  file: string | null;
+}
+
+export type TestLists<T = TestName> = Record<"fixed" | "broken" | "stillFailing" | "edited" | "flaky", T[]>;
+
+export interface FingerprintPart {
+  digest: string;
+  facts: Record<string, string>;
+}
+
+export interface Fingerprint {
+  digest: string;
+  parts: Record<string, FingerprintPart>;
+}
+
+export interface Arm {
+  /** What the user would call it: "HEAD (3f9a1c2)", "working tree". */
+  label: string;
+  tree: string;
+  /** The commit that a reality's HEAD points at. */
+  commit: string;
+}
+
+export interface FingerprintedArm extends Arm {
+  fingerprint: string;
+  environment: Fingerprint["parts"];
+}
+
+export interface CellSummary {
+  runs: number;
+  passed: number;
+  timedOut: number;
+}
+
+/** Something that qualifies a verdict without changing it. */
+export interface Notice {
+  code:
+    | "both-failed"
+    | "checkout-changed"
+    | "dependencies-differ"
+    | "evidence-carried"
+    | "evidence-outdated"
+    | "installed-copy"
+    | "not-recorded"
+    | "own-install"
+    | "portable-fallback"
+    | "settings-from-baseline"
+    | "sparse";
+  message: string;
+}
+
+/** Everything that a replay needs. */
+export interface Question {
+  baseline: Arm;
+  candidate: Arm;
+  cells: CellTrees;
+  /** The changed files that count as tests, wholly or in part. */
+  testFiles: string[];
+  command: Command;
+  /** Where the command runs, from the repository's root. */
+  folder: string;
+  seed: number;
+  repeat: number;
+  timeoutMs: number;
+}
+
+export interface TrialResult extends Omit<Question, "baseline" | "candidate"> {
+  id: string;
+  startedAt: string;
+  durationMs: number;
+  verdict: Verdict;
+  reason: string;
+  confidence: number | null;
+  /** The old source fails the new tests only for want of something that the patch adds. */
+  newCode: boolean;
+  pairs: number;
+  isolation: Isolation;
+  baseline: FingerprintedArm;
+  candidate: FingerprintedArm;
+  tests: TestLists;
+  grid: Record<Cell, CellSummary>;
+  /** The end of the log that explains the verdict. */
+  excerpt: { cell: Cell; text: string } | null;
+  notices: Notice[];
+  /** The realities that `--keep` left for inspection. */
+  kept: { baseline: string; candidate: string } | null;
+  recorded: boolean;
+  replay: { of: string; verdict: Verdict | null; drift: string[] } | null;
+}
+
+export interface RunRecord {
+  pair: number;
+  pairSeed: number;
+  cell: Cell;
+  /** Null when the run was ended from outside. */
+  exitCode: number | null;
+  timedOut: boolean;
+  passed: boolean;
+  durationMs: number;
+  /** Redacted. Null once `dojo gc` has dropped it. */
+  log: string | null;
+}
+
+export interface TrialSummary {
+  id: string;
+  startedAt: string;
+  /** Null while a trial runs, and after it was interrupted. */
+  verdict: Verdict | null;
+  baseline: string;
+  candidate: string;
+  command: Command;
+}
+
+export interface Progress {
+  activity: string;
+  /** Absent until some run has been timed. */
+  remainingMs?: number;
+}
+
+export interface Check {
+  name: string;
+  status: "ok" | "warning" | "problem";
+  detail: string;
+}

@@ -1,0 +1,80 @@
+import { machine, release } from "node:os";
+import { digest, shortDigest } from "../core/digest.ts";
+import { inFolder, upwardFrom } from "../core/paths.ts";
+import type { Fingerprint, FingerprintPart } from "../core/result.ts";
+import type { TreeFiles } from "../git/reader.ts";
+import { isSecret, type Variables } from "../process/secrets.ts";
+
+export type Facts = Record<string, string>;
+
+export interface FingerprintSources {
+  files: TreeFiles;
+  folder: string;
+  /** Redacted. */
+  command: string;
+  setup: string | undefined;
+  toolchain: Facts;
+  /** A description of each installed folder, by its path. */
+  installed: Facts;
+  declared: readonly string[];
+  /** The variables of each carried `.env` file, by its path. */
+  envFiles: ReadonlyMap<string, Variables>;
+  checkout: string;
+}
+
+const LOCKFILES = `package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock uv.lock poetry.lock
+  Pipfile.lock requirements.txt Cargo.lock go.sum Gemfile.lock composer.lock`.split(/\s+/);
+/** These change what programs do, whichever project it is. */
+const ALWAYS_DECLARED = ["TZ", "LANG", "LC_ALL", "NODE_ENV", "NODE_OPTIONS"];
+
+export async function takeFingerprint(sources: FingerprintSources): Promise<Fingerprint> {
+  const { folder, command, setup } = sources;
+  const portable = (text: string): string => withoutAbsolutePaths(text, sources.checkout);
+  const parts = {
+    platform: partOf({ system: process.platform, kernel: release().split(/[.-]/, 2).join("."), processor: machine() }),
+    toolchain: partOf(sources.toolchain),
+    dependencies: partOf({ ...(await lockfileFacts(sources.files, folder)), ...sources.installed }),
+    variables: partOf(variableFacts(sources, portable)),
+    command: partOf({ command: portable(command), folder: folder || ".", ...(setup && { setup: portable(setup) }) }),
+  };
+  const digests = Object.entries(parts).map(([name, part]) => `${name} ${part.digest}`);
+  return { digest: digest(digests.join("\n")), parts };
+}
+
+/** Each difference in words, such as "node 20.20.2 -> 22.22.0". */
+export function describeDrift(before: Fingerprint["parts"], after: Fingerprint["parts"]): string[] {
+  return Object.keys({ ...before, ...after }).flatMap((part) => {
+    const [old, now] = [before[part]?.facts ?? {}, after[part]?.facts ?? {}];
+    return Object.keys({ ...old, ...now })
+      .filter((name) => old[name] !== now[name])
+      .map((name) => `${name} ${old[name] ?? "absent"} -> ${now[name] ?? "absent"}`);
+  });
+}
+
+function partOf(unsorted: Facts): FingerprintPart {
+  const entries = Object.entries(unsorted).sort(([a], [b]) => (a < b ? -1 : 1));
+  return { digest: digest(JSON.stringify(entries)), facts: Object.fromEntries(entries) };
+}
+
+async function lockfileFacts(files: TreeFiles, folder: string): Promise<Facts> {
+  const paths = upwardFrom(folder).flatMap((above) => LOCKFILES.map((name) => inFolder(above, name)));
+  const ids = await Promise.all(paths.map(files.id));
+  return Object.fromEntries(paths.flatMap((path, n) => (ids[n] === undefined ? [] : [[path, ids[n].slice(0, 12)]])));
+}
+
+function variableFacts({ declared, envFiles }: FingerprintSources, portable: (text: string) => string): Facts {
+  const describe = (name: string, value: string | undefined): string => {
+    if (value === undefined) return "unset";
+    // A digest of a secret could be guessed at.
+    return isSecret(name, value) ? "set" : shortDigest(portable(value));
+  };
+  const inFiles = [...envFiles].flatMap(([path, variables]) =>
+    Object.entries(variables).map(([name, value]) => [`${path} ${name}`, describe(name, value)]),
+  );
+  const names = [...ALWAYS_DECLARED, ...declared];
+  return Object.fromEntries([...names.map((name) => [name, describe(name, process.env[name])]), ...inFiles]);
+}
+
+function withoutAbsolutePaths(text: string, checkout: string): string {
+  return text.replaceAll(checkout, ".").replace(/(?<=^|[\s='"]|:(?!\/\/))\/(?:[^\s/'":]+\/)+/g, "");
+}

@@ -1,0 +1,20 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { git, gitBytes } from "./run.ts";
+import { GITLINK, type TreeDiff } from "./trees.ts";
+import type { Vault } from "./vault.ts";
+
+/**
+ * Copies into the vault what a tree has beyond its baseline. Staged files and branch tips are only borrowed, and the
+ * user's `git gc` may prune them.
+ */
+export async function keepObjects(vault: Vault, tree: string, diff: TreeDiff): Promise<void> {
+  const entries = [...diff.files, ...diff.folders].flatMap((change) => change.new ?? []);
+  const borrowed = [tree, ...entries.filter(({ mode }) => mode !== GITLINK).map(({ id }) => id)].filter(
+    (id) => !existsSync(join(vault.objectsDir, id.slice(0, 2), id.slice(2))),
+  );
+  if (borrowed.length === 0) return;
+  const input = `${borrowed.join("\n")}\n`;
+  const pack = await gitBytes(["pack-objects", "-q", "--stdout", "--window=0"], vault.options({ input }));
+  await git(["unpack-objects", "-q"], vault.options({ input: pack, env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: "" } }));
+}

@@ -1,0 +1,73 @@
+import { DojoError } from "../core/errors.ts";
+import { runTool, type ToolResult } from "../process/tool.ts";
+import { detachedEnvironment } from "./environment.ts";
+
+export interface GitOptions {
+  cwd: string;
+  env?: NodeJS.ProcessEnv;
+  config?: readonly string[];
+  input?: string | Uint8Array;
+}
+
+/** No hook fires, no daemon starts, and nothing is written beside the file that was asked for. */
+const QUIET_CONFIG = [
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=false",
+  "core.splitIndex=false",
+  "core.safecrlf=false",
+  "core.ignoreStat=false",
+  "core.quotePath=false",
+  "index.sparse=false",
+  "submodule.recurse=false",
+  "gc.auto=0",
+  "maintenance.auto=false",
+];
+const QUIET_ENVIRONMENT = { GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LANGUAGE: "en" };
+
+export function gitInvocation(
+  args: readonly string[],
+  options: GitOptions,
+): { argv: string[]; env: NodeJS.ProcessEnv } {
+  return {
+    argv: [...[...QUIET_CONFIG, ...(options.config ?? [])].flatMap((setting) => ["-c", setting]), ...args],
+    env: { ...detachedEnvironment(), ...QUIET_ENVIRONMENT, ...options.env },
+  };
+}
+
+/** For calls whose exit code is an answer. */
+export function tryGit(args: readonly string[], options: GitOptions): Promise<ToolResult> {
+  const { argv, env } = gitInvocation(args, options);
+  return runTool("git", argv, { cwd: options.cwd, env, input: options.input });
+}
+
+export async function gitBytes(args: readonly string[], options: GitOptions): Promise<Buffer> {
+  const result = await tryGit(args, options);
+  if (result.exitCode === 0) return result.stdout;
+  throw new DojoError(
+    "git_failed",
+    `git ${args[0]} failed: ${complaintOf(result)}.`,
+    "Mend what Git reports, and check that `git status` works here.",
+  );
+}
+
+export async function git(args: readonly string[], options: GitOptions): Promise<string> {
+  return (await gitBytes(args, options)).toString().replace(/\n$/, "");
+}
+
+/** Git's own words for a failure, on one line. */
+export function complaintOf({ stderr }: ToolResult): string {
+  const lines = stderr.split("\n").filter((line) => line.trim() !== "");
+  const errors = lines.filter((line) => /^(?:fatal|error): /.test(line));
+  return (errors.length > 0 ? errors : lines)
+    .slice(0, 3)
+    .map((line) => line.replace(/^(?:fatal|error): |\.$/g, ""))
+    .join("; ");
+}
+
+export function splitNul(output: string): string[] {
+  return output.split("\0").slice(0, -1);
+}
+
+export function joinNul(records: readonly string[]): string {
+  return records.map((record) => `${record}\0`).join("");
+}

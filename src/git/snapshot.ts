@@ -1,0 +1,94 @@
+import { copyFileSync, existsSync, lstatSync, statSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { ifPresent } from "../core/files.ts";
+import { findRepository, type Repository } from "./repository.ts";
+import { type GitOptions, git, joinNul } from "./run.ts";
+import { readSpecialEntries, readStatus } from "./status.ts";
+import { type Edit, editIndex, listTree, writeTree } from "./trees.ts";
+import type { Vault } from "./vault.ts";
+
+/** A checkout as it is. The files of submodules and nested repositories are part of the one tree. */
+export interface Snapshot {
+  tree: string;
+  /** What the tree leaves out. A folder ends in "/". */
+  leftOut: string[];
+  untracked: string[];
+  conflicted: string[];
+  submodules: string[];
+  symlinks: string[];
+  /** Tracked, but outside a sparse checkout. */
+  absent: string[];
+}
+
+/** Picks, from the untracked paths, those that are the machine's and not the change's. */
+export type LocalPaths = (untracked: readonly string[]) => (path: string) => boolean;
+
+export function takeSnapshot(vault: Vault, localPaths: LocalPaths, repository = vault.repository): Promise<Snapshot> {
+  return vault.withScratch(async (index) => {
+    copyIndex(repository, index);
+    const options = vault.options({ cwd: repository.root, env: { GIT_INDEX_FILE: index } });
+    const [status, special] = await Promise.all([readStatus(options), readSpecialEntries(options)]);
+    const exists = (path: string): boolean => ifPresent(() => lstatSync(join(repository.root, path))) !== undefined;
+
+    const isLocal = localPaths(status.untracked);
+    const untracked = status.untracked.filter((path) => !isLocal(path));
+    const present = new Set(special.skipped.filter(exists));
+    // Git does not look at these files, so their entries are dropped and made anew.
+    const unwatched = [...special.assumedUnchanged, ...present];
+    const snapshot: Snapshot = {
+      tree: "",
+      leftOut: [...status.ignored, ...status.untracked.filter(isLocal)],
+      untracked,
+      conflicted: status.conflicted,
+      submodules: [],
+      symlinks: [...special.symlinks],
+      absent: special.skipped.filter((path) => !present.has(path)),
+    };
+
+    const nested = [
+      ...special.gitlinks.filter((path) => existsSync(join(repository.root, path, ".git"))),
+      ...untracked.filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1)),
+    ];
+    const gone = [...status.deleted, ...status.conflicted, ...unwatched, ...special.gitlinks.filter((p) => !exists(p))];
+    const edits: Edit[] = [...gone, ...nested].map((path) => ({ path, entry: undefined }));
+    for (const path of nested) {
+      for (const edit of await includeNested(vault, localPaths, repository, path, snapshot)) edits.push(edit);
+    }
+    await editIndex(vault, edits, options);
+    const files = [...status.modified, ...untracked.filter((path) => !path.endsWith("/")), ...unwatched.filter(exists)];
+    await addFiles(files, options);
+    return { ...snapshot, tree: await writeTree(options) };
+  });
+}
+
+/** Git finds a same-size edit made in the index's own second only if the copy keeps the index's time. */
+function copyIndex(repository: Repository, copy: string): void {
+  const original = join(repository.gitDir, "index");
+  const stats = ifPresent(() => statSync(original));
+  if (stats === undefined) return;
+  copyFileSync(original, copy);
+  utimesSync(copy, stats.atime, Math.floor(stats.mtimeMs / 1000));
+}
+
+async function addFiles(paths: readonly string[], options: GitOptions): Promise<void> {
+  if (paths.length === 0) return;
+  await git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { ...options, input: joinNul(paths) });
+}
+
+async function includeNested(
+  vault: Vault,
+  localPaths: LocalPaths,
+  parent: Repository,
+  path: string,
+  into: Snapshot,
+): Promise<Edit[]> {
+  const repository = await findRepository(join(parent.root, path));
+  if (repository.root === parent.root) return [];
+  vault.borrowFrom(repository.commonDir);
+  const { tree, ...lists } = await takeSnapshot(vault, localPaths, repository);
+  into.submodules.push(path);
+  for (const key of Object.keys(lists) as (keyof typeof lists)[]) {
+    into[key] = into[key].concat(lists[key].map((inner) => `${path}/${inner}`));
+  }
+  return listTree(vault, tree, `${path}/`);
+}

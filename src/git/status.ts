@@ -1,0 +1,59 @@
+import { DojoError } from "../core/errors.ts";
+import { type GitOptions, git, gitBytes, splitNul } from "./run.ts";
+import { GITLINK, SYMLINK } from "./trees.ts";
+
+/** How the files differ from the index. A listed folder ends in "/". */
+export interface Status {
+  modified: string[];
+  deleted: string[];
+  conflicted: string[];
+  untracked: string[];
+  ignored: string[];
+}
+
+/** The index entries that `git status` does not look at in full. */
+export interface SpecialEntries {
+  gitlinks: string[];
+  symlinks: string[];
+  assumedUnchanged: string[];
+  skipped: string[];
+}
+
+const CONFLICTS = new Set(["DD", "AU", "UD", "UA", "DU", "AA", "UU"]);
+
+export async function readStatus(options: GitOptions): Promise<Status> {
+  const args = [
+    "status",
+    "--porcelain",
+    "-z",
+    "-uall",
+    "--ignored=matching",
+    "--no-renames",
+    "--ignore-submodules=all",
+  ];
+  const status: Status = { modified: [], deleted: [], conflicted: [], untracked: [], ignored: [] };
+  for (const line of splitNul(await git(args, options))) {
+    const [code, path] = [line.slice(0, 2), line.slice(3)];
+    if (code !== "!!" && code[1] !== " " && path.includes("\uFFFD")) {
+      throw new DojoError("unsupported", `The name of ${path} is not valid UTF-8.`, "Rename the file, or ignore it.");
+    }
+    if (code === "!!") status.ignored.push(path);
+    else if (code === "??") status.untracked.push(path);
+    else if (CONFLICTS.has(code)) status.conflicted.push(path);
+    else if (code[1] === "D") status.deleted.push(path);
+    else if (code[1] !== " ") status.modified.push(path);
+  }
+  return status;
+}
+
+export async function readSpecialEntries(options: GitOptions): Promise<SpecialEntries> {
+  const listing = (await gitBytes(["ls-files", "-z", "--stage", "-v"], options)).toString();
+  const entries: SpecialEntries = { gitlinks: [], symlinks: [], assumedUnchanged: [], skipped: [] };
+  for (const [, tag, mode, path = ""] of `\0${listing}`.matchAll(/\0(?!H 100)(\S) (\d+) [^\t]+\t([^\0]+)/g)) {
+    if (mode === SYMLINK) entries.symlinks.push(path);
+    if (mode === GITLINK) entries.gitlinks.push(path);
+    else if (tag === "S" || tag === "s") entries.skipped.push(path);
+    else if (tag === "h") entries.assumedUnchanged.push(path);
+  }
+  return entries;
+}

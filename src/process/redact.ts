@@ -1,0 +1,33 @@
+import { stripVTControlCharacters } from "node:util";
+
+export const REDACTED = "[redacted]";
+
+/** Shapes that secretlint misses. The first group, where there is one, stays. */
+const PATTERNS = [
+  /()-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----[\w\s+/=:,\\-]*?(?:-----END [A-Z ]{1,50}-----|(?=[^\w\s+/=:,\\-])|$)/g,
+  /(\bauthorization["']?\s{0,3}[:=]\s{0,3}["']?(?:(?:bearer|basic|token) )?)[\w.~+/=-]{8,}/gi,
+  /(\bBearer )[\w.~+/=-]{16,}/g,
+  /(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,200}(?=@)/g,
+  /((?:SECRET|TOKEN|PASSWORD|PASSWD|API_?KEY|_KEY)["']?(?:=|: | = )["']?)(?!\$)[^\s"',;]{6,}/g,
+  /((?:--|[?&_])(?:password|token|secret|api[_-]?key)=["']?)(?!\$)[^\s"'&]{6,}/g,
+  /("\w{0,30}(?:password|secret|api_?key|(?:access|refresh|auth)_?token)":\s?")[^"\n]{6,200}/gi,
+  /()\beyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{8,}/g,
+  /()\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g,
+];
+/** Every credential that secretlint knows is at least this long, so shorter text need not load it. */
+const MAY_HOLD_CREDENTIAL = /\S{20}/;
+
+export type Redact = (text: string) => Promise<string>;
+
+/** Masks the given values and anything shaped like a credential. Colour codes go first, since they can split one. */
+export function redactor(secrets: readonly string[]): Redact {
+  return async (raw) => {
+    let text = stripVTControlCharacters(raw);
+    for (const secret of secrets) text = text.replaceAll(secret, REDACTED);
+    for (const pattern of PATTERNS) text = text.replace(pattern, `$1${REDACTED}`);
+    if (!MAY_HOLD_CREDENTIAL.test(text)) return text;
+    const { findCredentials } = await import("./credentials.ts");
+    for (const credential of await findCredentials(text)) text = text.replaceAll(credential, REDACTED);
+    return text;
+  };
+}

@@ -1,0 +1,81 @@
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { shortDigest } from "../core/digest.ts";
+import { ifPresent, readText } from "../core/files.ts";
+import type { Repository } from "../git/repository.ts";
+import { git, splitNul } from "../git/run.ts";
+
+/** What a reality's own repository takes over from the user's. */
+export interface GitState {
+  refs: string;
+  config: string;
+  /** Changes with any setting that decides which files a checkout writes, or what it writes into them. */
+  checkoutKey: string;
+}
+
+const SHAPES_FILES = /^(?:core\.(?:autocrlf|eol|symlinks|ignorecase|precomposeunicode|attributesfile)$|filter\.)/;
+const SPARSE = /^core\.sparsecheckout/;
+const PERSONAL = /^(?:user\.(?:name|email)|remote\..+\.(?:url|fetch))$/;
+const SHARED_FILES = ["shallow", "info/exclude", "info/attributes"];
+
+export async function readGitState({ root, gitDir, commonDir, objectFormat }: Repository): Promise<GitState> {
+  const [refs, listing] = await Promise.all([
+    git(["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes"], {
+      cwd: root,
+    }),
+    git(["config", "-z", "--list"], { cwd: root }),
+  ]);
+  const settings = splitNul(listing).map((line): [string, string] => {
+    const [name = "", ...value] = line.split("\n");
+    return [name, value.length === 0 ? "true" : value.join("\n")];
+  });
+  const copied = settings.filter(([name]) => SHAPES_FILES.test(name) || PERSONAL.test(name));
+  // A push from a reality could land in the user's real remote.
+  const noPush = copied.flatMap(([name]): [string, string][] =>
+    /^remote\..+\.url$/.test(name) ? [[name.replace(/url$/, "pushurl"), "/dev/null"]] : [],
+  );
+  const format: [string, string][] =
+    objectFormat === "sha1"
+      ? [["core.repositoryformatversion", "0"]]
+      : [
+          ["core.repositoryformatversion", "1"],
+          ["extensions.objectformat", objectFormat],
+        ];
+  const shaping = [
+    settings.filter(([name]) => SHAPES_FILES.test(name) || SPARSE.test(name)),
+    readText(join(gitDir, "info/sparse-checkout")),
+    readText(join(commonDir, "info/attributes")),
+  ];
+  return {
+    refs: refs === "" ? "" : `${refs}\n`,
+    config: [...format, ["gc.auto", "0"] as [string, string], ...copied, ...noPush].map(configLine).join(""),
+    checkoutKey: shortDigest(JSON.stringify(shaping)),
+  };
+}
+
+export interface PrivateRepository {
+  root: string;
+  index: string;
+  commit: string;
+  /** Object folders that it reads and never writes. */
+  alternates: readonly string[];
+}
+
+/** A throwaway repository: `git stash`, `commit`, `config` and `tag` in a run reach nothing of the user's. */
+export function writePrivateRepository(user: Repository, state: GitState, own: PrivateRepository): void {
+  const gitDir = join(own.root, ".git");
+  for (const folder of ["objects/info", "refs/heads", "info", "hooks"])
+    mkdirSync(join(gitDir, folder), { recursive: true });
+  writeFileSync(join(gitDir, "HEAD"), `${own.commit}\n`);
+  writeFileSync(join(gitDir, "config"), state.config);
+  writeFileSync(join(gitDir, "packed-refs"), state.refs);
+  writeFileSync(join(gitDir, "objects/info/alternates"), own.alternates.map((path) => `${path}\n`).join(""));
+  copyFileSync(own.index, join(gitDir, "index"));
+  for (const name of SHARED_FILES) ifPresent(() => copyFileSync(join(user.commonDir, name), join(gitDir, name)));
+}
+
+function configLine([name, value]: [string, string]): string {
+  const [, section, subsection, key] = /^([^.]+)(?:\.(.+))?\.([^.]+)$/.exec(name) ?? [];
+  const quoted = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+  return `[${section}${subsection === undefined ? "" : ` ${quoted(subsection)}`}]\n\t${key} = ${quoted(value)}\n`;
+}

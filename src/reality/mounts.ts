@@ -1,0 +1,100 @@
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { remove } from "../core/files.ts";
+import { isWithin } from "../core/paths.ts";
+import { type BoundedRun, type Bounds, runBounded } from "../process/bounded.ts";
+import { which } from "../process/which.ts";
+import type { Dependency } from "./belongings.ts";
+import type { Slot } from "./slot.ts";
+
+export interface Mounts {
+  checkout: string;
+  overlays: readonly Dependency[];
+  objectDirs: readonly string[];
+}
+
+/** The mounts could not be made. The command has not started. */
+export class MountRefused extends Error {}
+
+/** What a command prints when an overlay refuses to have a folder renamed, or itself removed. */
+export const OVERLAY_COMPLAINT = /\bEXDEV\b|\bEBUSY\b|cross-device link|resource busy/i;
+
+// The first shell is the namespace's init: it reaps orphans, and its end kills them.
+const MOUNT = 'cd "$1" && "$2" -n -a -T fstab || exit; shift 2; "$@"; exit $?';
+const ENTER = ': > ready && cd "$1" || exit; shift; unset OLDPWD; exec "$@"';
+
+export function mayMount(): boolean {
+  return process.platform === "linux" && programs() !== undefined;
+}
+
+/** Holds what runs write into overlaid folders. Removing it restores them. */
+export function layersOf(slot: Slot): string {
+  return join(slot.dir, "layers");
+}
+
+/** Where a run finds an object folder, given that the reality hides all that is under the checkout's path. */
+export function visibleObjectDirs(slot: Slot, { checkout, objectDirs }: Mounts): string[] {
+  return objectDirs.map((dir, n) => (isWithin(dir, checkout) ? join(slot.dir, "borrowed", `${n}`, "objects") : dir));
+}
+
+/** Runs a command in mount and pid namespaces of its own. Making the real mounts is also the probe for them. */
+export async function runMounted(
+  slot: Slot,
+  mounts: Mounts,
+  argv: readonly string[],
+  bounds: Bounds,
+): Promise<BoundedRun> {
+  const { unshare, mount } = programs() ?? { unshare: "unshare", mount: "mount" };
+  const [uid, gid] = [process.getuid?.(), process.getgid?.()];
+  let complaint = "";
+  // Root needs no user namespace, and within one could not write the files of other users.
+  for (const asUser of uid === 0 ? [false, true] : [true]) {
+    const control = writeMountTable(slot, mounts);
+    const run = await runBounded(
+      [
+        ...[unshare, ...(asUser ? ["-Ur"] : []), "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"],
+        ...["/bin/sh", "-c", MOUNT, "dojo", control, mount],
+        ...(uid === 0 ? [] : [unshare, "-U", `--map-user=${uid}`, `--map-group=${gid}`]),
+        ...["/bin/sh", "-c", ENTER, "dojo", bounds.cwd, ...argv],
+      ],
+      bounds,
+    );
+    if (run.timedOut || existsSync(join(control, "ready"))) return run;
+    complaint = run.output.trim().split("\n")[0] ?? "";
+  }
+  throw new MountRefused(complaint);
+}
+
+/** One `mount -a` makes them all, however many packages a workspace has. */
+function writeMountTable(slot: Slot, mounts: Mounts): string {
+  const control = join(slot.dir, "mounts");
+  remove(control);
+  mkdirSync(control);
+  const table: string[][] = [];
+  for (const [n, visible] of visibleObjectDirs(slot, mounts).entries()) {
+    const dir = mounts.objectDirs[n] ?? visible;
+    if (dir === visible) continue;
+    mkdirSync(visible, { recursive: true });
+    table.push([dir, visible, "none", "bind,ro"]);
+  }
+  for (const [n, { path, source }] of mounts.overlays.entries()) {
+    mkdirSync(join(layersOf(slot), `${n}`), { recursive: true });
+    mkdirSync(join(control, `work${n}`));
+    // Relative names keep the commas and colons of real paths out of the options.
+    symlinkSync(source, join(control, `lower${n}`));
+    const options = `lowerdir=lower${n},upperdir=../layers/${n},workdir=work${n},userxattr,volatile`;
+    table.push(["overlay", join(slot.root, path), "overlay", options]);
+  }
+  table.push([slot.root, mounts.checkout, "none", "rbind"]);
+  writeFileSync(join(control, "fstab"), table.map((fields) => `${fields.map(escapeField).join(" ")}\n`).join(""));
+  return control;
+}
+
+function escapeField(field: string): string {
+  return field.replace(/[ \t\n\r\v\f\\]/g, (character) => `\\${character.charCodeAt(0).toString(8).padStart(3, "0")}`);
+}
+
+function programs(): { unshare: string; mount: string } | undefined {
+  const [unshare, mount] = [which("unshare", "/"), which("mount", "/")];
+  return unshare && mount ? { unshare, mount } : undefined;
+}

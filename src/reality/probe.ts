@@ -1,0 +1,31 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { MountRefused, mayMount, runMounted } from "./mounts.ts";
+import { Slot } from "./slot.ts";
+
+const PROBE_TIMEOUT_MS = 10_000;
+
+/** Why the mounted tier cannot be had here, or undefined if it can. It makes a trial's mounts over a stand-in. */
+export async function whyNotMounted(cache: string): Promise<string | undefined> {
+  if (!mayMount()) return "it needs Linux with `unshare` and `mount`";
+  const slot = Slot.create(join(cache, "probe"));
+  try {
+    const checkout = join(slot.dir, "checkout");
+    const dependency = { path: "installed", source: join(checkout, "installed"), origin: checkout };
+    for (const folder of [dependency.source, join(slot.root, dependency.path)]) mkdirSync(folder, { recursive: true });
+    writeFileSync(join(dependency.source, "file"), "");
+    const bounds = { cwd: slot.root, env: process.env, timeoutMs: PROBE_TIMEOUT_MS };
+    const run = await runMounted(
+      slot,
+      { checkout, overlays: [dependency], objectDirs: [] },
+      ["rm", "installed/file"],
+      bounds,
+    );
+    return run.exitCode === 0 ? undefined : run.output.trim();
+  } catch (error) {
+    if (error instanceof MountRefused) return error.message;
+    throw error;
+  } finally {
+    slot.discard();
+  }
+}

@@ -1,0 +1,58 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { remove } from "../core/files.ts";
+import type { Moves } from "./relocate.ts";
+import type { Slot } from "./slot.ts";
+
+const SITE_CUSTOMIZE = `
+import os
+import sys
+
+
+def move(path):
+    real = os.path.realpath(path) if os.path.isabs(path) else path
+    for old, new in MOVES:
+        if real == old or real.startswith(old + "/"):
+            moved = new + real[len(old):]
+            installed = "/lib/python" in real[len(old):]
+            return path if installed and not os.path.exists(moved) else moved
+    return path
+
+
+def move_values(table):
+    for name, value in list(table.items()):
+        table[name] = [move(each) for each in value] if isinstance(value, list) else move(value)
+
+
+sys.path[:] = [move(path) for path in sys.path if path != os.path.dirname(__file__)]
+for name, module in list(sys.modules.items()):
+    if name.startswith("__editable__"):
+        move_values(getattr(module, "MAPPING", {}))
+        move_values(getattr(module, "NAMESPACES", {}))
+    elif name == "editables.redirector":
+        move_values(module.RedirectingFinder._redirections)
+
+this = sys.modules.pop(__name__)
+try:
+    import sitecustomize
+except ImportError:
+    sys.modules["sitecustomize"] = this
+`;
+
+export function pythonRedirectOf(slot: Slot): string {
+  return join(slot.dir, "python");
+}
+
+/**
+ * A package installed as editable in an environment outside the repository would import the checkout's code. Python
+ * loads this module at start-up; it points those imports at the reality, then hands over to any module of its name.
+ */
+export function writePythonRedirect(slot: Slot, moves: Moves): void {
+  const folder = pythonRedirectOf(slot);
+  remove(folder);
+  mkdirSync(folder);
+  writeFileSync(
+    join(folder, "sitecustomize.py"),
+    `# coding: utf-8\nMOVES = ${JSON.stringify(moves)}\n${SITE_CUSTOMIZE}`,
+  );
+}

@@ -1,0 +1,140 @@
+import { constants, copyFileSync, lstatSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { ifPresent, remove } from "../core/files.ts";
+import { folderOf } from "../core/paths.ts";
+import type { Command } from "../core/result.ts";
+import { mainCheckoutOf } from "../git/repository.ts";
+import { type BoundedRun, runBounded } from "../process/bounded.ts";
+import type { Dependency } from "./belongings.ts";
+import { checkOut, retargetLinks, slotIndex } from "./checkout.ts";
+import { realityArgv, realityEnvironment } from "./environment.ts";
+import { writePrivateRepository } from "./git-state.ts";
+import { mirror } from "./mirror.ts";
+import { layersOf, type Mounts, runMounted, visibleObjectDirs } from "./mounts.ts";
+import { writePythonRedirect } from "./python-redirect.ts";
+import { type Moves, movesOf } from "./relocate.ts";
+import { rollBack, type Savepoint, takeSavepoint } from "./savepoint.ts";
+import { makeFolder, scan } from "./scan.ts";
+import type { Slot } from "./slot.ts";
+import { namesOfCheckout, type Stage } from "./stage.ts";
+
+export interface Contents {
+  tree: string;
+  commit: string;
+  dependencies: readonly Dependency[];
+}
+
+export interface RealityRun extends BoundedRun {
+  /** The output is that of `setup`, and the command never started. */
+  setupFailed: boolean;
+}
+
+export interface RunLimits {
+  timeoutMs: number;
+  variables?: Record<string, string>;
+}
+
+/** A disposable worktree. Every run in it starts from the same state. */
+export class Reality {
+  readonly slot: Slot;
+  readonly #stage: Stage;
+  readonly #moves: Moves;
+  /** The tree and tier that the slot was last filled for. */
+  #filledFor: string | undefined;
+  #untouched = false;
+  #afterSetup: Savepoint | undefined;
+  #mounts: Mounts | undefined;
+
+  constructor(stage: Stage, slot: Slot) {
+    this.slot = slot;
+    this.#stage = stage;
+    this.#moves = namesOfCheckout(stage.vault.repository).map((name) => [name, slot.root]);
+  }
+
+  async run(contents: Contents, command: Command, folder: string, limits: RunLimits): Promise<RealityRun> {
+    const { setup, timeoutMs } = this.#stage;
+    const saved = this.#filledFor === this.#keyOf(contents) ? this.#afterSetup : undefined;
+    if (saved === undefined || !rollBack(this.slot, saved)) {
+      await this.fill(contents);
+      if (setup !== undefined) {
+        const run = await this.launch(setup, "", { timeoutMs });
+        if (run.exitCode !== 0) return { ...run, setupFailed: true };
+        this.#afterSetup = takeSavepoint(this.slot);
+      }
+    }
+    return { ...(await this.launch(command, folder, limits)), setupFailed: false };
+  }
+
+  /** Does nothing when the slot already holds these contents and nothing has run in it. */
+  async fill(contents: Contents, isolation = this.#stage.isolation): Promise<void> {
+    const key = this.#keyOf(contents, isolation);
+    if (this.#untouched && this.#filledFor === key) return;
+    const { slot } = this;
+    const { vault, gitState, carried, symlinks } = this.#stage;
+    const { repository } = vault;
+    this.#filledFor = undefined;
+    this.#afterSetup = undefined;
+
+    const spared = contents.dependencies.map(({ path }) => path);
+    await checkOut(vault, slot, { tree: contents.tree, checkoutKey: gitState.checkoutKey, spared });
+    retargetLinks(repository.root, slot.root, symlinks);
+    const overlays = await this.#provide(contents.dependencies, isolation === "mounted");
+    for (const path of carried) this.#carry(path);
+
+    const mounts = { checkout: repository.root, overlays, objectDirs: [vault.objectsDir, ...vault.borrowed] };
+    this.#mounts = isolation === "mounted" ? mounts : undefined;
+    const alternates = this.#mounts ? visibleObjectDirs(slot, mounts) : mounts.objectDirs;
+    writePrivateRepository(repository, gitState, { ...contents, root: slot.root, index: slotIndex(slot), alternates });
+    const main = mainCheckoutOf(repository);
+    writePythonRedirect(slot, main === undefined ? this.#moves : [...this.#moves, [main, slot.root]]);
+    this.#filledFor = key;
+    this.#untouched = true;
+  }
+
+  /** Runs a command in the slot as it now is. */
+  launch(command: Command, folder: string, { timeoutMs, variables }: RunLimits): Promise<BoundedRun> {
+    const { slot } = this;
+    this.#untouched = false;
+    makeFolder(slot.root, folder, "replace");
+    const cwd = join(slot.root, folder);
+    const env = { ...realityEnvironment(slot, this.#moves), PWD: cwd, ...variables };
+    const bounds = { cwd, env, timeoutMs, signal: this.#stage.signal };
+    const argv = realityArgv(command, slot, this.#moves);
+    return this.#mounts ? runMounted(slot, this.#mounts, argv, bounds) : runBounded(argv, bounds);
+  }
+
+  #keyOf({ tree, dependencies }: Contents, isolation = this.#stage.isolation): string {
+    return [isolation, tree, ...dependencies.map(({ source }) => source)].join("\0");
+  }
+
+  /** Copies what cannot be overlaid, and returns the rest. */
+  async #provide(dependencies: readonly Dependency[], mounted: boolean): Promise<Dependency[]> {
+    const { slot } = this;
+    const { scans, vault } = this.#stage;
+    const checkout = vault.repository.root;
+    const overlays: Dependency[] = [];
+    remove(layersOf(slot));
+    for (const dependency of dependencies) {
+      const { path, source } = dependency;
+      if (!makeFolder(slot.root, folderOf(path), "give-up")) continue;
+      // Only a folder installed for this very checkout is right as it stands once the reality covers that path.
+      if (mounted && source === join(checkout, path) && ifPresent(() => statSync(source))?.isDirectory()) {
+        makeFolder(slot.root, path, "replace");
+        overlays.push(dependency);
+        continue;
+      }
+      const scanned = scans.get(source) ?? scan(source);
+      scans.set(source, scanned);
+      await mirror(dependency, scanned, slot, movesOf(dependency, checkout, slot.root));
+    }
+    return overlays;
+  }
+
+  #carry(path: string): void {
+    const { root } = this.slot;
+    const copy = join(root, path);
+    // Where this tree tracks the path, the tree's own file stands.
+    if (!makeFolder(root, folderOf(path), "give-up") || lstatSync(copy, { throwIfNoEntry: false })) return;
+    ifPresent(() => copyFileSync(join(this.#stage.vault.repository.root, path), copy, constants.COPYFILE_FICLONE));
+  }
+}

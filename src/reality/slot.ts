@@ -1,0 +1,90 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import Database from "better-sqlite3";
+import type { Side } from "../core/cells.ts";
+import { readText, remove, writeAtomically } from "../core/files.ts";
+import { parseObject } from "../core/json.ts";
+
+export interface SlotState {
+  /** Still set after a crash. A Git process of the dead owner may then be writing here, so the slot is dropped. */
+  busy: boolean;
+  /** Left for the user to inspect. */
+  kept: boolean;
+  usedAt: number;
+  side?: Side;
+  tree?: string;
+  /** A digest of the Git settings that the files were written with. */
+  checkoutKey?: string;
+}
+
+/** A locked folder of the pool, which holds one reality and its bookkeeping. */
+export class Slot {
+  readonly dir: string;
+  /** Named apart from the checkout, or Docker Compose would take it for the user's own running project. */
+  readonly root: string;
+  state: SlotState;
+  readonly #lock: Database.Database;
+
+  private constructor(dir: string, lock: Database.Database, state: SlotState) {
+    this.dir = dir;
+    this.root = join(dir, `dojo-${basename(dir)}`);
+    this.state = state;
+    this.#lock = lock;
+  }
+
+  static create(pool: string): Slot {
+    const dir = join(pool, randomBytes(4).toString("hex"));
+    mkdirSync(dir, { recursive: true });
+    return new Slot(dir, lockFile(join(dir, "lock")), { busy: false, kept: false, usedAt: 0 });
+  }
+
+  /** Undefined while another process holds the slot, is still making it, or has begun to remove it. */
+  static tryLock(dir: string): Slot | undefined {
+    if (readSlotState(dir) === undefined) return undefined;
+    let lock: Database.Database;
+    try {
+      lock = lockFile(join(dir, "lock"));
+    } catch {
+      return undefined;
+    }
+    const state = readSlotState(dir);
+    if (state !== undefined) return new Slot(dir, lock, state);
+    lock.close();
+    return undefined;
+  }
+
+  update(change: Partial<SlotState>): void {
+    this.state = { ...this.state, ...change };
+    writeAtomically(join(this.dir, "state.json"), JSON.stringify(this.state));
+  }
+
+  unlock(): void {
+    this.#lock.close();
+  }
+
+  discard(): void {
+    remove(join(this.dir, "state.json"));
+    this.unlock();
+    try {
+      remove(this.dir);
+    } catch {
+      // With no state it is never claimed again, and a later sweep removes the rest.
+    }
+  }
+}
+
+export function readSlotState(dir: string): SlotState | undefined {
+  return parseObject(readText(join(dir, "state.json"))) as SlotState | undefined;
+}
+
+/** SQLite's lock is the kernel's, so it ends with the process however that dies. */
+function lockFile(path: string): Database.Database {
+  const lock = new Database(path, { timeout: 0 });
+  try {
+    return lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+  } catch (error) {
+    lock.close();
+    throw error;
+  }
+}

@@ -1,0 +1,21 @@
+const MOST_LINES = 14;
+const LONGEST_LINE = 200;
+
+const FAILURE =
+  /^\s*(?:not ok\b|FAIL\b|--- FAIL|✖|✗|●|\d+\) |E {2,}\S|panic:|thread .* panicked|error(?:\[\w+\])?:|\w*Error\b)/;
+/** Frames inside the runtime, and what a package manager adds after a script has failed. */
+const NOISE =
+  /^\s*(?:at .*)?.*\(?node:(?:internal|async_hooks)|^npm (?:error|ERR!) (?:A complete log|code|path|command)|^\s*duration_ms:|^\s*$/;
+
+/** The part of a log that tells why it failed: its end, or its first failure where only passes and totals follow. */
+export function excerptOf(log: string): string {
+  const lines = log
+    .split("\n")
+    .map((line) => line.replace(/\r$/, "").replace(/^.*\r/, "").slice(0, LONGEST_LINE))
+    .filter((line) => !NOISE.test(line));
+  const endStart = Math.max(0, lines.length - MOST_LINES);
+  const tapFailure = lines.findIndex((line) => /^\s*not ok\b/.test(line));
+  const failure = tapFailure >= 0 ? tapFailure : lines.findLastIndex((line) => FAILURE.test(line));
+  const start = failure >= 0 && failure < endStart ? failure : endStart;
+  return lines.slice(start, start + MOST_LINES).join("\n");
+}

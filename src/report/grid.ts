@@ -1,0 +1,27 @@
+import type { Cell } from "../core/cells.ts";
+import type { CellSummary, TrialResult } from "../core/result.ts";
+import type { Paint, Style } from "./paint.ts";
+
+const COLUMN_GAP = 4;
+
+export function renderGrid({ grid }: TrialResult, paint: Paint): string[] {
+  const width =
+    Math.max("old tests".length, ...Object.values(grid).map((cell) => describe(cell).text.length)) + COLUMN_GAP;
+  const cellText = (cell: Cell, padding: number): string => {
+    const { text, style } = describe(grid[cell]);
+    return paint(style, text.padEnd(padding));
+  };
+  return [
+    paint("dim", `${" ".repeat(12)}${"old tests".padEnd(width)}new tests`),
+    ...(["old", "new"] as const).map(
+      (side) => `${paint("dim", `${side} source`)}  ${cellText(`${side}/old`, width)}${cellText(`${side}/new`, 0)}`,
+    ),
+  ];
+}
+
+function describe({ runs, passed, timedOut }: CellSummary): { text: string; style: Style } {
+  const times = runs > 1 ? ` ${runs}/${runs}` : "";
+  if (passed === runs) return { text: `pass${times}`, style: "green" };
+  if (passed === 0) return { text: `${timedOut === runs ? "timeout" : "fail"}${times}`, style: "red" };
+  return { text: `pass ${passed}/${runs}`, style: "yellow" };
+}

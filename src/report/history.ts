@@ -1,0 +1,78 @@
+import { describeCell } from "../core/cells.ts";
+import { formatDuration } from "../core/duration.ts";
+import type { Question, RunRecord, TrialResult, TrialSummary } from "../core/result.ts";
+import { commandLine } from "../shell/quote.ts";
+import { harmless, oneLine, type Paint, type Style, shortId, VERDICT_STYLES } from "./paint.ts";
+import { questionRows, type Row, renderRows, renderTrial } from "./trial.ts";
+
+const VERDICT_WIDTH = "inconclusive".length;
+const DIFF_STYLES: [RegExp, Style][] = [
+  [/^(?:diff|\+\+\+|---) /, "bold"],
+  [/^\+/, "green"],
+  [/^-/, "red"],
+  [/^@@/, "cyan"],
+];
+
+export function renderLog(trials: readonly TrialSummary[], paint: Paint): string {
+  if (trials.length === 0) return "No trial yet. Run `dojo trial`.";
+  const lines = trials.map(({ id, startedAt, verdict, baseline, candidate, command }) => [
+    shortId(id),
+    paint("dim", localTime(startedAt)),
+    paint(verdict ? VERDICT_STYLES[verdict] : "dim", (verdict ?? "unfinished").padEnd(VERDICT_WIDTH)),
+    oneLine(`${baseline} -> ${candidate}`),
+    paint("dim", oneLine(commandLine(command))),
+  ]);
+  return lines.map((columns) => columns.join("  ")).join("\n");
+}
+
+export function renderStored(result: TrialResult, paint: Paint): string {
+  const { baseline, candidate } = result;
+  const facts = (part: string): string =>
+    Object.entries(candidate.environment[part]?.facts ?? {})
+      .map(([name, value]) => (part === "platform" ? value : `${name} ${value}`))
+      .join(", ");
+  const rows: Row[] = [
+    ["trial", `${result.id}, ${localTime(result.startedAt)}`],
+    ["baseline", `tree ${baseline.tree.slice(0, 12)}, fingerprint ${baseline.fingerprint.slice(0, 12)}`],
+    ["candidate", `tree ${candidate.tree.slice(0, 12)}, fingerprint ${candidate.fingerprint.slice(0, 12)}`],
+    ...["platform", "toolchain"].map((part): Row => [part, facts(part) || "none known"]),
+  ];
+  return renderTrial(result, paint, rows);
+}
+
+export function renderUnfinished(question: Question, paint: Paint): string {
+  const rows = renderRows(questionRows(question), paint).map((line) => `  ${line}`);
+  return [`${paint("bold", "unfinished")}  this trial is still running, or stopped before a verdict`, "", ...rows].join(
+    "\n",
+  );
+}
+
+/** A log that repeats an earlier one is printed once. */
+export function renderRuns(runs: readonly RunRecord[], paint: Paint): string {
+  const firstWith = new Map<string, string>();
+  const sections = runs.map((run) => {
+    const name = `pair ${run.pair}, ${describeCell(run.cell)}`;
+    const ending = run.timedOut ? "timed out" : run.exitCode === null ? "killed" : `exit ${run.exitCode}`;
+    const heading = paint(
+      run.passed ? "green" : "red",
+      `== ${name}: ${ending}, ${formatDuration(run.durationMs)}, seed ${run.pairSeed}`,
+    );
+    if (!run.log) return `${heading}\n${paint("dim", run.log === null ? "(dropped by dojo gc)" : "(no output)")}`;
+    const earlier = firstWith.get(run.log);
+    firstWith.set(run.log, earlier ?? name);
+    return `${heading}\n${earlier ? paint("dim", `(same output as ${earlier})`) : harmless(run.log.replace(/\r(?!\n)/g, "\n")).trimEnd()}`;
+  });
+  return sections.join("\n\n");
+}
+
+export function renderDiff(diff: string, paint: Paint): string {
+  return harmless(diff).replace(/^.+$/gm, (line) => {
+    const style = DIFF_STYLES.find(([start]) => start.test(line))?.[1];
+    return style ? paint(style, line) : line;
+  });
+}
+
+function localTime(iso: string): string {
+  const time = new Date(iso);
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
+}

@@ -1,0 +1,73 @@
+import type { Graft } from "./graft.ts";
+
+interface TestItem {
+  /** Its module path and name, which pair it with its twin in the other version. */
+  key: string;
+  module: string;
+  start: number;
+  end: number;
+}
+
+interface Outline {
+  items: TestItem[];
+  /** Where each inline module closes. */
+  moduleEnds: Map<string, number>;
+}
+
+/** Comments, strings and characters, in which a brace or an attribute means nothing. */
+const OPAQUE =
+  /\/\/[^\n]*|\/\*[\s\S]*?\*\/|\bb?r(#*)"[\s\S]*?"\1|"(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\[^'][^']{0,8}|\\')'/gu;
+const LANDMARK = /(?:#\[(?:[^[\]]|\[[^\]]*\])*\]\s*)+|\bmod\s+(\w+)\s*\{|[{}]/g;
+const TEST_ATTRIBUTE = /#\[\s*(?:(?:\w+::)*(?:test|rstest|test_case)\b|cfg\s*\((?!\s*not)[^\]]*\btest\b)/;
+
+/** Crosses `#[cfg(test)]` and `#[test]` items, which sit inside source files. */
+export const graftRust: Graft = (source, tests) => {
+  const own = outline(source);
+  const donor = outline(tests).items;
+  const donated = new Map(donor.map((item) => [item.key, tests.slice(item.start, item.end)]));
+  const ownKeys = new Set(own.items.map(({ key }) => key));
+  const edits = own.items.map(({ key, start, end }) => ({ start, end, text: donated.get(key) ?? "" }));
+  for (const { key, module } of donor.filter((item) => !ownKeys.has(item.key))) {
+    const at = own.moduleEnds.get(module) ?? source.length;
+    edits.push({ start: at, end: at, text: `\n${donated.get(key)}\n` });
+  }
+  return edits
+    .sort((a, b) => a.start - b.start)
+    .reduceRight((text, edit) => text.slice(0, edit.start) + edit.text + text.slice(edit.end), source);
+};
+
+function outline(text: string): Outline {
+  const code = text.replace(OPAQUE, (found) => " ".repeat(found.length));
+  const result: Outline = { items: [], moduleEnds: new Map() };
+  const open: (string | undefined)[] = [];
+  const modulePath = (): string => open.filter((name) => name !== undefined).join("::");
+  const landmark = new RegExp(LANDMARK);
+  for (let match = landmark.exec(code); match; match = landmark.exec(code)) {
+    const [found, moduleName] = match;
+    if (found === "}") {
+      if (open.at(-1) !== undefined) result.moduleEnds.set(modulePath(), match.index);
+      open.pop();
+    } else if (!found.startsWith("#")) {
+      open.push(moduleName);
+    } else if (TEST_ATTRIBUTE.test(found) && !open.includes(undefined)) {
+      const end = endOfItem(code, landmark.lastIndex);
+      const heading = /^[^{(;=]*/.exec(code.slice(landmark.lastIndex, end))?.[0].replace(/\s+/g, " ").trim();
+      const name = `${modulePath()} ${heading}`;
+      const twins = result.items.filter(({ key }) => key.startsWith(`${name}#`)).length;
+      result.items.push({ key: `${name}#${twins}`, module: modulePath(), start: match.index, end });
+      landmark.lastIndex = end;
+    }
+  }
+  return result;
+}
+
+function endOfItem(code: string, start: number): number {
+  let depth = 0;
+  for (let at = start; at < code.length; at++) {
+    const character = code.charAt(at);
+    if ("{([".includes(character)) depth++;
+    else if ("})]".includes(character)) depth--;
+    if (depth === 0 && (character === ";" || (character === "}" && code[at + 1] !== ";"))) return at + 1;
+  }
+  return code.length;
+}

@@ -1,0 +1,62 @@
+import type Database from "better-sqlite3";
+import { DojoError } from "../core/errors.ts";
+
+const immutable = (table: string): string =>
+  ["UPDATE", "DELETE"]
+    .map(
+      (action) => `CREATE TRIGGER ${table}_no_${action.toLowerCase()} BEFORE ${action} ON ${table}
+        BEGIN SELECT RAISE(ABORT, 'evidence is immutable'); END;`,
+    )
+    .join("\n");
+
+/** Entry n takes the store from version n to n + 1. A released entry never changes. */
+export const MIGRATIONS = [
+  `CREATE TABLE trials (
+     number INTEGER PRIMARY KEY,
+     id TEXT NOT NULL UNIQUE,
+     started_at TEXT NOT NULL,
+     first_pair INTEGER NOT NULL,
+     question TEXT NOT NULL,
+     environments TEXT NOT NULL
+   ) STRICT;
+   CREATE TABLE results (
+     trial_id TEXT PRIMARY KEY REFERENCES trials (id),
+     verdict TEXT NOT NULL,
+     result TEXT NOT NULL
+   ) STRICT;
+   CREATE TABLE runs (
+     number INTEGER PRIMARY KEY,
+     trial_id TEXT NOT NULL REFERENCES trials (id),
+     pair INTEGER NOT NULL,
+     pair_seed INTEGER NOT NULL,
+     cell TEXT NOT NULL,
+     exit_code INTEGER,
+     timed_out INTEGER NOT NULL,
+     passed INTEGER NOT NULL,
+     duration_ms REAL NOT NULL,
+     log_digest TEXT NOT NULL
+   ) STRICT;
+   CREATE INDEX runs_of_trial ON runs (trial_id);
+   CREATE TABLE logs (digest TEXT PRIMARY KEY, gzip BLOB NOT NULL) STRICT;
+   CREATE TABLE pairs (
+     question_key TEXT NOT NULL,
+     seed INTEGER NOT NULL,
+     trial_id TEXT NOT NULL REFERENCES trials (id),
+     findings TEXT NOT NULL,
+     UNIQUE (question_key, seed)
+   ) STRICT;
+   ${["trials", "results", "runs", "pairs"].map(immutable).join("\n")}`,
+];
+
+export function migrate(db: Database.Database, migrations: readonly string[] = MIGRATIONS): void {
+  const version = (): number => db.pragma("user_version", { simple: true }) as number;
+  if (version() > migrations.length) {
+    throw new DojoError("store", `${db.name} was written by a newer Dojo.`, "Upgrade Dojo.");
+  }
+  if (version() === migrations.length) return;
+  // The version is read again under the write lock, since another process may have just done this.
+  db.transaction(() => {
+    for (const migration of migrations.slice(version())) db.exec(migration);
+    db.pragma(`user_version = ${migrations.length}`);
+  }).immediate();
+}

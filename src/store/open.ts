@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import Database from "better-sqlite3";
+import { DojoError, messageOf, systemCodeOf } from "../core/errors.ts";
+import { migrate } from "./migrations.ts";
+
+export type Store = Database.Database;
+
+const BUSY_TIMEOUT_MS = 30_000;
+
+export function storePath(home: string): string {
+  return join(home, "store.db");
+}
+
+export function openStore(path: string): Store {
+  let db: Store | undefined;
+  try {
+    db = new Database(path, { timeout: BUSY_TIMEOUT_MS });
+    useWal(db);
+    db.pragma("synchronous = NORMAL");
+    migrate(db);
+    return db;
+  } catch (error) {
+    db?.close();
+    throw explain(error, path);
+  }
+}
+
+/** For commands that only read: a repository with no store yet has an empty one, and none is made. */
+export function openExistingStore(home: string): Store {
+  return openStore(existsSync(storePath(home)) ? storePath(home) : ":memory:");
+}
+
+/** SQLite does not wait for the lock that this switch needs, so first trials that start together retry it. */
+function useWal(db: Store): void {
+  for (const deadline = Date.now() + BUSY_TIMEOUT_MS; ; ) {
+    try {
+      db.pragma("journal_mode = WAL");
+      return;
+    } catch (error) {
+      if (!systemCodeOf(error)?.startsWith("SQLITE_BUSY") || Date.now() > deadline) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5 + 20 * Math.random());
+    }
+  }
+}
+
+function explain(error: unknown, path: string): DojoError {
+  if (error instanceof DojoError) return error;
+  if (systemCodeOf(error)?.startsWith("SQLITE_")) {
+    const hint = "Check that it can be written. If it is damaged, move it aside and Dojo starts a new one.";
+    return new DojoError("store", `The store ${path} cannot be opened: ${messageOf(error)}.`, hint);
+  }
+  return new DojoError(
+    "unsupported",
+    `SQLite's native module does not load in Node ${process.versions.node}: ${messageOf(error).split("\n")[0]}`,
+    "Install Dojo again with this Node, and allow the install script of better-sqlite3.",
+  );
+}

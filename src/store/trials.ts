@@ -1,0 +1,84 @@
+import { DojoError } from "../core/errors.ts";
+import type { Fingerprint, Question, TrialResult, TrialSummary, Verdict } from "../core/result.ts";
+import { listSome } from "../core/words.ts";
+import type { Store } from "./open.ts";
+
+export interface TrialStart {
+  id: string;
+  startedAt: string;
+  firstPair: number;
+  question: Question;
+  environments: { baseline: Fingerprint; candidate: Fingerprint };
+}
+
+export interface StoredTrial extends TrialStart {
+  /** Undefined while the trial runs, and after it was interrupted. */
+  result: TrialResult | undefined;
+}
+
+interface Row {
+  id: string;
+  started_at: string;
+  first_pair: number;
+  question: string;
+  environments: string;
+  verdict: Verdict | null;
+  result: string | null;
+}
+
+const JOINED = "trials LEFT JOIN results ON results.trial_id = trials.id";
+
+export function startTrial(store: Store, { id, startedAt, firstPair, question, environments }: TrialStart): void {
+  store
+    .prepare("INSERT INTO trials (id, started_at, first_pair, question, environments) VALUES (?, ?, ?, ?, ?)")
+    .run(id, startedAt, firstPair, JSON.stringify(question), JSON.stringify(environments));
+}
+
+export function finishTrial(store: Store, result: TrialResult): void {
+  store.prepare("INSERT INTO results VALUES (?, ?, ?)").run(result.id, result.verdict, JSON.stringify(result));
+}
+
+/** Newest first. */
+export function listTrials(store: Store, limit: number): TrialSummary[] {
+  const sql = `SELECT id, started_at, question, verdict FROM ${JOINED} ORDER BY number DESC LIMIT ?`;
+  return store
+    .prepare<[number], Pick<Row, "id" | "started_at" | "question" | "verdict">>(sql)
+    .all(limit)
+    .map(({ id, started_at, question, verdict }) => {
+      const { baseline, candidate, command } = JSON.parse(question) as Question;
+      return { id, startedAt: started_at, verdict, baseline: baseline.label, candidate: candidate.label, command };
+    });
+}
+
+/** By any unique start of its id, or with none the latest. */
+export function findTrial(store: Store, prefix: string | undefined): StoredTrial {
+  const start = prefix?.toLowerCase();
+  const rows =
+    start === undefined
+      ? store.prepare<[], Row>(`SELECT * FROM ${JOINED} ORDER BY number DESC LIMIT 1`).all()
+      : store
+          .prepare<string[], Row>(`SELECT * FROM ${JOINED} WHERE id >= ? AND id < ? LIMIT 6`)
+          .all(start, `${start}~`);
+  const [row] = rows;
+  if (row === undefined || start === "") {
+    throw start === undefined
+      ? new DojoError("unknown_trial", "This repository has no trial yet.", "Run `dojo trial`.")
+      : new DojoError("unknown_trial", `No trial has an id that starts with "${prefix}".`, "`dojo log` lists the ids.");
+  }
+  if (rows.length > 1) {
+    const ids = rows.slice(0, 5).map(({ id }) => id);
+    throw new DojoError(
+      "unknown_trial",
+      `"${prefix}" fits several trials, such as ${listSome(ids)}.`,
+      "Type more of the id.",
+    );
+  }
+  return {
+    id: row.id,
+    startedAt: row.started_at,
+    firstPair: row.first_pair,
+    question: JSON.parse(row.question) as Question,
+    environments: JSON.parse(row.environments) as TrialStart["environments"],
+    result: row.result === null ? undefined : (JSON.parse(row.result) as TrialResult),
+  };
+}

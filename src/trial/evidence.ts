@@ -1,0 +1,79 @@
+import type { Difference, Finding } from "../core/evidence.ts";
+import { CONFIRMED_E, eValue, missesToRuleOut } from "../stats/e-value.ts";
+
+const HOPELESS_E = 0.2;
+const PROMISING_E = 2;
+const PAIRS_TO_SHOW_PROMISE = 10;
+const LEAST_PAIRS_TO_OUTDATE = 5;
+
+/** A difference, with all that is known of it from this trial and earlier ones on the same question. */
+export interface Tally extends Difference {
+  wins: number;
+  losses: number;
+  pairs: number;
+  /** It shows in this trial. Earlier evidence counts only then, since the world outside may have changed. */
+  seen: boolean;
+  pairsUnseen: number;
+}
+
+export type Tallies = Map<string, Tally>;
+
+export function keyOf({ kind, test }: Difference): string {
+  return `${kind} ${test}`;
+}
+
+export function addFinding(tallies: Tallies, finding: Finding, when: "earlier" | "now"): void {
+  const { outcome, pairSeed: _, ...difference } = finding;
+  const key = keyOf(difference);
+  if (outcome === "selected" && !tallies.has(key)) {
+    tallies.set(key, { ...difference, wins: 0, losses: 0, pairs: 0, seen: when === "now", pairsUnseen: 0 });
+  }
+  const tally = tallies.get(key);
+  if (tally === undefined || outcome === "selected" || isSetAside(tally)) return;
+  if (outcome === "outdated") {
+    tallies.delete(key);
+    return;
+  }
+  tally.pairs++;
+  if (outcome === "win") tally.wins++;
+  if (outcome === "loss") tally.losses++;
+  if (when === "now" && outcome === "win") tally.seen = true;
+  if (when === "now" && !tally.seen) tally.pairsUnseen++;
+}
+
+export function eOf({ wins, losses }: Tally): number {
+  return eValue(wins, losses);
+}
+
+export function isSetAside(tally: Tally): boolean {
+  return eOf(tally) < HOPELESS_E || (tally.pairs >= PAIRS_TO_SHOW_PROMISE && eOf(tally) < PROMISING_E);
+}
+
+/** An earlier trial's difference has stayed away for longer than its own rate allows. */
+export function isOutdated(tally: Tally): boolean {
+  if (tally.seen || tally.wins === 0 || isSetAside(tally)) return false;
+  const rate = tally.wins / (tally.pairs - tally.pairsUnseen + 1);
+  return tally.pairsUnseen >= Math.max(LEAST_PAIRS_TO_OUTDATE, missesToRuleOut(rate));
+}
+
+/** Where the evidence stands for the differences of one direction. */
+export interface Standing {
+  /** The mean over every selected test, so that selecting many buys no luck. */
+  e: number;
+  confirmed: Tally[];
+  open: Tally[];
+  setAside: Tally[];
+}
+
+export function standingOf(tallies: readonly Tally[]): Standing {
+  const e = tallies.reduce((sum, tally) => sum + eOf(tally), 0) / Math.max(1, tallies.length);
+  const strong = (tally: Tally): boolean => tally.seen && eOf(tally) >= CONFIRMED_E;
+  const decided = e >= CONFIRMED_E && tallies.some(strong);
+  const standing: Standing = { e, confirmed: [], open: [], setAside: [] };
+  for (const tally of tallies) {
+    if (decided && strong(tally)) standing.confirmed.push(tally);
+    else if (isSetAside(tally) || (decided && tally.pairs >= PAIRS_TO_SHOW_PROMISE)) standing.setAside.push(tally);
+    else standing.open.push(tally);
+  }
+  return standing;
+}
