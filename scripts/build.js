@@ -1,6 +1,17 @@
 import { chmodSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
+// yargs lays out its help on every run, and its Unicode width tables take 25 ms to load. Dojo's help is ASCII.
+const asciiWidths = {
+  name: "ascii-widths",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^string-width$/ }, ({ importer, path }) =>
+      /node_modules.(?:yargs|cliui)\b/.test(importer) ? { path, namespace: "ascii" } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "ascii" }, () => ({ contents: "export default (text) => text.length;" }));
+  },
+};
+
 rmSync("dist", { recursive: true, force: true });
 await build({
   entryPoints: { dojo: "src/cli/main.ts" },
@@ -11,6 +22,7 @@ await build({
   platform: "node",
   target: "node20.19",
   external: ["better-sqlite3"],
+  plugins: [asciiWidths],
   minifyWhitespace: true,
   minifySyntax: true,
   // Some dependencies are CommonJS, and call require() for Node's own modules.

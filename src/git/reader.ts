@@ -50,6 +50,18 @@ export class ObjectReader {
     return found?.type === "blob" ? textOf(found.content) : undefined;
   }
 
+  /** The names in a tree, each with whether it is a folder. */
+  async entries(name: string): Promise<Map<string, boolean>> {
+    const entries = new Map<string, boolean>();
+    const { id, content } = (await this.object(name)) ?? { id: "", content: Buffer.alloc(0) };
+    for (let at = 0; at < content.length; ) {
+      const [space, end] = [content.indexOf(" ", at), content.indexOf(0, at)];
+      entries.set(content.toString("utf8", space + 1, end), content.toString("latin1", at, space) === "40000");
+      at = end + 1 + id.length / 2;
+    }
+    return entries;
+  }
+
   /** Ends the process. A later look-up starts a new one, which sees what the vault has borrowed since. */
   close(): void {
     this.#child?.stdin.end();

@@ -27,21 +27,10 @@ export interface TreeDiff {
   folders: Change[];
 }
 
-export async function diffTrees(vault: Vault, from: string, to: string, ...pathspecs: string[]): Promise<TreeDiff> {
+export async function diffTrees(vault: Vault, from: string, to: string): Promise<TreeDiff> {
   const diff: TreeDiff = { files: [], folders: [] };
   if (from === to) return diff;
-  const args = [
-    "diff-tree",
-    "-r",
-    "-t",
-    "-z",
-    "--no-renames",
-    "--ignore-submodules=none",
-    from,
-    to,
-    "--",
-    ...pathspecs,
-  ];
+  const args = ["diff-tree", "-r", "-t", "-z", "--no-renames", "--ignore-submodules=none", from, to];
   const fields = splitNul(await git(args, vault.options()));
   for (let at = 0; at < fields.length; at += 2) {
     const [oldMode = "", newMode = "", oldId = "", newId = ""] = (fields[at] ?? "").slice(1).split(" ");

@@ -1,33 +1,18 @@
-import { lstatSync, readlinkSync, symlinkSync } from "node:fs";
-import { basename, join } from "node:path";
+import { lstatSync, mkdirSync, readlinkSync, statSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { DojoError } from "../core/errors.ts";
 import { ifPresent, remove } from "../core/files.ts";
-import { folderOf, isWithin } from "../core/paths.ts";
-import { type GitOptions, git } from "../git/run.ts";
+import { folderOf, isWithin, nameOf, upwardFrom } from "../core/paths.ts";
+import { type GitOptions, git, splitNul } from "../git/run.ts";
 import { diffTrees } from "../git/trees.ts";
 import type { Vault } from "../git/vault.ts";
-import { atPath, escapeGlob, find } from "./find.ts";
 import { makeFolder } from "./scan.ts";
 import type { Slot } from "./slot.ts";
+import type { Stage } from "./stage.ts";
+import { type Holding, removeStrays } from "./strays.ts";
 
 /** Whatever the user's own settings say, a changed file in a slot must never pass for a clean one. */
 const STRICT = ["core.trustctime=true", "core.checkStat=default", "core.fileMode=true", "core.untrackedCache=false"];
-
-/**
- * Cargo checks these against the sources itself, and Git gives every file that it rewrites a new time. The programs
- * beside them go, so none from another tree can be run.
- */
-const BUILD_CACHES = ["deps", "build", "incremental", ".fingerprint"].map((name) => `**/target/debug/${name}/`);
-
-/** What `git clean` does not see: pipes, sockets, nested repositories and folders that cannot be written. */
-const STRAYS = ["-type", "p", "-o", "-type", "s", "-o", "-name", ".git", "-o", "-type", "d", "!", "-perm", "-700"];
-
-export interface CheckoutOrder {
-  tree: string;
-  checkoutKey: string;
-  /** Untracked folders to leave in place. */
-  spared: readonly string[];
-}
 
 export function slotIndex(slot: Slot): string {
   return join(slot.dir, "index");
@@ -39,45 +24,53 @@ export function slotOptions(vault: Vault, slot: Slot): GitOptions {
   return vault.options({ cwd: slot.root, env, config: STRICT });
 }
 
-/** Makes a slot hold exactly `tree`. The cost follows what differs, unless the slot has to start afresh. */
-export async function checkOut(vault: Vault, slot: Slot, order: CheckoutOrder): Promise<void> {
-  const before = slot.state.checkoutKey === order.checkoutKey ? slot.state.tree : undefined;
-  slot.update({ tree: undefined });
-  if (before === undefined || !(await tryReuse(vault, slot, before, order))) {
-    for (const path of [slot.root, slotIndex(slot)]) remove(path);
-    makeFolder(slot.dir, basename(slot.root), "replace");
-    await git(["read-tree", "-u", "--reset", order.tree], slotOptions(vault, slot));
-  }
-  slot.update({ tree: order.tree, checkoutKey: order.checkoutKey });
+/**
+ * Makes a slot hold exactly `tree`, apart from the untracked paths in `spared`. The cost follows what differs, unless
+ * the slot has to start afresh.
+ */
+export async function checkOut(stage: Stage, slot: Slot, tree: string, spared: readonly string[]): Promise<void> {
+  const { checkoutKey } = stage.gitState;
+  const before = slot.state.holding;
+  slot.state.holding = undefined;
+  const reused = before?.checkoutKey === checkoutKey && (await reuse(stage, slot, before, tree, spared).catch(giveUp));
+  const shape = reused || (await startAfresh(stage, slot, tree));
+  slot.state.holding = { ...shape, tree, checkoutKey, cleanAtMs: statSync(slotIndex(slot)).ctimeMs };
 }
 
-async function tryReuse(vault: Vault, slot: Slot, before: string, { tree, spared }: CheckoutOrder): Promise<boolean> {
-  makeFolder(slot.dir, basename(slot.root), "replace");
-  remove(join(slot.root, ".git"));
-  const options = slotOptions(vault, slot);
-  const excludes = [...spared.map((path) => `/${escapeGlob(path)}`), ...BUILD_CACHES].map(
-    (path) => `--exclude=${path}`,
-  );
-  const outcomes = await Promise.allSettled([
-    diffTrees(vault, before, tree, ":(glob)**/.gitattributes"),
-    find(
-      slot.root,
-      [""],
-      spared.map((path) => atPath(path)),
-      STRAYS,
-    ),
-    git(["clean", "-qffdx", ...excludes], options),
-  ]);
-  for (const outcome of outcomes) if (outcome.status === "rejected") rethrowInterruption(outcome.reason);
-  const [attributes, strays, cleaned] = outcomes;
-  if (attributes.status === "rejected" || strays.status === "rejected" || cleaned.status === "rejected") return false;
+type Shape = Pick<Holding, "folders" | "hosts">;
+
+async function reuse(
+  { vault, reader }: Stage,
+  slot: Slot,
+  before: Holding,
+  tree: string,
+  spared: readonly string[],
+): Promise<Shape | false> {
+  const diff = await diffTrees(vault, before.tree, tree);
   // New attributes can change files that Git sees no reason to write again.
-  if (attributes.value.files.length > 0 || strays.value.includes("")) return false;
-  for (const path of strays.value) remove(join(slot.root, path));
-  return git(["read-tree", "-u", "--reset", tree], options).then(() => true, rethrowInterruption);
+  if (diff.files.some(({ path }) => nameOf(path) === ".gitattributes") || !lstatSync(slot.root).isDirectory())
+    return false;
+  const hosts = await removeStrays(slot.root, before, spared, reader);
+  await git(["read-tree", "-u", "--reset", tree], slotOptions(vault, slot));
+  const folders = new Set(before.folders);
+  for (const change of diff.folders) folders[change.new ? "add" : "delete"](change.path);
+  // A folder that has left the tree is itself untracked now, and stays on disk if it hosts something.
+  return {
+    folders: [...folders].sort(),
+    hosts: hosts.flatMap((host) => upwardFrom(host).find((at) => folders.has(at)) ?? []),
+  };
 }
 
-function rethrowInterruption(error: unknown): false {
+async function startAfresh({ vault }: Stage, slot: Slot, tree: string): Promise<Shape> {
+  for (const path of [slot.root, slotIndex(slot)]) remove(path);
+  mkdirSync(slot.root);
+  const listing = await git(["ls-tree", "-r", "-d", "-z", "--name-only", tree], vault.options());
+  await git(["read-tree", "-u", "--reset", tree], slotOptions(vault, slot));
+  return { folders: ["", ...splitNul(listing)].sort(), hosts: [] };
+}
+
+/** Whatever a run did to a slot, starting afresh mends it. */
+function giveUp(error: unknown): false {
   if (error instanceof DojoError && error.code === "interrupted") throw error;
   return false;
 }

@@ -76,7 +76,7 @@ export class Reality {
     this.#afterSetup = undefined;
 
     const spared = contents.dependencies.map(({ path }) => path);
-    await checkOut(vault, slot, { tree: contents.tree, checkoutKey: gitState.checkoutKey, spared });
+    await checkOut(this.#stage, slot, contents.tree, spared);
     retargetLinks(repository.root, slot.root, symlinks);
     const overlays = await this.#provide(contents.dependencies, isolation === "mounted");
     for (const path of carried) this.#carry(path);

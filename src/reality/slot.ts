@@ -5,6 +5,7 @@ import Database from "better-sqlite3";
 import type { Side } from "../core/cells.ts";
 import { readText, remove, writeAtomically } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
+import type { Holding } from "./strays.ts";
 
 export interface SlotState {
   /** Still set after a crash. A Git process of the dead owner may then be writing here, so the slot is dropped. */
@@ -13,9 +14,7 @@ export interface SlotState {
   kept: boolean;
   usedAt: number;
   side?: Side;
-  tree?: string;
-  /** A digest of the Git settings that the files were written with. */
-  checkoutKey?: string;
+  holding?: Holding;
 }
 
 /** A locked folder of the pool, which holds one reality and its bookkeeping. */
@@ -54,6 +53,7 @@ export class Slot {
     return undefined;
   }
 
+  /** Saves the state. Between a claim and its release `busy` is set, so nothing else need be saved. */
   update(change: Partial<SlotState>): void {
     this.state = { ...this.state, ...change };
     writeAtomically(join(this.dir, "state.json"), JSON.stringify(this.state));

@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { ifPresent } from "../core/files.ts";
 import type { Command, Isolation } from "../core/result.ts";
+import type { ObjectReader } from "../git/reader.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Vault } from "../git/vault.ts";
 import type { GitState } from "./git-state.ts";
@@ -9,6 +10,7 @@ import type { Scan } from "./scan.ts";
 /** What the realities of one trial share. */
 export interface Stage {
   vault: Vault;
+  reader: ObjectReader;
   gitState: GitState;
   /** Falls to portable, for the rest of the trial, when mounts are refused or get in the command's way. */
   isolation: Isolation;

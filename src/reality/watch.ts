@@ -2,8 +2,9 @@ import { writeFileSync } from "node:fs";
 import { folderOf } from "../core/paths.ts";
 import type { Isolation } from "../core/result.ts";
 import type { Repository } from "../git/repository.ts";
+import { splitNul } from "../git/run.ts";
+import { runTool } from "../process/tool.ts";
 import type { Belongings } from "./belongings.ts";
-import { atPath, find } from "./find.ts";
 
 /** The user's own tools write to these all the time. */
 const CACHES = [".cache", ".vite", "__pycache__"].map((name) => ["-name", name]);
@@ -25,26 +26,29 @@ export async function changedSince(
   { dependencies, leftBehind }: Belongings,
   isolation: Isolation,
 ): Promise<string[]> {
-  const newer = ["-cnewer", stamp];
   const { root, commonDir } = repository;
-  const ignoredInsides = leftBehind.slice(0, MOST_PRUNED).map((path) => atPath(path, true));
+  const ignoredInsides = leftBehind
+    .slice(0, MOST_PRUNED)
+    .map((path) => ["-path", `./${path.replace(/[\\*?[\]]/g, "\\$&")}/*`]);
+  const installed = dependencies.map(({ path }) => path);
   const [files, gitFiles] =
     isolation === "mounted"
-      ? [
-          await find(
-            root,
-            dependencies.map(({ path }) => path),
-            CACHES,
-            newer,
-          ),
-          [],
-        ]
+      ? [await findNewer(stamp, root, installed, CACHES), []]
       : await Promise.all([
-          find(root, [""], [["-name", ".git"], ...CACHES, ...ignoredInsides], newer),
-          find(commonDir, GIT_STATE, [], newer),
+          findNewer(stamp, root, [""], [["-name", ".git"], ...CACHES, ...ignoredInsides]),
+          findNewer(stamp, commonDir, GIT_STATE, []),
         ]);
   const changed = [...files, ...gitFiles.map((path) => `.git/${path}`)];
   // A folder changes with its entries, so it is named only when none of them is: something in it was removed.
   const parents = new Set(changed.filter(Boolean).map(folderOf));
   return changed.filter((path) => !parents.has(path)).map((path) => path || ".");
+}
+
+/** `find` walks several times faster than Node. */
+async function findNewer(stamp: string, cwd: string, starts: readonly string[], pruned: string[][]): Promise<string[]> {
+  if (starts.length === 0) return [];
+  const tops = starts.map((start) => (start === "" ? "." : `./${start}`));
+  const prunes = pruned.flatMap((match) => [...match, "-prune", "-o"]);
+  const { stdout } = await runTool("find", [...tops, ...prunes, "-cnewer", stamp, "-print0"], { cwd });
+  return splitNul(stdout.toString()).map((path) => path.slice(2));
 }

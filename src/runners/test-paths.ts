@@ -5,7 +5,7 @@ import { nameOf } from "../core/paths.ts";
 // source lets a bent test pass as a fix.
 const TEST_FOLDER =
   /(?:^|\/)(?:__\w+__|_?(?:\w+[-_])?tests?|specs?|e2e|cypress|testing|test[-_]?(?:data|suite|utils?|helpers?|support|fixtures|cases)|fixtures|snapshots|goldens?|mocks|[\w.]+\.Tests?)\//i;
-const CODE = String.raw`(?:[cm]?[jt]sx?|py|go|rs|rb|sh|bash|pl|php|lua|exs?|dart|c|cc|cpp|java|kt|swift|zig)`;
+const CODE = "(?:[cm]?[jt]sx?|py|go|rs|rb|sh|bash|pl|php|lua|exs?|dart|c|cc|cpp|java|kt|swift|zig)";
 const TEST_NAMES = [
   /\.(?:test|spec|cy|test-d)\.|\.(?:snap|golden|feature|bats|t|ambr)$/,
   new RegExp(String.raw`^(?:(?:run[-_]?)?tests?|spec|test[-_.].*|.*[-_](?:tests?|spec)|setupTests)\.${CODE}$`),

@@ -41,6 +41,7 @@ export class Laboratory {
     const portable = options.keep || (options.isolation ?? trial.settings.isolation) === "portable" || !mayMount();
     this.#stage = {
       vault: checkout.vault,
+      reader: checkout.reader,
       gitState: checkout.gitState,
       isolation: portable ? "portable" : "mounted",
       carried: belongings.carried,
