@@ -1,4 +1,4 @@
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 // yargs lays out its help on every run, and its Unicode width tables take 25 ms to load. Dojo's help is ASCII.
@@ -13,7 +13,8 @@ const asciiWidths = {
 };
 
 rmSync("dist", { recursive: true, force: true });
-await build({
+const { metafile } = await build({
+  metafile: true,
   entryPoints: { dojo: "src/cli/main.ts" },
   outdir: "dist",
   bundle: true,
@@ -32,3 +33,13 @@ await build({
   logLevel: "warning",
 });
 chmodSync("dist/dojo.js", 0o755);
+
+const bundled = new Set(
+  Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []),
+);
+const licences = [...bundled].sort().flatMap((folder) =>
+  readdirSync(folder)
+    .filter((name) => /^licen[sc]e/i.test(name))
+    .map((name) => `${folder.replace(/^.*node_modules\//, "")}\n\n${readFileSync(`${folder}/${name}`, "utf8")}`),
+);
+writeFileSync("dist/THIRD-PARTY-LICENSES", licences.join("\n\n"));

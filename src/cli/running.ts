@@ -16,12 +16,14 @@ export async function attended<T>(flags: Flags, run: (options: RunOptions) => Pr
     keep: flags.isOn("keep"),
   };
   const interruption = new AbortController();
-  for (const signal of STOP_SIGNALS) process.once(signal, () => interruption.abort());
+  const interrupt = (): void => interruption.abort();
+  for (const signal of STOP_SIGNALS) process.once(signal, interrupt);
   const progress = await showProgress(process.stderr);
   try {
     return await run({ ...options, signal: interruption.signal, onProgress: progress.update });
   } finally {
     progress.stop();
+    for (const signal of STOP_SIGNALS) process.off(signal, interrupt);
   }
 }
 

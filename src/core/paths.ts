@@ -14,6 +14,11 @@ export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
+/** The name by which code imports a file: "b" for a/b.js, and for a/b/index.js. */
+export function moduleNameOf(path: string): string {
+  return nameOf(path.replace(/\/(?:index|__init__|mod)(?:\.\w+)?$|\.\w+$/, ""));
+}
+
 export function inFolder(folder: string, name: string): string {
   return folder === "" ? name : `${folder}/${name}`;
 }
@@ -26,6 +31,6 @@ export function upwardFrom(folder: string): string[] {
 /** Rewrites each mention of the absolute folder `from`, but not of a neighbour such as `from-2`. */
 export function replaceFolder(text: string, from: string, to: string): string {
   if (!text.includes(from)) return text;
-  const mention = new RegExp(`(?<![\\p{L}\\p{N}_.~-])${escapeRegExp(from)}(?=$|[/:;,'"\\s)])`, "gu");
+  const mention = new RegExp(`(?<![\\p{L}\\p{N}_.~-]|:/)${escapeRegExp(from)}(?=$|[/:;,'"\\s)])`, "gu");
   return text.replace(mention, () => to);
 }

@@ -1,6 +1,7 @@
 import { copyFileSync, existsSync, lstatSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent } from "../core/files.ts";
+import { together } from "../core/together.ts";
 import { findRepository, type Repository } from "./repository.ts";
 import { type GitOptions, git, joinNul } from "./run.ts";
 import { readSpecialEntries, readStatus } from "./status.ts";
@@ -27,7 +28,7 @@ export function takeSnapshot(vault: Vault, localPaths: LocalPaths, repository = 
   return vault.withScratch(async (index) => {
     copyIndex(repository, index);
     const options = vault.options({ cwd: repository.root, env: { GIT_INDEX_FILE: index } });
-    const [status, special] = await Promise.all([readStatus(options), readSpecialEntries(options)]);
+    const [status, special] = await together([readStatus(options), readSpecialEntries(options)]);
     const exists = (path: string): boolean => ifPresent(() => lstatSync(join(repository.root, path))) !== undefined;
 
     const isLocal = localPaths(status.untracked);

@@ -2,7 +2,9 @@ import { lintSource } from "@secretlint/core";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 
 /** The preset's comment filter is left out: a line of output must not be able to switch redaction off. */
-const SCANNERS = rules.filter((rule) => rule.meta.type === "scanner").map((rule) => ({ id: rule.meta.id, rule }));
+const SCANNERS = rules
+  .filter((rule) => !rule.meta.id.includes("filter-comments"))
+  .map((rule) => ({ id: rule.meta.id, rule }));
 
 /** The providers' keys and tokens that stand in a text. */
 export async function findCredentials(content: string): Promise<string[]> {

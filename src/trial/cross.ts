@@ -1,4 +1,5 @@
 import type { CellTrees } from "../core/cells.ts";
+import { together } from "../core/together.ts";
 import type { ObjectReader } from "../git/reader.ts";
 import { type Change, type Edit, type Entry, editTree, isFile, writeBlob } from "../git/trees.ts";
 import type { Vault } from "../git/vault.ts";
@@ -55,7 +56,7 @@ export async function cross(request: CrossRequest): Promise<Crossing> {
       .map((file) => ({ path: file.change.path, entry: file[key] }));
     return editTree(vault, own, edits);
   };
-  const [oldNew, newOld] = await Promise.all([build("old", "oldNew"), build("new", "newOld")]);
+  const [oldNew, newOld] = await together([build("old", "oldNew"), build("new", "newOld")]);
   return {
     cells: { "old/old": baseline, "old/new": oldNew, "new/old": newOld, "new/new": candidate },
     testFiles: crossed.map(({ change }) => change.path),
@@ -92,7 +93,7 @@ interface Texts {
 
 async function bothTexts(reader: ObjectReader, change: Change): Promise<Texts | undefined> {
   if (!isFile(change.old) || !isFile(change.new)) return undefined;
-  const [old, current] = await Promise.all([reader.text(change.old.id), reader.text(change.new.id)]);
+  const [old, current] = await together([reader.text(change.old.id), reader.text(change.new.id)]);
   return old === undefined || current === undefined ? undefined : { old, new: current };
 }
 

@@ -1,3 +1,4 @@
+import { together } from "../../core/together.ts";
 import { ObjectReader } from "../../git/reader.ts";
 import { requireHead } from "../../git/refs.ts";
 import { type Snapshot, takeSnapshot } from "../../git/snapshot.ts";
@@ -23,7 +24,7 @@ export function withCheckout<T>(cwd: string, use: (checkout: Checkout) => Promis
       const { repository, vault } = workspace;
       requireHead(repository);
       startWatch(stamp);
-      const [snapshot, gitState] = await Promise.all([takeSnapshot(vault, localPaths), readGitState(repository)]);
+      const [snapshot, gitState] = await together([takeSnapshot(vault, localPaths), readGitState(repository)]);
       const reader = new ObjectReader(vault);
       try {
         return await use({ ...workspace, snapshot, reader, gitState, stamp, startedAt });

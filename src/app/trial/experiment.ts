@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { digest } from "../../core/digest.ts";
 import type { Arm, Fingerprint, FingerprintedArm, Notice, TrialResult } from "../../core/result.ts";
+import { together } from "../../core/together.ts";
 import { count } from "../../core/words.ts";
 import { describeDrift } from "../../fingerprint/fingerprint.ts";
 import { keepObjects } from "../../git/keep.ts";
@@ -56,7 +57,7 @@ async function examine(
   const { store, startedAt } = checkout;
   const redact = redactorFor(checkout.repository.root, belongings.carried);
   await laboratory.prepare(belongings.dependencies, redact);
-  const [notices, environments] = await Promise.all([
+  const [notices, environments] = await together([
     stagingNotices(checkout, trial, laboratory),
     fingerprintArms(checkout, trial, laboratory, belongings.carried, redact),
     keepObjects(checkout.vault, trial.question.candidate.tree, trial.diff),

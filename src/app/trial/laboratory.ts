@@ -1,5 +1,6 @@
 import { type Cell, type Side, sourceOf } from "../../core/cells.ts";
 import type { Command, Isolation, Notice } from "../../core/result.ts";
+import { together } from "../../core/together.ts";
 import { filesOf } from "../../git/reader.ts";
 import { commitTree } from "../../git/trees.ts";
 import type { Redact } from "../../process/redact.ts";
@@ -65,9 +66,7 @@ export class Laboratory {
   }
 
   async prepare(installed: readonly Dependency[], redact: Redact): Promise<void> {
-    // Both must have settled before either slot may be released.
-    const outcomes = await Promise.allSettled(SIDES.map((side) => this.#prepareSide(side, installed, redact)));
-    for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+    await together(SIDES.map((side) => this.#prepareSide(side, installed, redact)));
   }
 
   async run(cell: Cell, command: Command, limits: RunLimits): Promise<RealityRun> {

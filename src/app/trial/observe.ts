@@ -1,5 +1,5 @@
 import { type Observation, WHOLE_COMMAND } from "../../core/evidence.ts";
-import { nameOf } from "../../core/paths.ts";
+import { moduleNameOf } from "../../core/paths.ts";
 import { escapeRegExp } from "../../core/words.ts";
 import type { ObjectReader } from "../../git/reader.ts";
 import { type Change, isFile } from "../../git/trees.ts";
@@ -31,8 +31,7 @@ async function addsAny(names: string[], changes: readonly Change[], reader: Obje
   const words = names.map((name) => new RegExp(`(?<![\\w$])${escapeRegExp(name)}(?![\\w$])`));
   for (const change of changes.slice(0, MOST_FILES_SEARCHED)) {
     if (!isFile(change.new)) continue;
-    const moduleName = nameOf(change.path.replace(/\/(?:index|__init__|mod)\.\w+$|\.\w+$/, ""));
-    if (change.old === undefined && names.includes(moduleName)) return true;
+    if (change.old === undefined && names.includes(moduleNameOf(change.path))) return true;
     const [before = "", after = ""] = await Promise.all([
       change.old && reader.text(change.old.id),
       reader.text(change.new.id),

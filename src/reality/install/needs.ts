@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { ifPresent, readText } from "../../core/files.ts";
+import { ifPresent } from "../../core/files.ts";
 import { objectAt, parseObject } from "../../core/json.ts";
 import { folderOf, inFolder, isWithin, nameOf, upwardFrom } from "../../core/paths.ts";
 import type { TreeFiles } from "../../git/reader.ts";
@@ -95,7 +95,7 @@ async function needOf(
   const disputed = !inCheckout || patched || facts.changed.includes(lockfile);
   const receipts = manager.receipts(main.source);
   if (manager === NPM && !patched && (disputed || isWithin(facts.folder, project))) {
-    const installed = npmInstalled(await arm.text(lockfile), readText(receipts[0] ?? ""), disputed);
+    const installed = npmInstalled(await arm.text(lockfile), join(facts.root, project), disputed);
     if (installed !== undefined) return installed ? undefined : need;
   }
   if (!disputed) return undefined;

@@ -1,17 +1,23 @@
+import { join } from "node:path";
+import { readText } from "../../core/files.ts";
 import { isObject, type JsonObject, objectAt, parseObject } from "../../core/json.ts";
 
 /**
- * Whether `node_modules` holds what a lockfile asks for, by npm's own record of what it installed. With `exactly`,
- * it may hold nothing more. Undefined where either file is too old to tell.
+ * Whether a project's `node_modules` holds what a lockfile asks for, by npm's own record of what it installed.
+ * Undefined where either file is too old to tell. With `exactly` it may hold nothing more, and each package is read
+ * too, since `npm install --package-lock-only` rewrites the record and installs nothing.
  */
-export function npmInstalled(
-  lockText: string | undefined,
-  receiptText: string | undefined,
-  exactly: boolean,
-): boolean | undefined {
+export function npmInstalled(lockText: string | undefined, project: string, exactly: boolean): boolean | undefined {
   const wanted = packagesOf(lockText);
-  const installed = packagesOf(receiptText);
+  const installed = packagesOf(readText(join(project, "node_modules/.package-lock.json")));
   if (!wanted || !installed) return undefined;
+  if (exactly) {
+    for (const [path, recorded] of installed) {
+      const manifest = parseObject(readText(join(project, path, "package.json")));
+      if (manifest === undefined) installed.delete(path);
+      else if (!recorded.link && manifest.version !== recorded.version) return false;
+    }
+  }
   const satisfied = [...wanted].every(([path, want]) => {
     const have = installed.get(path);
     // Packages for other platforms are listed but not installed.

@@ -1,17 +1,12 @@
+import { moduleNameOf } from "../../core/paths.ts";
+
 const IMPORT = /^\s*(?:import|from|use|export\b.*\bfrom|\}\s*from)\b|\b(?:require|import|mock)\(/;
 const SPECIFIER =
   /(?<=["'])[^"'\s]+(?=["'])|(?<=^\s*(?:from|import)\s+)[\w.]+(?=\s+import\b|\s+as\b|\s*$)|(?<=^\s*use\s+)[\w:]+(?=::)/;
 
 /** The import lines of a test file that only follow a module to its new path, as pairs of old and new specifier. */
 export function movedImports(oldText: string, newText: string, removedPaths: readonly string[]): [string, string][] {
-  const removedNames = new Set(
-    removedPaths.flatMap((path) =>
-      path
-        .replace(/\.\w+$/, "")
-        .split("/")
-        .slice(-2),
-    ),
-  );
+  const removedNames = new Set(removedPaths.map(moduleNameOf));
   const before = importsOf(oldText);
   const after = importsOf(newText);
   const only = (own: Import[], other: Import[]): Import[] =>
@@ -19,7 +14,9 @@ export function movedImports(oldText: string, newText: string, removedPaths: rea
   const added = only(after, before);
   return only(before, after).flatMap(({ specifier, rest }): [string, string][] => {
     const twin = added.find((line) => line.rest === rest);
-    const moved = specifier.split(/[/.:]+/).some((part) => removedNames.has(part));
+    const moved = removedNames.has(
+      moduleNameOf(specifier.includes("/") ? specifier : specifier.replace(/\.|::/g, "/")),
+    );
     return twin && moved ? [[specifier, twin.specifier]] : [];
   });
 }
