@@ -13,9 +13,8 @@ def move(path):
     real = os.path.realpath(path) if os.path.isabs(path) else path
     for old, new in MOVES:
         if real == old or real.startswith(old + "/"):
-            moved = new + real[len(old):]
             installed = "/lib/python" in real[len(old):]
-            return path if installed and not os.path.exists(moved) else moved
+            return path if installed else new + real[len(old):]
     return path
 
 

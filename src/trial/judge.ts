@@ -13,8 +13,8 @@ export interface Judgement {
   tests: TestLists<string>;
 }
 
-/** The verdict table: the first row that holds. */
-export function judge(inquiry: Inquiry): Judgement {
+/** The verdict table: the first row that holds. With `mayMissChange`, the runs may not have met the patch at all. */
+export function judge(inquiry: Inquiry, mayMissChange = false): Judgement {
   const { broken, edited, fixed } = standings(inquiry);
   const directions = [broken, edited, fixed];
   const namesOf = (tallies: Tally[]): string[] => tallies.map(({ test }) => test);
@@ -70,6 +70,7 @@ export function judge(inquiry: Inquiry): Judgement {
     return rule("improved", reason, fixed, newCode);
   }
   if (candidateFailures > 0) return rule("failing", failingReason(inquiry));
+  if (mayMissChange) return rule("inconclusive", "both sides pass, but the tests may not have run the changed code");
   return rule("unchanged", `the command passes with and without this patch (${count(inquiry.pairs.length, "pair")})`);
 }
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { packDep, WORKSPACE, WORKSPACE_FIX } from "../support/packages.ts";
-import { makeRepo, notice, TIERS } from "../support/repo.ts";
+import { makeRepo, TIERS } from "../support/repo.ts";
 
 const PNPM = {
   "pnpm-workspace.yaml": "packages:\n  - packages/*\n",
@@ -39,6 +39,6 @@ describe.each(TIERS)("%s", (tier) => {
     repo.commit().sh("git checkout -q HEAD^ -- .");
     const edited = repo.trial(command);
     expect(edited.verdict).toBe("regressed");
-    expect(notice(edited, "own-install")).toMatch(/baseline|candidate/);
+    expect(edited.notices).toEqual([{ code: "own-install", message: expect.stringContaining("candidate") }]);
   });
 });

@@ -288,7 +288,7 @@ describe.each(TIERS)("lockfiles, %s", (tier) => {
     utimesSync(join(repo.root, "package-lock.json"), 0, 0);
     const result = repo.trial(NEEDS_TWO);
     expect(result.verdict).toBe("improved");
-    expect(notice(result, "own-install")).toContain("candidate");
+    expect(result.notices).toContainEqual({ code: "own-install", message: expect.stringContaining("candidate") });
   });
 
   test("a fresh clone with nothing installed needs no set-up", () => {

@@ -4,6 +4,8 @@ import type { Command, Progress, Question } from "../../core/result.ts";
 import { filesOf } from "../../git/reader.ts";
 import type { TreeDiff } from "../../git/trees.ts";
 import { type Anatomy, dissect } from "../../runners/anatomy.ts";
+import { type Call, callsIn } from "../../shell/calls.ts";
+import { commandLine } from "../../shell/quote.ts";
 import type { Checkout } from "./checkout.ts";
 
 /** How to run a trial, whatever its question. */
@@ -40,4 +42,9 @@ export async function anatomyOf(
     scripts: new Set(sides.flatMap(({ scripts }) => [...scripts])),
     programFiles: new Set(sides.flatMap(({ programFiles }) => [...programFiles])),
   };
+}
+
+/** The programs that `setup` and the command run. */
+export function allCalls({ anatomy, settings }: Case): Call[] {
+  return [...callsIn(commandLine(settings.setup ?? "")), ...anatomy.calls];
 }

@@ -90,7 +90,7 @@ async function examine(
   });
   requireSomeTest(inquiry, runner.failures, line, leftOutHint(belongings));
 
-  const outcome = outcomeOf(inquiry, runner.failures, line);
+  const outcome = outcomeOf(inquiry, runner.failures, line, notices);
   if (Object.values(outcome.grid).every(({ passed }) => passed === 0)) {
     notices.push({ code: "both-failed", message: `Both sides fail. ${leftOutHint(belongings)}` });
   }

@@ -12,9 +12,7 @@ import { claimSlot, poolOf } from "../../reality/pool.ts";
 import { type Contents, Reality, type RealityRun, type RunLimits } from "../../reality/reality.ts";
 import type { Stage } from "../../reality/stage.ts";
 import { sweepIfDue } from "../../reality/sweep.ts";
-import { callsIn } from "../../shell/calls.ts";
-import { commandLine } from "../../shell/quote.ts";
-import type { Case, RunOptions } from "./case.ts";
+import { allCalls, type Case, type RunOptions } from "./case.ts";
 import type { Checkout } from "./checkout.ts";
 
 export const SIDES = ["old", "new"] as const;
@@ -97,7 +95,7 @@ export class Laboratory {
 
   async #prepareSide(side: Side, installed: readonly Dependency[], redact: Redact): Promise<void> {
     const { reader, repository, snapshot } = this.#checkout;
-    const { question, anatomy, diff, settings } = this.#case;
+    const { question, diff } = this.#case;
     const cell = `${side}/${side}` as const;
     const files = filesOf(reader, question.cells[cell]);
     const tracked = await Promise.all(installed.map(({ path }) => files.id(path)));
@@ -106,7 +104,7 @@ export class Laboratory {
     const facts = {
       root: repository.root,
       folder: question.folder,
-      calls: [...anatomy.calls, ...callsIn(commandLine(settings.setup ?? ""))],
+      calls: allCalls(this.#case),
       installed: this.dependencies[side],
       changed: diff.files.map(({ path }) => path),
       checkout: filesOf(reader, snapshot.tree),

@@ -10,9 +10,10 @@ import { filesOf } from "../../git/reader.ts";
 import type { Change } from "../../git/trees.ts";
 import type { Belongings } from "../../reality/belongings.ts";
 import { installedCopies } from "../../reality/install/installed.ts";
+import { installsItself, MANAGERS } from "../../reality/install/managers.ts";
 import { NODE_LOCKFILES } from "../../reality/install/needs.ts";
 import { changedSince } from "../../reality/watch.ts";
-import type { Case } from "./case.ts";
+import { allCalls, type Case } from "./case.ts";
 import type { Checkout } from "./checkout.ts";
 import type { Laboratory } from "./laboratory.ts";
 
@@ -40,7 +41,10 @@ export async function stagingNotices(checkout: Checkout, trial: Case, laboratory
     (paths) =>
       `The patch changes dependencies in ${paths}, but both arms used the ones you have installed. Put an install command in the \`setup\` setting to test that change.`,
   );
-  const changesPython = trial.diff.files.some(({ path }) => path.endsWith(".py"));
+  const reinstalls = MANAGERS.some((manager) => manager.amends && installsItself(manager, allCalls(trial)));
+  const changesPython =
+    !reinstalls &&
+    trial.diff.files.some(({ path }) => path.endsWith(".py") && !trial.question.testFiles.includes(path));
   add(
     "installed-copy",
     changesPython ? laboratory.dependencies.new.flatMap(installedCopies) : [],

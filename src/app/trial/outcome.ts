@@ -1,6 +1,6 @@
 import { CELLS, type Cell, mapCells } from "../../core/cells.ts";
 import { DojoError } from "../../core/errors.ts";
-import type { CellSummary, TestLists, TrialResult, Verdict } from "../../core/result.ts";
+import type { CellSummary, Notice, TestLists, TrialResult, Verdict } from "../../core/result.ts";
 import { lastLines } from "../../core/words.ts";
 import { excerptOf } from "../../report/excerpt.ts";
 import { type Inquiry, runsOf } from "../../trial/inquiry.ts";
@@ -16,8 +16,16 @@ export type Outcome = Pick<
 /** Whose failure explains each verdict best. */
 const TELLING_CELL: Partial<Record<Verdict, Cell>> = { review: "new/old", improved: "old/new" };
 
-export function outcomeOf(inquiry: Inquiry, failures: ReadonlyMap<string, string>, command: string): Outcome {
-  const { tests, ...judgement } = judge(inquiry);
+export function outcomeOf(
+  inquiry: Inquiry,
+  failures: ReadonlyMap<string, string>,
+  command: string,
+  notices: readonly Notice[],
+): Outcome {
+  const { tests, ...judgement } = judge(
+    inquiry,
+    notices.some(({ code }) => code === "installed-copy"),
+  );
   const named = Object.entries(tests).map(([list, ids]) => [list, ids.map(() => ({ name: command, file: null }))]);
   const cell = [TELLING_CELL[judgement.verdict] ?? "new/new", ...CELLS].find((each) =>
     failures.has(inquiry.cells[each]),

@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { listFolder } from "../../core/files.ts";
 import { nameOf } from "../../core/paths.ts";
+import type { Call } from "../../shell/calls.ts";
 import { quote } from "../../shell/quote.ts";
 import { type Dependency, isPythonEnvironment } from "../belongings.ts";
+import { npmInstalled, pnpmInstalled, yarnInstalled } from "./receipts.ts";
 
 export interface Manager {
   lockfile: RegExp;
@@ -14,11 +16,19 @@ export interface Manager {
   amends?: boolean;
   /** Files, in the installed folder, that each install writes. */
   receipts(source: string): string[];
+  /** Whether the project's install is the one that a lockfile describes, where the manager's own records tell. */
+  matches?(lockText: string | undefined, project: string, exactly: boolean): boolean | undefined;
   /** A call by which the user's own command installs. */
   installCall: RegExp;
 }
 
-const nodeManager = (lockfile: RegExp, install: string, ...receipts: string[]): Manager => ({
+const nodeManager = (
+  lockfile: RegExp,
+  install: string,
+  matches: Manager["matches"],
+  ...receipts: string[]
+): Manager => ({
+  matches,
   lockfile,
   owns: ({ path }) => /(?:^|\/)(?:node_modules|\.pnp\.[\w.]+|\.yarn)(?:\/|$)/.test(path),
   install: () => install,
@@ -35,11 +45,21 @@ const pythonManager = (lockfile: RegExp, install: Manager["install"]): Manager =
   installCall: /\bpip[\d.]* install\b|^(?:uv sync|poetry install|tox|nox)\b/,
 });
 
-export const NPM = nodeManager(/^(?:package-lock|npm-shrinkwrap)\.json$/, "npm ci --include=dev", ".package-lock.json");
+export const NPM = nodeManager(
+  /^(?:package-lock|npm-shrinkwrap)\.json$/,
+  "npm ci --include=dev",
+  npmInstalled,
+  ".package-lock.json",
+);
 
 export const MANAGERS: Manager[] = [
-  nodeManager(/^pnpm-lock\.yaml$/, "pnpm install --frozen-lockfile --package-import-method=copy", ".modules.yaml"),
-  nodeManager(/^yarn\.lock$/, "yarn install --frozen-lockfile", ".yarn-integrity", ".yarn-state.yml"),
+  nodeManager(
+    /^pnpm-lock\.yaml$/,
+    "pnpm install --frozen-lockfile --package-import-method=copy",
+    pnpmInstalled,
+    ".modules.yaml",
+  ),
+  nodeManager(/^yarn\.lock$/, "yarn install --frozen-lockfile", yarnInstalled, ".yarn-integrity", ".yarn-state.yml"),
   NPM,
   pythonManager(/^uv\.lock$/, (folder) => `UV_PROJECT_ENVIRONMENT=${quote(folder)} uv sync --frozen --inexact`),
   pythonManager(/^poetry\.lock$/, (folder) => `VIRTUAL_ENV="$PWD"/${quote(folder)} poetry install --no-interaction`),
@@ -56,6 +76,10 @@ export const MANAGERS: Manager[] = [
     installCall: /^go mod vendor\b/,
   },
 ];
+
+export function installsItself(manager: Manager, calls: readonly Call[]): boolean {
+  return calls.some(({ name, args }) => manager.installCall.test([name, ...args].join(" ")));
+}
 
 export function sitePackagesOf(environment: string): string[] {
   return listFolder(join(environment, "lib"))

@@ -6,8 +6,7 @@ import { folderOf, inFolder, isWithin, nameOf, upwardFrom } from "../../core/pat
 import type { TreeFiles } from "../../git/reader.ts";
 import type { Call } from "../../shell/calls.ts";
 import type { Dependency } from "../belongings.ts";
-import { MANAGERS, type Manager, NPM } from "./managers.ts";
-import { npmInstalled } from "./npm-lock.ts";
+import { installsItself, MANAGERS, type Manager, NPM } from "./managers.ts";
 
 /** An install that one arm needs because the user's does not match its lockfile. */
 export interface InstallNeed {
@@ -74,7 +73,7 @@ async function needOf(
   manager: Manager,
   lockfile: string,
 ): Promise<InstallNeed | undefined> {
-  if (facts.calls.some(({ name, args }) => manager.installCall.test([name, ...args].join(" ")))) return undefined;
+  if (installsItself(manager, facts.calls)) return undefined;
   const project = folderOf(lockfile);
   const patches = inFolder(project, "patches");
   const isNode = NODE_LOCKFILES.includes(nameOf(lockfile));
@@ -94,8 +93,9 @@ async function needOf(
   const patched = isNode && facts.changed.some((path) => isWithin(path, patches) && PACKAGE_PATCH.test(path));
   const disputed = !inCheckout || patched || facts.changed.includes(lockfile);
   const receipts = manager.receipts(main.source);
-  if (manager === NPM && !patched && (disputed || isWithin(facts.folder, project))) {
-    const installed = npmInstalled(await arm.text(lockfile), join(facts.root, project), disputed);
+  // npm's record is exact enough to question an install even when every lockfile agrees, as after a `git pull`.
+  if (!patched && (disputed || (manager === NPM && isWithin(facts.folder, project)))) {
+    const installed = manager.matches?.(await arm.text(lockfile), join(facts.root, project), disputed);
     if (installed !== undefined) return installed ? undefined : need;
   }
   if (!disputed) return undefined;

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { readText } from "../../core/files.ts";
 import { isObject, type JsonObject, objectAt, parseObject } from "../../core/json.ts";
 
@@ -29,6 +30,20 @@ export function npmInstalled(lockText: string | undefined, project: string, exac
     );
   });
   return satisfied && (!exactly || [...installed.keys()].every((path) => wanted.has(path)));
+}
+
+/** pnpm keeps a copy of the lockfile that it installed. */
+export function pnpmInstalled(lockText: string | undefined, project: string): true | undefined {
+  return readText(join(project, "node_modules/.pnpm/lock.yaml")) === lockText || undefined;
+}
+
+/** Yarn 1 keeps the address and digest of each package that it installed. */
+export function yarnInstalled(lockText: string | undefined, project: string): boolean | undefined {
+  const receipt = parseObject(readText(join(project, "node_modules/.yarn-integrity")));
+  if (receipt === undefined) return undefined;
+  const installed = new Set(Object.values(objectAt(receipt, "lockfileEntries")).filter(Boolean));
+  const wanted = new Set([...(lockText ?? "").matchAll(/^ {2}resolved "?([^"\r\n]+)/gm)].map(([, address]) => address));
+  return isDeepStrictEqual(installed, wanted);
 }
 
 function packagesOf(text: string | undefined): Map<string, JsonObject> | undefined {
