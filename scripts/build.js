@@ -1,4 +1,6 @@
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
 import { build } from "esbuild";
 
 // yargs lays out its help on every run, and its Unicode width tables take 25 ms to load. Dojo's help is ASCII.
@@ -13,26 +15,37 @@ const asciiWidths = {
 };
 
 rmSync("dist", { recursive: true, force: true });
-const { metafile } = await build({
-  metafile: true,
-  entryPoints: { dojo: "src/cli/main.ts" },
-  outdir: "dist",
-  bundle: true,
-  splitting: true,
+const common = { bundle: true, platform: "node", target: "node20.19", logLevel: "warning" };
+await build({
+  ...common,
+  entryPoints: ["src/cli/launcher.ts"],
+  outfile: "dist/dojo.js",
   format: "esm",
-  platform: "node",
-  target: "node20.19",
+  banner: { js: "#!/usr/bin/env node" },
+});
+chmodSync("dist/dojo.js", 0o755);
+
+// One function, which the launcher calls. A module in it is evaluated only when a command first imports it.
+const { metafile } = await build({
+  ...common,
+  entryPoints: ["src/cli/main.ts"],
+  outfile: "dist/bundle.cjs",
+  format: "cjs",
   external: ["better-sqlite3"],
+  define: { "import.meta.url": "bundleUrl" },
+  banner: { js: '(function (require, bundleUrl) {"use strict";' },
+  footer: { js: "})" },
   plugins: [asciiWidths],
   minifyWhitespace: true,
   minifySyntax: true,
-  // Some dependencies are CommonJS, and call require() for Node's own modules.
-  banner: {
-    js: '#!/usr/bin/env node\nimport { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
-  },
-  logLevel: "warning",
+  metafile: true,
 });
-chmodSync("dist/dojo.js", 0o755);
+
+// V8 compiles a function on its first call unless told otherwise, and accepts only code saved under its usual flags.
+setFlagsFromString("--no-lazy");
+const compiled = new Script(readFileSync("dist/bundle.cjs", "utf8"), { filename: "bundle.cjs" });
+setFlagsFromString("--lazy");
+writeFileSync("dist/bundle.cache", compiled.createCachedData());
 
 const bundled = new Set(
   Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []),

@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 
 export const DOJO = fileURLToPath(new URL("../../dist/dojo.js", import.meta.url));
 export const scratch = mkdtempSync(join(tmpdir(), "dojo-bench-"));
-process.on("exit", () => process.env.KEEP_BENCH || rmSync(scratch, { recursive: true, force: true }));
+process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 
 // Both sides get the same bare environment, so that no setting of the machine slows one of them.
 export const env = {
