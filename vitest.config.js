@@ -8,7 +8,7 @@ export default defineConfig({
     maxWorkers: "100%",
     projects: [
       project("main", { include: ["tests/**/*.test.ts"], exclude: ["tests/live/**"], testTimeout: 120_000 }),
-      project("live", { include: ["tests/live/**/*.test.ts"], testTimeout: 600_000 }),
+      project("live", { include: ["tests/live/*.test.ts"], testTimeout: 600_000 }),
     ],
   },
 });

@@ -46,15 +46,14 @@ function measure(root, tiers) {
     sh("sync", root);
     times[name] = [...(times[name] ?? []), timeMs(work)];
   };
-  for (let round = 0; round < WARM_ROUNDS; round++) {
+  const cacheOf = (tier) => `${root}-cache-${tier}`;
+  for (let round = 0; round < COLD_ROUNDS + WARM_ROUNDS; round++) {
     time("by hand", () => sh(BY_HAND, root));
     for (const tier of tiers) {
-      const cache = `${root}-cache-${tier}`;
-      if (round < COLD_ROUNDS) {
-        sh(`rm -rf "${cache}" .git/hardknock`, root);
-        time(`${tier} cold`, () => trial(root, tier, cache));
-      }
-      time(`${tier} warm`, () => trial(root, tier, cache));
+      if (round < COLD_ROUNDS) sh(`rm -rf "${cacheOf(tier)}" .git/hardknock`, root);
+      // On the second trial Git reads once more the files that it wrote in the same second as its index.
+      const states = round < COLD_ROUNDS ? ["cold", "second"] : ["warm"];
+      for (const state of states) time(`${tier} ${state}`, () => trial(root, tier, cacheOf(tier)));
     }
   }
   return times;
@@ -84,7 +83,7 @@ for (const files of SIZES) {
   for (const [name, samples] of Object.entries(times)) {
     const range = `${Math.round(Math.min(...samples))}-${Math.round(Math.max(...samples))}`;
     const ratio = median(times["by hand"]) / median(samples);
-    console.log(`  ${name.padEnd(14)} ${median(samples).toFixed(0).padStart(6)} ms  (${range})  ${ratio.toFixed(1)}x`);
+    console.log(`  ${name.padEnd(15)} ${median(samples).toFixed(0).padStart(6)} ms  (${range})  ${ratio.toFixed(1)}x`);
   }
   console.log(`  peak memory with 1 GB of output: ${peakMegabytes(root).toFixed(0)} MB`);
 }
