@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { build } from "esbuild";
@@ -24,6 +24,16 @@ await build({
   banner: { js: "#!/usr/bin/env node" },
 });
 chmodSync("dist/dojo.js", 0o755);
+
+// These run inside the user's test runner.
+await build({
+  ...common,
+  entryPoints: ["src/runners/probes/preload.ts", "src/runners/probes/shim.ts"],
+  outdir: "dist/probes",
+  format: "cjs",
+  outExtension: { ".js": ".cjs" },
+});
+copyFileSync("src/runners/probes/dojo_pytest.py", "dist/probes/dojo_pytest.py");
 
 // One function, which the launcher calls. A module in it is evaluated only when a command first imports it.
 const { metafile } = await build({

@@ -53,6 +53,16 @@ async function diffOf(vault: Vault, trial: StoredTrial): Promise<string> {
   // A snapshot finds the nested repositories, whose objects the trees may use.
   await takeSnapshot(vault, localPaths);
   await requireTrees(vault, trial, trees);
-  const diff = await git(["diff-tree", "-p", "--binary", "--find-renames", ...trees], vault.options());
+  return patchBetween(vault, trial.question.baseline.tree, trial.question.candidate.tree);
+}
+
+export async function patchBetween(vault: Vault, from: string, to: string): Promise<string> {
+  const diff = await git(["diff-tree", "-p", "--binary", "--find-renames", from, to], vault.options());
   return redactorFor(vault.repository.root)(`${diff}\n`);
+}
+
+export async function refNames(cwd: string): Promise<string[]> {
+  return (
+    await git(["for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/tags", "refs/remotes"], { cwd })
+  ).split("\n");
 }

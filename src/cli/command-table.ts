@@ -1,9 +1,12 @@
-import type { Flags } from "./flags.ts";
+import { VERDICTS } from "../core/result.ts";
+import { type Flags, FORMATS } from "./flags.ts";
 
 export interface OptionSpec {
   type: "string" | "boolean";
   describe: string;
   short?: string;
+  /** What the shell offers as its value. */
+  offers?: readonly string[] | "refs";
 }
 
 export interface CommandSpec {
@@ -16,15 +19,17 @@ export interface CommandSpec {
   load(): Promise<{ run(flags: Flags): Promise<number> }>;
 }
 
-const value = (describe: string): OptionSpec => ({ type: "string", describe });
+const value = (describe: string, offers?: OptionSpec["offers"]): OptionSpec => ({ type: "string", describe, offers });
 const flag = (describe: string): OptionSpec => ({ type: "boolean", describe });
 
 const json = flag("Print JSON");
+const format = value("text, json or markdown", FORMATS);
 const id = { name: "id", describe: "A trial's id, or its start [default: the latest]" };
 const running = {
   budget: value("Start no more pairs after this long, such as 5m"),
-  isolation: value("auto or portable"),
-  require: value("Exit 0 for this verdict only"),
+  isolation: value("auto or portable", ["auto", "portable"]),
+  require: value("Exit 0 for this verdict only", VERDICTS),
+  format,
   keep: flag("Keep the realities for inspection"),
   json,
 };
@@ -34,11 +39,19 @@ export const COMMANDS: Record<string, CommandSpec> = {
     describe: "Find out whether a change helped",
     takesCommand: true,
     options: {
-      baseline: value("The commit to compare with [default: HEAD]"),
-      candidate: value("A commit, a patch file, or - for a patch on standard input [default: the working tree]"),
+      baseline: value("The commit to compare with [default: HEAD; on a clean tree, where its work began]", "refs"),
+      candidate: value(
+        "A commit, a patch file, or - for standard input; repeat it to rank several [default: the working tree]",
+        "refs",
+      ),
       repeat: value("How many pairs look for a difference [default: 1]"),
       timeout: value("The longest that one run may take [default: 10m]"),
       seed: value("Seeds the order of runs and DOJO_SEED"),
+      metric: value("Also compare `time`, or a number that the command prints as NAME=1.5", ["time"]),
+      "min-effect": value(
+        "The least change in the metric that counts, such as 2 or 10% [default: 5% of time, else any]",
+      ),
+      "higher-is-better": flag("The metric should rise"),
       ...running,
     },
     load: () => import("./commands/trial.ts"),
@@ -51,7 +64,7 @@ export const COMMANDS: Record<string, CommandSpec> = {
   show: {
     describe: "Show a trial",
     argument: id,
-    options: { logs: flag("Print the output of each run"), diff: flag("Print the change as a patch"), json },
+    options: { logs: flag("Print the output of each run"), diff: flag("Print the change as a patch"), format, json },
     load: () => import("./commands/show.ts"),
   },
   replay: {
@@ -60,6 +73,13 @@ export const COMMANDS: Record<string, CommandSpec> = {
     takesCommand: true,
     options: running,
     load: () => import("./commands/replay.ts"),
+  },
+  reduce: {
+    describe: "Print the smallest part of a patch that keeps its improvement or causes its regression",
+    argument: id,
+    takesCommand: true,
+    options: { isolation: running.isolation, json },
+    load: () => import("./commands/reduce.ts"),
   },
   apply: {
     describe: "Make the checkout's files the tree that a trial tested",

@@ -1,6 +1,8 @@
 import { DURATION_EXAMPLES, parseDurationMs } from "../core/duration.ts";
 import { DojoError } from "../core/errors.ts";
-import type { Command } from "../core/result.ts";
+import type { Command, MetricSpec } from "../core/result.ts";
+
+export const FORMATS = ["text", "json", "markdown"] as const;
 
 /** A parsed command line, with each value checked as it is read. */
 export class Flags {
@@ -18,6 +20,34 @@ export class Flags {
     const value = this.#values[name];
     if (Array.isArray(value)) throw new DojoError("usage", `--${name} was given more than once.`, "Give it once.");
     return value === undefined ? undefined : String(value);
+  }
+
+  all(name: string): string[] {
+    return [this.#values[name] ?? []].flat().map(String);
+  }
+
+  format(): (typeof FORMATS)[number] {
+    return this.isOn("json") ? "json" : (this.choice("format", FORMATS) ?? "text");
+  }
+
+  /** `--metric` with its two companions. */
+  metric(): MetricSpec | undefined {
+    const name = this.text("metric");
+    const effect = this.#read(
+      "min-effect",
+      "a number, or a percentage such as 5%",
+      (text) => /^(\d+(?:\.\d+)?)(%?)$/.exec(text) ?? undefined,
+    );
+    const higherIsBetter = this.isOn("higher-is-better");
+    if (name === undefined && !effect && !higherIsBetter) return undefined;
+    if (!name)
+      throw new DojoError(
+        "usage",
+        "No metric was named.",
+        "Add --metric time, or --metric NAME for a number that the command prints.",
+      );
+    const [, amount, percent] = effect ?? (name === "time" ? ["", "5", "%"] : ["", "0", ""]);
+    return { name, higherIsBetter, leastEffect: Number(amount), relative: percent === "%" };
   }
 
   choice<T extends string>(name: string, choices: readonly T[]): T | undefined {

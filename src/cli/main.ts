@@ -7,7 +7,8 @@ const ownArgs = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
 // A reader such as `head` may leave before the output ends.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
 
-const fail = (error: unknown): number => reportFailure(error, ownArgs.includes("--json"));
+const fail = (error: unknown): number =>
+  reportFailure(error, /(?:^| )--(?:json|format[ =]json)(?: |$)/.test(ownArgs.join(" ")));
 process.on("uncaughtException", (error) => process.exit(fail(error)));
 runCli(args).then(
   (exitCode) => {

@@ -2,6 +2,6 @@ import { type Paint, painterFor } from "../report/paint.ts";
 import type { Flags } from "./flags.ts";
 
 export function print<T>(flags: Flags, result: T, render: (result: T, paint: Paint) => string): void {
-  const text = flags.isOn("json") ? JSON.stringify(result, null, 2) : render(result, painterFor(process.stdout));
+  const text = flags.format() === "json" ? JSON.stringify(result, null, 2) : render(result, painterFor(process.stdout));
   process.stdout.write(`${text}\n`);
 }

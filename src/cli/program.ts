@@ -53,6 +53,17 @@ export async function runCli(args: string[]): Promise<number> {
       },
     );
   }
-  await program.completion("completion", "Print a completion script for bash or zsh").parseAsync();
+  // yargs tells this form of the function by its four parameters.
+  const complete = async (
+    _word: string,
+    _values: unknown,
+    offerDefaults: () => void,
+    offer: (words: string[]) => void,
+  ): Promise<void> => {
+    const values = await (await import("./completion.ts")).valuesFor(args);
+    if (values === undefined) offerDefaults();
+    else offer(values);
+  };
+  await program.completion("completion", "Print a completion script for bash or zsh", complete).parseAsync();
   return exitCode;
 }

@@ -1,5 +1,6 @@
 import type { RunOptions } from "../app/trial/case.ts";
 import { EXIT_CODES, type TrialResult, VERDICTS } from "../core/result.ts";
+import { renderMarkdown } from "../report/markdown.ts";
 import { showProgress } from "../report/progress.ts";
 import { renderTrial } from "../report/trial.ts";
 import type { Flags } from "./flags.ts";
@@ -30,8 +31,9 @@ export async function attended<T>(flags: Flags, run: (options: RunOptions) => Pr
 /** Runs a trial, prints its result, and returns the exit code of its verdict. */
 export async function reportTrial(flags: Flags, run: (options: RunOptions) => Promise<TrialResult>): Promise<number> {
   const required = flags.choice("require", VERDICTS);
+  const format = flags.format();
   const result = await attended(flags, run);
-  print(flags, result, (trial, paint) => renderTrial(trial, paint));
+  print(flags, result, (trial, paint) => (format === "markdown" ? renderMarkdown(trial) : renderTrial(trial, paint)));
   if (required === undefined) return EXIT_CODES[result.verdict];
   return result.verdict === required ? 0 : EXIT_CODES[result.verdict] || 1;
 }

@@ -5,12 +5,14 @@ import { parseSettings } from "./parse.ts";
 import { SETTINGS_PATH, type Settings } from "./settings.ts";
 
 /** These judge a candidate, so the baseline's win: a patch cannot choose its own examiner. */
-const JUDGING = ["command", "setup", "tests"] as const;
+const JUDGING = ["command", "setup", "tests", "known_failing", "junit", "holdout"] as const;
 
 export interface TrialSettings {
   settings: Settings;
   /** Judging settings that the checkout has changed, and whose change is not in force. */
   overruled: string[];
+  /** Judging settings that are in force though the baseline lacks them. */
+  uncommitted: string[];
 }
 
 export function checkoutSettings(root: string): Settings {
@@ -20,9 +22,17 @@ export function checkoutSettings(root: string): Settings {
 export function trialSettings(root: string, baselineText: string | undefined): TrialSettings {
   const checkout = checkoutSettings(root);
   const baseline = parseSettings(baselineText, "in the baseline");
-  const fixed = JUDGING.filter((name) => baseline[name] !== undefined);
+  const committed = JUDGING.filter((name) => baseline[name] !== undefined);
+  const settings: Settings = {
+    ...checkout,
+    // Excusing a test is never the patch's to do, even where the baseline says nothing.
+    known_failing: undefined,
+    tests: checkout.tests?.filter((pattern) => !pattern.startsWith("!")),
+    ...Object.fromEntries(committed.map((name) => [name, baseline[name]])),
+  };
   return {
-    settings: { ...checkout, ...Object.fromEntries(fixed.map((name) => [name, baseline[name]])) },
-    overruled: fixed.filter((name) => !isDeepStrictEqual(baseline[name], checkout[name])),
+    settings,
+    overruled: JUDGING.filter((name) => !isDeepStrictEqual(settings[name], checkout[name])),
+    uncommitted: JUDGING.filter((name) => baseline[name] === undefined && settings[name] !== undefined),
   };
 }

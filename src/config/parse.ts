@@ -15,13 +15,19 @@ export function parseSettings(text: string | undefined, origin = ""): Settings {
   if (text.length > LARGEST_SETTINGS) throw refuse(undefined, "the file is over 256 kB", "Shorten it.");
   if (text.includes("\0")) throw refuse(undefined, "the file is UTF-16 or binary", "Save it as UTF-8.");
 
+  if (/\r(?!\n)/.test(text)) throw refuse(undefined, "its lines end in CR alone", "Save it with LF or CRLF line ends.");
+
   let table: unknown;
   try {
     table = parse(text);
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const problem = (error.message.split("\n")[0] ?? "").replace("Invalid TOML document: ", "");
-    throw refuse(error.line, problem, 'Write each setting as name = "value", with straight quotes.');
+    throw refuse(
+      error.line,
+      problem,
+      'Write each setting as name = "value", with straight quotes and ordinary spaces.',
+    );
   }
 
   const result = settingsSchema.safeParse(table);

@@ -1,7 +1,8 @@
 /** Written source/tests: "old/new" is the baseline's source with the candidate's tests. */
 export const CELLS = ["old/old", "old/new", "new/old", "new/new"] as const;
 export type Cell = (typeof CELLS)[number];
-export type Side = "old" | "new";
+export const SIDES = ["old", "new"] as const;
+export type Side = (typeof SIDES)[number];
 
 /** The Git tree of each cell. Cells that hold the same tree share their runs. */
 export type CellTrees = Record<Cell, string>;

@@ -22,7 +22,39 @@ export interface TestName {
   file: string | null;
 }
 
-export type TestLists<T = TestName> = Record<"fixed" | "broken" | "stillFailing" | "edited" | "flaky", T[]>;
+export const TEST_LISTS = [
+  "broken",
+  "edited",
+  "fixed",
+  "stillFailing",
+  "flaky",
+  "knownFailing",
+  "removed",
+  "passWithoutFix",
+] as const;
+export type TestLists<T = TestName> = Record<(typeof TEST_LISTS)[number], T[]>;
+
+export interface MetricSpec {
+  name: string;
+  higherIsBetter: boolean;
+  /** A change must exceed this to count. */
+  leastEffect: number;
+  /** The least effect is a percentage of the baseline's value. */
+  relative: boolean;
+}
+
+export interface Spread {
+  median: number;
+  lowerQuartile: number;
+  upperQuartile: number;
+  runs: number;
+}
+
+export interface MetricResult extends MetricSpec {
+  outcome: "better" | "worse" | "same" | "unknown";
+  baseline: Spread | null;
+  candidate: Spread | null;
+}
 
 export interface FingerprintPart {
   digest: string;
@@ -51,17 +83,22 @@ export interface CellSummary {
   runs: number;
   passed: number;
   timedOut: number;
+  /** Its first run was taken from an earlier trial. */
+  reused: boolean;
+  /** How the tests stood in the pair that selected. Null where only the exit code is known. */
+  tests: Record<"pass" | "fail" | "skip", number> | null;
 }
 
 /** Something that qualifies a verdict without changing it. */
 export interface Notice {
   code:
+    | "blind-spot"
     | "both-failed"
     | "checkout-changed"
     | "dependencies-differ"
     | "evidence-carried"
     | "evidence-outdated"
-    | "installed-copy"
+    | "exit-code-only"
     | "not-recorded"
     | "own-install"
     | "portable-fallback"
@@ -83,9 +120,12 @@ export interface Question {
   seed: number;
   repeat: number;
   timeoutMs: number;
+  /** How many candidates were chosen among, this one included. */
+  rivals: number;
+  metric: MetricSpec | null;
 }
 
-export interface TrialResult extends Omit<Question, "baseline" | "candidate"> {
+export interface TrialResult extends Omit<Question, "baseline" | "candidate" | "metric"> {
   id: string;
   startedAt: string;
   durationMs: number;
@@ -102,6 +142,11 @@ export interface TrialResult extends Omit<Question, "baseline" | "candidate"> {
   grid: Record<Cell, CellSummary>;
   /** The end of the log that explains the verdict. */
   excerpt: { cell: Cell; text: string } | null;
+  /** For a `review`, the change to the tests, as a patch. */
+  testEdit: string | null;
+  metric: MetricResult | null;
+  /** Lines added and removed. */
+  diffSize: number;
   notices: Notice[];
   /** The realities that `--keep` left for inspection. */
   kept: { baseline: string; candidate: string } | null;
@@ -109,10 +154,17 @@ export interface TrialResult extends Omit<Question, "baseline" | "candidate"> {
   replay: { of: string; verdict: Verdict | null; drift: string[] } | null;
 }
 
+/** The best candidate's result. With several candidates, all of them follow in rank order. */
+export interface RankedResult extends TrialResult {
+  candidates?: TrialResult[];
+}
+
 export interface RunRecord {
   pair: number;
   pairSeed: number;
   cell: Cell;
+  /** The files that it was narrowed to, or null for a whole run. */
+  scope: string[] | null;
   /** Null when the run was ended from outside. */
   exitCode: number | null;
   timedOut: boolean;

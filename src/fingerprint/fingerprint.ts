@@ -13,6 +13,8 @@ export interface FingerprintSources {
   /** Redacted. */
   command: string;
   setup: string | undefined;
+  /** Digests only. */
+  heldOut: string;
   toolchain: Facts;
   /** A description of each installed folder, by its path. */
   installed: Facts;
@@ -28,14 +30,19 @@ const LOCKFILES = `package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.loc
 const ALWAYS_DECLARED = ["TZ", "LANG", "LC_ALL", "NODE_ENV", "NODE_OPTIONS"];
 
 export async function takeFingerprint(sources: FingerprintSources): Promise<Fingerprint> {
-  const { folder, command, setup } = sources;
+  const { folder, command, setup, heldOut } = sources;
   const portable = (text: string): string => withoutAbsolutePaths(text, sources.checkout);
   const parts = {
     platform: partOf({ system: process.platform, kernel: release().split(/[.-]/, 2).join("."), processor: machine() }),
     toolchain: partOf(sources.toolchain),
     dependencies: partOf({ ...(await lockfileFacts(sources.files, folder)), ...sources.installed }),
     variables: partOf(variableFacts(sources, portable)),
-    command: partOf({ command: portable(command), folder: folder || ".", ...(setup && { setup: portable(setup) }) }),
+    command: partOf({
+      command: portable(command),
+      folder: folder || ".",
+      ...(setup && { setup: portable(setup) }),
+      ...(heldOut && { holdout: heldOut }),
+    }),
   };
   const digests = Object.entries(parts).map(([name, part]) => `${name} ${part.digest}`);
   return { digest: digest(digests.join("\n")), parts };

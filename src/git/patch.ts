@@ -6,7 +6,7 @@ import type { Vault } from "./vault.ts";
 export const LARGEST_PATCH_BYTES = 64 * 1024 * 1024;
 
 const UTF16_MARKS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
-const FILE_HEADER = /^(?:diff --git |--- .*\n\+\+\+ )/m;
+const FILE_HEADER = /^diff --git [^\r\n]*\n|^--- .*\n\+\+\+ /m;
 
 /** The tree that a patch makes of `base`. It reads `git diff`, `git format-patch` and `diff -u` output. */
 export function applyPatch(vault: Vault, base: string, bytes: Buffer, name: string): Promise<string> {
@@ -15,7 +15,11 @@ export function applyPatch(vault: Vault, base: string, bytes: Buffer, name: stri
   const converted = /^(?:diff --git|\+\+\+) [^\n]*\r\n/m.test(saved);
   const patch = converted ? saved.replace(/\r+\n/g, "\n") : saved;
   if (!FILE_HEADER.test(patch)) {
-    const cause = patch.includes("\u001b[") ? "holds colour codes" : "holds no diff";
+    const cause = patch.includes("\u001b[")
+      ? "holds colour codes"
+      : /\r\+\+\+ /.test(patch)
+        ? "has lines that end in CR alone"
+        : "holds no diff";
     throw new DojoError("bad_patch", `${name} ${cause}.`, "Save the patch with `git diff --no-color --binary > FILE`.");
   }
   return vault.withIndex(async (options) => {
@@ -51,9 +55,8 @@ function withCrlfContent(section: string): string {
 
 async function applyFirst(readings: readonly string[], name: string, options: GitOptions): Promise<void> {
   let complaint: string | undefined;
-  for (const patch of readings) {
-    const unprefixed = /^diff --git (.+) \1$/m.test(patch);
-    const args = ["apply", "--cached", "--whitespace=nowarn", "--no-ignore-whitespace", unprefixed ? "-p0" : "-p1"];
+  for (const [patch, strip] of readings.flatMap((text) => stripLevels(text).map((level) => [text, level] as const))) {
+    const args = ["apply", "--cached", "--whitespace=nowarn", "--no-ignore-whitespace", strip];
     // An editor may trim the empty line that ends a binary hunk.
     const input = Buffer.from(patch.includes("\nGIT binary patch\n") ? `${patch}\n` : patch, "latin1");
     const result = await tryGit(args, { ...options, input });
@@ -65,4 +68,10 @@ async function applyFirst(readings: readonly string[], name: string, options: Gi
     `${name} does not apply to the baseline: ${complaint}.`,
     "Name the commit that it was made from with --baseline, or save it again with `git diff --binary`.",
   );
+}
+
+/** Whether the paths start with a folder of their own, as a/ and b/ are. A plain `diff -u` of two files may go either way. */
+function stripLevels(patch: string): string[] {
+  if (/^diff --git (.+) \1$/m.test(patch)) return ["-p0"];
+  return /^(?:diff |--- a\/|\+\+\+ b\/)/m.test(patch) ? ["-p1"] : ["-p0", "-p1"];
 }

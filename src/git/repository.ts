@@ -26,7 +26,9 @@ export async function findRepository(cwd: string): Promise<Repository> {
     throw new DojoError(
       "no_repository",
       `${cwd} is not in a usable Git checkout: ${complaintOf(result)}.`,
-      "Change to your project's checkout, or run `dojo demo` to try a sample.",
+      result.stderr.includes("safe.directory")
+        ? "If you trust it, add it to Git's `safe.directory` setting."
+        : "Change to your project's checkout, or run `dojo demo` to try a sample.",
     );
   }
   const lines = result.stdout.toString().split("\n");

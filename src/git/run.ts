@@ -46,7 +46,9 @@ export async function gitBytes(args: readonly string[], options: GitOptions): Pr
   throw new DojoError(
     "git_failed",
     `git ${args[0]} failed: ${complaintOf(result)}.`,
-    "Mend what Git reports, and check that `git status` works here.",
+    result.stderr.includes("unable to index file")
+      ? "Make that file readable, or ignore it."
+      : "Mend what Git reports, and check that `git status` works here.",
   );
 }
 

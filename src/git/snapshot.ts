@@ -84,7 +84,8 @@ async function includeNested(
   into: Snapshot,
 ): Promise<Edit[]> {
   const repository = await findRepository(join(parent.root, path));
-  if (repository.root === parent.root) return [];
+  // A linked worktree kept inside the checkout is another checkout, and no part of this one.
+  if (repository.commonDir === parent.commonDir) return [];
   vault.borrowFrom(repository.commonDir);
   const { tree, ...lists } = await takeSnapshot(vault, localPaths, repository);
   into.submodules.push(path);

@@ -1,4 +1,5 @@
 import { DojoError } from "../core/errors.ts";
+import type { Repository } from "./repository.ts";
 import { type GitOptions, git, gitBytes, splitNul } from "./run.ts";
 import { GITLINK, SYMLINK } from "./trees.ts";
 
@@ -56,4 +57,12 @@ export async function readSpecialEntries(options: GitOptions): Promise<SpecialEn
     else if (tag === "h") entries.assumedUnchanged.push(path);
   }
   return entries;
+}
+
+/** Folders that hold no file, which no tree can hold. */
+export async function emptyFolders({ root }: Repository): Promise<string[]> {
+  const list = async (...flags: string[]): Promise<string[]> =>
+    splitNul(await git(["ls-files", "-z", "--others", "--exclude-standard", "--directory", ...flags], { cwd: root }));
+  const filled = new Set(await list("--no-empty-directory"));
+  return (await list()).filter((path) => !filled.has(path));
 }

@@ -40,6 +40,17 @@ export async function diffTrees(vault: Vault, from: string, to: string): Promise
   return diff;
 }
 
+/** Lines added and removed. A binary file counts as one. */
+export async function diffSize(vault: Vault, from: string, to: string): Promise<number> {
+  const counts = (await git(["diff-tree", "-r", "--numstat", "--find-renames", from, to], vault.options())).matchAll(
+    /^(\S+)\t(\S+)\t/gm,
+  );
+  return [...counts].reduce(
+    (sum, [, added, removed]) => sum + (added === "-" ? 1 : Number(added) + Number(removed)),
+    0,
+  );
+}
+
 /** Every file of a tree, as edits that would place them under `prefix`. */
 export async function listTree(vault: Vault, tree: string, prefix = ""): Promise<Edit[]> {
   return splitNul(await git(["ls-tree", "-r", "-z", tree], vault.options())).map((line) => {
@@ -70,7 +81,7 @@ export function writeTree(options: GitOptions): Promise<string> {
   return git(["write-tree", "--missing-ok"], options);
 }
 
-export function writeBlob(vault: Vault, content: string): Promise<string> {
+export function writeBlob(vault: Vault, content: string | Uint8Array): Promise<string> {
   return git(["hash-object", "-w", "--stdin"], vault.options({ input: content }));
 }
 

@@ -11,6 +11,8 @@ export interface Bounds {
   env: NodeJS.ProcessEnv;
   timeoutMs: number;
   signal?: AbortSignal;
+  /** Sees all of the output, before it is capped. */
+  onOutput?(chunk: Buffer): void;
 }
 
 export interface BoundedRun {
@@ -44,7 +46,10 @@ export async function runBounded(argv: readonly string[], bounds: Bounds): Promi
   const lifeline = supervisor.stdio[3] as Duplex;
 
   const capture = new Capture();
-  output.on("data", (chunk: Buffer) => capture.add(chunk));
+  output.on("data", (chunk: Buffer) => {
+    capture.add(chunk);
+    bounds.onOutput?.(chunk);
+  });
   const drained = new Promise<void>((resolve) => output.once("close", resolve));
   const exited = lineFrom(lifeline, /^exit (\d+)$/m);
   const swept = lineFrom(lifeline, /^(swept)$/m);

@@ -17,17 +17,26 @@ const PATTERNS = [
 /** Every credential that secretlint knows is at least this long, so shorter text need not load it. */
 const MAY_HOLD_CREDENTIAL = /\S{20}/;
 
-export type Redact = (text: string) => Promise<string>;
+export interface Redact {
+  (text: string): Promise<string>;
+  /** All but the providers' keys, which are too slow to look for in the names of a hundred thousand tests. */
+  quickly(text: string): string;
+}
 
 /** Masks the given values and anything shaped like a credential. Colour codes go first, since they can split one. */
 export function redactor(secrets: readonly string[]): Redact {
-  return async (raw) => {
+  const quickly = (raw: string): string => {
     let text = stripVTControlCharacters(raw);
     for (const secret of secrets) text = text.replaceAll(secret, REDACTED);
     for (const pattern of PATTERNS) text = text.replace(pattern, `$1${REDACTED}`);
+    return text;
+  };
+  const fully = async (raw: string): Promise<string> => {
+    let text = quickly(raw);
     if (!MAY_HOLD_CREDENTIAL.test(text)) return text;
     const { findCredentials } = await import("./credentials.ts");
     for (const credential of await findCredentials(text)) text = text.replaceAll(credential, REDACTED);
     return text;
   };
+  return Object.assign(fully, { quickly });
 }

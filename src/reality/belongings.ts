@@ -34,7 +34,7 @@ const CLUTTER =
 export const localPaths: LocalPaths = (untracked) => {
   const virtualenvs = virtualenvsAmong(untracked);
   return (path) =>
-    /(?:^|\/)(?:node_modules|__pycache__)(?:\/|$)|(?:^|\/)\.?venv$/.test(path) ||
+    /(?:^|\/)(?:node_modules|__pycache__)(?:\/|$)|(?:^|\/)(?:\.?venv|\.DS_Store)$/.test(path) ||
     ENV_FILE.test(nameOf(path)) ||
     virtualenvs.some((folder) => isWithin(path, folder));
 };

@@ -31,6 +31,14 @@ for name, module in list(sys.modules.items()):
     elif name == "editables.redirector":
         move_values(module.RedirectingFinder._redirections)
 
+startup = os.environ.get("DOJO_PYTHON_STARTUP")
+if startup:
+    sys.path.insert(0, os.path.dirname(startup))
+    try:
+        __import__(os.path.basename(startup)[:-3])
+    finally:
+        del sys.path[0]
+
 this = sys.modules.pop(__name__)
 try:
     import sitecustomize

@@ -4,9 +4,10 @@ import { ifPresent, remove } from "../core/files.ts";
 import { folderOf } from "../core/paths.ts";
 import type { Command } from "../core/result.ts";
 import { mainCheckoutOf } from "../git/repository.ts";
+import { tryGit } from "../git/run.ts";
 import { type BoundedRun, runBounded } from "../process/bounded.ts";
 import type { Dependency } from "./belongings.ts";
-import { checkOut, retargetLinks, slotIndex } from "./checkout.ts";
+import { checkOut, retargetLinks, slotIndex, slotOptions } from "./checkout.ts";
 import { realityArgv, realityEnvironment } from "./environment.ts";
 import { writePrivateRepository } from "./git-state.ts";
 import { mirror } from "./mirror.ts";
@@ -29,14 +30,21 @@ export interface RealityRun extends BoundedRun {
   setupFailed: boolean;
 }
 
-export interface RunLimits {
+export interface Launch {
+  command: Command;
+  /** From the root. */
+  folder: string;
   timeoutMs: number;
-  variables?: Record<string, string>;
+  /** Called just before the command starts, with its environment. It returns variables to add. */
+  prepare?(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
+  onOutput?(chunk: Buffer): void;
 }
 
 /** A disposable worktree. Every run in it starts from the same state. */
 export class Reality {
   readonly slot: Slot;
+  /** `setup` has changed a file that Git tracks. */
+  setupEditsFiles = false;
   readonly #stage: Stage;
   readonly #moves: Moves;
   /** The tree and tier that the slot was last filled for. */
@@ -51,18 +59,23 @@ export class Reality {
     this.#moves = namesOfCheckout(stage.vault.repository).map((name) => [name, slot.root]);
   }
 
-  async run(contents: Contents, command: Command, folder: string, limits: RunLimits): Promise<RealityRun> {
-    const { setup, timeoutMs } = this.#stage;
-    const saved = this.#filledFor === this.#keyOf(contents) ? this.#afterSetup : undefined;
-    if (saved === undefined || !rollBack(this.slot, saved)) {
-      await this.fill(contents);
-      if (setup !== undefined) {
-        const run = await this.launch(setup, "", { timeoutMs });
-        if (run.exitCode !== 0) return { ...run, setupFailed: true };
-        this.#afterSetup = takeSavepoint(this.slot);
-      }
+  async run(contents: Contents, launch: Launch): Promise<RealityRun> {
+    const { setup, timeoutMs, vault } = this.#stage;
+    await this.restore(contents);
+    if (setup !== undefined && this.#afterSetup === undefined) {
+      const run = await this.launch({ command: setup, folder: "", timeoutMs });
+      if (run.exitCode !== 0) return { ...run, setupFailed: true };
+      this.#afterSetup = takeSavepoint(this.slot);
+      this.setupEditsFiles ||=
+        (await tryGit(["diff", "--quiet", "--no-ext-diff"], slotOptions(vault, this.slot))).exitCode === 1;
     }
-    return { ...(await this.launch(command, folder, limits)), setupFailed: false };
+    return { ...(await this.launch(launch)), setupFailed: false };
+  }
+
+  /** Undoes the last run, keeping what `setup` made if it can. */
+  async restore(contents: Contents): Promise<void> {
+    const saved = this.#filledFor === this.#keyOf(contents) ? this.#afterSetup : undefined;
+    if (saved === undefined || !rollBack(this.slot, saved)) await this.fill(contents);
   }
 
   /** Does nothing when the slot already holds these contents and nothing has run in it. */
@@ -92,13 +105,13 @@ export class Reality {
   }
 
   /** Runs a command in the slot as it now is. */
-  launch(command: Command, folder: string, { timeoutMs, variables }: RunLimits): Promise<BoundedRun> {
+  launch({ command, folder, timeoutMs, prepare, onOutput }: Launch): Promise<BoundedRun> {
     const { slot } = this;
     this.#untouched = false;
     makeFolder(slot.root, folder, "replace");
     const cwd = join(slot.root, folder);
-    const env = { ...realityEnvironment(slot, this.#moves), PWD: cwd, ...variables };
-    const bounds = { cwd, env, timeoutMs, signal: this.#stage.signal };
+    const env = { ...realityEnvironment(slot, this.#moves), PWD: cwd };
+    const bounds = { cwd, env: { ...env, ...prepare?.(env) }, timeoutMs, onOutput, signal: this.#stage.signal };
     const argv = realityArgv(command, slot, this.#moves);
     return this.#mounts ? runMounted(slot, this.#mounts, argv, bounds) : runBounded(argv, bounds);
   }

@@ -6,9 +6,9 @@ const COLUMN_GAP = 4;
 
 export function renderGrid({ grid }: TrialResult, paint: Paint): string[] {
   const width =
-    Math.max("old tests".length, ...Object.values(grid).map((cell) => describe(cell).text.length)) + COLUMN_GAP;
+    Math.max("old tests".length, ...Object.values(grid).map((cell) => describeSummary(cell).text.length)) + COLUMN_GAP;
   const cellText = (cell: Cell, padding: number): string => {
-    const { text, style } = describe(grid[cell]);
+    const { text, style } = describeSummary(grid[cell]);
     return paint(style, text.padEnd(padding));
   };
   return [
@@ -19,7 +19,14 @@ export function renderGrid({ grid }: TrialResult, paint: Paint): string[] {
   ];
 }
 
-function describe({ runs, passed, timedOut }: CellSummary): { text: string; style: Style } {
+export function describeSummary({ runs, passed, timedOut, tests }: CellSummary): { text: string; style: Style } {
+  if (tests !== null) {
+    const counts = (["pass", "fail", "skip"] as const)
+      .filter((state) => tests[state] > 0)
+      .map((state) => `${tests[state]} ${state}`);
+    const unexplained = tests.fail === 0 && passed === 0 ? [timedOut > 0 ? "timeout" : "command fails"] : [];
+    return { text: [...counts, ...unexplained].join(", "), style: tests.fail > 0 || passed === 0 ? "red" : "green" };
+  }
   const times = runs > 1 ? ` ${runs}/${runs}` : "";
   if (passed === runs) return { text: `pass${times}`, style: "green" };
   if (passed === 0) return { text: `${timedOut === runs ? "timeout" : "fail"}${times}`, style: "red" };

@@ -1,17 +1,12 @@
 import { describeCell } from "../core/cells.ts";
 import { formatDuration } from "../core/duration.ts";
 import type { Question, RunRecord, TrialResult, TrialSummary } from "../core/result.ts";
+import { listSome } from "../core/words.ts";
 import { commandLine } from "../shell/quote.ts";
-import { harmless, oneLine, type Paint, type Style, shortId, VERDICT_STYLES } from "./paint.ts";
+import { harmless, oneLine, type Paint, shortId, VERDICT_STYLES } from "./paint.ts";
 import { questionRows, type Row, renderRows, renderTrial } from "./trial.ts";
 
 const VERDICT_WIDTH = "inconclusive".length;
-const DIFF_STYLES: [RegExp, Style][] = [
-  [/^(?:diff|\+\+\+|---) /, "bold"],
-  [/^\+/, "green"],
-  [/^-/, "red"],
-  [/^@@/, "cyan"],
-];
 
 export function renderLog(trials: readonly TrialSummary[], paint: Paint): string {
   if (trials.length === 0) return "No trial yet. Run `dojo trial`.";
@@ -51,7 +46,7 @@ export function renderUnfinished(question: Question, paint: Paint): string {
 export function renderRuns(runs: readonly RunRecord[], paint: Paint): string {
   const firstWith = new Map<string, string>();
   const sections = runs.map((run) => {
-    const name = `pair ${run.pair}, ${describeCell(run.cell)}`;
+    const name = `pair ${run.pair}, ${describeCell(run.cell)}${run.scope ? `, only ${oneLine(listSome(run.scope, 3))}` : ""}`;
     const ending = run.timedOut ? "timed out" : run.exitCode === null ? "killed" : `exit ${run.exitCode}`;
     const heading = paint(
       run.passed ? "green" : "red",
@@ -63,13 +58,6 @@ export function renderRuns(runs: readonly RunRecord[], paint: Paint): string {
     return `${heading}\n${earlier ? paint("dim", `(same output as ${earlier})`) : harmless(run.log.replace(/\r(?!\n)/g, "\n")).trimEnd()}`;
   });
   return sections.join("\n\n");
-}
-
-export function renderDiff(diff: string, paint: Paint): string {
-  return harmless(diff).replace(/^.+$/gm, (line) => {
-    const style = DIFF_STYLES.find(([start]) => start.test(line))?.[1];
-    return style ? paint(style, line) : line;
-  });
 }
 
 function localTime(iso: string): string {

@@ -35,3 +35,17 @@ export function oneLine(text: string): string {
 export function shortId(id: string): string {
   return id.slice(0, 8);
 }
+
+const DIFF_STYLES: [RegExp, Style][] = [
+  [/^(?:diff|\+\+\+|---) /, "bold"],
+  [/^\+/, "green"],
+  [/^-/, "red"],
+  [/^@@/, "cyan"],
+];
+
+export function renderDiff(diff: string, paint: Paint): string {
+  return harmless(diff).replace(/^.+$/gm, (line) => {
+    const style = DIFF_STYLES.find(([start]) => start.test(line))?.[1];
+    return style ? paint(style, line) : line;
+  });
+}

@@ -1,39 +1,62 @@
-import { describeCell } from "../core/cells.ts";
 import { formatDuration } from "../core/duration.ts";
-import type { Question, TrialResult } from "../core/result.ts";
+import type { Question, RankedResult, TrialResult } from "../core/result.ts";
 import { count, listSome } from "../core/words.ts";
 import { commandLine } from "../shell/quote.ts";
 import { renderGrid } from "./grid.ts";
-import { harmless, oneLine, type Paint, shortId, VERDICT_STYLES } from "./paint.ts";
+import { harmless, oneLine, type Paint, renderDiff, shortId, VERDICT_STYLES } from "./paint.ts";
+import { describeMetric, headlineOf, quotesOf, testListsOf } from "./parts.ts";
 
 export type Row = [label: string, text: string];
 
-export function renderTrial(result: TrialResult, paint: Paint, moreRows: Row[] = nextRows(result)): string {
-  const { verdict, reason, confidence, excerpt } = result;
-  const certainty = confidence === null ? "" : ` (confidence ${Math.min(confidence, 0.99).toFixed(2)})`;
-  const log = excerpt && [
-    paint("dim", `from the log (${describeCell(excerpt.cell)}):`),
-    ...harmless(excerpt.text)
-      .split("\n")
-      .map((line) => `${paint("dim", "|")} ${line}`),
+const MOST_TESTS_LISTED = 10;
+
+export function renderTrial(result: RankedResult, paint: Paint, moreRows: Row[] = nextRows(result)): string {
+  const tests = testListsOf(result, MOST_TESTS_LISTED).flatMap(({ label, shown, more }): Row[] => [
+    ...shown.map(({ name, file }, at): Row => [at === 0 ? label : "", file ? `${name}  (${file})` : name]),
+    ...(more > 0 ? [["", `and ${more} more`] as Row] : []),
+  ]);
+  const quotes = quotesOf(result).map(({ title, text, isDiff }) => [
+    paint("dim", `${title}:`),
+    ...(isDiff ? renderDiff(text, paint) : harmless(text)).split("\n").map((line) => `${paint("dim", "|")} ${line}`),
+  ]);
+  const findings = [...tests, ...(result.metric ? [["metric", describeMetric(result.metric)] as Row] : [])];
+  const blocks = [
+    renderGrid(result, paint),
+    renderRows(findings, paint),
+    ...quotes,
+    renderRanking(result, paint),
+    renderRows([...factRows(result), ...moreRows], paint),
   ];
-  const rows: Row[] = [
+  const headline = `${paint("bold", paint(VERDICT_STYLES[result.verdict], result.verdict))}  ${oneLine(headlineOf(result))}`;
+  const filled = blocks.filter((lines) => lines.length > 0);
+  return [headline, ...filled.map((lines) => lines.map((line) => `  ${line}`).join("\n"))].join("\n\n");
+}
+
+export function factRows(result: TrialResult): Row[] {
+  const ran = [
+    `${count(result.pairs, "pair")} in ${formatDuration(result.durationMs)}`,
+    result.isolation,
+    ...(Object.values(result.grid).every(({ tests }) => tests === null) ? ["by exit code"] : []),
+    ...(result.grid["old/old"].reused ? ["baseline reused"] : []),
+    `seed ${result.seed}`,
+  ];
+  return [
     ...questionRows(result),
-    [
-      "ran",
-      `${count(result.pairs, "pair")} in ${formatDuration(result.durationMs)}, ${result.isolation}, seed ${result.seed}`,
-    ],
+    ["ran", ran.join(", ")],
     ...replayRows(result),
     ...Object.entries(result.kept ?? {}).map(([arm, path]): Row => ["kept", `${arm}: ${path}`]),
     ...result.notices.map(({ message }): Row => ["note", message]),
-    ...moreRows,
   ];
-  const blocks = [renderGrid(result, paint), ...(log ? [log] : []), renderRows(rows, paint)];
-  const headline = `${paint("bold", paint(VERDICT_STYLES[verdict], verdict))}  ${oneLine(reason)}${certainty}`;
-  return [headline, ...blocks.map((lines) => lines.map((line) => `  ${line}`).join("\n"))].join("\n\n");
 }
 
-export function questionRows({ baseline, candidate, command, folder, testFiles }: Question): Row[] {
+function renderRanking({ candidates = [] }: RankedResult, paint: Paint): string[] {
+  return candidates.map(({ id, verdict, candidate, diffSize }, at) => {
+    const outcome = paint(VERDICT_STYLES[verdict], verdict.padEnd("inconclusive".length));
+    return `${at + 1}. ${shortId(id)}  ${outcome}  ${oneLine(candidate.label)}  ${paint("dim", `(${count(diffSize, "line")})`)}`;
+  });
+}
+
+export function questionRows({ baseline, candidate, command, folder, testFiles }: Omit<Question, "metric">): Row[] {
   return [
     ["compared", `${baseline.label} -> ${candidate.label}`],
     ["command", `${commandLine(command)}${folder === "" ? "" : `  (in ${folder})`}`],

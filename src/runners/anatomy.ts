@@ -11,6 +11,8 @@ export interface Anatomy {
   calls: Call[];
   /** The package scripts that it goes through. */
   scripts: Set<string>;
+  /** The command and those scripts, as written. */
+  lines: string[];
   /** Repository paths that it runs as programs or hands to an interpreter. */
   programFiles: Set<string>;
 }
@@ -20,12 +22,13 @@ const INTERPRETER = /^(?:node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|php|lu
 const TEST_RUNNER = /^(?:pytest|jest|vitest|mocha|tape|tap|ava|rspec|bats|prove)$/;
 
 export async function dissect(command: Command, folder: string, files: TreeFiles): Promise<Anatomy> {
-  const anatomy: Anatomy = { calls: [], scripts: new Set(), programFiles: new Set() };
+  const anatomy: Anatomy = { calls: [], lines: [], scripts: new Set(), programFiles: new Set() };
   await follow(commandLine(command), folder, files, anatomy);
   return anatomy;
 }
 
 async function follow(line: string, start: string, files: TreeFiles, anatomy: Anatomy): Promise<void> {
+  anatomy.lines.push(line);
   let folder = start;
   for (const call of callsIn(line)) {
     if (call.name === "cd") {

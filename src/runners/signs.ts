@@ -63,10 +63,24 @@ const MISSING_NAME = [
   /(?:undefined: |has no field or method )([\w.]+)/g,
 ];
 
-export function mishapOf(anatomy: Anatomy, exitCode: number | null, log: string): Observation["mishap"] {
+export function namesRunner(anatomy: Anatomy): boolean {
+  return runnersOf(anatomy).length > 0;
+}
+
+function runnersOf({ calls }: Anatomy): Signs[] {
+  const lines = calls.map(({ name, args }) => [name, ...args].join(" "));
+  return RUNNERS.filter(({ call }) => lines.some((line) => call.test(line)));
+}
+
+export function mishapOf(
+  anatomy: Anatomy,
+  exitCode: number | null,
+  log: string,
+  reportedTests: boolean,
+): Observation["mishap"] {
+  if (reportedTests) return undefined;
   if (exitCode === 126 || exitCode === 127 || (exitCode !== 0 && NOT_FOUND.test(log))) return "not-found";
-  const lines = anatomy.calls.map(({ name, args }) => [name, ...args].join(" "));
-  const runners = RUNNERS.filter(({ call }) => lines.some((line) => call.test(line)));
+  const runners = runnersOf(anatomy);
   if (runners.length === 0 || RUNNERS.some(({ some }) => some.test(log))) return undefined;
   if (exitCode !== 0 && runners.some(({ unstarted }) => unstarted?.test(log))) return "could-not-start";
   return runners.some(({ none }) => none.test(log)) ? "no-tests" : undefined;

@@ -11,9 +11,12 @@ const TEST_NAMES = [
   new RegExp(String.raw`^(?:(?:run[-_]?)?tests?|spec|test[-_.].*|.*[-_](?:tests?|spec)|setupTests)\.${CODE}$`),
   /^(?:Test\w+|\w+Tests?)\.(?:java|kt|cs|php|swift|scala)$/,
   /^(?:conftest\.py|noxfile\.py|\.?pytest\.(?:ini|toml)|tox\.ini|\.coveragerc|\.rspec|phpunit\.xml.*|nextest\.toml)$/,
+  /^\.(?:npmrc|yarnrc|yarnrc\.yml)$/,
   /^(?:\.mocharc.*|mocha\.opts|\.taprc|\.nycrc.*|\.c8rc.*|jasmine\.json|(?:jest|vitest)[.-].*\.(?:[cm]?[jt]s|json))$/,
   /^(?:(?:jest|vitest)\.\w+\.\w+|(?:vite|ava|playwright|cypress|karma)\.conf(?:ig)?\.\w+)$/,
 ];
+/** Like .npmrc, it can put another program in place of the tests. */
+const CARGO_SETTINGS = /(?:^|\/)\.cargo\/config(?:\.toml)?$/;
 const EXAMINER_NAME = /test|spec|check|verify|assert|repro|^ci\b/i;
 
 /** True for a test, false for source, and undefined where the user's patterns and the usual names both say nothing. */
@@ -26,7 +29,13 @@ export function testPaths(patterns: readonly string[] = []): TestPaths {
   const excluded = matcher(patterns.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1)));
   return (path) => {
     if (excluded(path)) return false;
-    return named(path) || TEST_FOLDER.test(path) || TEST_NAMES.some((name) => name.test(nameOf(path))) || undefined;
+    return (
+      named(path) ||
+      TEST_FOLDER.test(path) ||
+      CARGO_SETTINGS.test(path) ||
+      TEST_NAMES.some((name) => name.test(nameOf(path))) ||
+      undefined
+    );
   };
 }
 

@@ -6,11 +6,3 @@ export const SEED_LIMIT = 2 ** 31;
 export function deriveSeed(seed: number, label: string | number): number {
   return Number.parseInt(digest(`${seed}:${label}`).slice(0, 8), 16) % SEED_LIMIT;
 }
-
-/** A uniformly random order that follows from the seed alone. */
-export function shuffle<T extends string>(items: readonly T[], seed: number): T[] {
-  return items
-    .map((item) => ({ item, rank: deriveSeed(seed, item) }))
-    .sort((a, b) => a.rank - b.rank)
-    .map(({ item }) => item);
-}

@@ -1,18 +1,31 @@
 import type { Finding } from "../core/evidence.ts";
 import type { Store } from "./open.ts";
 
-/** A pair counts once for its question, however many trials run it. */
-export function addPair(store: Store, questionKey: string, trialId: string, seed: number, findings: Finding[]): void {
-  store
-    .prepare("INSERT OR IGNORE INTO pairs VALUES (?, ?, ?, ?)")
-    .run(questionKey, seed, trialId, JSON.stringify(findings));
+export interface StoredPair {
+  /** Its place among the pairs that its trial's seed gives. */
+  number: number;
+  seed: number;
+  findings: Finding[];
 }
 
-/** The findings of each earlier pair on a question, oldest first. */
-export function earlierPairs(store: Store, questionKey: string): Finding[][] {
+/** A pair counts once for its question, however many trials run it. */
+export function addPair(
+  store: Store,
+  questionKey: string,
+  trialId: string,
+  { number, seed, findings }: StoredPair,
+): void {
+  store
+    .prepare("INSERT OR IGNORE INTO pairs VALUES (?, ?, ?, ?, ?)")
+    .run(questionKey, number, seed, trialId, JSON.stringify(findings));
+}
+
+/** Oldest first. */
+export function earlierPairs(store: Store, questionKey: string): StoredPair[] {
   return store
-    .prepare<[string], string>("SELECT findings FROM pairs WHERE question_key = ? ORDER BY rowid")
-    .pluck()
+    .prepare<[string], { number: number; seed: number; findings: string }>(
+      "SELECT number, seed, findings FROM pairs WHERE question_key = ? ORDER BY rowid",
+    )
     .all(questionKey)
-    .map((findings) => JSON.parse(findings) as Finding[]);
+    .map((row) => ({ ...row, findings: JSON.parse(row.findings) as Finding[] }));
 }

@@ -30,6 +30,7 @@ export const MIGRATIONS = [
      pair INTEGER NOT NULL,
      pair_seed INTEGER NOT NULL,
      cell TEXT NOT NULL,
+     scope TEXT NOT NULL,
      exit_code INTEGER,
      timed_out INTEGER NOT NULL,
      passed INTEGER NOT NULL,
@@ -40,11 +41,13 @@ export const MIGRATIONS = [
    CREATE TABLE logs (digest TEXT PRIMARY KEY, gzip BLOB NOT NULL) STRICT;
    CREATE TABLE pairs (
      question_key TEXT NOT NULL,
+     number INTEGER NOT NULL,
      seed INTEGER NOT NULL,
      trial_id TEXT NOT NULL REFERENCES trials (id),
      findings TEXT NOT NULL,
      UNIQUE (question_key, seed)
    ) STRICT;
+   CREATE TABLE passing_runs (run_key TEXT PRIMARY KEY, ran_at INTEGER NOT NULL, duration_ms REAL NOT NULL, gzip BLOB NOT NULL) STRICT;
    ${["trials", "results", "runs", "pairs"].map(immutable).join("\n")}`,
 ];
 

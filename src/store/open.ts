@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { accessSync, constants, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { DojoError, messageOf, systemCodeOf } from "../core/errors.ts";
@@ -7,6 +7,7 @@ import { migrate } from "./migrations.ts";
 export type Store = Database.Database;
 
 const BUSY_TIMEOUT_MS = 30_000;
+const WAL_FLAGS_AT = 18;
 
 export function storePath(home: string): string {
   return join(home, "store.db");
@@ -28,7 +29,15 @@ export function openStore(path: string): Store {
 
 /** For commands that only read: a repository with no store yet has an empty one, and none is made. */
 export function openExistingStore(home: string): Store {
-  return openStore(existsSync(storePath(home)) ? storePath(home) : ":memory:");
+  const path = storePath(home);
+  if (!existsSync(path)) return openStore(":memory:");
+  try {
+    accessSync(home, constants.W_OK);
+  } catch {
+    // Even reading a WAL database writes beside it, so this reads a copy in memory, marked as having no WAL.
+    return new Database(readFileSync(path).fill(1, WAL_FLAGS_AT, WAL_FLAGS_AT + 2));
+  }
+  return openStore(path);
 }
 
 /** SQLite does not wait for the lock that this switch needs, so first trials that start together retry it. */

@@ -3,7 +3,12 @@ import { digest } from "../core/digest.ts";
 import type { RunRecord } from "../core/result.ts";
 import type { Store } from "./open.ts";
 
-type Row = Omit<RunRecord, "log" | "timedOut" | "passed"> & { timedOut: number; passed: number; gzip: Buffer | null };
+type Row = Omit<RunRecord, "log" | "timedOut" | "passed" | "scope"> & {
+  scope: string;
+  timedOut: number;
+  passed: number;
+  gzip: Buffer | null;
+};
 
 export function addRun(store: Store, trialId: string, run: RunRecord): void {
   const log = run.log ?? "";
@@ -12,12 +17,13 @@ export function addRun(store: Store, trialId: string, run: RunRecord): void {
     .transaction(() => {
       store.prepare("INSERT OR IGNORE INTO logs VALUES (?, ?)").run(logDigest, gzipSync(log));
       store
-        .prepare("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+        .prepare("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
         .run(
           trialId,
           run.pair,
           run.pairSeed,
           run.cell,
+          JSON.stringify(run.scope),
           run.exitCode,
           +run.timedOut,
           +run.passed,
@@ -29,7 +35,7 @@ export function addRun(store: Store, trialId: string, run: RunRecord): void {
 }
 
 export function runsOfTrial(store: Store, trialId: string): RunRecord[] {
-  const sql = `SELECT pair, pair_seed AS pairSeed, cell, exit_code AS exitCode, timed_out AS timedOut, passed,
+  const sql = `SELECT pair, pair_seed AS pairSeed, cell, scope, exit_code AS exitCode, timed_out AS timedOut, passed,
       duration_ms AS durationMs, gzip
     FROM runs LEFT JOIN logs ON logs.digest = runs.log_digest WHERE trial_id = ? ORDER BY number`;
   return store
@@ -37,6 +43,7 @@ export function runsOfTrial(store: Store, trialId: string): RunRecord[] {
     .all(trialId)
     .map(({ gzip, timedOut, passed, ...run }) => ({
       ...run,
+      scope: JSON.parse(run.scope) as string[] | null,
       timedOut: timedOut === 1,
       passed: passed === 1,
       log: gzip === null ? null : gunzipSync(gzip).toString(),

@@ -1,10 +1,11 @@
 import type { Difference, Finding } from "../core/evidence.ts";
-import { CONFIRMED_E, eValue, missesToRuleOut } from "../stats/e-value.ts";
+import { eValue, missesToRuleOut } from "../stats/e-value.ts";
 
 const HOPELESS_E = 0.2;
 const PROMISING_E = 2;
 const PAIRS_TO_SHOW_PROMISE = 10;
 const LEAST_PAIRS_TO_OUTDATE = 5;
+const LEAST_PAIRS_TO_MEASURE = 5;
 
 /** A difference, with all that is known of it from this trial and earlier ones on the same question. */
 export interface Tally extends Difference {
@@ -14,6 +15,8 @@ export interface Tally extends Difference {
   /** It shows in this trial. Earlier evidence counts only then, since the world outside may have changed. */
   seen: boolean;
   pairsUnseen: number;
+  /** Whether it shows in a narrowed run, once one has been tried. */
+  reach?: "narrow" | "wide";
 }
 
 export type Tallies = Map<string, Tally>;
@@ -23,7 +26,7 @@ export function keyOf({ kind, test }: Difference): string {
 }
 
 export function addFinding(tallies: Tallies, finding: Finding, when: "earlier" | "now"): void {
-  const { outcome, pairSeed: _, ...difference } = finding;
+  const { outcome, ...difference } = finding;
   const key = keyOf(difference);
   if (outcome === "selected" && !tallies.has(key)) {
     tallies.set(key, { ...difference, wins: 0, losses: 0, pairs: 0, seen: when === "now", pairsUnseen: 0 });
@@ -46,7 +49,14 @@ export function eOf({ wins, losses }: Tally): number {
 }
 
 export function isSetAside(tally: Tally): boolean {
-  return eOf(tally) < HOPELESS_E || (tally.pairs >= PAIRS_TO_SHOW_PROMISE && eOf(tally) < PROMISING_E);
+  // A metric is noisy, and both its directions are tried unseen, so one early pair must not end either.
+  const isMetric = tally.kind === "better" || tally.kind === "worse";
+  if (isMetric && tally.pairs < LEAST_PAIRS_TO_MEASURE) return false;
+  return (
+    (isMetric && tally.wins === 0) ||
+    eOf(tally) < HOPELESS_E ||
+    (tally.pairs >= PAIRS_TO_SHOW_PROMISE && eOf(tally) < PROMISING_E)
+  );
 }
 
 /** An earlier trial's difference has stayed away for longer than its own rate allows. */
@@ -65,10 +75,10 @@ export interface Standing {
   setAside: Tally[];
 }
 
-export function standingOf(tallies: readonly Tally[]): Standing {
+export function standingOf(tallies: readonly Tally[], bar: number): Standing {
   const e = tallies.reduce((sum, tally) => sum + eOf(tally), 0) / Math.max(1, tallies.length);
-  const strong = (tally: Tally): boolean => tally.seen && eOf(tally) >= CONFIRMED_E;
-  const decided = e >= CONFIRMED_E && tallies.some(strong);
+  const strong = (tally: Tally): boolean => tally.seen && eOf(tally) >= bar;
+  const decided = e >= bar && tallies.some(strong);
   const standing: Standing = { e, confirmed: [], open: [], setAside: [] };
   for (const tally of tallies) {
     if (decided && strong(tally)) standing.confirmed.push(tally);

@@ -1,9 +1,12 @@
-import { WHOLE_COMMAND } from "../core/evidence.ts";
-import type { TestLists, Verdict } from "../core/result.ts";
+import { fileOfTest, isFailing, type Observation, testId, WHOLE_COMMAND } from "../core/evidence.ts";
+import type { MetricResult, TestLists, Verdict } from "../core/result.ts";
 import { count } from "../core/words.ts";
 import { confidenceOf } from "../stats/e-value.ts";
-import type { Standing, Tally } from "./evidence.ts";
-import { failedOnCandidate, type Inquiry, runsOf, standings, statesOf } from "./inquiry.ts";
+import type { Standing } from "./evidence.ts";
+import { type Inquiry, runsOf, standings, viewOf, wholeRunsOf } from "./inquiry.ts";
+import { metricResult } from "./metric.ts";
+import { sortTests } from "./sort-tests.ts";
+import { isGreen, stateIn, summaryOf } from "./states.ts";
 
 export interface Judgement {
   verdict: Verdict;
@@ -11,75 +14,127 @@ export interface Judgement {
   confidence: number | null;
   newCode: boolean;
   tests: TestLists<string>;
+  metric: MetricResult | null;
 }
 
-/** The verdict table: the first row that holds. With `mayMissChange`, the runs may not have met the patch at all. */
-export function judge(inquiry: Inquiry, mayMissChange = false): Judgement {
-  const { broken, edited, fixed } = standings(inquiry);
-  const directions = [broken, edited, fixed];
-  const namesOf = (tallies: Tally[]): string[] => tallies.map(({ test }) => test);
-  const live = new Set(directions.flatMap(({ confirmed, open }) => namesOf([...confirmed, ...open])));
-  const failed = failedOnCandidate(inquiry).filter((test) => !live.has(test));
-  const flaky = new Set([
-    ...directions.flatMap(({ setAside }) => namesOf(setAside)).filter((test) => !live.has(test)),
-    ...failed.filter((test) => statesOf(inquiry, "new/new", test).includes("pass")),
-  ]);
-  const tests = {
-    fixed: namesOf(fixed.confirmed),
-    broken: namesOf(broken.confirmed),
-    stillFailing: failed.filter((test) => !flaky.has(test)),
-    edited: namesOf(edited.confirmed),
-    flaky: [...flaky],
-  };
+/** What is known to weaken a trial, apart from its runs. */
+export interface Doubts {
+  /** The runs may not have met the patch at all. */
+  mayMissChange?: boolean;
+  /** The settings that judged the patch came with it. */
+  ownExaminer?: string;
+}
+
+/** The verdict table: the first row that holds. */
+export function judge(inquiry: Inquiry, doubts: Doubts = {}): Judgement {
+  const { broken, edited, fixed, better, worse } = standings(inquiry);
+  const tests = sortTests(inquiry);
+  const metric = metricResult(inquiry);
   const rule = (verdict: Verdict, reason: string, by?: Standing, newCode = false): Judgement => ({
     verdict,
     reason,
     confidence: by ? confidenceOf(by.e) : null,
     newCode,
     tests,
+    metric,
   });
-  const candidateRuns = statesOf(inquiry, "new/new", WHOLE_COMMAND);
-  const candidateFailures = candidateRuns.filter((state) => state === "fail").length;
+  const { runs } = viewOf(inquiry);
+  const [before = 0, executed = 0] = [runs["old/old"], runs["new/new"]].map((run) =>
+    run ? summaryOf(run).executed : 0,
+  );
+  const failing = tests.stillFailing.length > 0;
 
   if (tests.broken.length > 0)
-    return rule("regressed", "the command passes without this patch and fails with it", broken);
-  if (tests.edited.length > 0) {
+    return rule("regressed", say(tests.broken, "pass|es without this patch and do|es not with it"), broken);
+  if (metric?.outcome === "worse") return rule("regressed", `${metric.name} is worse with this patch`, worse);
+  if (tests.edited.length > 0)
     return rule(
       "review",
-      "the old tests fail on the new source and the edited tests pass: check the test edit",
+      `${say(tests.edited, "stop|s failing only through a change to the tests")}: check that change`,
       edited,
     );
-  }
-  if (directions.some(({ open }) => open.length > 0)) {
+  if (before > 0 && executed === 0 && !failing)
+    return rule("review", `the baseline runs ${count(before, "test")}, and with this patch none is seen to run`);
+  if ([broken, edited, fixed].some(({ open }) => open.length > 0)) {
     return rule("inconclusive", "the two sides differ, but not yet beyond chance: run the trial again to add evidence");
   }
   if (runsOf(inquiry, "old/old").every(({ mishap }) => mishap === "could-not-start" || mishap === "setup-failed")) {
-    const now = candidateFailures === 0 ? "they pass with this patch" : "they fail with this patch too";
-    return rule("inconclusive", `the tests cannot start on the baseline, so none is proven fixed; ${now}`);
+    return rule(
+      "inconclusive",
+      `the tests cannot start on the baseline, so none is proven fixed; they ${failing ? "fail with this patch too" : "pass with this patch"}`,
+    );
   }
-  if (flaky.has(WHOLE_COMMAND) && candidateFailures < candidateRuns.length) {
-    return rule("inconclusive", "the command is flaky: it both passed and failed on the same code");
+  const setAside = [...tests.flaky, ...tests.knownFailing].filter(
+    (test) => executed === 0 || test !== WHOLE_COMMAND,
+  ).length;
+  if (!failing && tests.fixed.length === 0 && setAside >= Math.max(1, executed)) {
+    return rule(
+      "inconclusive",
+      executed === 0
+        ? "the command is flaky: it both passed and failed on the same code"
+        : "every test is flaky or known to fail",
+    );
+  }
+  if (failing && tests.fixed.length > 0)
+    return rule(
+      "partial",
+      `${say(tests.fixed, "is|are fixed")}, but ${say(tests.stillFailing, "still fail|s")}`,
+      fixed,
+    );
+  if (failing) return rule("failing", failingReason(inquiry, tests.stillFailing));
+  if (doubts.ownExaminer)
+    return rule(
+      "review",
+      `the tests pass, but by the patch's own ${doubts.ownExaminer} setting: check it, and commit it`,
+    );
+  if (metric?.outcome === "unknown" && metric.baseline && metric.candidate) {
+    return rule(
+      "inconclusive",
+      `${metric.name} differs, but not yet beyond chance: run the trial again to add evidence`,
+    );
   }
   if (tests.fixed.length > 0) {
-    const newCode = runsOf(inquiry, "old/new").every(({ missingImport }) => missingImport);
-    const reason = newCode
-      ? "new code: the tests pass with this patch, and without it they lack something that it adds"
-      : candidateFailures > 0
-        ? `the command fails less often with this patch, but still failed ${candidateFailures} of ${candidateRuns.length} runs`
-        : "the command fails without this patch and passes with it";
-    return rule("improved", reason, fixed, newCode);
+    const newCode = tests.fixed.every((test) => lacksImport(runs["old/new"], test));
+    return rule("improved", improvedReason(inquiry, tests.fixed, newCode), fixed, newCode);
   }
-  if (candidateFailures > 0) return rule("failing", failingReason(inquiry));
-  if (mayMissChange) return rule("inconclusive", "both sides pass, but the tests may not have run the changed code");
-  return rule("unchanged", `the command passes with and without this patch (${count(inquiry.pairs.length, "pair")})`);
+  if (metric?.outcome === "better")
+    return rule("improved", `${metric.name} is better with this patch, and the tests pass`, better);
+  if (metric?.outcome === "unknown") return rule("inconclusive", `${metric.name} was not measured on both sides`);
+  if (doubts.mayMissChange)
+    return rule("inconclusive", "both sides pass, but the tests may not have run the changed code");
+  const subject =
+    executed === 0
+      ? "the command passes with and without this patch"
+      : "the tests pass, and none tells the two sides apart";
+  return rule(
+    "unchanged",
+    `${subject}${metric ? `, with no real change in ${metric.name}` : ""} (${count(inquiry.pairs.length, "pair")})`,
+  );
 }
 
-function failingReason(inquiry: Inquiry): string {
+/** "fail|s" is "fails" for one test and "fail" for several; "is|are" gives both forms whole. */
+function say(tests: readonly string[], predicate: string): string {
+  const one = tests.length === 1;
+  const subject = one && tests[0] === WHOLE_COMMAND ? "the command" : count(tests.length, "test");
+  return `${subject} ${predicate.replace("is|are", one ? "is" : "are").replace(/\|(\w+)/g, one ? "$1" : "")}`;
+}
+
+/** The fault may be the test's own, its file's or the whole run's. */
+function lacksImport(run: Observation | undefined, test: string): boolean {
+  return [test, testId(fileOfTest(test), ""), WHOLE_COMMAND].some((id) => run?.missingImport?.has(id));
+}
+
+function improvedReason(inquiry: Inquiry, fixed: string[], newCode: boolean): string {
+  if (newCode)
+    return `new code: ${say(fixed, "pass|es with this patch, and without it lack|s something that it adds")}`;
   const runs = runsOf(inquiry, "new/new");
+  const failures = runs.filter((run) => !isGreen(run) && fixed.some((test) => isFailing(stateIn(run, test)))).length;
+  if (failures === 0) return say(fixed, "fail|s without this patch and pass|es with it");
+  return `${say(fixed, "fail|s less often with this patch")}, but still failed in ${failures} of ${runs.length} runs`;
+}
+
+function failingReason(inquiry: Inquiry, failing: string[]): string {
+  const runs = wholeRunsOf(inquiry, "new/new");
   if (runs.every(({ mishap }) => mishap === "no-tests")) return "with this patch the command runs no test";
-  const fails = runs.every(({ timedOut }) => timedOut) ? "times out" : "fails";
-  return statesOf(inquiry, "old/old", WHOLE_COMMAND).includes("pass") &&
-    inquiry.cells["old/old"] !== inquiry.cells["old/new"]
-    ? `with this patch's tests the command ${fails}, and the patch's source does not mend that`
-    : `the command ${fails} with this patch, and nothing is fixed`;
+  return `${say(failing, runs.every(({ timedOut }) => timedOut) ? "time|s out" : "fail|s")} with this patch, and nothing is fixed`;
 }

@@ -1,7 +1,9 @@
-import { type Cell, mapCells } from "../core/cells.ts";
-import type { Difference, Finding, TestState } from "../core/evidence.ts";
+import { type Difference, type Finding, isFailing, type TestState } from "../core/evidence.ts";
 import { addFinding, isOutdated, isSetAside, keyOf, type Tally } from "./evidence.ts";
-import { type Inquiry, type Pair, runsOf } from "./inquiry.ts";
+import { type Inquiry, type Pair, viewOf } from "./inquiry.ts";
+import { metricDifferences, metricOutcome } from "./metric.ts";
+import { differencesIn } from "./select.ts";
+import { stateIn } from "./states.ts";
 
 /**
  * Takes in a finished pair and returns what it added to the evidence. A pair counts only for differences selected
@@ -9,48 +11,53 @@ import { type Inquiry, type Pair, runsOf } from "./inquiry.ts";
  */
 export function learn(inquiry: Inquiry, pair: Pair): Finding[] {
   const findings: Finding[] = [];
-  const note = ({ kind, test, passesOn, failsOn }: Difference, outcome: Finding["outcome"]): void => {
-    const finding = { kind, test, passesOn, failsOn, outcome, pairSeed: pair.seed };
+  const note = ({ kind, test, passesOn, failsOn, byAbsence }: Difference, outcome: Finding["outcome"]): void => {
+    const finding = { kind, test, passesOn, failsOn, byAbsence, outcome };
     addFinding(inquiry.tallies, finding, "now");
     findings.push(finding);
   };
+  const selectedByHearsay = viewOf(inquiry).runs["old/old"]?.reused ?? false;
   inquiry.pairs.push(pair);
+  const isNarrowed = [...pair.shuffled].some((tree) => pair.runs.get(tree)?.scope);
 
   for (const tally of [...inquiry.tallies.values()].filter((known) => !isSetAside(known))) {
     const outcome = outcomeOf(inquiry, pair, tally);
-    if (outcome !== undefined) note(tally, outcome);
-    if (isOutdated(tally)) note(tally, "outdated");
+    if (outcome === undefined) continue;
+    note(tally, outcome);
+    if (isNarrowed) tally.reach ??= outcome === "win" ? "narrow" : "wide";
+    // The reused baseline passed, but today's does not.
+    const wasMisled =
+      selectedByHearsay && !isNarrowed && tally.kind === "broken" && tally.wins === 0 && !passes(inquiry, pair, tally);
+    if (wasMisled || isOutdated(tally)) note(tally, "outdated");
   }
   const outdated = findings.some(({ outcome }) => outcome === "outdated");
-  if (pair.purpose !== "confirm" || outdated) {
-    for (const difference of differencesIn(inquiry)) {
+  const selects = pair.purpose === "first" || (!isNarrowed && (pair.purpose === "widen" || pair.purpose === "rerun"));
+  if (selects || (outdated && !selectedByHearsay)) {
+    for (const difference of [...differencesIn(inquiry), ...metricDifferences(inquiry, pair)]) {
       if (!inquiry.tallies.has(keyOf(difference))) note(difference, "selected");
     }
   }
   return findings;
 }
 
-function outcomeOf({ cells }: Inquiry, pair: Pair, tally: Tally): Finding["outcome"] | undefined {
-  const passing = pair.runs.get(cells[tally.passesOn])?.tests.get(tally.test);
-  const failing = pair.runs.get(cells[tally.failsOn])?.tests.get(tally.test);
-  if (passing === undefined || failing === undefined) return undefined;
-  if (passing === failing) return "tie";
-  return passing === "pass" ? "win" : "loss";
+function outcomeOf({ cells, metric }: Inquiry, pair: Pair, tally: Tally): Finding["outcome"] | undefined {
+  const [good, bad] = [tally.passesOn, tally.failsOn].map((cell) =>
+    pair.shuffled.has(cells[cell]) ? pair.runs.get(cells[cell]) : undefined,
+  );
+  if (good === undefined || bad === undefined) return undefined;
+  if (tally.kind === "better" || tally.kind === "worse") {
+    const [old, now] = tally.kind === "better" ? [bad, good] : [good, bad];
+    return metric && !old.scope ? metricOutcome(metric, tally.kind, old, now) : undefined;
+  }
+  const states = [good, bad].map((run) => stateIn(run, tally.test));
+  if (good.scope && states.includes(undefined)) return undefined;
+  // The same measure on both sides, so that with no effect a win and a loss are equally likely.
+  const [first, second] = states.map((state: TestState | undefined) =>
+    tally.byAbsence ? !isFailing(state) : state === "pass",
+  );
+  return first === second ? "tie" : first ? "win" : "loss";
 }
 
-/** The differences between the latest runs of the four cells. */
-function differencesIn(inquiry: Inquiry): Difference[] {
-  const latest = mapCells((cell) => runsOf(inquiry, cell).at(-1));
-  return [...(latest["new/new"]?.tests.keys() ?? [])].flatMap((test) => {
-    // A cell with no test at all has none that could be fixed, bent or broken.
-    const states = mapCells((cell): TestState | undefined =>
-      cell !== "new/new" && latest[cell]?.mishap === "no-tests" ? undefined : latest[cell]?.tests.get(test),
-    );
-    const between = (kind: Difference["kind"], passesOn: Cell, failsOn: Cell): Difference[] =>
-      states[passesOn] === "pass" && states[failsOn] === "fail" ? [{ kind, test, passesOn, failsOn }] : [];
-    if (states["new/new"] === "pass") {
-      return [...between("edited", "new/new", "new/old"), ...between("fixed", "new/new", "old/new")];
-    }
-    return [...between("broken", "old/new", "new/new"), ...between("broken", "old/old", "new/old")].slice(0, 1);
-  });
+function passes({ cells }: Inquiry, pair: Pair, { passesOn, test }: Tally): boolean {
+  return stateIn(pair.runs.get(cells[passesOn]), test) === "pass";
 }

@@ -1,4 +1,4 @@
-import { type Cell, describeCell } from "../core/cells.ts";
+import { CELLS, type Cell, describeCell } from "../core/cells.ts";
 import type { Observation } from "../core/evidence.ts";
 import type { Progress } from "../core/result.ts";
 import { type Inquiry, type Purpose, runsOf } from "./inquiry.ts";
@@ -8,13 +8,24 @@ const ACTIVITIES: Record<Purpose, string> = {
   first: "looking for a difference",
   rerun: "rerunning a failure",
   confirm: "confirming",
+  widen: "confirming with whole runs",
+  measure: "measuring",
 };
 
 /** `done` holds the runs of the present pair that have finished. */
-export function progressOf(inquiry: Inquiry, step: Step, cell: Cell, done: readonly Observation[]): Progress {
+export function progressOf(
+  inquiry: Inquiry,
+  step: Step,
+  cell: Cell,
+  done: readonly Observation[],
+  candidates: number,
+): Progress {
   const activity = `pair ${inquiry.pairs.length + 1}, ${ACTIVITIES[step.purpose]}: ${describeCell(cell)}`;
-  const timed = [...done, ...step.cells.flatMap((each) => runsOf(inquiry, each).slice(-1))];
-  if (timed.length === 0) return { activity };
-  const meanMs = timed.reduce((sum, run) => sum + Math.min(run.durationMs, step.timeoutMs), 0) / timed.length;
-  return { activity, remainingMs: meanMs * (step.pairsExpected * step.cells.length - done.length) };
+  const earlier = CELLS.flatMap((each) => runsOf(inquiry, each).slice(-1));
+  const timed = [...done, ...earlier, ...(inquiry.knownBaseline ? [inquiry.knownBaseline] : [])];
+  const alike = timed.filter(({ scope }) => (scope === undefined) === (step.scope === undefined));
+  if (alike.length === 0) return { activity };
+  const meanMs = alike.reduce((sum, run) => sum + Math.min(run.durationMs, step.timeoutMs), 0) / alike.length;
+  const runsInPair = step.cells.length + candidates - 1;
+  return { activity, remainingMs: meanMs * Math.max(1, step.pairsExpected * runsInPair - done.length) };
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { withGoCache } from "../support/live.ts";
 import { makeRepo, TIERS, writeFiles } from "../support/repo.ts";
 
 const crate = (value, expected = 2) => ({
@@ -50,7 +51,7 @@ describe.each(TIERS)("%s", (tier) => {
 
   test("go runs each pair for real, and never from its cache of results", () => {
     const repo = makeRepo({ ...GO, ...goPackage(1) }, { tier }).write(goPackage(2));
-    repo.env.GOCACHE = join(process.env.TMPDIR ?? "/tmp", `dojo-test-go-cache-${process.getuid()}`);
+    withGoCache(repo);
     expect(repo.trial()).toMatchObject({ verdict: "improved", command: "go test ./...", isolation: tier });
     expect(repo.dojo(["show", "--logs"]).stdout).not.toContain("(cached)");
   });

@@ -91,7 +91,7 @@ describe.each(TIERS)("%s", (tier) => {
     repo.sh(install(".venv", ""));
     const result = repo.write({ "src/calc/__init__.py": "VALUE = 3\n" }).trial(".venv/bin/python -m pytest");
     expect(result.verdict).toBe("inconclusive");
-    expect(notice(result, "installed-copy")).toContain("calc");
+    expect(notice(result, "blind-spot")).toContain("calc");
   });
 });
 

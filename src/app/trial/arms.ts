@@ -1,8 +1,9 @@
 import { createReadStream, existsSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import type { Readable } from "node:stream";
 import { DojoError, messageOf } from "../../core/errors.ts";
 import type { Arm } from "../../core/result.ts";
+import { together } from "../../core/together.ts";
 import { listSome } from "../../core/words.ts";
 import { applyPatch, LARGEST_PATCH_BYTES } from "../../git/patch.ts";
 import { defaultBranch, mergeBase, requireHead, resolveCommit } from "../../git/refs.ts";
@@ -13,8 +14,8 @@ import type { Checkout } from "./checkout.ts";
 export interface ArmsRequest {
   cwd: string;
   baseline?: string;
-  /** A ref, the path of a patch, or "-" for a patch on standard input. */
-  candidate?: string;
+  /** Each a ref, the path of a patch, or "-" for a patch on standard input. None means the working tree. */
+  candidates?: readonly string[];
 }
 
 export interface Arms {
@@ -23,23 +24,36 @@ export interface Arms {
   diff: TreeDiff;
 }
 
-export async function chooseArms(checkout: Checkout, request: ArmsRequest): Promise<Arms> {
-  const { repository } = checkout.vault;
-  const head = await commitArm(checkout, "HEAD", requireHead(repository));
+/** Rival candidates get one baseline, so that their verdicts can be compared. */
+export async function chooseArms(checkout: Checkout, request: ArmsRequest): Promise<[Arms, ...Arms[]]> {
+  const head = await commitArm(checkout, "HEAD", requireHead(checkout.repository));
   const named = request.baseline === undefined ? undefined : await namedArm(checkout, request.baseline);
-  const candidate = await candidateArm(checkout, request, named ?? head);
-  const baseline = named ?? (await usualBaseline(checkout, head, candidate));
+  const candidates: Arm[] = [];
+  for (const name of request.candidates?.length ? new Set(request.candidates) : [undefined]) {
+    candidates.push(await candidateArm(checkout, request.cwd, name, named ?? head));
+  }
+  const usual = named
+    ? [named]
+    : await together(candidates.map((candidate) => usualBaseline(checkout, head, candidate)));
+  const baseline = usual.find((arm) => usual.every(({ commit }) => commit === arm.commit)) ?? head;
+  const arms: Arms[] = [];
+  for (const candidate of candidates) arms.push(await armsOf(checkout, baseline, candidate));
+  return arms as [Arms, ...Arms[]];
+}
+
+export function armsOf(checkout: Checkout, baseline: Arm, candidate: Arm): Promise<Arms> {
+  const isShallow = existsSync(join(checkout.repository.commonDir, "shallow"));
   if (baseline.tree === candidate.tree) {
     throw new DojoError(
       "no_change",
       `There is nothing to compare: ${baseline.label} and ${candidate.label} hold the same files.`,
-      "Make a change, or name the two sides with --baseline and --candidate.",
+      `Make a change, or name the two sides with --baseline and --candidate.${isShallow ? " This clone is shallow: `git fetch --unshallow` brings the history to compare with." : ""}`,
     );
   }
   return withChangedSubmodules(checkout, baseline, candidate);
 }
 
-async function candidateArm(checkout: Checkout, { cwd, candidate }: ArmsRequest, base: Arm): Promise<Arm> {
+async function candidateArm(checkout: Checkout, cwd: string, candidate: string | undefined, base: Arm): Promise<Arm> {
   const { vault, snapshot } = checkout;
   if (candidate === undefined) {
     if (snapshot.conflicted.length > 0) {

@@ -7,6 +7,7 @@ import { type Anatomy, dissect } from "../../runners/anatomy.ts";
 import { type Call, callsIn } from "../../shell/calls.ts";
 import { commandLine } from "../../shell/quote.ts";
 import type { Checkout } from "./checkout.ts";
+import type { HeldOutCheck } from "./holdout.ts";
 
 /** How to run a trial, whatever its question. */
 export interface RunOptions {
@@ -23,6 +24,9 @@ export interface Case extends TrialSettings {
   question: Question;
   diff: TreeDiff;
   anatomy: Anatomy;
+  heldOut: HeldOutCheck[];
+  /** The `command` setting takes the place of another, usual command of the baseline. */
+  displacesUsual: boolean;
 }
 
 export async function settingsFor({ repository, reader }: Checkout, baseline: string): Promise<TrialSettings> {
@@ -39,6 +43,7 @@ export async function anatomyOf(
   const sides = await Promise.all(trees.map((tree) => dissect(command, folder, filesOf(reader, tree))));
   return {
     calls: sides.flatMap(({ calls }) => calls),
+    lines: sides.flatMap(({ lines }) => lines),
     scripts: new Set(sides.flatMap(({ scripts }) => [...scripts])),
     programFiles: new Set(sides.flatMap(({ programFiles }) => [...programFiles])),
   };

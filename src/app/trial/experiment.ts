@@ -1,142 +1,88 @@
-import { randomBytes } from "node:crypto";
-import { digest } from "../../core/digest.ts";
-import type { Arm, Fingerprint, FingerprintedArm, Notice, TrialResult } from "../../core/result.ts";
-import { together } from "../../core/together.ts";
-import { count } from "../../core/words.ts";
-import { describeDrift } from "../../fingerprint/fingerprint.ts";
-import { keepObjects } from "../../git/keep.ts";
+import type { RankedResult, TrialResult, Verdict } from "../../core/result.ts";
 import { filesOf } from "../../git/reader.ts";
+import type { Redact } from "../../process/redact.ts";
 import { type Belongings, belongingsOf } from "../../reality/belongings.ts";
-import { commandLine } from "../../shell/quote.ts";
-import { addPair, earlierPairs } from "../../store/evidence.ts";
-import { finishTrial, type StoredTrial, startTrial } from "../../store/trials.ts";
+import type { StoredTrial } from "../../store/trials.ts";
 import { conduct } from "../../trial/conduct.ts";
-import { openInquiry } from "../../trial/inquiry.ts";
-import { redactCommand, redactorFor } from "../secrets.ts";
+import { redactorFor } from "../secrets.ts";
 import type { Case, RunOptions } from "./case.ts";
 import type { Checkout } from "./checkout.ts";
-import { fingerprintArms } from "./fingerprints.ts";
+import { Examination } from "./examination.ts";
 import { Laboratory } from "./laboratory.ts";
-import { checkoutNotices, leftOutHint, stagingNotices } from "./notices.ts";
-import { outcomeOf, requireSomeTest } from "./outcome.ts";
-import { Runner } from "./runner.ts";
+import { checkoutNotices } from "./notices.ts";
+import type { RunnerParts } from "./runner.ts";
 
-/** Stages a question, runs it to a verdict and records it. A replay names the trial that it repeats. */
-export async function experiment(
-  checkout: Checkout,
-  trial: Case,
-  options: RunOptions,
-  replayOf?: StoredTrial,
-): Promise<TrialResult> {
-  const { repository, snapshot, reader } = checkout;
-  const isTracked = async (path: string): Promise<boolean> =>
-    (await filesOf(reader, snapshot.tree).id(path)) !== undefined;
-  const belongings = await belongingsOf(repository, snapshot.leftOut, isTracked, trial.settings.carry);
-  options.onProgress?.({ activity: "preparing realities" });
-  const laboratory = new Laboratory(checkout, trial, belongings, options);
-  try {
-    return await examine(checkout, trial, options, { belongings, laboratory, replayOf });
-  } finally {
-    await laboratory.close();
-  }
-}
+const BEST_FIRST: Verdict[] = ["improved", "partial", "unchanged", "review", "inconclusive", "failing", "regressed"];
 
-interface Apparatus {
+/** What the candidates of one trial share. */
+export interface Setting {
+  checkout: Checkout;
   belongings: Belongings;
-  laboratory: Laboratory;
+  redact: Redact;
+  sharedRuns: RunnerParts["sharedRuns"];
+  keep: boolean;
   replayOf: StoredTrial | undefined;
 }
 
-async function examine(
+export type Cases = [Case, ...Case[]];
+
+/** Runs each candidate to a verdict and records it. A replay names the trial that it repeats. */
+export function experiment(
   checkout: Checkout,
-  trial: Case,
+  cases: Cases,
   options: RunOptions,
-  apparatus: Apparatus,
-): Promise<TrialResult> {
-  const { belongings, laboratory, replayOf } = apparatus;
-  const { store, startedAt } = checkout;
-  const redact = redactorFor(checkout.repository.root, belongings.carried);
-  await laboratory.prepare(belongings.dependencies, redact);
-  const [notices, environments] = await together([
-    stagingNotices(checkout, trial, laboratory),
-    fingerprintArms(checkout, trial, laboratory, belongings.carried, redact),
-    keepObjects(checkout.vault, trial.question.candidate.tree, trial.diff),
-  ]);
+  replayOf?: StoredTrial,
+): Promise<RankedResult> {
+  return withLaboratories(checkout, cases, options, async (staged, belongings, redact) => {
+    const setting = { checkout, belongings, redact, sharedRuns: new Map(), keep: options.keep ?? false, replayOf };
+    const examinations: Examination[] = [];
+    for (const { trial, laboratory } of staged) examinations.push(await Examination.open(setting, trial, laboratory));
+    const firstPair = replayOf?.firstPair ?? Math.max(...examinations.map(({ freshPair }) => freshPair));
+    for (const examination of examinations) examination.start(firstPair);
+    await conduct(examinations, {
+      ...cases[0].question,
+      firstPair,
+      outOfBudget: () => Date.now() - checkout.startedAt.getTime() >= (options.budgetMs ?? Number.POSITIVE_INFINITY),
+      onProgress: options.onProgress,
+    });
 
-  const question = { ...trial.question, command: await redactCommand(redact, trial.question.command) };
-  const line = commandLine(question.command);
-  const key = digest(
-    JSON.stringify([question.cells, line, environments.baseline.digest, environments.candidate.digest]),
-  );
-  const earlier = replayOf ? [] : earlierPairs(store, key);
-  const start = { id: randomBytes(6).toString("hex"), startedAt: startedAt.toISOString() };
-  const firstPair = replayOf?.firstPair ?? earlier.length;
-  startTrial(store, { ...start, firstPair, question, environments });
-
-  const inquiry = openInquiry(question.cells, earlier.flat());
-  if (inquiry.tallies.size > 0) notices.push(carriedEvidence(earlier.length));
-  const runner = new Runner(start.id, checkout, trial, laboratory, redact);
-  await conduct(inquiry, {
-    ...question,
-    firstPair,
-    outOfBudget: () => Date.now() - startedAt.getTime() >= (options.budgetMs ?? Number.POSITIVE_INFINITY),
-    run: (order) => runner.run(order),
-    accept: (runs, order) => runner.acceptTier(runs, order),
-    onPair: (seed, findings) => {
-      if (!replayOf) addPair(store, key, start.id, seed, findings);
-      if (findings.some(({ outcome }) => outcome === "outdated")) notices.push(OUTDATED_EVIDENCE);
-    },
-    onProgress: options.onProgress,
+    const ranPortable = staged.some(({ laboratory }) => laboratory.ranPortable);
+    const notices = [...(await checkoutNotices(checkout, belongings, ranPortable)), ...checkout.notices];
+    const results: TrialResult[] = [];
+    for (const examination of examinations) results.push(await examination.finish(notices));
+    results.sort((a, b) => BEST_FIRST.indexOf(a.verdict) - BEST_FIRST.indexOf(b.verdict) || a.diffSize - b.diffSize);
+    const best = results[0] as TrialResult;
+    return results.length === 1 ? best : { ...best, candidates: results };
   });
-  requireSomeTest(inquiry, runner.failures, line, leftOutHint(belongings));
+}
 
-  const outcome = outcomeOf(inquiry, runner.failures, line, notices);
-  if (Object.values(outcome.grid).every(({ passed }) => passed === 0)) {
-    notices.push({ code: "both-failed", message: `Both sides fail. ${leftOutHint(belongings)}` });
+export interface Staged {
+  trial: Case;
+  laboratory: Laboratory;
+}
+
+/** Claims and fills a reality for each candidate and one for their baseline, and releases them afterwards. */
+export async function withLaboratories<T>(
+  checkout: Checkout,
+  cases: Cases,
+  options: RunOptions,
+  use: (staged: [Staged, ...Staged[]], belongings: Belongings, redact: Redact) => Promise<T>,
+): Promise<T> {
+  const { repository, snapshot, reader } = checkout;
+  const isTracked = async (path: string): Promise<boolean> =>
+    (await filesOf(reader, snapshot.tree).id(path)) !== undefined;
+  const [first, ...rivals] = cases;
+  const belongings = await belongingsOf(repository, snapshot.leftOut, isTracked, first.settings.carry);
+  const redact = redactorFor(repository.root, belongings.carried);
+  options.onProgress?.({ activity: "preparing realities" });
+  const host = new Laboratory(checkout, first, belongings, options);
+  const staged: [Staged, ...Staged[]] = [{ trial: first, laboratory: host }];
+  try {
+    for (const trial of rivals)
+      staged.push({ trial, laboratory: new Laboratory(checkout, trial, belongings, options, host) });
+    for (const { laboratory } of staged) await laboratory.prepare(belongings.dependencies, redact);
+    return await use(staged, belongings, redact);
+  } finally {
+    for (const { laboratory } of staged.toReversed()) await laboratory.close();
   }
-  notices.push(
-    ...laboratory.notices,
-    ...(await checkoutNotices(checkout, belongings, laboratory)),
-    ...checkout.notices,
-  );
-  const { old, new: now } = laboratory.realities;
-  const result: TrialResult = {
-    ...start,
-    ...outcome,
-    ...question,
-    isolation: laboratory.isolation,
-    baseline: fingerprinted(question.baseline, environments.baseline),
-    candidate: fingerprinted(question.candidate, environments.candidate),
-    notices,
-    kept: options.keep ? { baseline: old.slot.root, candidate: now.slot.root } : null,
-    recorded: checkout.recorded,
-    replay: replayOf
-      ? { of: replayOf.id, verdict: replayOf.result?.verdict ?? null, drift: driftSince(replayOf, environments) }
-      : null,
-    durationMs: Date.now() - startedAt.getTime(),
-  };
-  finishTrial(store, result);
-  return result;
-}
-
-const OUTDATED_EVIDENCE: Notice = {
-  code: "evidence-outdated",
-  message:
-    "An earlier trial's difference no longer shows, so something outside the fingerprint has changed. That evidence is dropped.",
-};
-
-function carriedEvidence(pairs: number): Notice {
-  return {
-    code: "evidence-carried",
-    message: `This question was asked before, so ${count(pairs, "earlier pair")} count too.`,
-  };
-}
-
-function fingerprinted(arm: Arm, { digest, parts }: Fingerprint): FingerprintedArm {
-  return { ...arm, fingerprint: digest, environment: parts };
-}
-
-function driftSince({ environments: before }: StoredTrial, now: StoredTrial["environments"]): string[] {
-  const arms = ["baseline", "candidate"] as const;
-  return [...new Set(arms.flatMap((arm) => describeDrift(before[arm].parts, now[arm].parts)))];
 }

@@ -14,7 +14,7 @@ import type { Laboratory } from "./laboratory.ts";
 
 export async function fingerprintArms(
   { reader, repository }: Checkout,
-  { question, anatomy, diff, settings }: Case,
+  { question, anatomy, diff, settings, heldOut }: Case,
   laboratory: Laboratory,
   carried: readonly string[],
   redact: Redact,
@@ -35,6 +35,7 @@ export async function fingerprintArms(
     folder,
     command: await redact(commandLine(question.command)),
     setup: settings.setup && (await redact(commandLine(settings.setup))),
+    heldOut: heldOut.map(({ digest }) => digest).join(" "),
     declared: settings.variables ?? [],
     envFiles: readEnvFiles(
       repository.root,

@@ -1,5 +1,5 @@
-import { type Cell, type Side, sourceOf } from "../../core/cells.ts";
-import type { Command, Isolation, Notice } from "../../core/result.ts";
+import { SIDES, type Side } from "../../core/cells.ts";
+import type { Isolation, Notice } from "../../core/result.ts";
 import { together } from "../../core/together.ts";
 import { filesOf } from "../../git/reader.ts";
 import { commitTree } from "../../git/trees.ts";
@@ -9,15 +9,13 @@ import { installNeeds } from "../../reality/install/needs.ts";
 import { withOwnInstall } from "../../reality/install/own-install.ts";
 import { MountRefused, mayMount } from "../../reality/mounts.ts";
 import { claimSlot, poolOf } from "../../reality/pool.ts";
-import { type Contents, Reality, type RealityRun, type RunLimits } from "../../reality/reality.ts";
+import { type Contents, type Launch, Reality, type RealityRun } from "../../reality/reality.ts";
 import type { Stage } from "../../reality/stage.ts";
 import { sweepIfDue } from "../../reality/sweep.ts";
 import { allCalls, type Case, type RunOptions } from "./case.ts";
 import type { Checkout } from "./checkout.ts";
 
-export const SIDES = ["old", "new"] as const;
-
-/** The two realities of a trial. Each holds one side's source, and takes either side's tests in turn. */
+/** The two realities of a trial. Each holds one side's source, and takes either side's tests in turn. A rival candidate's laboratory shares the baseline's reality and the tier with its host. */
 export class Laboratory {
   readonly realities: Record<Side, Reality>;
   readonly dependencies: Record<Side, readonly Dependency[]> = { old: [], new: [] };
@@ -29,30 +27,35 @@ export class Laboratory {
   readonly #checkout: Checkout;
   readonly #case: Case;
   readonly #options: RunOptions;
-  readonly #stage: Stage;
+  readonly #stage: Stage & { usesProbes: boolean };
+  readonly #owned: Reality[];
   readonly #commits = new Map<string, string>();
 
-  constructor(checkout: Checkout, trial: Case, belongings: Belongings, options: RunOptions) {
+  constructor(checkout: Checkout, trial: Case, belongings: Belongings, options: RunOptions, host?: Laboratory) {
     this.#checkout = checkout;
     this.#case = trial;
     this.#options = options;
     // Mounts end with the run, so a reality that is kept needs its dependencies as real files.
     const portable = options.keep || (options.isolation ?? trial.settings.isolation) === "portable" || !mayMount();
-    this.#stage = {
-      vault: checkout.vault,
-      reader: checkout.reader,
-      gitState: checkout.gitState,
-      isolation: portable ? "portable" : "mounted",
-      carried: belongings.carried,
-      symlinks: checkout.snapshot.symlinks,
-      setup: trial.settings.setup,
-      timeoutMs: trial.question.timeoutMs,
-      signal: options.signal,
-      scans: new Map(),
-    };
+    this.#stage = host
+      ? host.#stage
+      : {
+          usesProbes: true,
+          vault: checkout.vault,
+          reader: checkout.reader,
+          gitState: checkout.gitState,
+          isolation: portable ? "portable" : "mounted",
+          carried: belongings.carried,
+          symlinks: checkout.snapshot.symlinks,
+          setup: trial.settings.setup,
+          timeoutMs: trial.question.timeoutMs,
+          signal: options.signal,
+          scans: new Map(),
+        };
     const pool = poolOf(checkout.cache, checkout.repository);
     const reality = (side: Side): Reality => new Reality(this.#stage, claimSlot(pool, side));
-    this.realities = { old: reality("old"), new: reality("new") };
+    this.realities = { old: host?.realities.old ?? reality("old"), new: reality("new") };
+    this.#owned = host ? [this.realities.new] : Object.values(this.realities);
   }
 
   get isolation(): Isolation {
@@ -63,15 +66,28 @@ export class Laboratory {
     this.#stage.isolation = isolation;
   }
 
+  /** Off once collecting each test's result has been seen to break the command. */
+  get usesProbes(): boolean {
+    return this.#stage.usesProbes;
+  }
+
+  set usesProbes(usesProbes: boolean) {
+    this.#stage.usesProbes = usesProbes;
+  }
+
   async prepare(installed: readonly Dependency[], redact: Redact): Promise<void> {
     await together(SIDES.map((side) => this.#prepareSide(side, installed, redact)));
   }
 
-  async run(cell: Cell, command: Command, limits: RunLimits): Promise<RealityRun> {
-    const contents = await this.#contentsOf(cell);
+  async restore(side: Side, tree: string): Promise<void> {
+    await this.realities[side].restore(await this.#contentsOf(side, tree));
+  }
+
+  async run(side: Side, tree: string, launch: Launch): Promise<RealityRun> {
+    const contents = await this.#contentsOf(side, tree);
     const run = (): Promise<RealityRun> => {
       this.ranPortable ||= this.isolation === "portable";
-      return this.realities[sourceOf(cell)].run(contents, command, this.#case.question.folder, limits);
+      return this.realities[side].run(contents, launch);
     };
     try {
       return await run();
@@ -83,7 +99,7 @@ export class Laboratory {
   }
 
   async close(): Promise<void> {
-    const slots = SIDES.map((side) => this.realities[side].slot);
+    const slots = this.#owned.map(({ slot }) => slot);
     const grown = this.installedFrom.size > 0 || slots.some(({ state }) => state.usedAt === 0);
     for (const slot of slots) {
       slot.update({ busy: false, kept: this.#options.keep ?? false, usedAt: Date.now() });
@@ -96,8 +112,8 @@ export class Laboratory {
   async #prepareSide(side: Side, installed: readonly Dependency[], redact: Redact): Promise<void> {
     const { reader, repository, snapshot } = this.#checkout;
     const { question, diff } = this.#case;
-    const cell = `${side}/${side}` as const;
-    const files = filesOf(reader, question.cells[cell]);
+    const tree = question.cells[`${side}/${side}`];
+    const files = filesOf(reader, tree);
     const tracked = await Promise.all(installed.map(({ path }) => files.id(path)));
     this.dependencies[side] = installed.filter((_, n) => tracked[n] === undefined);
 
@@ -118,19 +134,18 @@ export class Laboratory {
       onInstall: () => this.#options.onProgress?.({ activity: `installing the ${arm}'s own dependencies` }),
     };
     for (const need of await installNeeds(facts, files)) {
-      this.dependencies[side] = await withOwnInstall(installer, await this.#contentsOf(cell), need);
+      this.dependencies[side] = await withOwnInstall(installer, await this.#contentsOf(side, tree), need);
       this.installedFrom.add(need.lockfile);
       const message = `The ${arm} has its own install, since its ${need.lockfile} is not what your checkout has installed.`;
       this.notices.push({ code: "own-install", message });
     }
-    await this.realities[side].fill(await this.#contentsOf(cell));
+    await this.realities[side].fill(await this.#contentsOf(side, tree));
   }
 
   /** A reality's HEAD holds exactly its files, so `git diff --exit-code` in a test means the same in every cell. */
-  async #contentsOf(cell: Cell): Promise<Contents> {
+  async #contentsOf(side: Side, tree: string): Promise<Contents> {
     const { reader, vault } = this.#checkout;
-    const { cells, baseline, candidate } = this.#case.question;
-    const [tree, side] = [cells[cell], sourceOf(cell)];
+    const { baseline, candidate } = this.#case.question;
     const { commit } = side === "old" ? baseline : candidate;
     if (!this.#commits.has(tree)) {
       const isCommitted = (await reader.object(`${commit}^{tree}`))?.id === tree;

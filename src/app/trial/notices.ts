@@ -1,5 +1,7 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
+import { SETTINGS_PATH } from "../../config/settings.ts";
+import { CELLS } from "../../core/cells.ts";
 import { DojoError } from "../../core/errors.ts";
 import { ifPresent } from "../../core/files.ts";
 import { objectAt, parseObject } from "../../core/json.ts";
@@ -7,20 +9,29 @@ import { folderOf, inFolder, nameOf, upwardFrom } from "../../core/paths.ts";
 import type { Notice } from "../../core/result.ts";
 import { listSome } from "../../core/words.ts";
 import { filesOf } from "../../git/reader.ts";
+import { emptyFolders } from "../../git/status.ts";
 import type { Change } from "../../git/trees.ts";
 import type { Belongings } from "../../reality/belongings.ts";
-import { installedCopies } from "../../reality/install/installed.ts";
-import { installsItself, MANAGERS } from "../../reality/install/managers.ts";
 import { NODE_LOCKFILES } from "../../reality/install/needs.ts";
 import { changedSince } from "../../reality/watch.ts";
-import { allCalls, type Case } from "./case.ts";
+import { namesRunner } from "../../runners/signs.ts";
+import { type Inquiry, wholeRunsOf } from "../../trial/inquiry.ts";
+import type { Doubts } from "../../trial/judge.ts";
+import { isGreen, summaryOf } from "../../trial/states.ts";
+import { blindSpots } from "./blind-spots.ts";
+import type { Case } from "./case.ts";
 import type { Checkout } from "./checkout.ts";
 import type { Laboratory } from "./laboratory.ts";
 
 const UNMANAGED_LOCKFILE = /^(?:uv|poetry|Pipfile|Gemfile|composer|bun)\.lockb?$|requirements.*\.txt$/;
 
 /** What the realities could not reproduce of the change. It reads them before any run has. */
-export async function stagingNotices(checkout: Checkout, trial: Case, laboratory: Laboratory): Promise<Notice[]> {
+export async function stagingNotices(
+  checkout: Checkout,
+  trial: Case,
+  laboratory: Laboratory,
+  belongings: Belongings,
+): Promise<Notice[]> {
   const notices: Notice[] = [];
   const add = (code: Notice["code"], subjects: string[], say: (listed: string) => string): void => {
     if (subjects.length > 0) notices.push({ code, message: say(listSome(subjects)) });
@@ -28,7 +39,8 @@ export async function stagingNotices(checkout: Checkout, trial: Case, laboratory
   add(
     "settings-from-baseline",
     trial.overruled,
-    (names) => `The baseline's ${names} setting is used: a patch cannot choose its own examiner.`,
+    (names) =>
+      `Your change to the ${names} setting counts once it is in the baseline: a patch cannot choose its own examiner.`,
   );
   add(
     "sparse",
@@ -41,31 +53,58 @@ export async function stagingNotices(checkout: Checkout, trial: Case, laboratory
     (paths) =>
       `The patch changes dependencies in ${paths}, but both arms used the ones you have installed. Put an install command in the \`setup\` setting to test that change.`,
   );
-  const reinstalls = MANAGERS.some((manager) => manager.amends && installsItself(manager, allCalls(trial)));
-  const changesPython =
-    !reinstalls &&
-    trial.diff.files.some(({ path }) => path.endsWith(".py") && !trial.question.testFiles.includes(path));
-  add(
-    "installed-copy",
-    changesPython ? laboratory.dependencies.new.flatMap(installedCopies) : [],
-    (names) =>
-      `Your virtualenv holds a copy of ${names}, which tests may import in place of either arm's source. Install it with \`pip install -e\`.`,
-  );
+  return [...notices, ...(await blindSpots(checkout, trial, laboratory, belongings))];
+}
+
+export function leftOutHint(leftBehind: readonly string[]): string {
+  const leftOut =
+    leftBehind.length === 0 ? "" : `Realities leave out these ignored paths: ${listSome(leftBehind, 8)}. `;
+  return `${leftOut}If the command needs a build, name it in the \`setup\` setting; \`carry\` brings in other ignored files.`;
+}
+
+export async function closingNotices(
+  { repository }: Checkout,
+  trial: Case,
+  { leftBehind }: Belongings,
+  inquiry: Inquiry,
+): Promise<Notice[]> {
+  const notices: Notice[] = [];
+  const whole = CELLS.flatMap((cell) => wholeRunsOf(inquiry, cell));
+  if (whole.every((run) => !run.succeeded && !isGreen(run))) {
+    const folders = await emptyFolders(repository);
+    const empty = folders.length === 0 ? "" : ` Git does not carry these empty folders: ${listSome(folders)}.`;
+    notices.push({ code: "both-failed", message: `Both sides fail. ${leftOutHint(leftBehind)}${empty}` });
+  }
+  const { junit } = trial.settings;
+  if (
+    whole.every((run) => summaryOf(run).files.size === 0) &&
+    whole.some(({ succeeded }) => succeeded) &&
+    (junit || namesRunner(trial.anatomy))
+  ) {
+    const cause = junit
+      ? `The command wrote no JUnit results at ${junit}`
+      : "Each test's result could not be collected";
+    notices.push({ code: "exit-code-only", message: `${cause}, so the verdict goes by the exit code.` });
+  }
   return notices;
 }
 
-export function leftOutHint({ leftBehind }: Belongings): string {
-  const leftOut =
-    leftBehind.length === 0 ? "" : `Realities leave out these ignored paths: ${listSome(leftBehind, 8)}. `;
-  return `${leftOut}If the command needs built or ignored files, make them with the \`setup\` setting or name them in \`carry\`.`;
+/** Settings that came with the patch may judge it only where they do not displace or alter the baseline's own tests. */
+export function doubtsOf(trial: Case, { realities }: Laboratory, notices: readonly Notice[]): Doubts {
+  const withPatch = trial.diff.files.some(({ path }) => path === SETTINGS_PATH) ? trial.uncommitted : [];
+  const suspect = { command: trial.displacesUsual, setup: realities.new.setupEditsFiles };
+  return {
+    mayMissChange: notices.some(({ code }) => code === "blind-spot"),
+    ownExaminer: (["command", "setup"] as const).find((name) => suspect[name] && withPatch.includes(name)),
+  };
 }
 
 export async function checkoutNotices(
   checkout: Checkout,
   belongings: Belongings,
-  laboratory: Laboratory,
+  ranPortable: boolean,
 ): Promise<Notice[]> {
-  const isolation = laboratory.ranPortable ? "portable" : "mounted";
+  const isolation = ranPortable ? "portable" : "mounted";
   const changed = await changedSince(checkout.stamp, checkout.repository, belongings, isolation);
   if (changed.length === 0) return [];
   const message =

@@ -1,42 +1,60 @@
-import { type Observation, WHOLE_COMMAND } from "../../core/evidence.ts";
-import { moduleNameOf } from "../../core/paths.ts";
-import { escapeRegExp } from "../../core/words.ts";
-import type { ObjectReader } from "../../git/reader.ts";
-import { type Change, isFile } from "../../git/trees.ts";
-import type { RealityRun } from "../../reality/reality.ts";
-import { mishapOf, missingNames } from "../../runners/signs.ts";
+import { stripVTControlCharacters } from "node:util";
+import { HELD_OUT, type Observation, type TestState } from "../../core/evidence.ts";
+import { mishapOf } from "../../runners/signs.ts";
 import type { Case } from "./case.ts";
+import type { Executed, Execution, Executor } from "./executor.ts";
+import { runHeldOut } from "./holdout.ts";
+import type { Laboratory } from "./laboratory.ts";
 
-const MOST_FILES_SEARCHED = 200;
-
-/** Reads what a run showed. A run in which a known runner found no test is never a pass. */
-export async function observe(run: RealityRun, log: string, trial: Case, reader: ObjectReader): Promise<Observation> {
-  const mishap = run.setupFailed ? "setup-failed" : mishapOf(trial.anatomy, run.exitCode, log);
-  const passed = run.exitCode === 0 && mishap === undefined;
-  const source = trial.diff.files.filter(
-    ({ path }) => !trial.question.testFiles.includes(path) || path.endsWith(".rs"),
-  );
-  return {
-    tests: new Map([[WHOLE_COMMAND, passed ? "pass" : "fail"]]),
-    durationMs: run.durationMs,
-    timedOut: run.timedOut,
-    mishap,
-    missingImport: !passed && (await addsAny(missingNames(log), source, reader)),
-  };
+export interface Bench {
+  trial: Case;
+  laboratory: Laboratory;
+  executor: Executor;
 }
 
-/** Whether the patch brings in a module or a symbol of one of these names. */
-async function addsAny(names: string[], changes: readonly Change[], reader: ObjectReader): Promise<boolean> {
-  if (names.length === 0) return false;
-  const words = names.map((name) => new RegExp(`(?<![\\w$])${escapeRegExp(name)}(?![\\w$])`));
-  for (const change of changes.slice(0, MOST_FILES_SEARCHED)) {
-    if (!isFile(change.new)) continue;
-    if (change.old === undefined && names.includes(moduleNameOf(change.path))) return true;
-    const [before = "", after = ""] = await Promise.all([
-      change.old && reader.text(change.old.id),
-      reader.text(change.new.id),
-    ]);
-    if (words.some((word) => word.test(after) && !word.test(before))) return true;
+export interface Observed {
+  observation: Observation;
+  /** The command's own run. Absent when only held-out checks were asked for. */
+  main: Executed | undefined;
+}
+
+/** Runs the command and the held-out checks on a tree, or the part of them that `scope` names. */
+export async function observeTree(
+  bench: Bench,
+  execution: Execution,
+  scope?: ReadonlySet<string>,
+  skipMain = false,
+): Promise<Observed> {
+  const only = scope && [...scope].filter((file) => file !== HELD_OUT);
+  const main = skipMain || only?.length === 0 ? undefined : await bench.executor.execute({ ...execution, only });
+  const heldOut = scope && !scope.has(HELD_OUT) ? new Map() : await runChecks(bench, execution);
+  if (main === undefined)
+    return { main, observation: { succeeded: true, tests: heldOut, scope, durationMs: 0, timedOut: false } };
+
+  const { exitCode, output, setupFailed, durationMs, timedOut } = main.run;
+  const mishap = setupFailed
+    ? "setup-failed"
+    : mishapOf(bench.trial.anatomy, exitCode, stripVTControlCharacters(output), main.tests.size > 0);
+  const tests = heldOut.size === 0 ? main.tests : new Map([...main.tests, ...heldOut]);
+  const succeeded = exitCode === 0 && mishap === undefined;
+  return { main, observation: { succeeded, tests, scope, durationMs, timedOut, mishap, metric: main.metric } };
+}
+
+async function runChecks(
+  { trial, laboratory, executor }: Bench,
+  execution: Execution,
+): Promise<Map<string, TestState>> {
+  const states = new Map<string, TestState>();
+  for (const check of trial.heldOut) {
+    try {
+      states.set(
+        check.id,
+        (await runHeldOut(check, executor, { ...execution, timeoutMs: trial.question.timeoutMs })) ?? "error",
+      );
+    } finally {
+      // A reality is in a folder that an agent can read, so nothing of the check may stay there.
+      await laboratory.restore(execution.side, execution.tree);
+    }
   }
-  return false;
+  return states;
 }

@@ -1,53 +1,108 @@
 import { CELLS, type Cell, mapCells } from "../../core/cells.ts";
 import { DojoError } from "../../core/errors.ts";
-import type { CellSummary, Notice, TestLists, TrialResult, Verdict } from "../../core/result.ts";
+import {
+  fileOfTest,
+  HELD_OUT,
+  isFailing,
+  isWholeFile,
+  nameOfTest,
+  testId,
+  WHOLE_COMMAND,
+} from "../../core/evidence.ts";
+import {
+  type CellSummary,
+  TEST_LISTS,
+  type TestLists,
+  type TestName,
+  type TrialResult,
+  type Verdict,
+} from "../../core/result.ts";
 import { lastLines } from "../../core/words.ts";
+import type { Redact } from "../../process/redact.ts";
 import { excerptOf } from "../../report/excerpt.ts";
-import { type Inquiry, runsOf } from "../../trial/inquiry.ts";
-import { judge } from "../../trial/judge.ts";
+import { type Inquiry, runsOf, viewOf, wholeRunsOf } from "../../trial/inquiry.ts";
+import type { Judgement } from "../../trial/judge.ts";
+import { WALL_TIME } from "../../trial/metric.ts";
 import { nothingRuns } from "../../trial/plan.ts";
-import { passes } from "./runner.ts";
-
-export type Outcome = Pick<
-  TrialResult,
-  "verdict" | "reason" | "confidence" | "newCode" | "pairs" | "tests" | "grid" | "excerpt"
->;
+import { isGreen, summaryOf } from "../../trial/states.ts";
+import type { HeldOutCheck } from "./holdout.ts";
+import type { Failure, Runner } from "./runner.ts";
 
 /** Whose failure explains each verdict best. */
-const TELLING_CELL: Partial<Record<Verdict, Cell>> = { review: "new/old", improved: "old/new" };
+const TELLING: Partial<Record<Verdict, [Cell, keyof TestLists]>> = {
+  regressed: ["new/new", "broken"],
+  review: ["new/old", "edited"],
+  improved: ["old/new", "fixed"],
+};
+const WHOLE_FILE = "(the file as a whole)";
 
-export function outcomeOf(
-  inquiry: Inquiry,
-  failures: ReadonlyMap<string, string>,
-  command: string,
-  notices: readonly Notice[],
-): Outcome {
-  const { tests, ...judgement } = judge(
-    inquiry,
-    notices.some(({ code }) => code === "installed-copy"),
-  );
-  const named = Object.entries(tests).map(([list, ids]) => [list, ids.map(() => ({ name: command, file: null }))]);
-  const cell = [TELLING_CELL[judgement.verdict] ?? "new/new", ...CELLS].find((each) =>
-    failures.has(inquiry.cells[each]),
-  );
-  const text = cell && judgement.verdict !== "unchanged" ? excerptOf(failures.get(inquiry.cells[cell]) ?? "") : "";
-  return {
-    ...judgement,
-    pairs: inquiry.pairs.length,
-    tests: Object.fromEntries(named) as TestLists,
-    grid: mapCells((each) => summarize(inquiry, each)),
-    excerpt: cell && text !== "" ? { cell, text } : null,
+export function nameTests(lists: TestLists<string>, command: string): TestLists {
+  const named = (test: string): TestName => {
+    if (test === WHOLE_COMMAND) return { name: command, file: null };
+    if (fileOfTest(test) === HELD_OUT) return { name: `held-out ${nameOfTest(test)}`, file: null };
+    return { name: nameOfTest(test) || WHOLE_FILE, file: fileOfTest(test) || null };
   };
+  return Object.fromEntries(TEST_LISTS.map((list) => [list, lists[list].map(named)])) as TestLists;
 }
 
-/** A command that tested nothing anywhere gets an error, never a verdict. */
+/** The way back from `nameTests`. */
+export function idOf({ name, file }: TestName, command: string): string {
+  if (file === null && name === command) return WHOLE_COMMAND;
+  if (file === null && /^held-out check \d+$/.test(name)) return testId(HELD_OUT, name.replace("held-out ", ""));
+  return testId(file ?? "", name === WHOLE_FILE ? "" : name);
+}
+
+/** The message of the first test that decided the verdict, else the telling part of a failing log. */
+export async function explain(
+  inquiry: Inquiry,
+  { verdict, tests }: Judgement,
+  failures: ReadonlyMap<string, Failure>,
+  redact: Redact,
+): Promise<TrialResult["excerpt"]> {
+  const [preferred, list] = TELLING[verdict] ?? ["new/new", "stillFailing"];
+  const cell = [preferred, ...CELLS].find((each) => failures.has(inquiry.cells[each]));
+  const visible = tests[list].filter((test) => fileOfTest(test) !== HELD_OUT);
+  const failure = cell && failures.get(inquiry.cells[cell]);
+  if (!cell || !failure || verdict === "unchanged" || (visible.length === 0 && verdict !== "inconclusive")) return null;
+  const [test = WHOLE_COMMAND] = visible;
+  const message = failure.messages.get(test) ?? failure.messages.get(testId(fileOfTest(test), ""));
+  const text = message === undefined ? excerptOf(failure.log) : excerptOf(await redact(message), "start");
+  return text === "" ? null : { cell, text };
+}
+
+export function gridOf(inquiry: Inquiry): Record<Cell, CellSummary> {
+  const view = viewOf(inquiry);
+  return mapCells((cell) => {
+    const runs = runsOf(inquiry, cell);
+    const shown = view.runs[cell];
+    const twin = shown?.scope && view.runs[cell === "old/new" ? "old/old" : "new/new"];
+    const tests = { pass: 0, fail: 0, skip: 0 };
+    for (const run of [shown, twin]) {
+      for (const [test, state] of run?.tests ?? []) {
+        const counts = !shown?.scope || shown.scope.has(fileOfTest(test)) === (run === shown);
+        if (counts && (!isWholeFile(test) || isFailing(state)))
+          tests[isFailing(state) ? "fail" : state === "pass" ? "pass" : "skip"]++;
+      }
+    }
+    return {
+      runs: runs.length,
+      passed: runs.filter(isGreen).length,
+      timedOut: runs.filter((run) => run.timedOut).length,
+      reused: runs.some((run) => run.reused),
+      tests: shown && !summaryOf(shown).aborted && tests.pass + tests.fail + tests.skip > 0 ? tests : null,
+    };
+  });
+}
+
+/** A trial that tested nothing, or not what it was asked to, gets an error and never a verdict. */
 export function requireSomeTest(
   inquiry: Inquiry,
-  failures: ReadonlyMap<string, string>,
+  runner: Runner,
+  checks: readonly HeldOutCheck[],
   command: string,
   hint: string,
 ): void {
-  const tail = lastLines(excerptOf(failures.get(inquiry.cells["new/new"]) ?? ""), 6);
+  const tail = lastLines(excerptOf(runner.failures.get(inquiry.cells["new/new"])?.log ?? ""), 6);
   const output = tail === "" ? "." : `:\n${tail}`;
   switch (nothingRuns(inquiry)) {
     case "not-found":
@@ -69,9 +124,23 @@ export function requireSomeTest(
         "Mend that setting, and commit it.",
       );
   }
-}
-
-function summarize(inquiry: Inquiry, cell: Cell): CellSummary {
-  const runs = runsOf(inquiry, cell);
-  return { runs: runs.length, passed: runs.filter(passes).length, timedOut: runs.filter((run) => run.timedOut).length };
+  const idle = checks.find(({ id }) => !runner.workingChecks.has(id));
+  if (idle !== undefined && !inquiry.knownBaseline) {
+    const advice = "Check that its path exists, and that the test command would find its files.";
+    throw new DojoError("holdout", `Held-out ${nameOfTest(idle.id)} ran no test on either side.`, advice);
+  }
+  const name = inquiry.metric?.name;
+  const whole = CELLS.flatMap((cell) => wholeRunsOf(inquiry, cell));
+  if (
+    name !== undefined &&
+    name !== WALL_TIME &&
+    whole.some(isGreen) &&
+    whole.every(({ metric }) => metric === undefined)
+  ) {
+    throw new DojoError(
+      "no_metric",
+      `\`${command}\` printed no value for ${name}.`,
+      `Have it print a line such as ${name}=12.5, or use --metric ${WALL_TIME}.`,
+    );
+  }
 }

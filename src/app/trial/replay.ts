@@ -4,11 +4,12 @@ import { requireHead } from "../../git/refs.ts";
 import { diffTrees } from "../../git/trees.ts";
 import { REDACTED } from "../../process/redact.ts";
 import { commandLine } from "../../shell/quote.ts";
-import { findTrial } from "../../store/trials.ts";
+import { findTrial, type StoredTrial } from "../../store/trials.ts";
 import { requireTrees } from "../history.ts";
-import { anatomyOf, type RunOptions, settingsFor } from "./case.ts";
-import { withCheckout } from "./checkout.ts";
+import { anatomyOf, type Case, type RunOptions, settingsFor } from "./case.ts";
+import { type Checkout, withCheckout } from "./checkout.ts";
 import { experiment } from "./experiment.ts";
+import { heldOutChecks } from "./holdout.ts";
 
 export interface ReplayRequest extends RunOptions {
   id?: string;
@@ -18,25 +19,34 @@ export interface ReplayRequest extends RunOptions {
 /** Runs a trial again on the same trees with the same seeds, in today's environment. It adds no evidence. */
 export function replayTrial(request: ReplayRequest): Promise<TrialResult> {
   return withCheckout(request.cwd, async (checkout) => {
-    const { vault, reader, repository } = checkout;
     const original = findTrial(checkout.store, request.id);
-    const { baseline, candidate, cells, folder } = original.question;
-    const command = request.command ?? original.question.command;
-    if (commandLine(command).includes(REDACTED)) {
-      const hint = `Type it again: dojo replay ${original.id} -- COMMAND`;
-      throw new DojoError("no_command", "That trial's command held a secret, which was not stored.", hint);
-    }
-    await requireTrees(vault, original, Object.values(cells));
-    // The trees are what is replayed. A commit that has been pruned since only gave the reality its history.
-    for (const arm of [baseline, candidate])
-      if (!(await reader.object(arm.commit))) arm.commit = requireHead(repository);
-    const replayed = {
-      question: { ...original.question, command },
-      diff: await diffTrees(vault, baseline.tree, candidate.tree),
-      anatomy: await anatomyOf(checkout, command, folder, [baseline.tree, candidate.tree]),
-      ...(await settingsFor(checkout, baseline.tree)),
-      overruled: [],
-    };
-    return experiment(checkout, replayed, request, original);
+    return experiment(checkout, [await reopen(checkout, original, request.command)], request, original);
   });
+}
+
+/** A stored trial's question, ready to be run again. */
+export async function reopen(checkout: Checkout, original: StoredTrial, typed: Command | undefined): Promise<Case> {
+  const { vault, reader, repository } = checkout;
+  const { baseline, candidate, cells, folder } = original.question;
+  const command = typed ?? original.question.command;
+  if (commandLine(command).includes(REDACTED)) {
+    throw new DojoError(
+      "no_command",
+      "That trial's command held a secret, which was not stored.",
+      "Type it again at the end: -- COMMAND",
+    );
+  }
+  await requireTrees(vault, original, Object.values(cells));
+  // The trees are what is run. A commit that has been pruned since only gave the reality its history.
+  for (const arm of [baseline, candidate]) if (!(await reader.object(arm.commit))) arm.commit = requireHead(repository);
+  const found = await settingsFor(checkout, baseline.tree);
+  return {
+    ...found,
+    question: { ...original.question, command },
+    diff: await diffTrees(vault, baseline.tree, candidate.tree),
+    anatomy: await anatomyOf(checkout, command, folder, [baseline.tree, candidate.tree]),
+    overruled: [],
+    heldOut: heldOutChecks(found.settings.holdout ?? [], repository),
+    displacesUsual: original.result?.verdict === "review",
+  };
 }

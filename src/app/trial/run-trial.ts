@@ -1,16 +1,18 @@
 import { randomInt } from "node:crypto";
 import type { Settings } from "../../config/settings.ts";
 import { DojoError } from "../../core/errors.ts";
-import type { Command, TrialResult } from "../../core/result.ts";
+import type { Command, MetricSpec, RankedResult } from "../../core/result.ts";
 import { filesOf } from "../../git/reader.ts";
 import { testPaths } from "../../runners/test-paths.ts";
 import { usualCommand } from "../../runners/usual-command.ts";
+import { commandLine } from "../../shell/quote.ts";
 import { SEED_LIMIT } from "../../stats/seeds.ts";
 import { cross } from "../../trial/cross.ts";
-import { type ArmsRequest, chooseArms } from "./arms.ts";
+import { type Arms, type ArmsRequest, chooseArms } from "./arms.ts";
 import { anatomyOf, type Case, type RunOptions, settingsFor } from "./case.ts";
 import { type Checkout, withCheckout } from "./checkout.ts";
-import { experiment } from "./experiment.ts";
+import { type Cases, experiment } from "./experiment.ts";
+import { heldOutChecks } from "./holdout.ts";
 
 const DEFAULT_TIMEOUT_MS = 600_000;
 
@@ -19,18 +21,33 @@ export interface TrialRequest extends ArmsRequest, RunOptions {
   seed?: number;
   repeat?: number;
   timeoutMs?: number;
+  metric?: MetricSpec;
 }
 
-export function runTrial(request: TrialRequest): Promise<TrialResult> {
+export function runTrial(request: TrialRequest): Promise<RankedResult> {
   request.onProgress?.({ activity: "taking a snapshot" });
-  return withCheckout(request.cwd, async (checkout) => experiment(checkout, await frame(checkout, request), request));
+  return withCheckout(request.cwd, async (checkout) => {
+    const [first, ...rivals] = await chooseArms(checkout, request);
+    const shared = { ...request, seed: request.seed ?? randomInt(SEED_LIMIT), rivals: rivals.length + 1 };
+    const cases: Cases = [await frame(checkout, first, shared)];
+    for (const arms of rivals) cases.push(await frame(checkout, arms, shared));
+    return experiment(checkout, cases, request);
+  });
 }
 
-async function frame(checkout: Checkout, request: TrialRequest): Promise<Case> {
-  const { baseline, candidate, diff } = await chooseArms(checkout, request);
+export interface Framing extends Pick<TrialRequest, "command" | "repeat" | "timeoutMs" | "metric"> {
+  seed: number;
+  rivals: number;
+  /** Where a given command runs, if not in the user's folder. */
+  folder?: string;
+}
+
+export async function frame(checkout: Checkout, { baseline, candidate, diff }: Arms, request: Framing): Promise<Case> {
   const trees = [baseline.tree, candidate.tree];
-  const { settings, overruled } = await settingsFor(checkout, baseline.tree);
-  const { command, folder } = await chooseCommand(checkout, request.command, settings, trees);
+  const found = await settingsFor(checkout, baseline.tree);
+  const { settings } = found;
+  const chosen = await chooseCommand(checkout, request.command, settings, trees);
+  const [command, folder] = [chosen.command, request.folder ?? chosen.folder];
   const anatomy = await anatomyOf(checkout, command, folder, trees);
   const crossing = await cross({
     ...checkout,
@@ -46,12 +63,25 @@ async function frame(checkout: Checkout, request: TrialRequest): Promise<Case> {
     ...crossing,
     command,
     folder,
-    seed: request.seed ?? randomInt(SEED_LIMIT),
+    seed: request.seed,
     repeat: request.repeat ?? settings.repeat ?? 1,
     timeoutMs: request.timeoutMs ?? settings.timeout ?? DEFAULT_TIMEOUT_MS,
+    rivals: request.rivals,
+    metric: request.metric ?? null,
   };
-  const inForce = overruled.filter((name) => name !== "command" || request.command === undefined);
-  return { question, diff, anatomy, settings, overruled: inForce };
+  const bySetting = request.command === undefined && found.uncommitted.includes("command");
+  const usual = bySetting
+    ? await usualCommand(checkout.repository.root, "", [filesOf(checkout.reader, baseline.tree)])
+    : undefined;
+  return {
+    ...found,
+    question,
+    diff,
+    anatomy,
+    overruled: found.overruled.filter((name) => name !== "command" || request.command === undefined),
+    heldOut: heldOutChecks(settings.holdout ?? [], checkout.repository),
+    displacesUsual: usual !== undefined && usual.command !== commandLine(command),
+  };
 }
 
 /** A typed command runs where the user stands, a configured one at the root, and the usual one in its project. */

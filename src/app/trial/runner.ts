@@ -1,69 +1,103 @@
-import { type Cell, sourceOf } from "../../core/cells.ts";
-import { type Observation, WHOLE_COMMAND } from "../../core/evidence.ts";
+import { sourceOf } from "../../core/cells.ts";
+import { HELD_OUT, type Observation } from "../../core/evidence.ts";
+import { filesOf } from "../../git/reader.ts";
 import type { Redact } from "../../process/redact.ts";
-import { OVERLAY_COMPLAINT } from "../../reality/mounts.ts";
 import { addRun } from "../../store/runs.ts";
 import type { RunOrder } from "../../trial/conduct.ts";
-import type { Case } from "./case.ts";
+import { isGreen } from "../../trial/states.ts";
 import type { Checkout } from "./checkout.ts";
-import type { Laboratory } from "./laboratory.ts";
-import { observe } from "./observe.ts";
+import { missingImports } from "./missing-imports.ts";
+import { type Bench, type Observed, observeTree } from "./observe.ts";
+
+/** Why a tree's latest failing run failed, with paths from the root. Only the log is redacted yet. */
+export interface Failure {
+  log: string;
+  messages: Map<string, string>;
+}
+
+export interface RunnerParts extends Bench {
+  trialId: string;
+  checkout: Checkout;
+  redact: Redact;
+  /** The baseline's runs in the present pair, which rival candidates share where `baselineKey` is the same. */
+  sharedRuns: Map<string, Observed>;
+  baselineKey: string;
+}
 
 /** Carries out the planner's orders, and stores each run as it ends. */
 export class Runner {
-  /** The redacted log of each tree's latest failure, with paths from the root. */
-  readonly failures = new Map<string, string>();
+  readonly failures = new Map<string, Failure>();
+  /** The held-out checks that have run at least once. */
+  readonly workingChecks = new Set<string>();
 
-  constructor(
-    private readonly trialId: string,
-    private readonly checkout: Checkout,
-    private readonly trial: Case,
-    private readonly laboratory: Laboratory,
-    private readonly redact: Redact,
-  ) {}
+  constructor(private readonly parts: RunnerParts) {}
 
-  async run({ cell, pair, pairSeed, timeoutMs }: RunOrder): Promise<Observation> {
-    const { command, cells } = this.trial.question;
-    const run = await this.laboratory.run(cell, command, { timeoutMs, variables: { DOJO_SEED: `${pairSeed}` } });
-    const log = await this.redact(run.output);
-    const observation = await observe(run, log, this.trial, this.checkout.reader);
-    const passed = passes(observation);
-    addRun(this.checkout.store, this.trialId, { ...run, pair, pairSeed, cell, passed, log });
-    const { root } = this.laboratory.realities[sourceOf(cell)].slot;
-    if (!passed) this.failures.set(cells[cell], log.replaceAll(`file://${root}/`, "").replaceAll(`${root}/`, ""));
-    return observation;
+  async run(order: RunOrder): Promise<Observation> {
+    const { trial, checkout, executor, redact, trialId } = this.parts;
+    const { cell, scope, pair, pairSeed } = order;
+    const tree = trial.question.cells[cell];
+    const { main, observation } = await this.#sharedOrFresh(order);
+    for (const { id } of trial.heldOut)
+      if (/^(?:pass|fail)$/.test(observation.tests.get(id) ?? "")) this.workingChecks.add(id);
+    if (main === undefined) return observation;
+
+    const log = await redact(main.run.output);
+    const passed = isGreen(trial.heldOut.length === 0 ? observation : { ...observation, tests: main.tests });
+    addRun(checkout.store, trialId, {
+      ...main.run,
+      pair,
+      pairSeed,
+      cell,
+      scope: scope ? [...scope] : null,
+      passed,
+      log,
+    });
+    if (passed) return observation;
+    const relative = (text: string): string => executor.fromRoot(text, sourceOf(cell));
+    const messages = this.failures.get(tree)?.messages ?? new Map<string, string>();
+    for (const [test, message] of main.messages) messages.set(test, relative(message));
+    this.failures.set(tree, { log: relative(log), messages });
+    if (tree !== trial.question.cells["old/new"]) return observation;
+    return { ...observation, missingImport: await missingImports(main, log, trial, checkout.reader) };
   }
 
-  /**
-   * Mounts can make a sound command fail. A failure that both sides share, or that names an overlay's complaint, is
-   * tried without them; if it goes away, the trial starts again in the portable tier.
-   */
-  async acceptTier(runs: ReadonlyMap<Cell, Observation>, order: Omit<RunOrder, "cell">): Promise<boolean> {
-    const { laboratory } = this;
-    const { cells } = this.trial.question;
-    const failed = [...runs].filter(([, run]) => !passes(run)).map(([cell]) => cell);
-    const shared = (["old/new", "new/new"] as const).every((cell) =>
-      failed.some((each) => cells[each] === cells[cell]),
-    );
-    const complaining = failed.find((cell) => OVERLAY_COMPLAINT.test(this.failures.get(cells[cell]) ?? ""));
-    const suspect = complaining ?? (shared ? "new/new" : undefined);
-    if (laboratory.isolation === "portable" || suspect === undefined) return true;
+  async #sharedOrFresh({ cell, scope, pairSeed, timeoutMs }: RunOrder): Promise<Observed> {
+    const { trial, laboratory, sharedRuns, baselineKey } = this.parts;
+    const [side, tree] = [sourceOf(cell), trial.question.cells[cell]];
+    const key = JSON.stringify([
+      pairSeed,
+      baselineKey,
+      tree,
+      scope && [...scope].sort(),
+      laboratory.isolation,
+      laboratory.usesProbes,
+    ]);
+    const isShared = side === "old" && trial.question.rivals > 1;
+    const shared = isShared ? sharedRuns.get(key) : undefined;
+    if (shared !== undefined) return shared;
 
-    laboratory.isolation = "portable";
-    if (complaining === undefined && !passes(await this.run({ ...order, cell: suspect }))) {
-      // The candidate may fail by its own fault while mounts hide that the baseline is sound.
-      if (cells["old/new"] === cells[suspect] || !passes(await this.run({ ...order, cell: "old/new" }))) {
-        laboratory.isolation = "mounted";
-        return true;
-      }
+    const nothingToRun =
+      scope !== undefined &&
+      (await this.#lacksAll(
+        [...scope].filter((file) => file !== HELD_OUT),
+        tree,
+      ));
+    const observed = await observeTree(this.parts, { side, tree, pairSeed, timeoutMs }, scope, nothingToRun);
+    for (const stale of sharedRuns.keys()) if (!stale.startsWith(`[${pairSeed},`)) sharedRuns.delete(stale);
+    if (isShared) sharedRuns.set(key, observed);
+    return observed;
+  }
+
+  /** The files exist only on the other side, so there is nothing to run. */
+  async #lacksAll(files: readonly string[], tree: string): Promise<boolean> {
+    const { checkout, trial } = this.parts;
+    const has = async (at: string, file: string): Promise<boolean> =>
+      (await filesOf(checkout.reader, at).id(file)) !== undefined;
+    for (const file of files) {
+      const isTracked =
+        (await has(trial.question.baseline.tree, file)) || (await has(trial.question.candidate.tree, file));
+      if (!isTracked || (await has(tree, file))) return false;
     }
-    const message =
-      'The command failed under mounts, so the trial used the portable tier. Set `isolation = "portable"` to start there.';
-    laboratory.notices.push({ code: "portable-fallback", message });
-    return false;
+    return true;
   }
-}
-
-export function passes({ tests }: Observation): boolean {
-  return tests.get(WHOLE_COMMAND) === "pass";
 }

@@ -10,7 +10,7 @@ const STORY =
   "A sample project loses a cent when it splits a bill. An uncommitted patch claims to fix that, and adds a test.";
 
 export async function run(flags: Flags): Promise<number> {
-  if (!flags.isOn("json")) process.stdout.write(`${STORY}\n\n$ dojo trial\n`);
+  if (flags.format() === "text") process.stdout.write(`${STORY}\n\n$ dojo trial\n`);
   const { repository, result } = await attended(flags, runDemo);
   print(flags, { ...result, repository }, (_, paint) =>
     renderTrial(result, paint, [["next", `cd ${quote(repository)} && dojo show --diff`]]),

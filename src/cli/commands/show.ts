@@ -1,5 +1,7 @@
 import { viewTrial } from "../../app/history.ts";
-import { renderDiff, renderRuns, renderStored, renderUnfinished } from "../../report/history.ts";
+import { renderRuns, renderStored, renderUnfinished } from "../../report/history.ts";
+import { renderMarkdown } from "../../report/markdown.ts";
+import { renderDiff } from "../../report/paint.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
 
@@ -8,6 +10,7 @@ export async function run(flags: Flags): Promise<number> {
   const { trial, runs, diff } = await viewTrial(process.cwd(), flags.text("id"), parts);
   const { id, startedAt, question, result } = trial;
   print(flags, { ...(result ?? { id, startedAt, verdict: null, ...question }), runs, diff }, (_, paint) => {
+    if (result && flags.format() === "markdown") return renderMarkdown(result);
     if (runs === undefined && diff === undefined)
       return result ? renderStored(result, paint) : renderUnfinished(question, paint);
     // Piped, the patch stays as Git wrote it, so that `git apply` can read it.

@@ -6,7 +6,8 @@ import { reportTrial } from "../running.ts";
 export function run(flags: Flags): Promise<number> {
   const request = {
     baseline: flags.text("baseline"),
-    candidate: flags.text("candidate"),
+    candidates: flags.all("candidate"),
+    metric: flags.metric(),
     command: flags.command(),
     seed: flags.integer("seed", 0, Number.MAX_SAFE_INTEGER),
     repeat: flags.integer("repeat", 1, MOST_REPEATS),

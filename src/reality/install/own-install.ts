@@ -62,7 +62,7 @@ async function install(
   line: string,
 ): Promise<void> {
   await reality.fill(contents, "portable");
-  const run = await reality.launch(line, project, { timeoutMs: stage.timeoutMs });
+  const run = await reality.launch({ command: line, folder: project, timeoutMs: stage.timeoutMs });
   if (run.exitCode === 0) return;
   throw new DojoError(
     "install_failed",

@@ -1,0 +1,106 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import type { Side } from "../../core/cells.ts";
+import { fileOfTest } from "../../core/evidence.ts";
+import type { Command } from "../../core/result.ts";
+import { escapeRegExp } from "../../core/words.ts";
+import type { Redact } from "../../process/redact.ts";
+import type { RealityRun } from "../../reality/reality.ts";
+import { LineSieve } from "../../runners/lines.ts";
+import { ProbeKit } from "../../runners/probe-kit.ts";
+import type { TestRecord } from "../../runners/probes/channel.ts";
+import { identify, readRecords, type TestResults } from "../../runners/records.ts";
+import { WALL_TIME } from "../../trial/metric.ts";
+import { packageFile } from "../package-files.ts";
+import type { Case } from "./case.ts";
+import type { Laboratory } from "./laboratory.ts";
+
+export interface Execution {
+  side: Side;
+  tree: string;
+  /** Test files to narrow the run to. */
+  only?: readonly string[];
+  timeoutMs: number;
+  pairSeed: number;
+  /** In place of the trial's own, at the root. */
+  command?: Command;
+  /** Called with the reality's root, after `setup` and before the command. */
+  before?(root: string): void;
+}
+
+export interface Executed extends TestResults {
+  run: RealityRun;
+  metric: number | undefined;
+}
+
+/** Runs the command on a tree and collects each test's result. */
+export class Executor {
+  /** The files seen to hold tests. A narrowed run skips these and no others. */
+  readonly units = new Set<string>();
+  readonly #kits: Record<Side, ProbeKit>;
+
+  constructor(
+    private readonly trial: Case,
+    private readonly laboratory: Laboratory,
+    private readonly checkoutRoot: string,
+    private readonly redact: Redact,
+  ) {
+    const setsNodeOptions = trial.anatomy.lines.some((line) => line.includes("NODE_OPTIONS"));
+    const kitFor = (side: Side): ProbeKit =>
+      new ProbeKit(packageFile("dist/probes"), join(laboratory.realities[side].slot.dir, "probes"), setsNodeOptions);
+    this.#kits = { old: kitFor("old"), new: kitFor("new") };
+  }
+
+  async execute({ side, tree, only, timeoutMs, pairSeed, command, before }: Execution): Promise<Executed> {
+    const { question, settings } = this.trial;
+    const kit = this.#kits[side];
+    const { root } = this.laboratory.realities[side].slot;
+    const absolute = (files: Iterable<string>): string[] => [...files].map((file) => join(root, file));
+    const sieve = new LineSieve(question.metric?.name === WALL_TIME ? undefined : question.metric?.name);
+    let startedAtMs = 0;
+    const run = await this.laboratory.run(side, tree, {
+      command: command ?? question.command,
+      folder: command === undefined ? question.folder : "",
+      timeoutMs,
+      onOutput: (chunk) => sieve.add(chunk),
+      prepare: (env) => {
+        before?.(root);
+        const wanted = new Set(only);
+        kit.arm(only && { only: absolute(only), skip: absolute([...this.units].filter((file) => !wanted.has(file))) });
+        startedAtMs = statSync(kit.reportFolder).ctimeMs;
+        const probes = this.laboratory.usesProbes && settings.junit === undefined;
+        return { DOJO_SEED: `${pairSeed}`, ...(probes && kit.environment(env)) };
+      },
+    });
+    const tapLines = sieve.tapLines();
+    const records = run.setupFailed ? [] : await this.#recordsOf(kit, root, tapLines, startedAtMs);
+    kit.clear();
+    const results = identify(records, (text) => this.redact.quickly(this.fromRoot(text, side)));
+    if (before === undefined) this.learnUnits(results.tests.keys());
+    return { run, ...results, metric: sieve.metric };
+  }
+
+  learnUnits(tests: Iterable<string>): void {
+    for (const test of tests) this.units.add(fileOfTest(test));
+    this.units.delete("");
+  }
+
+  /** Makes the paths in a text relative, so that it reads the same from either reality. */
+  fromRoot(text: string, side: Side): string {
+    const { root } = this.laboratory.realities[side].slot;
+    const relative = text.replaceAll(`file://${root}/`, "").replaceAll(`${root}/`, "").replaceAll(root, ".");
+    // Under mounts a runner may reach its files by the checkout's path.
+    return relative
+      .replaceAll(`\n${this.checkoutRoot}/`, "\n")
+      .replace(new RegExp(`^${escapeRegExp(this.checkoutRoot)}/`), "");
+  }
+
+  async #recordsOf(kit: ProbeKit, root: string, tapLines: string[], startedAtMs: number): Promise<TestRecord[]> {
+    const { junit } = this.trial.settings;
+    if (junit !== undefined) return (await import("../../runners/junit.ts")).junitRecords(root, junit, startedAtMs);
+    const probed = readRecords(kit.reportFolder);
+    return probed.length > 0 || tapLines.length === 0
+      ? probed
+      : (await import("../../runners/tap.ts")).tapRecords(tapLines);
+  }
+}

@@ -1,0 +1,77 @@
+import { CELLS, type Cell, type CellTrees } from "../../core/cells.ts";
+import { fileOfTest, HELD_OUT, type Observation, WHOLE_COMMAND } from "../../core/evidence.ts";
+import { OVERLAY_COMPLAINT } from "../../reality/mounts.ts";
+import type { PairOrder } from "../../trial/conduct.ts";
+import { filesOf } from "../../trial/plan.ts";
+import { failuresIn, summaryOf } from "../../trial/states.ts";
+import type { Laboratory } from "./laboratory.ts";
+import type { Runner } from "./runner.ts";
+
+export interface FirstPair {
+  cells: CellTrees;
+  runs: ReadonlyMap<string, Observation>;
+  order: PairOrder;
+  isKnownFailing(test: string): boolean;
+}
+
+/**
+ * Mounts or probes can make a sound command fail. A failure that both sides share, or that names an overlay's
+ * complaint, is tried without them. If it goes away they stay off, and this returns false so that the trial starts again.
+ */
+export async function apparatusIsInnocent(first: FirstPair, laboratory: Laboratory, runner: Runner): Promise<boolean> {
+  const { cells, runs, order } = first;
+  const failuresOf = (run: Observation | undefined): string[] =>
+    (run ? failuresIn(run) : []).filter((test) => fileOfTest(test) !== HELD_OUT && !first.isKnownFailing(test));
+  const failing = (cell: Cell): string[] => failuresOf(runs.get(cells[cell]));
+  const onOld = new Set([...failing("old/new"), ...(runs.get(cells["old/new"])?.scope ? failing("old/old") : [])]);
+  const complains = (cell: Cell): boolean =>
+    failing(cell).length > 0 && OVERLAY_COMPLAINT.test(runner.failures.get(cells[cell])?.log ?? "");
+  const complaining = laboratory.isolation === "mounted" ? CELLS.find(complains) : undefined;
+  const shared = failing("new/new").filter((test) => onOld.has(test));
+  if (complaining === undefined && shared.length === 0) return true;
+
+  // The candidate may fail by its own fault while the apparatus hides that the baseline is sound.
+  const suspects: Cell[] = complaining
+    ? [complaining]
+    : cells["old/new"] === cells["new/new"]
+      ? ["new/new"]
+      : ["new/new", "old/new"];
+  const tests = complaining ? failing(complaining) : shared;
+  const passesNow = async (passed: (run: Observation) => boolean, scope?: Set<string>): Promise<boolean> => {
+    for (const cell of suspects) if (passed(await runner.run({ ...order, cell, scope }))) return true;
+    return false;
+  };
+  const someRecover = (run: Observation): boolean => {
+    const still = new Set(failuresOf(run));
+    return (
+      !summaryOf(run).aborted &&
+      tests.some(
+        (test) => !still.has(test) && (test === WHOLE_COMMAND ? run.succeeded : run.tests.get(test) === "pass"),
+      )
+    );
+  };
+
+  if (laboratory.isolation === "mounted") {
+    laboratory.isolation = "portable";
+    if (complaining !== undefined || (await passesNow(someRecover, filesOf(tests)))) {
+      const message =
+        'The command failed under mounts, so the trial used the portable tier. Set `isolation = "portable"` to start there.';
+      laboratory.notices.push({ code: "portable-fallback", message });
+      return false;
+    }
+    laboratory.isolation = "mounted";
+  }
+  // A failure that a test reports shows that the probes work.
+  if (!laboratory.usesProbes || !tests.includes(WHOLE_COMMAND) || runs.get(cells["new/new"])?.timedOut) return true;
+  laboratory.usesProbes = false;
+  if (await passesNow((run) => run.succeeded)) {
+    laboratory.notices.push({
+      code: "exit-code-only",
+      message:
+        "The command failed while Dojo collected each test's result, and not otherwise. It is judged without that.",
+    });
+    return false;
+  }
+  laboratory.usesProbes = true;
+  return true;
+}

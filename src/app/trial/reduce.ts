@@ -1,0 +1,149 @@
+import { DojoError } from "../../core/errors.ts";
+import { type Observation, WHOLE_COMMAND } from "../../core/evidence.ts";
+import { nameOf } from "../../core/paths.ts";
+import type { TrialResult } from "../../core/result.ts";
+import { type Hunk, hunksBetween, treeWith } from "../../git/hunks.ts";
+import { commandLine } from "../../shell/quote.ts";
+import { findTrial } from "../../store/trials.ts";
+import { minimize } from "../../trial/minimize.ts";
+import { filesOf, timeoutAfter } from "../../trial/plan.ts";
+import { failuresIn, stateIn } from "../../trial/states.ts";
+import { patchBetween } from "../history.ts";
+import { armsOf } from "./arms.ts";
+import type { Case } from "./case.ts";
+import { type Checkout, withCheckout } from "./checkout.ts";
+import { Executor } from "./executor.ts";
+import { experiment, withLaboratories } from "./experiment.ts";
+import { observeTree } from "./observe.ts";
+import { idOf } from "./outcome.ts";
+import { type ReplayRequest, reopen } from "./replay.ts";
+import { frame } from "./run-trial.ts";
+
+/** Every subset runs with the candidate's dependencies, so no run could tell whether these are needed. */
+const ALWAYS_KEPT = /^(?:package\.json|pyproject\.toml|requirements.*\.txt|.*[.-]lock(?:\.json|\.yaml)?|go\.sum)$/;
+
+export interface HunkPlace {
+  file: string;
+  /** Its first line in the candidate, or null for a whole file. */
+  line: number | null;
+}
+
+export interface Reduction {
+  of: string;
+  hunks: number;
+  kept: HunkPlace[];
+  /** Source hunks without which every test does as it does with them. */
+  unnoticed: HunkPlace[];
+  /** Against the baseline, with the change to the tests. */
+  patch: string;
+  /** The reduced patch's own trial. */
+  trial: TrialResult;
+  /** That trial ended as the original did. */
+  confirmed: boolean;
+}
+
+/** Finds the fewest source hunks that keep a trial's improvement or cause its regression, and trials them afresh. */
+export function reduceTrial(request: ReplayRequest): Promise<Reduction> {
+  return withCheckout(request.cwd, async (checkout) => {
+    const original = findTrial(checkout.store, request.id);
+    const { result } = original;
+    const decisive =
+      (result?.verdict === "regressed"
+        ? result.tests.broken
+        : /^(?:improved|partial)$/.test(result?.verdict ?? "") && result?.tests.fixed) || [];
+    if (result === undefined || decisive.length === 0) {
+      const hint = "Reduce a trial in which tests were fixed or broken.";
+      throw new DojoError(
+        "irreducible",
+        `Trial ${original.id} is ${result?.verdict ?? "unfinished"}, with no test to reduce it by.`,
+        hint,
+      );
+    }
+    const trial = await reopen(checkout, original, request.command);
+    const { cells, baseline, candidate } = trial.question;
+    const hunks = await hunksBetween(checkout.vault, cells["old/new"], cells["new/new"]);
+    const { kept, unnoticed } = await search(
+      checkout,
+      trial,
+      request,
+      hunks,
+      decisive.map((test) => idOf(test, commandLine(result.command))),
+      result.verdict === "regressed",
+    );
+
+    const tree = await treeWith(checkout.vault, checkout.reader, cells["old/new"], kept);
+    const arms = await armsOf(checkout, baseline, {
+      ...candidate,
+      label: `reduction of ${original.id.slice(0, 8)}`,
+      tree,
+    });
+    const reduced = await frame(checkout, arms, { ...trial.question, metric: undefined, rivals: 1 });
+    const retrial = await experiment(checkout, [reduced], request);
+    const placeOf = ({ change, spans }: Hunk): HunkPlace => ({
+      file: change.path,
+      line: spans ? spans.new.start + 1 : null,
+    });
+    return {
+      of: original.id,
+      hunks: hunks.length,
+      kept: kept.map(placeOf),
+      unnoticed: unnoticed.map(placeOf),
+      patch: await patchBetween(checkout.vault, baseline.tree, tree),
+      trial: retrial,
+      confirmed: retrial.verdict === result.verdict,
+    };
+  });
+}
+
+function search(
+  checkout: Checkout,
+  trial: Case,
+  request: ReplayRequest,
+  hunks: Hunk[],
+  decisive: string[],
+  regressed: boolean,
+): Promise<{ kept: Hunk[]; unnoticed: Hunk[] }> {
+  return withLaboratories(checkout, [trial], request, async ([{ laboratory }], _, redact) => {
+    const executor = new Executor(trial, laboratory, checkout.repository.root, redact);
+    const free = hunks.filter(({ change }) => !ALWAYS_KEPT.test(nameOf(change.path)));
+    const including = (subset: Hunk[]): Hunk[] => hunks.filter((hunk) => subset.includes(hunk) || !free.includes(hunk));
+    let { timeoutMs } = trial.question;
+    const run = async (subset: Hunk[], scope?: Set<string>): Promise<Observation> => {
+      request.onProgress?.({ activity: `trying ${subset.length} of ${free.length} hunks` });
+      const tree = await treeWith(checkout.vault, checkout.reader, trial.question.cells["old/new"], including(subset));
+      const execution = { side: "new", tree, pairSeed: trial.question.seed, timeoutMs } as const;
+      return (await observeTree({ trial, laboratory, executor }, execution, scope)).observation;
+    };
+
+    const full = await run(free);
+    // Half a patch may hang.
+    if (!full.timedOut) timeoutMs = Math.min(timeoutMs, timeoutAfter(full.durationMs));
+    if (decisive.some((test) => (stateIn(full, test) === "pass") === regressed)) {
+      throw new DojoError(
+        "irreducible",
+        "The whole patch no longer does what that trial found.",
+        "Run `dojo replay` to see what has changed.",
+      );
+    }
+    const agreesOn = (tests: Iterable<string>, other: Observation): boolean =>
+      [...tests].every((test) => stateIn(other, test) === stateIn(full, test));
+    const agreesWholly = async (subset: Hunk[]): Promise<boolean> => {
+      const other = await run(subset);
+      return agreesOn([WHOLE_COMMAND, ...full.tests.keys(), ...failuresIn(other)], other);
+    };
+    // A test that fails only among the others needs whole runs.
+    const narrow = filesOf(decisive);
+    const scope = narrow && agreesOn(decisive, await run(free, narrow)) ? narrow : undefined;
+    const keepsEffect = async (subset: Hunk[]): Promise<boolean> => agreesOn(decisive, await run(subset, scope));
+
+    let kept = await minimize(free, keepsEffect);
+    if (!regressed && kept.length < free.length && !(await agreesWholly(kept))) {
+      kept = await minimize(free, async (subset) => (await keepsEffect(subset)) && agreesWholly(subset));
+    }
+    const unnoticed: Hunk[] = [];
+    for (const hunk of free.filter((each) => !kept.includes(each))) {
+      if (!regressed || (await agreesWholly(free.filter((other) => other !== hunk)))) unnoticed.push(hunk);
+    }
+    return { kept: including(kept), unnoticed };
+  });
+}

@@ -1,0 +1,41 @@
+import { fileOfTest, HELD_OUT, nameOfTest, WHOLE_COMMAND } from "../../core/evidence.ts";
+import { escapeRegExp } from "../../core/words.ts";
+import type { ObjectReader } from "../../git/reader.ts";
+import { isFile } from "../../git/trees.ts";
+import { SEPARATOR } from "../../runners/probes/channel.ts";
+import { docTestsDiffer } from "../../runners/units.ts";
+import type { Terms } from "../../trial/inquiry.ts";
+import type { Case } from "./case.ts";
+
+export async function termsOf(
+  { question, diff, settings, anatomy }: Case,
+  reader: ObjectReader,
+): Promise<Terms & Required<Pick<Terms, "isKnownFailing">>> {
+  const unsplitFiles = new Set<string>();
+  for (const { path, old, new: now } of diff.files) {
+    if (!/\.(?:rs|py)$/.test(path) || !isFile(old) || !isFile(now)) continue;
+    const [before = "", after = ""] = await Promise.all([old, now].map(({ id }) => reader.text(id)));
+    if (docTestsDiffer(path, before, after)) unsplitFiles.add(path);
+  }
+  const removedSource = new Set(diff.files.filter((change) => !change.new).map(({ path }) => path));
+  return {
+    ...question,
+    unsplitFiles,
+    runsDocTests: anatomy.lines.some((line) => /doctest|--doc\b/.test(line)),
+    removedSource,
+    isKnownFailing: knownFailing(settings.known_failing ?? []),
+  };
+}
+
+/** A pattern matches a test's file, its name, the last part of its name, or "file > name". */
+export function knownFailing(patterns: readonly string[]): (test: string) => boolean {
+  const alternatives = patterns.map((pattern) =>
+    pattern.replaceAll("::", SEPARATOR).split("*").map(escapeRegExp).join(".*"),
+  );
+  const matcher = new RegExp(`^(?:${alternatives.join("|")})$`);
+  return (test) => {
+    const [file, name] = [fileOfTest(test), nameOfTest(test)];
+    if (patterns.length === 0 || test === WHOLE_COMMAND || file === HELD_OUT) return false;
+    return [file, name, name.split(SEPARATOR).at(-1) ?? "", file + SEPARATOR + name].some((text) => matcher.test(text));
+  };
+}

@@ -1,0 +1,39 @@
+import { resolve } from "node:path";
+import { before, describeError, detach, report, SEPARATOR, wanted } from "./channel.ts";
+
+interface Runnable {
+  id?: string;
+  type?: string;
+  file?: string;
+  title: string;
+  titlePath?(): string[];
+}
+
+interface Mocha {
+  files: string[];
+}
+
+const STATES = { test: "error", pass: "pass", fail: "fail", pending: "skip", retry: undefined } as const;
+
+/** Listens to the runner's events, so the user's reporter stays as it is. A test is an error until it ends. */
+export function probeMocha(exported: { prototype: object; Runner: { prototype: object } }): void {
+  const keys = new Map<unknown, number>();
+  let outermost: unknown;
+  before(exported.Runner.prototype, "emit", (runner: unknown, event: string, test: Runnable, error: unknown) => {
+    outermost ??= runner;
+    if (runner !== outermost || !(event in STATES)) return;
+    const message = event === "fail" ? describeError(error) : undefined;
+    if (test.type === "hook") return report({ file: test.file, name: "", state: "error", message });
+    const key = keys.get(test.id ?? test) ?? keys.size;
+    keys.set(test.id ?? test, key);
+    const name = test.titlePath?.().join(SEPARATOR) ?? test.title;
+    report({ key, file: test.file, name, state: STATES[event as keyof typeof STATES], message });
+  });
+  for (const method of ["loadFiles", "loadFilesAsync", "run"]) {
+    before(exported.prototype, method, (mocha: Mocha) => {
+      detach();
+      const isWanted = wanted();
+      mocha.files = mocha.files.filter((file) => isWanted(resolve(file)));
+    });
+  }
+}

@@ -1,0 +1,70 @@
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { inspect } from "node:util";
+import { before, detach, report, SEPARATOR, type TestRecord, wanted } from "./channel.ts";
+
+interface Test {
+  name: string;
+  _skip?: boolean;
+  on(event: string, listener: (value: never) => void): void;
+}
+
+interface Assertion {
+  ok?: boolean;
+  todo?: boolean;
+  name?: string;
+  at?: string;
+  expected?: unknown;
+  actual?: unknown;
+}
+
+let nextKey = 0;
+
+/** Follows tape's test objects. Its TAP cannot tell a comment from a test, nor a failed test from one never started. */
+export function probeTape(results: { prototype: object }): void {
+  before(results.prototype, "push", (_: unknown, test: Test) => {
+    detach();
+    follow(test, loadingFile(), []);
+  });
+}
+
+/** tape's command loads each file through this function. */
+export function narrowTape(load: (file: string) => unknown): (file: string) => unknown {
+  const isWanted = wanted();
+  return (file) => (isWanted(resolve(file)) ? load(file) : undefined);
+}
+
+function follow(test: Test, file: string | undefined, parents: string[]): void {
+  const path = [...parents, test.name];
+  const record: TestRecord = { key: nextKey++, file, name: path.join(SEPARATOR) };
+  const settle = (state: TestRecord["state"], message?: string): void =>
+    report(Object.assign(record, { state, message }));
+  test.on("prerun", () => settle(test._skip ? "skip" : "error"));
+  test.on("test", (child: Test) => follow(child, file, path));
+  test.on("result", (result: Assertion | string) => {
+    const counts = record.state !== undefined && record.state !== "fail";
+    if (counts && typeof result === "object" && !result.ok && !result.todo) settle("fail", describe(result));
+  });
+  test.on("end", () => record.state === "error" && settle("pass"));
+}
+
+function describe(assertion: Assertion): string {
+  const values = (["expected", "actual"] as const)
+    .filter((key) => key in assertion)
+    .map((key) => `${key}: ${inspect(assertion[key])}`);
+  return [assertion.name, ...values, assertion.at && `at ${assertion.at}`].filter(Boolean).join("\n");
+}
+
+/** The module whose top level is running, which a helper that wraps `test()` does not hide. */
+function loadingFile(): string | undefined {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  Error.prepareStackTrace = (_, sites) => sites.map((site) => site.getFileName());
+  Error.stackTraceLimit = 50;
+  const files = new Error().stack as unknown as (string | undefined)[];
+  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  const loader = files.findIndex((file) => file?.startsWith("node:internal/"));
+  const file = files
+    .slice(0, loader < 0 ? undefined : loader)
+    .findLast((each) => each && !each.includes("/node_modules/"));
+  return file?.startsWith("file:") ? fileURLToPath(file) : file;
+}

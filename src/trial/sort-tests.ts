@@ -1,0 +1,51 @@
+import { fileOfTest, HELD_OUT, isFailing, isWholeFile, WHOLE_COMMAND } from "../core/evidence.ts";
+import type { TestLists } from "../core/result.ts";
+import type { Tally } from "./evidence.ts";
+import { failedOnCandidate, type Inquiry, passedInWholeRun, standings, viewOf } from "./inquiry.ts";
+
+/** Puts each test that is worth a mention on its list. */
+export function sortTests(inquiry: Inquiry): TestLists<string> {
+  const { broken, edited, fixed } = standings(inquiry);
+  const directions = [broken, edited, fixed];
+  const namesOf = (tallies: Tally[]): string[] => tallies.map(({ test }) => test);
+  const live = new Set(directions.flatMap(({ confirmed, open }) => namesOf([...confirmed, ...open])));
+  const liveFiles = new Set([...live].map(fileOfTest));
+  const failed = failedOnCandidate(inquiry).filter(
+    (test) => !live.has(test) && !(isWholeFile(test) && liveFiles.has(fileOfTest(test))),
+  );
+  const isKnown = (test: string): boolean => inquiry.isKnownFailing?.(test) ?? false;
+  const stillFailing = new Set(failed.filter((test) => !isKnown(test) && !passedInWholeRun(inquiry, "new/new", test)));
+  const doubtful = [...directions.flatMap(({ setAside }) => namesOf(setAside)), ...failed];
+  const flaky = new Set(doubtful.filter((test) => !live.has(test) && !stillFailing.has(test) && !isKnown(test)));
+
+  const { runs, state } = viewOf(inquiry);
+  const namedIn = (cell: "old/old" | "new/new"): string[] =>
+    [...(runs[cell]?.tests.keys() ?? [])].filter((test) => !isWholeFile(test));
+  const passedBefore = namedIn("old/old").filter((test) => runs["old/old"]?.tests.get(test) !== "skip");
+  const removed = passedBefore.filter(
+    (test) =>
+      runs["new/new"]?.tests.get(test) !== "pass" &&
+      /^(?:skip|not-run)$/.test(state("new/new", test) ?? "") &&
+      state("new/old", test) === "pass",
+  );
+  const changesSource = inquiry.cells["old/new"] !== inquiry.cells["new/new"];
+  const added = changesSource
+    ? namedIn("new/new").filter((test) => !runs["old/old"]?.tests.has(test) && fileOfTest(test) !== HELD_OUT)
+    : [];
+  return {
+    fixed: namesOf(fixed.confirmed),
+    broken: namesOf(broken.confirmed),
+    stillFailing: [...stillFailing],
+    edited: namesOf(edited.confirmed),
+    flaky: [...flaky],
+    knownFailing: failed.filter((test) => test !== WHOLE_COMMAND && isKnown(test)),
+    removed,
+    passWithoutFix: added.filter(
+      (test) =>
+        state("old/old", test) === "not-run" &&
+        state("old/new", test) === "pass" &&
+        !isFailing(state("new/new", test)) &&
+        state("new/old", test) !== "pass",
+    ),
+  };
+}
