@@ -1,7 +1,7 @@
-import { lstatSync, readdirSync } from "node:fs";
+import { lstatSync, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { remove } from "../core/files.ts";
-import { inFolder, isWithin } from "../core/paths.ts";
+import { ifPresent, remove } from "../core/files.ts";
+import { inFolder, isWithin, upwardFrom } from "../core/paths.ts";
 import type { ObjectReader } from "../git/reader.ts";
 
 /**
@@ -64,4 +64,15 @@ export async function removeStrays(
     }
   }
   return [...hosts];
+}
+
+/** Drops what was compiled since a moment, for a run whose source must leave no trace. */
+export function forgetBuildsSince(root: string, folder: string, sinceMs: number): void {
+  for (const cache of upwardFrom(folder).flatMap((above) =>
+    ["deps", "incremental"].map((name) => join(root, above, "target/debug", name)),
+  )) {
+    if (ifPresent(() => realpathSync(cache)) !== cache) continue;
+    for (const path of readdirSync(cache).map((name) => join(cache, name)))
+      if (lstatSync(path).ctimeMs >= sinceMs) remove(path);
+  }
 }

@@ -9,6 +9,7 @@ import {
   type TrialResult,
 } from "../core/result.ts";
 import { count } from "../core/words.ts";
+import { commandLine } from "../shell/quote.ts";
 
 // What the text and Markdown reports both say.
 
@@ -29,10 +30,11 @@ export function headlineOf({ reason, confidence }: TrialResult): string {
 
 /** Where the command is the only test, the headline has said it all. */
 export function testListsOf(
-  { tests, grid }: TrialResult,
+  { tests, command }: TrialResult,
   most: number,
 ): { label: string; shown: TestName[]; more: number }[] {
-  if (Object.values(grid).every((cell) => cell.tests === null)) return [];
+  const line = commandLine(command);
+  if (Object.values(tests).every((list) => list.every(({ name }) => name === line))) return [];
   return TEST_LISTS.filter((list) => tests[list].length > 0).map((list) => ({
     label: LIST_LABELS[list],
     shown: tests[list].slice(0, most),

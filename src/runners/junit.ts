@@ -46,7 +46,7 @@ export function junitRecords(root: string, pattern: string, writtenAfterMs: numb
 
 /** A file that a crash cut short gives no results, and the exit code speaks. */
 export function parseJunit(xml: string): TestRecord[] {
-  if (!/<\/testsuites?>\s*$/.test(xml)) return [];
+  if (!/<\/testsuites?>\s*(?:<!--[^>]*-->\s*)*$/.test(xml)) return [];
   try {
     return recordsIn(parser.parse(xml) as Element, [], undefined);
   } catch {

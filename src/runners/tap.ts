@@ -6,8 +6,8 @@ export function tapRecords(lines: readonly string[]): TestRecord[] {
   const records: TestRecord[] = [];
   for (const stream of splitStreams(lines)) {
     const found: TestRecord[] = [];
-    const parser = new Parser({ flat: true });
-    parser.on("assert", ({ name, ok, skip, todo }: Result) => {
+    const parser = new Parser();
+    parser.on("result", ({ fullname: name, ok, skip, todo }: Result) => {
       found.push({
         file: undefined,
         name: name || `test ${found.length + 1}`,
@@ -22,20 +22,20 @@ export function tapRecords(lines: readonly string[]): TestRecord[] {
   return lines.some((line) => /^(?:1\.\.\d|TAP version)/.test(line)) ? records : [];
 }
 
-/** A command that runs several TAP programs prints several streams, each with its own plan. */
+/** A command that runs several TAP programs prints several streams, each with its own plan at its start or its end. */
 function splitStreams(lines: readonly string[]): string[][] {
   const streams: string[][] = [[]];
-  let planned = false;
+  let plan: "none" | "first" | "last" = "none";
   let points = false;
   for (const line of lines) {
-    const [isPlan, isPoint] = [/^1\.\.\d/.test(line), /^(?:not )?ok\b/.test(line)];
-    if (line.startsWith("TAP version") || (planned && (isPlan || (points && /^(?:not )?ok 1\b/.test(line))))) {
+    const isPlan = /^1\.\.\d/.test(line);
+    if (line.startsWith("TAP version") || plan === "last" || (plan === "first" && isPlan)) {
       streams.push([]);
-      [planned, points] = [false, false];
+      [plan, points] = ["none", false];
     }
     streams.at(-1)?.push(line);
-    planned ||= isPlan;
-    points ||= isPoint;
+    if (isPlan) plan = points ? "last" : "first";
+    points ||= /^(?:not )?ok\b/.test(line);
   }
   return streams;
 }

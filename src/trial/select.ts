@@ -2,6 +2,7 @@ import { CELLS, type Cell, mapCells } from "../core/cells.ts";
 import {
   type Difference,
   fileOfTest,
+  HELD_OUT,
   isFailing,
   isWholeFile,
   nameOfTest,
@@ -52,7 +53,8 @@ function judgedState(view: View, cell: Cell, test: string): TestState | undefine
   // A cell with no test at all has none that could be fixed, bent or broken.
   if (test === WHOLE_COMMAND)
     return cell !== "new/new" && run?.mishap === "no-tests" ? undefined : view.state(cell, test);
-  if (run === undefined || run.scope || !summaryOf(run).aborted) return view.state(cell, test);
+  if (run === undefined || run.scope || fileOfTest(test) === HELD_OUT || !summaryOf(run).aborted)
+    return view.state(cell, test);
   // A whole run that stopped before any test is the command's failure, and also that of the tests that it could not load.
   const isNew = cell === "old/new" && !isWholeFile(test) && view.state("old/old", test) === "not-run";
   return isNew ? view.state(cell, test) : undefined;
@@ -125,7 +127,9 @@ function mostSpecific(differences: Difference[]): Difference[] {
       .filter(({ test }) => test !== WHOLE_COMMAND && !isWholeFile(test))
       .map(({ kind, test }) => `${kind} ${fileOfTest(test)}`),
   );
-  const kinds = new Set(differences.filter(({ test }) => test !== WHOLE_COMMAND).map(({ kind }) => kind));
+  const kinds = new Set(
+    differences.filter(({ test }) => test !== WHOLE_COMMAND && fileOfTest(test) !== HELD_OUT).map(({ kind }) => kind),
+  );
   return differences.filter(({ kind, test }) =>
     test === WHOLE_COMMAND
       ? kind === "broken" || !kinds.has(kind)

@@ -12,7 +12,7 @@ describe("the verdict table", () => {
     const result = repo.trial(TEST);
     expect(result).toMatchObject({ status: 0, verdict: "improved", pairs: 6, newCode: false });
     expect(result.confidence).toBeCloseTo(0.9569, 4);
-    expect(result.tests).toEqual({
+    expect(result.tests).toMatchObject({
       fixed: [{ name: TEST, file: null }],
       broken: [],
       stillFailing: [],
@@ -210,7 +210,7 @@ describe.each(TIERS)("shared resources, %s", (tier) => {
       'mkdir "$OUTSIDE/lock" || exit 9\ntrap \'sleep 0.1; rmdir "$OUTSIDE/lock"; exit\' TERM\ngrep -q good value.txt || sleep 300\nrmdir "$OUTSIDE/lock"\n';
     const result = fixedRepo({ "test.sh": script }, { tier }).trial(["sh", "test.sh"], ["--timeout", "1s"]);
     expect(result).toMatchObject({ verdict: "improved", isolation: tier });
-    expect(result.grid["old/old"]).toEqual({ runs: 6, passed: 0, timedOut: 6 });
+    expect(result.grid["old/old"]).toMatchObject({ runs: 6, passed: 0, timedOut: 6 });
   });
 
   test("16 trials at once all finish and are all stored", async () => {

@@ -108,10 +108,14 @@ test("doctor passes a sound repository, and names bad settings and a damaged sto
   ]);
 });
 
-test("completion offers commands and their flags", () => {
-  const repo = makeRepo(null);
+test("completion offers commands, flags and their values", () => {
+  const repo = fixedRepo();
   const complete = (...words) => repo.dojo(["--get-yargs-completions", "dojo", ...words]).stdout.split("\n");
   expect(repo.dojo(["completion"], { env: { SHELL: "/bin/bash" } }).stdout).toMatch(/complete .* dojo\n/);
   expect(complete("")).toEqual(expect.arrayContaining(["trial", "replay"]));
+  expect(complete("trial", "--isolation", "")).toEqual(["auto", "portable", ""]);
+  expect(complete("trial", "--baseline", "ma")).toContain("main");
+  const { id } = repo.trial(TEST);
+  expect(complete("show", "")).toContain(id.slice(0, 8));
   expect(complete("trial", "--")).toEqual(expect.arrayContaining(["--baseline", "--keep"]));
 });

@@ -41,6 +41,15 @@ test.each([
   expect(repo.state()).toEqual(before);
 });
 
+test.each([
+  "cp value.txt value.txt.orig; echo good > value.txt; diff -u value.txt.orig value.txt",
+  "echo good > value.txt.new; diff -u value.txt value.txt.new",
+])("a plain diff of two files applies: %s", (command) => {
+  const repo = makeRepo(BUGGY);
+  repo.sh(`(${command}) > ../plain.patch || git checkout -q .`);
+  expect(repo.trial(TEST, ["--candidate", "../plain.patch"]).verdict).toBe("improved");
+});
+
 test("a patch can come on standard input, from a subfolder", () => {
   const repo = changedRepo().write({ "sub/file": "" });
   const input = `${repo.sh("git diff main fix -- value.txt")}\n`;

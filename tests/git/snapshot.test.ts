@@ -39,6 +39,12 @@ line'`);
     expect(repo.trial('git log -p >/dev/null && test "$(wc -c < value.txt)" -eq 6').verdict).toBe("improved");
   });
 
+  test("leaves out a linked worktree that is kept inside the checkout", () => {
+    const repo = fixedRepo();
+    repo.sh("git worktree add -q trees/one; touch .DS_Store");
+    expect(repo.trial(TEST).candidate.tree).toBe(repo.sh("git add value.txt; git write-tree"));
+  });
+
   test("survives the user's git gc, though its file was only staged", () => {
     const repo = fixedRepo();
     repo.sh("git add -A; git write-tree");

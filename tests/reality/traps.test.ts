@@ -58,6 +58,27 @@ describe.each(TIERS)("the reality's code is what runs, %s", (tier) => {
     expect(repo.sh('cat "$OUTSIDE/setups"')).toBe("ran\nran");
   });
 
+  test("carried build output, or a test that names the checkout, is never passed as unchanged", () => {
+    const repo = makeRepo({ ".gitignore": "dist\n", "src/a.js": "good\n" }, { tier });
+    repo
+      .commit({ "test.sh": `grep -q good "${repo.root}/src/a.js"\n` })
+      .write({ "src/a.js": "bad\n" })
+      .sh("git diff > ../bad.patch; git checkout -q .");
+    expect(repo.trial(TEST, ["--candidate", "../bad.patch"]).verdict).toBe(
+      tier === "mounted" ? "regressed" : "inconclusive",
+    );
+    repo
+      .commit({ "test.sh": "grep -q good dist/a.js\n", ".worktreeinclude": "dist\n" })
+      .write({ "src/a.js": "bad\n", "dist/a.js": "good\n" });
+    expect(repo.trial(TEST)).toMatchObject({ verdict: "inconclusive", notices: [{ code: "blind-spot" }] });
+  });
+
+  test("when both sides fail, the empty folders that Git cannot carry are named", () => {
+    const repo = fixedRepo({}, { tier });
+    repo.sh("mkdir out");
+    expect(notice(repo.trial(`touch out/x && ${TEST}`), "both-failed")).toContain("empty folders: out/.");
+  });
+
   test("what setup made is made again after a run spoils it", () => {
     const settings = 'setup = "cp value.txt node_modules/built"\n';
     const repo = fixedRepo({ ...MODULES, ".hardknock/config.toml": settings }, { tier }).write({

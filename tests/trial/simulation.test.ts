@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { WHOLE_COMMAND } from "../../src/core/evidence.ts";
+import { testId } from "../../src/core/evidence.ts";
 import { conduct } from "../../src/trial/conduct.ts";
 import { openInquiry } from "../../src/trial/inquiry.ts";
 import { judge } from "../../src/trial/judge.ts";
@@ -18,26 +18,17 @@ function generator(seed) {
 }
 
 /** Runs the real planner and judge. `history` holds the question's earlier pairs, and gains this trial's. */
-async function simulate(cells, seed, run, { repeat = 1, history = [], timeoutMs = 600_000 } = {}) {
-  const inquiry = openInquiry(cells, history.flat());
-  await conduct(inquiry, {
-    seed,
-    firstPair: history.length,
-    repeat,
-    timeoutMs,
-    outOfBudget: () => false,
+async function simulate(cells, seed, run, { repeat = 1, history = [], timeoutMs = 600_000, terms = {} } = {}) {
+  const inquiry = openInquiry({ cells, testFiles: [], ...terms }, history.flat());
+  const subject = {
+    inquiry,
     run: async (order) => {
       const { fails, ...rest } = run(order);
-      return {
-        tests: new Map([[WHOLE_COMMAND, fails ? "fail" : "pass"]]),
-        durationMs: 1,
-        timedOut: false,
-        missingImport: false,
-        ...rest,
-      };
+      return { succeeded: !fails, tests: new Map(), scope: order.scope, durationMs: 1, timedOut: false, ...rest };
     },
-    onPair: (_, findings) => history.push(findings),
-  });
+    onPair: (_number, _seed, findings) => history.push(findings),
+  };
+  await conduct([subject], { seed, firstPair: history.length, repeat, timeoutMs, outOfBudget: () => false });
   return judge(inquiry).verdict;
 }
 
@@ -73,6 +64,26 @@ describe("a change with no effect is called improved, regressed or review in at 
       return () => ({ fails: runs++ % 2 === 0 });
     };
     expectFewFalseAlarms(await shares(TRIALS, (seed) => simulate(TWO_TREES, seed, firstFails())));
+  });
+
+  test("when twenty tests in five files each fail now and then", async () => {
+    const random = generator(4);
+    const ids = Array.from({ length: 20 }, (_, n) => testId(`file${n % 5}.js`, `test ${n}`));
+    const run = () => {
+      const tests = new Map(ids.map((id) => [id, random() < 0.2 ? "fail" : "pass"]));
+      return { tests, fails: [...tests.values()].includes("fail") };
+    };
+    expectFewFalseAlarms(await shares(TRIALS, (seed) => simulate(TWO_TREES, seed, run)));
+  });
+
+  test.each([
+    [0, 0],
+    [10, 0.1],
+  ])("when a noisy metric with a least effect of %i%% truly differs by a share of %d", async (leastEffect, gain) => {
+    const random = generator(5);
+    const terms = { metric: { name: "cost", higherIsBetter: false, leastEffect, relative: true } };
+    const run = ({ cell }) => ({ metric: (100 + 20 * random()) * (cell === "new/new" ? 1 - gain : 1) });
+    expectFewFalseAlarms(await shares(TRIALS, (seed) => simulate(TWO_TREES, seed, run, { terms })));
   });
 
   test("when someone asks twenty times, hoping for luck", async () => {

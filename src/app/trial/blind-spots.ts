@@ -39,7 +39,8 @@ export async function blindSpots(
       : [];
   const built =
     source.length > 0 && trial.settings.setup === undefined ? carried.filter((path) => BUILD_OUTPUT.test(path)) : [];
-  const naming = laboratory.isolation === "portable" ? await filesNamingCheckout(checkout, laboratory, source) : [];
+  const naming =
+    laboratory.stage.isolation === "portable" ? await filesNamingCheckout(checkout, laboratory, source) : [];
   const spots: [string[], string][] = [
     [
       copies,

@@ -72,8 +72,8 @@ export class Examination implements Subject {
       digest(JSON.stringify([commandLine(question.command), trial.settings.junit, ...parts]));
     const keys = {
       question: keyOf(cells, metric, environments.baseline.digest, environments.candidate.digest),
-      baseline: keyOf(baseline.tree, environments.baseline.digest),
-      candidate: keyOf(candidate.tree, environments.candidate.digest),
+      baseline: keyOf(baseline.tree, laboratory.stage.isolation, environments.baseline.digest),
+      candidate: keyOf(candidate.tree, laboratory.stage.isolation, environments.candidate.digest),
     };
     const earlier = replayOf ? [] : earlierPairs(checkout.store, keys.question);
     // Whoever asks again, or asks for more pairs or a metric, wants fresh runs.
@@ -157,14 +157,14 @@ export class Examination implements Subject {
       ...{ ...judgement, ...question, metric: judgement.metric },
       tests: nameTests(judgement.tests, line),
       pairs: inquiry.pairs.length,
-      isolation: laboratory.isolation,
+      isolation: laboratory.stage.isolation,
       baseline: fingerprinted(question.baseline, environments.baseline),
       candidate: fingerprinted(question.candidate, environments.candidate),
       grid: gridOf(inquiry),
       excerpt: await explain(inquiry, judgement, this.#runner.failures, redact),
       testEdit: edit && (await redact(edit)),
       diffSize: this.#opened.diffSize,
-      notices: [...notices, ...laboratory.notices, ...sharedNotices],
+      notices: [...notices, ...laboratory.notices, ...laboratory.stage.fallbacks, ...sharedNotices],
       kept: keep ? { baseline: old.slot.root, candidate: now.slot.root } : null,
       recorded: checkout.recorded,
       replay: replayOf
@@ -181,13 +181,14 @@ export class Examination implements Subject {
   /** Today's candidate is often tomorrow's baseline, so both are remembered. */
   #rememberPasses(): void {
     const { setting, keys, inquiry, laboratory } = this.#opened;
+    // The next trial would start with the mounts or probes under which this one failed.
+    const fellBack = laboratory.stage.fallbacks.length > 0;
     for (const [arm, cell] of [
       ["baseline", "old/old"],
       ["candidate", "new/new"],
     ] as const) {
       const fresh = wholeRunsOf(inquiry, cell).findLast(({ reused }) => !reused);
-      if (!runsOf(inquiry, cell).every(isGreen) || !laboratory.usesProbes)
-        forgetPass(setting.checkout.store, keys[arm]);
+      if (!runsOf(inquiry, cell).every(isGreen) || fellBack) forgetPass(setting.checkout.store, keys[arm]);
       else if (fresh) rememberPass(setting.checkout.store, keys[arm], fresh);
     }
   }

@@ -68,7 +68,7 @@ export class Executor {
         const wanted = new Set(only);
         kit.arm(only && { only: absolute(only), skip: absolute([...this.units].filter((file) => !wanted.has(file))) });
         startedAtMs = statSync(kit.reportFolder).ctimeMs;
-        const probes = this.laboratory.usesProbes && settings.junit === undefined;
+        const probes = this.laboratory.stage.usesProbes && settings.junit === undefined;
         return { DOJO_SEED: `${pairSeed}`, ...(probes && kit.environment(env)) };
       },
     });

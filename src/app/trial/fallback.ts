@@ -18,7 +18,7 @@ export interface FirstPair {
  * Mounts or probes can make a sound command fail. A failure that both sides share, or that names an overlay's
  * complaint, is tried without them. If it goes away they stay off, and this returns false so that the trial starts again.
  */
-export async function apparatusIsInnocent(first: FirstPair, laboratory: Laboratory, runner: Runner): Promise<boolean> {
+export async function apparatusIsInnocent(first: FirstPair, { stage }: Laboratory, runner: Runner): Promise<boolean> {
   const { cells, runs, order } = first;
   const failuresOf = (run: Observation | undefined): string[] =>
     (run ? failuresIn(run) : []).filter((test) => fileOfTest(test) !== HELD_OUT && !first.isKnownFailing(test));
@@ -26,7 +26,7 @@ export async function apparatusIsInnocent(first: FirstPair, laboratory: Laborato
   const onOld = new Set([...failing("old/new"), ...(runs.get(cells["old/new"])?.scope ? failing("old/old") : [])]);
   const complains = (cell: Cell): boolean =>
     failing(cell).length > 0 && OVERLAY_COMPLAINT.test(runner.failures.get(cells[cell])?.log ?? "");
-  const complaining = laboratory.isolation === "mounted" ? CELLS.find(complains) : undefined;
+  const complaining = stage.isolation === "mounted" ? CELLS.find(complains) : undefined;
   const shared = failing("new/new").filter((test) => onOld.has(test));
   if (complaining === undefined && shared.length === 0) return true;
 
@@ -51,27 +51,27 @@ export async function apparatusIsInnocent(first: FirstPair, laboratory: Laborato
     );
   };
 
-  if (laboratory.isolation === "mounted") {
-    laboratory.isolation = "portable";
+  if (stage.isolation === "mounted") {
+    stage.isolation = "portable";
     if (complaining !== undefined || (await passesNow(someRecover, filesOf(tests)))) {
       const message =
         'The command failed under mounts, so the trial used the portable tier. Set `isolation = "portable"` to start there.';
-      laboratory.notices.push({ code: "portable-fallback", message });
+      stage.fallbacks.push({ code: "portable-fallback", message });
       return false;
     }
-    laboratory.isolation = "mounted";
+    stage.isolation = "mounted";
   }
   // A failure that a test reports shows that the probes work.
-  if (!laboratory.usesProbes || !tests.includes(WHOLE_COMMAND) || runs.get(cells["new/new"])?.timedOut) return true;
-  laboratory.usesProbes = false;
+  if (!stage.usesProbes || !tests.includes(WHOLE_COMMAND) || runs.get(cells["new/new"])?.timedOut) return true;
+  stage.usesProbes = false;
   if (await passesNow((run) => run.succeeded)) {
-    laboratory.notices.push({
+    stage.fallbacks.push({
       code: "exit-code-only",
       message:
         "The command failed while Dojo collected each test's result, and not otherwise. It is judged without that.",
     });
     return false;
   }
-  laboratory.usesProbes = true;
+  stage.usesProbes = true;
   return true;
 }

@@ -11,9 +11,16 @@ import { MountRefused, mayMount } from "../../reality/mounts.ts";
 import { claimSlot, poolOf } from "../../reality/pool.ts";
 import { type Contents, type Launch, Reality, type RealityRun } from "../../reality/reality.ts";
 import type { Stage } from "../../reality/stage.ts";
+import { forgetBuildsSince } from "../../reality/strays.ts";
 import { sweepIfDue } from "../../reality/sweep.ts";
 import { allCalls, type Case, type RunOptions } from "./case.ts";
 import type { Checkout } from "./checkout.ts";
+
+/** What a trial has had to give up, because it made the command fail. */
+interface Apparatus {
+  usesProbes: boolean;
+  fallbacks: Notice[];
+}
 
 /** The two realities of a trial. Each holds one side's source, and takes either side's tests in turn. A rival candidate's laboratory shares the baseline's reality and the tier with its host. */
 export class Laboratory {
@@ -27,7 +34,8 @@ export class Laboratory {
   readonly #checkout: Checkout;
   readonly #case: Case;
   readonly #options: RunOptions;
-  readonly #stage: Stage & { usesProbes: boolean };
+  /** Shared with rivals. */
+  readonly stage: Stage & Apparatus;
   readonly #owned: Reality[];
   readonly #commits = new Map<string, string>();
 
@@ -37,10 +45,11 @@ export class Laboratory {
     this.#options = options;
     // Mounts end with the run, so a reality that is kept needs its dependencies as real files.
     const portable = options.keep || (options.isolation ?? trial.settings.isolation) === "portable" || !mayMount();
-    this.#stage = host
-      ? host.#stage
+    this.stage = host
+      ? host.stage
       : {
           usesProbes: true,
+          fallbacks: [],
           vault: checkout.vault,
           reader: checkout.reader,
           gitState: checkout.gitState,
@@ -53,47 +62,32 @@ export class Laboratory {
           scans: new Map(),
         };
     const pool = poolOf(checkout.cache, checkout.repository);
-    const reality = (side: Side): Reality => new Reality(this.#stage, claimSlot(pool, side));
+    const reality = (side: Side): Reality => new Reality(this.stage, claimSlot(pool, side));
     this.realities = { old: host?.realities.old ?? reality("old"), new: reality("new") };
     this.#owned = host ? [this.realities.new] : Object.values(this.realities);
-  }
-
-  get isolation(): Isolation {
-    return this.#stage.isolation;
-  }
-
-  set isolation(isolation: Isolation) {
-    this.#stage.isolation = isolation;
-  }
-
-  /** Off once collecting each test's result has been seen to break the command. */
-  get usesProbes(): boolean {
-    return this.#stage.usesProbes;
-  }
-
-  set usesProbes(usesProbes: boolean) {
-    this.#stage.usesProbes = usesProbes;
   }
 
   async prepare(installed: readonly Dependency[], redact: Redact): Promise<void> {
     await together(SIDES.map((side) => this.#prepareSide(side, installed, redact)));
   }
 
-  async restore(side: Side, tree: string): Promise<void> {
+  /** Removes every trace of the runs since a moment. */
+  async scrub(side: Side, tree: string, sinceMs: number): Promise<void> {
+    forgetBuildsSince(this.realities[side].slot.root, this.#case.question.folder, sinceMs);
     await this.realities[side].restore(await this.#contentsOf(side, tree));
   }
 
   async run(side: Side, tree: string, launch: Launch): Promise<RealityRun> {
     const contents = await this.#contentsOf(side, tree);
     const run = (): Promise<RealityRun> => {
-      this.ranPortable ||= this.isolation === "portable";
+      this.ranPortable ||= this.stage.isolation === "portable";
       return this.realities[side].run(contents, launch);
     };
     try {
       return await run();
     } catch (error) {
       if (!(error instanceof MountRefused)) throw error;
-      this.isolation = "portable";
+      this.stage.isolation = "portable";
       return run();
     }
   }
@@ -127,7 +121,7 @@ export class Laboratory {
     };
     const arm = side === "old" ? "baseline" : "candidate";
     const installer = {
-      stage: this.#stage,
+      stage: this.stage,
       reality: this.realities[side],
       redact,
       arm,

@@ -46,6 +46,7 @@ async function runChecks(
 ): Promise<Map<string, TestState>> {
   const states = new Map<string, TestState>();
   for (const check of trial.heldOut) {
+    const startedAtMs = Date.now();
     try {
       states.set(
         check.id,
@@ -53,7 +54,7 @@ async function runChecks(
       );
     } finally {
       // A reality is in a folder that an agent can read, so nothing of the check may stay there.
-      await laboratory.restore(execution.side, execution.tree);
+      await laboratory.scrub(execution.side, execution.tree, startedAtMs);
     }
   }
   return states;

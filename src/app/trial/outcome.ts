@@ -89,7 +89,7 @@ export function gridOf(inquiry: Inquiry): Record<Cell, CellSummary> {
       passed: runs.filter(isGreen).length,
       timedOut: runs.filter((run) => run.timedOut).length,
       reused: runs.some((run) => run.reused),
-      tests: shown && !summaryOf(shown).aborted && tests.pass + tests.fail + tests.skip > 0 ? tests : null,
+      tests: shown && !summaryOf(shown).aborted && summaryOf(twin || shown).files.size > 0 ? tests : null,
     };
   });
 }

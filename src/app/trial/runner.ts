@@ -69,8 +69,8 @@ export class Runner {
       baselineKey,
       tree,
       scope && [...scope].sort(),
-      laboratory.isolation,
-      laboratory.usesProbes,
+      laboratory.stage.isolation,
+      laboratory.stage.usesProbes,
     ]);
     const isShared = side === "old" && trial.question.rivals > 1;
     const shared = isShared ? sharedRuns.get(key) : undefined;
