@@ -1,5 +1,5 @@
 import { SIDES, type Side } from "../../core/cells.ts";
-import type { Isolation, Notice } from "../../core/result.ts";
+import type { Notice } from "../../core/result.ts";
 import { together } from "../../core/together.ts";
 import { filesOf } from "../../git/reader.ts";
 import { commitTree } from "../../git/trees.ts";
