@@ -2,7 +2,8 @@ import { resolve } from "node:path";
 import { before, describeError, detach, report, SEPARATOR, wanted } from "./channel.ts";
 
 interface Runnable {
-  id?: string;
+  /** Also on the copies that parallel workers send. */
+  __mocha_id__?: string;
   type?: string;
   file?: string;
   title: string;
@@ -24,8 +25,8 @@ export function probeMocha(exported: { prototype: object; Runner: { prototype: o
     if (runner !== outermost || !(event in STATES)) return;
     const message = event === "fail" ? describeError(error) : undefined;
     if (test.type === "hook") return report({ file: test.file, name: "", state: "error", message });
-    const key = keys.get(test.id ?? test) ?? keys.size;
-    keys.set(test.id ?? test, key);
+    const key = keys.get(test.__mocha_id__ ?? test) ?? keys.size;
+    keys.set(test.__mocha_id__ ?? test, key);
     const name = test.titlePath?.().join(SEPARATOR) ?? test.title;
     report({ key, file: test.file, name, state: STATES[event as keyof typeof STATES], message });
   });
