@@ -28,7 +28,7 @@ export interface Terms {
   unsplitFiles?: ReadonlySet<string>;
   /** The command is known to run them, even if it reports none. */
   runsDocTests?: boolean;
-  removedSource?: ReadonlySet<string>;
+  removedSource?: readonly string[];
   isKnownFailing?(test: string): boolean;
   /** How many candidates are being chosen among. */
   rivals?: number;

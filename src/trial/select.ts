@@ -9,6 +9,7 @@ import {
   type TestState,
   WHOLE_COMMAND,
 } from "../core/evidence.ts";
+import { unitsConcerned } from "../runners/units.ts";
 import { type Inquiry, type View, viewOf } from "./inquiry.ts";
 import { summaryOf } from "./states.ts";
 
@@ -95,10 +96,15 @@ function whenGone(inquiry: Inquiry, test: string, states: States): Difference[] 
   if (failsOn) return [{ kind: "edited", test, passesOn: "new/new", failsOn, byAbsence: true }];
   // Neither its file nor its harness made it go, so the source did. A source file may take its own tests with it.
   const wentWithSource =
-    isWholeFile(test) || nameOfTest(test).startsWith("doctest") || inquiry.removedSource?.has(fileOfTest(test));
+    isWholeFile(test) || nameOfTest(test).startsWith("doctest") || lostItsFile(inquiry, fileOfTest(test));
   return states["old/old"] === "pass" && !wentWithSource
     ? [{ kind: "broken", test, passesOn: "old/old", failsOn: "new/old" }]
     : [];
+}
+
+/** A Rust module's tests are known by their crate's root. */
+function lostItsFile({ removedSource = [] }: Inquiry, unit: string): boolean {
+  return removedSource.some((path) => unitsConcerned(path, new Set([unit])) !== undefined);
 }
 
 function isUnsplit({ unsplitFiles, runsDocTests }: Inquiry, test: string): boolean {

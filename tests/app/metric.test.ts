@@ -29,6 +29,11 @@ test("wall time is compared by medians and quartiles", () => {
 test("editing the measurement is no gain, and a broken test outranks one", () => {
   const repo = leaking(5, 5).write({ "test.sh": "echo leaked: 0\n" });
   expect(repo.trial(TEST, ["--metric", "leaked"]).verdict).toBe("unchanged");
+  const edited = makeRepo({ "benchmarks/run.sh": "echo cost=5\n" }).write({
+    "benchmarks/run.sh": "echo cost=1\n",
+    "notes.txt": "",
+  });
+  expect(edited.trial("sh benchmarks/run.sh", ["--metric", "cost"]).verdict).toBe("unchanged");
   expect(leaking(5, 0).trial(`${TEST}; grep -q 5 leaks`, ["--metric", "leaked"]).verdict).toBe("regressed");
 });
 

@@ -96,3 +96,9 @@ test("tests in a Cargo workspace are named from its root", () => {
     { name: "adds", file: "crates/my app/tests/add.rs" },
   ]);
 });
+
+test("a Rust module that is removed takes its passing tests with it", () => {
+  const kept = "#[test]\nfn stays() {}\n";
+  const repo = makeRepo({ ...CARGO.base, "src/lib.rs": `mod old;\n${kept}`, "src/old.rs": "#[test]\nfn goes() {}\n" });
+  expect(repo.write({ "src/lib.rs": kept, "src/old.rs": null }).trial().verdict).toBe("unchanged");
+});

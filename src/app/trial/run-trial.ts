@@ -15,6 +15,8 @@ import { type Cases, experiment } from "./experiment.ts";
 import { heldOutChecks } from "./holdout.ts";
 
 const DEFAULT_TIMEOUT_MS = 600_000;
+/** What measures a patch must be the same on both sides. */
+const BENCHMARKS = ["**/bench*", "**/*[._-]bench.*"];
 
 export interface TrialRequest extends ArmsRequest, RunOptions {
   command?: Command;
@@ -55,7 +57,7 @@ export async function frame(checkout: Checkout, { baseline, candidate, diff }: A
     candidate: candidate.tree,
     changes: diff.files,
     anatomy,
-    testPaths: testPaths(settings.tests),
+    testPaths: testPaths([...(settings.tests ?? []), ...(request.metric ? BENCHMARKS : [])]),
   });
   const question = {
     baseline,

@@ -17,7 +17,9 @@ export async function termsOf(
     const [before = "", after = ""] = await Promise.all([old, now].map(({ id }) => reader.text(id)));
     if (docTestsDiffer(path, before, after)) unsplitFiles.add(path);
   }
-  const removedSource = new Set(diff.files.filter((change) => !change.new).map(({ path }) => path));
+  const removedSource = diff.files
+    .filter((change) => !change.new && !question.testFiles.includes(change.path))
+    .map(({ path }) => path);
   return {
     ...question,
     unsplitFiles,

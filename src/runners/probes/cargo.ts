@@ -30,11 +30,11 @@ export async function cargoTest(cargo: string, args: string[]): Promise<number> 
   const logs = mkdtempSync(join(reportFolder ?? "", "cargo-"));
   const files = narrowing();
   writeFileSync(join(logs, "skip"), (files?.skip ?? []).map((file) => `${file}\n`).join(""));
-  const skipsDocs = files?.only.every((file) => !hasDocTests(file)) && !own.some((arg) => CHOOSES_TARGETS.test(arg));
+  const targets = files && !own.some((arg) => CHOOSES_TARGETS.test(arg)) ? targetFlags(files.only) : [];
   const added = [
     `--config=target.'cfg(all())'.runner=${JSON.stringify(["/bin/sh", "-c", RUNNER, logs])}`,
     ...(own.includes("--no-fail-fast") ? [] : ["--no-fail-fast"]),
-    ...(skipsDocs ? ["--tests"] : []),
+    ...targets,
   ];
   const messages = new Map<string, string>();
   let failing: string | undefined;
@@ -59,6 +59,19 @@ function reportBinary(stem: string, messages: ReadonlyMap<string, string>): void
     report({ file, name, state: STATES[state], message: messages.get(name) });
   if (existsSync(`${stem}.failed`) && !results.some(([, state]) => state === "failed"))
     report({ file, name: "", state: "error" });
+}
+
+/** Spares Cargo the building of other targets where their names are certain. The runner skips whatever else is built. */
+function targetFlags(only: readonly string[]): string[] {
+  if (only.some(hasDocTests)) return [];
+  const flags = only.map((file) => {
+    const [, crate = "", test] = /^(.*)\/(?:src\/lib|tests\/([\w-]+))\.rs$/.exec(file) ?? [];
+    const manifest = join(crate, "Cargo.toml");
+    if (!crate || !existsSync(manifest) || /\[\[test\]\]|autotests|\[lib\]/.test(readFileSync(manifest, "utf8")))
+      return "--tests";
+    return test === undefined ? "--lib" : `--test=${test}`;
+  });
+  return [...new Set(flags)];
 }
 
 function hasDocTests(file: string): boolean {
