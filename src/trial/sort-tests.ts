@@ -18,6 +18,8 @@ export function sortTests(inquiry: Inquiry): TestLists<string> {
   const doubtful = [...directions.flatMap(({ setAside }) => namesOf(setAside)), ...failed];
   const flaky = new Set(doubtful.filter((test) => !live.has(test) && !stillFailing.has(test) && !isKnown(test)));
 
+  const bent = new Set(namesOf(edited.confirmed));
+
   const { runs, state } = viewOf(inquiry);
   const namedIn = (cell: "old/old" | "new/new"): string[] =>
     [...(runs[cell]?.tests.keys() ?? [])].filter((test) => !isWholeFile(test));
@@ -33,10 +35,11 @@ export function sortTests(inquiry: Inquiry): TestLists<string> {
     ? namedIn("new/new").filter((test) => !runs["old/old"]?.tests.has(test) && fileOfTest(test) !== HELD_OUT)
     : [];
   return {
-    fixed: namesOf(fixed.confirmed),
+    // A changed expectation fails on the old source too, which proves no fix.
+    fixed: namesOf(fixed.confirmed).filter((test) => !bent.has(test)),
     broken: namesOf(broken.confirmed),
     stillFailing: [...stillFailing],
-    edited: namesOf(edited.confirmed),
+    edited: [...bent],
     flaky: [...flaky],
     knownFailing: failed.filter((test) => test !== WHOLE_COMMAND && isKnown(test)),
     removed,

@@ -93,6 +93,14 @@ test("a test that the source keeps from running is a regression, but one that it
   expect(names(repo.write(withCases([])).trial(RUN).tests.broken)).toEqual(["v1"]);
 });
 
+test("a changed expectation is edited, and not also fixed", () => {
+  const repo = project("fixed").write({
+    ...NODE_TEST.source("bug"),
+    ...NODE_TEST.tests("add", [{ ...ADDS, want: -1 }, ADDS_ZERO]),
+  });
+  expect(repo.trial(RUN)).toMatchObject({ verdict: "review", tests: { edited: [{ name: "adds" }], fixed: [] } });
+});
+
 test("tests of one name are told apart by suite and occurrence", () => {
   const body =
     'test.describe("sums", () => { for (const b of [0, 2]) test("adds", () => assert.equal(lib.add(1, b), 1 + b)); });';

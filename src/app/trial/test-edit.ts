@@ -6,7 +6,7 @@ import type { Inquiry } from "../../trial/inquiry.ts";
 const MOST_HUNKS = 3;
 const MOST_LINES = 30;
 
-/** The change to the tests that a `review` is about: hunks in the edited tests' own files first, and removals before additions. */
+/** The change to the tests that a `review` is about: that to the edited tests' own files if there is one, removals first. */
 export async function testEditOf(
   vault: Vault,
   { cells, unsplitFiles }: Inquiry,
@@ -34,12 +34,14 @@ export async function testEditOf(
     return section
       .split(/^(?=@@ )/m)
       .slice(1)
-      .map((text) => ({ path, text: text.trimEnd(), rank: (files.has(path) ? 0 : 2) + (/^-/m.test(text) ? 0 : 1) }));
+      .map((text) => ({ path, text: text.trimEnd(), removes: /^-/m.test(text) }));
   });
-  const shown = hunks.sort((a, b) => a.rank - b.rank).slice(0, MOST_HUNKS);
+  const own = hunks.filter(({ path }) => files.has(path));
+  const relevant = own.length > 0 ? own : hunks;
+  const shown = relevant.toSorted((a, b) => Number(b.removes) - Number(a.removes)).slice(0, MOST_HUNKS);
   const lines = shown.flatMap(({ path, text }) =>
     text.replace(/^@@.*?@@.*/, (header) => `${/^@@.*?@@/.exec(header)?.[0]} ${path}`).split("\n"),
   );
-  const isCut = lines.length > MOST_LINES || hunks.length > MOST_HUNKS;
+  const isCut = lines.length > MOST_LINES || relevant.length > MOST_HUNKS;
   return lines.length === 0 ? null : [...lines.slice(0, MOST_LINES), ...(isCut ? ["..."] : [])].join("\n");
 }
