@@ -145,6 +145,8 @@ export interface TrialResult extends Omit<Question, "baseline" | "candidate" | "
   /** For a `review`, the change to the tests, as a patch. */
   testEdit: string | null;
   metric: MetricResult | null;
+  /** Changed files that turned out to hold tests. The trial is then repeated with them crossed. */
+  uncrossed: string[];
   /** Lines added and removed. */
   diffSize: number;
   notices: Notice[];

@@ -48,6 +48,21 @@ export async function takeFingerprint(sources: FingerprintSources): Promise<Fing
   return { digest: digest(digests.join("\n")), parts };
 }
 
+/** These differ between one terminal or command and the next, and no test should depend on them. */
+const PASSING_VARIABLE =
+  /^(?:_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|WINDOWID|INIT_CWD|(?:TERM|SSH_|TMUX|XDG_SESSION|GPG_|VSCODE_|ITERM_|npm_|GIT_).*|.*SESSION_ID)$/;
+
+/** A digest of all the variables, declared or not. It is too touchy for a fingerprint, and right for reusing a run. */
+export function digestOfAllVariables(): string {
+  const variables = Object.entries(process.env).filter(([name]) => !PASSING_VARIABLE.test(name));
+  return digest(
+    variables
+      .map(([name, value = ""]) => `${name}=${isSecret(name, value) ? "" : value}`)
+      .sort()
+      .join("\0"),
+  );
+}
+
 /** Each difference in words, such as "node 20.20.2 -> 22.22.0". */
 export function describeDrift(before: Fingerprint["parts"], after: Fingerprint["parts"]): string[] {
   return Object.keys({ ...before, ...after }).flatMap((part) => {

@@ -1,5 +1,6 @@
 import type { Observation } from "../core/evidence.ts";
-import type { Anatomy } from "./anatomy.ts";
+import { callsIn } from "../shell/calls.ts";
+import { type Anatomy, SCRIPT_RUNNERS } from "./anatomy.ts";
 
 /** What a runner prints when it ran some tests, when it found none, and when it could not start. */
 interface Signs {
@@ -67,7 +68,16 @@ export function namesRunner(anatomy: Anatomy): boolean {
   return runnersOf(anatomy).length > 0;
 }
 
-function runnersOf({ calls }: Anatomy): Signs[] {
+/** Whether a line goes on after a test runner, and only if that succeeds. */
+export function hasLaterSteps({ lines }: Anatomy): boolean {
+  const earlier = lines.flatMap((line) => callsIn(line.slice(0, Math.max(0, line.lastIndexOf("&&")))));
+  return (
+    runnersOf({ calls: earlier }).length > 0 ||
+    earlier.some(({ name, args }) => SCRIPT_RUNNERS.has(name) && /test|unit|spec/.test(args.join(" ")))
+  );
+}
+
+function runnersOf({ calls }: Pick<Anatomy, "calls">): Signs[] {
   const lines = calls.map(({ name, args }) => [name, ...args].join(" "));
   return RUNNERS.filter(({ call }) => lines.some((line) => call.test(line)));
 }

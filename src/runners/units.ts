@@ -1,4 +1,6 @@
-import { folderOf, isWithin, nameOf } from "../core/paths.ts";
+import { folderOf, isWithin, nameOf, upwardFrom } from "../core/paths.ts";
+import { escapeRegExp } from "../core/words.ts";
+import type { TreeFiles } from "../git/reader.ts";
 
 /**
  * The units, among those that hold tests, that a change to a test file concerns. A unit is a file, a Go package or the
@@ -18,7 +20,28 @@ export function unitsConcerned(path: string, units: ReadonlySet<string>): string
 
 /** Documentation tests sit in comments, which cannot be crossed. */
 export function docTestsDiffer(path: string, oldText: string, newText: string): boolean {
-  const example = path.endsWith(".rs") ? /^\s*\/\/[/!] *```[\s\S]*?```/gm : /^ *>>> .*(?:\n(?! *(?:"""|'''|$)).*)*/gm;
+  const example = path.endsWith(".rs")
+    ? /^\s*\/\/[/!] *```[\s\S]*?```/gm
+    : /^ *>>> .*(?:\n(?! *(?:"""|'''|>>> |$)).*)*/gm;
   const now = new Set(newText.match(example));
   return /\.(?:rs|py)$/.test(path) && (oldText.match(example) ?? []).some((found) => !now.has(found));
+}
+
+/** Whether any tests in a source file are of a kind that Dojo crosses in place or watches for edits. */
+export function mixesKnownTests(path: string, text: string): boolean {
+  if (path.endsWith(".py")) return text.includes(">>> ") && !/^\s*(?:async )?def test/m.test(text);
+  return path.endsWith(".rs") || /^if \(import\.meta\.vitest\) \{/m.test(text);
+}
+
+/** Whether a Rust file is, or lies in, a module that is declared under `#[cfg(test)]`. */
+export async function isRustTestModule(path: string, files: TreeFiles): Promise<boolean> {
+  if (!path.endsWith(".rs")) return false;
+  for (const module of upwardFrom(path.replace(/(?:\/mod)?\.rs$/, "")).slice(0, -1)) {
+    const declaration = new RegExp(
+      String.raw`#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub\S* )?mod ${escapeRegExp(nameOf(module))};`,
+    );
+    const parents = ["/lib.rs", "/main.rs", "/mod.rs", ".rs"].map((ending) => files.text(folderOf(module) + ending));
+    if ((await Promise.all(parents)).some((text) => declaration.test(text ?? ""))) return true;
+  }
+  return false;
 }

@@ -1,6 +1,6 @@
 import type { CellTrees } from "../core/cells.ts";
 import { together } from "../core/together.ts";
-import type { ObjectReader } from "../git/reader.ts";
+import { filesOf, type ObjectReader } from "../git/reader.ts";
 import { type Change, type Edit, type Entry, editTree, isFile, writeBlob } from "../git/trees.ts";
 import type { Vault } from "../git/vault.ts";
 import type { Anatomy } from "../runners/anatomy.ts";
@@ -8,6 +8,7 @@ import { graftFor } from "../runners/grafts/index.ts";
 import { movedImports, rewriteImports } from "../runners/grafts/moved-imports.ts";
 import { onlyLints } from "../runners/linters.ts";
 import { namesAnExaminer, type TestPaths } from "../runners/test-paths.ts";
+import { isRustTestModule } from "../runners/units.ts";
 
 export interface Crossing {
   cells: CellTrees;
@@ -35,8 +36,13 @@ interface Crossed {
 export async function cross(request: CrossRequest): Promise<Crossing> {
   const { vault, baseline, candidate, anatomy } = request;
   const changes = onlyLints(anatomy) ? [] : request.changes;
+  const testModules = new Set<string>();
+  for (const { path, old } of changes) {
+    if (await isRustTestModule(path, filesOf(request.reader, old ? baseline : candidate))) testModules.add(path);
+  }
   const isTest = ({ path, old }: Change): boolean =>
-    request.testPaths(path) ?? (anatomy.programFiles.has(path) && (old === undefined || namesAnExaminer(path)));
+    request.testPaths(path) ??
+    (testModules.has(path) || (anatomy.programFiles.has(path) && (old === undefined || namesAnExaminer(path))));
   const removedSource = changes.filter((change) => !change.new && !isTest(change)).map(({ path }) => path);
   // A command that names a new test cannot run without it, so there the added tests stand on both sides.
   const needsAdded = changes.some((change) => !change.old && isTest(change) && anatomy.programFiles.has(change.path));

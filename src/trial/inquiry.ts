@@ -1,9 +1,16 @@
 import { type Cell, type CellTrees, mapCells } from "../core/cells.ts";
-import type { DifferenceKind, Finding, Observation, TestState } from "../core/evidence.ts";
+import {
+  type DifferenceKind,
+  type Finding,
+  fileOfTest,
+  isWholeFile,
+  type Observation,
+  type TestState,
+} from "../core/evidence.ts";
 import type { MetricSpec } from "../core/result.ts";
 import { CONFIRMED_E } from "../stats/e-value.ts";
 import { addFinding, type Standing, standingOf, type Tallies } from "./evidence.ts";
-import { failuresIn, stateIn } from "./states.ts";
+import { failuresIn, stateIn, summaryOf } from "./states.ts";
 
 /**
  * `first` pairs look for differences, `rerun` pairs question a shared failure, `confirm` pairs test a difference, a
@@ -28,6 +35,8 @@ export interface Terms {
   unsplitFiles?: ReadonlySet<string>;
   /** The command is known to run them, even if it reports none. */
   runsDocTests?: boolean;
+  /** Changed files that were taken for source through and through. */
+  plainSource?: readonly string[];
   removedSource?: readonly string[];
   isKnownFailing?(test: string): boolean;
   /** How many candidates are being chosen among. */
@@ -65,6 +74,18 @@ export function passedInWholeRun(inquiry: Inquiry, cell: Cell, test: string): bo
 /** The tests that failed on new/new in some whole run. */
 export function failedOnCandidate(inquiry: Inquiry): string[] {
   return [...new Set(wholeRunsOf(inquiry, "new/new").flatMap(failuresIn))];
+}
+
+/** Changed files that were taken for source, but in which the runner has found tests. */
+export function uncrossedTests(inquiry: Inquiry): string[] {
+  const runs = [...wholeRunsOf(inquiry, "old/old"), ...wholeRunsOf(inquiry, "new/new")];
+  const files = inquiry.plainSource?.filter((path) => runs.some((run) => summaryOf(run).files.has(path))) ?? [];
+  // A source file that only fails to load, as under --doctest-modules, holds none.
+  return files.filter((path) =>
+    runs.some(({ tests }) =>
+      [...tests].some(([test, state]) => fileOfTest(test) === path && (state === "pass" || !isWholeFile(test))),
+    ),
+  );
 }
 
 /** The four cells side by side. */

@@ -3,7 +3,7 @@ import type { MetricResult, TestLists, Verdict } from "../core/result.ts";
 import { count } from "../core/words.ts";
 import { confidenceOf } from "../stats/e-value.ts";
 import type { Standing } from "./evidence.ts";
-import { type Inquiry, runsOf, standings, viewOf, wholeRunsOf } from "./inquiry.ts";
+import { type Inquiry, runsOf, standings, uncrossedTests, viewOf, wholeRunsOf } from "./inquiry.ts";
 import { metricResult } from "./metric.ts";
 import { sortTests } from "./sort-tests.ts";
 import { isGreen, stateIn, summaryOf } from "./states.ts";
@@ -23,6 +23,8 @@ export interface Doubts {
   mayMissChange?: boolean;
   /** The settings that judged the patch came with it. */
   ownExaminer?: string;
+  /** The command goes on after its test runner, but only if that succeeds. */
+  hasLaterSteps?: boolean;
 }
 
 /** The verdict table: the first row that holds. */
@@ -44,13 +46,17 @@ export function judge(inquiry: Inquiry, doubts: Doubts = {}): Judgement {
   );
   const failing = tests.stillFailing.length > 0;
 
-  if (tests.broken.length > 0)
-    return rule("regressed", say(tests.broken, "pass|es without this patch and do|es not with it"), broken);
+  if (uncrossedTests(inquiry).length > 0)
+    return rule("inconclusive", "a changed file that was taken for source holds tests, so the trial must start again");
+  if (tests.broken.length > 0) {
+    const fate = tests.broken.some((test) => isFailing(stateIn(runs["new/new"], test))) ? "fail|s" : "no longer run|s";
+    return rule("regressed", say(tests.broken, `pass|es without this patch and ${fate} with it`), broken);
+  }
   if (metric?.outcome === "worse") return rule("regressed", `${metric.name} is worse with this patch`, worse);
   if (tests.edited.length > 0)
     return rule(
       "review",
-      `${say(tests.edited, "stop|s failing only through a change to the tests")}: check that change`,
+      `${say(tests.edited, "stop|s failing by being edited, skipped or removed")}: check that change`,
       edited,
     );
   if (before > 0 && executed === 0 && !failing)
@@ -87,6 +93,12 @@ export function judge(inquiry: Inquiry, doubts: Doubts = {}): Judgement {
       "review",
       `the tests pass, but by the patch's own ${doubts.ownExaminer} setting: check it, and commit it`,
     );
+  if (doubts.hasLaterSteps && tests.knownFailing.length > 0 && !runs["new/new"]?.succeeded) {
+    return rule(
+      "inconclusive",
+      "a test that is known to fail stops the command before its later steps: run those in a trial of their own",
+    );
+  }
   if (metric?.outcome === "unknown" && metric.baseline && metric.candidate) {
     return rule(
       "inconclusive",

@@ -11,6 +11,7 @@ import {
   passedInWholeRun,
   runsOf,
   standings,
+  uncrossedTests,
   viewOf,
 } from "./inquiry.ts";
 import { stateIn, summaryOf } from "./states.ts";
@@ -55,7 +56,8 @@ export function plan(inquiry: Inquiry, limits: Limits): Step | undefined {
     timeoutMs: purpose === "first" ? limits.timeoutMs : laterTimeoutMs(inquiry, limits.timeoutMs),
     pairsExpected,
   });
-  if (inquiry.pairs.length > 0 && (limits.outOfBudget || nothingRuns(inquiry))) return undefined;
+  if (inquiry.pairs.length > 0 && (limits.outOfBudget || nothingRuns(inquiry) || uncrossedTests(inquiry).length > 0))
+    return undefined;
   if (done("first") < limits.repeat) {
     const reuses = inquiry.knownBaseline !== undefined && inquiry.pairs.length === 0;
     return step("first", reuses ? ["new/new"] : ["old/old", "new/new"], limits.repeat - done("first"));

@@ -18,6 +18,7 @@ export function sortTests(inquiry: Inquiry): TestLists<string> {
   const doubtful = [...directions.flatMap(({ setAside }) => namesOf(setAside)), ...failed];
   const flaky = new Set(doubtful.filter((test) => !live.has(test) && !stillFailing.has(test) && !isKnown(test)));
 
+  const namesSomeFix = fixed.confirmed.some(({ test }) => test !== WHOLE_COMMAND && fileOfTest(test) !== HELD_OUT);
   const bent = new Set(namesOf(edited.confirmed));
 
   const { runs, state } = viewOf(inquiry);
@@ -28,7 +29,7 @@ export function sortTests(inquiry: Inquiry): TestLists<string> {
     (test) =>
       runs["new/new"]?.tests.get(test) !== "pass" &&
       /^(?:skip|not-run)$/.test(state("new/new", test) ?? "") &&
-      state("new/old", test) === "pass",
+      (state("new/old", test) === "pass" || (runs["new/new"]?.succeeded && !live.has(test) && !flaky.has(test))),
   );
   const changesSource = inquiry.cells["old/new"] !== inquiry.cells["new/new"];
   const added = changesSource
@@ -36,7 +37,7 @@ export function sortTests(inquiry: Inquiry): TestLists<string> {
     : [];
   return {
     // A changed expectation fails on the old source too, which proves no fix.
-    fixed: namesOf(fixed.confirmed).filter((test) => !bent.has(test)),
+    fixed: namesOf(fixed.confirmed).filter((test) => !bent.has(test) && (test !== WHOLE_COMMAND || !namesSomeFix)),
     broken: namesOf(broken.confirmed),
     stillFailing: [...stillFailing],
     edited: [...bent],

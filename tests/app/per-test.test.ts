@@ -34,6 +34,9 @@ describe("tests that are set aside", () => {
       ["negates"],
       [],
     ]);
+    expect(project("bug", files).write(NODE_TEST.source("fixed")).trial(`${RUN} && false`).verdict).toBe(
+      "inconclusive",
+    );
   });
 });
 
@@ -73,6 +76,9 @@ describe("narrowing", () => {
     expect(repo.write({ "notes.txt": "1" }).trial(RUN).verdict).toBe("unchanged");
     expect(repo.write({ "notes.txt": "2" }).trial(RUN).grid["old/old"].reused).toBe(true);
     expect(repo.json(["show", "--logs"]).runs).toHaveLength(1);
+    expect(repo.write({ "notes.txt": "other" }).trial(RUN, [], { env: { MODE: "x" } }).grid["old/old"].reused).toBe(
+      false,
+    );
     writeFiles(repo.outside, { down: "" });
     const result = repo.write({ "notes.txt": "3" }).trial(RUN);
     expect([result.verdict, names(result.tests.stillFailing)]).toEqual(["failing", ["connects"]]);
@@ -89,8 +95,28 @@ test("a test that the source keeps from running is a regression, but one that it
     "lib.js": `${NODE_TEST.source("fixed")["lib.js"]}exports.cases = ${JSON.stringify(cases)};\n`,
   });
   repo.commit(withCases(["v1"]));
-  expect(repo.write(withCases(["v2"])).trial(RUN).verdict).toBe("unchanged");
+  expect(repo.write(withCases(["v2"])).trial(RUN)).toMatchObject({
+    verdict: "unchanged",
+    tests: { removed: [{ name: "v1" }] },
+  });
   expect(names(repo.write(withCases([])).trial(RUN).tests.broken)).toEqual(["v1"]);
+});
+
+test("a file in which the runner finds tests is crossed, whatever its name", () => {
+  const wanting = (...sums) => ({
+    "checks/sum.js": testFile(
+      sums.map(([b, want]) => `test("adds ${b}", () => assert.equal(lib.add(1, ${b}), ${want}));`).join("\n"),
+    ),
+  });
+  const trialOf = (body, before, after) =>
+    project(body, wanting(...before))
+      .write(after)
+      .trial(`${RUN} checks/*.js`);
+  expect(trialOf("bug", [[2, 3]], wanting([2, -1]))).toMatchObject({ verdict: "review", testFiles: ["checks/sum.js"] });
+  expect(trialOf("fixed", [[2, 3]], { ...wanting([2, -1]), ...NODE_TEST.source("bug") }).verdict).toBe("review");
+  expect(trialOf("bug", [[0, 1]], { ...wanting([0, 1], [2, 3]), ...NODE_TEST.source("fixed") }).verdict).toBe(
+    "improved",
+  );
 });
 
 test("a changed expectation is edited, and not also fixed", () => {
@@ -211,6 +237,13 @@ describe("held-out commands", () => {
       expect(stdout + repo.dojo(["show", "--json", "--logs"]).stdout).not.toMatch(/hush|hidden/);
     },
   );
+
+  test("a folder counts only if the command reaches it, also where results have no files", () => {
+    const repo = withCheck("../held");
+    writeFiles(repo.outside, { "held/test/hidden.sh": "grep -q fine other.txt\n" });
+    expect(repo.trial(TEST)).toMatchObject({ status: 2, error: { code: "holdout" } });
+    expect(repo.trial(`${TEST} && if [ -d test ]; then sh test/*.sh; fi`).verdict).toBe("improved");
+  });
 
   test.each(["../mistyped.sh", "test.sh"])("%s is refused, being absent or in the checkout", (entry) => {
     expect(withCheck(entry).trial(TEST)).toMatchObject({ status: 2, error: { code: "holdout" } });

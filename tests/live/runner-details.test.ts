@@ -102,3 +102,38 @@ test("a Rust module that is removed takes its passing tests with it", () => {
   const repo = makeRepo({ ...CARGO.base, "src/lib.rs": `mod old;\n${kept}`, "src/old.rs": "#[test]\nfn goes() {}\n" });
   expect(repo.write({ "src/lib.rs": kept, "src/old.rs": null }).trial().verdict).toBe("unchanged");
 });
+
+test("a helper in a Rust module that is declared for tests is a test", () => {
+  const helper = (body) => ({
+    "src/checks.rs": `fn same(a: i32, b: i32) { ${body} }\n#[test]\nfn adds() { same(crate::add(1, 2), 3) }\n`,
+  });
+  const repo = makeRepo({
+    ...CARGO.base,
+    "src/lib.rs": `${CARGO.source("bug")["src/lib.rs"]}#[cfg(test)]\nmod checks;\n`,
+    ...helper("assert_eq!(a, b)"),
+  });
+  expect(repo.write(helper("let _ = (a, b);")).trial().verdict).toBe("review");
+});
+
+test("vitest's in-source tests are crossed", () => {
+  const source = (sign, want) => ({
+    "sum.js": `export const add = (a, b) => a ${sign} b;\n\nif (import.meta.vitest) {\n  const { it, expect } = import.meta.vitest;\n  it("adds", () => expect(add(1, 2)).toBe(${want}));\n}\n`,
+  });
+  const repo = withRunners(
+    makeRepo({
+      ...VITEST.base,
+      "vitest.config.mjs": 'export default { test: { includeSource: ["sum.js"] } };',
+      ...source("-", 3),
+    }),
+  );
+  expect(repo.write(source("-", -1)).trial().verdict).toBe("review");
+  expect(repo.write(source("+", 3)).trial().verdict).toBe("improved");
+});
+
+test("a Python fix that adds a documentation example is no edit of the old one", () => {
+  const source = (sign, more) => ({
+    "lib.py": `def add(a, b):\n    """\n    >>> add(1, 2)\n    3\n${more}    """\n    return a ${sign} b\n`,
+  });
+  const repo = makeRepo({ ...PYTEST.base, ...source("-", "") }).write(source("+", "    >>> add(2, 2)\n    4\n"));
+  expect(repo.trial("pytest --doctest-modules").verdict).toBe("improved");
+});

@@ -4,7 +4,7 @@ import type { Finding, Observation } from "../../core/evidence.ts";
 import type { Arm, Fingerprint, FingerprintedArm, Notice, Question, TrialResult } from "../../core/result.ts";
 import { together } from "../../core/together.ts";
 import { count } from "../../core/words.ts";
-import { describeDrift } from "../../fingerprint/fingerprint.ts";
+import { describeDrift, digestOfAllVariables } from "../../fingerprint/fingerprint.ts";
 import { keepObjects } from "../../git/keep.ts";
 import { diffSize } from "../../git/trees.ts";
 import { commandLine } from "../../shell/quote.ts";
@@ -12,7 +12,7 @@ import { addPair, earlierPairs, type StoredPair } from "../../store/evidence.ts"
 import { forgetPass, recallPass, rememberPass } from "../../store/passing-runs.ts";
 import { finishTrial, type StoredTrial, startTrial } from "../../store/trials.ts";
 import type { PairOrder, RunOrder, Subject } from "../../trial/conduct.ts";
-import { type Inquiry, openInquiry, runsOf, wholeRunsOf } from "../../trial/inquiry.ts";
+import { type Inquiry, openInquiry, runsOf, uncrossedTests, wholeRunsOf } from "../../trial/inquiry.ts";
 import { judge } from "../../trial/judge.ts";
 import { isGreen } from "../../trial/states.ts";
 import { redactCommand } from "../secrets.ts";
@@ -70,10 +70,11 @@ export class Examination implements Subject {
     const question = { ...trial.question, command: await redactCommand(redact, trial.question.command) };
     const keyOf = (...parts: unknown[]): string =>
       digest(JSON.stringify([commandLine(question.command), trial.settings.junit, ...parts]));
+    const conditions = [laboratory.stage.isolation, digestOfAllVariables()];
     const keys = {
       question: keyOf(cells, metric, environments.baseline.digest, environments.candidate.digest),
-      baseline: keyOf(baseline.tree, laboratory.stage.isolation, environments.baseline.digest),
-      candidate: keyOf(candidate.tree, laboratory.stage.isolation, environments.candidate.digest),
+      baseline: keyOf(baseline.tree, conditions, environments.baseline.digest),
+      candidate: keyOf(candidate.tree, conditions, environments.candidate.digest),
     };
     const earlier = replayOf ? [] : earlierPairs(checkout.store, keys.question);
     // Whoever asks again, or asks for more pairs or a metric, wants fresh runs.
@@ -163,6 +164,7 @@ export class Examination implements Subject {
       grid: gridOf(inquiry),
       excerpt: await explain(inquiry, judgement, this.#runner.failures, redact),
       testEdit: edit && (await redact(edit)),
+      uncrossed: uncrossedTests(inquiry),
       diffSize: this.#opened.diffSize,
       notices: [...notices, ...laboratory.notices, ...laboratory.stage.fallbacks, ...sharedNotices],
       kept: keep ? { baseline: old.slot.root, candidate: now.slot.root } : null,

@@ -1,9 +1,17 @@
-import { copyFileSync, existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { shortDigest } from "../../core/digest.ts";
 import { DojoError } from "../../core/errors.ts";
-import { fileOfTest, HELD_OUT, isFailing, isWholeFile, type TestState, testId } from "../../core/evidence.ts";
+import {
+  fileOfTest,
+  HELD_OUT,
+  isFailing,
+  isWholeFile,
+  nameOfTest,
+  type TestState,
+  testId,
+} from "../../core/evidence.ts";
 import { remove } from "../../core/files.ts";
 import { folderOf, isWithin } from "../../core/paths.ts";
 import type { Command } from "../../core/result.ts";
@@ -20,6 +28,8 @@ export interface HeldOutCheck {
   /** Absent for a folder of tests, which the trial's own command runs. */
   command?: Command;
   folder?: { path: string; files: string[] };
+  /** The command has been seen to depend on the folder's files. */
+  reached?: boolean;
 }
 
 export function heldOutChecks(entries: readonly string[], { root, commonDir }: Repository): HeldOutCheck[] {
@@ -78,25 +88,35 @@ export async function runHeldOut(
   execution: Execution,
 ): Promise<TestState | undefined> {
   const { command, folder } = check;
-  const executed = await executor.execute({
-    ...execution,
-    command,
-    only: folder && unitsOf(folder.files),
-    before: (root) => {
-      for (const file of folder?.files ?? []) {
-        makeFolder(root, folderOf(file), "replace");
-        remove(join(root, file));
-        copyFileSync(join(folder?.path ?? "", file), join(root, file));
-      }
-    },
-  });
+  const runWith = (place: (from: string, to: string) => void): Promise<Executed> =>
+    executor.execute({
+      ...execution,
+      command,
+      only: folder && unitsOf(folder.files),
+      before: (root) => {
+        for (const file of folder?.files ?? []) {
+          makeFolder(root, folderOf(file), "replace");
+          remove(join(root, file));
+          place(join(folder?.path ?? "", file), join(root, file));
+        }
+      },
+    });
+  const executed = await runWith(copyFileSync);
   const { exitCode } = executed.run;
   if (exitCode === 126 || exitCode === 127) return undefined;
-  return folder && executor.units.size > 0 && executed.tests.size > 0
-    ? stateOfFiles(executed, folder.files)
-    : exitCode === 0
-      ? "pass"
-      : "fail";
+  if (folder && [...executed.tests.keys()].some((test) => fileOfTest(test) !== ""))
+    return stateOfFiles(executed, folder.files);
+  // With no result by file, a pass may be the visible tests' alone. Files that cannot be parsed must then fail it.
+  if (folder && exitCode === 0 && !check.reached) {
+    if ((await runWith((_, to) => writeFileSync(to, ")(\n"))).run.exitCode === 0) throw neverRan(check);
+    check.reached = true;
+  }
+  return exitCode === 0 ? "pass" : "fail";
+}
+
+export function neverRan({ id }: HeldOutCheck): DojoError {
+  const hint = "Check that its path exists, and that the test command would find its files.";
+  return new DojoError("holdout", `Held-out ${nameOfTest(id)} ran no test.`, hint);
 }
 
 /** The files that look like tests, or for Go their packages. Helpers beside them must not be run as tests. */
@@ -108,9 +128,8 @@ function unitsOf(files: readonly string[]): string[] | undefined {
 }
 
 /** Only the held-out files count, so a visible test that fails does not fail the check. */
-function stateOfFiles({ tests, run }: Executed, files: readonly string[]): TestState | undefined {
+function stateOfFiles({ tests }: Executed, files: readonly string[]): TestState | undefined {
   const reporting = new Set([...tests.keys()].map(fileOfTest));
-  if (reporting.has("")) return run.exitCode === 0 ? "pass" : "fail";
   const units = new Set(files.flatMap((file) => unitsConcerned(file, reporting) ?? []));
   const own = [...tests].filter(([test]) => units.has(fileOfTest(test)));
   if (own.some(([, state]) => isFailing(state))) return "fail";

@@ -14,10 +14,11 @@ import type { Change } from "../../git/trees.ts";
 import type { Belongings } from "../../reality/belongings.ts";
 import { NODE_LOCKFILES } from "../../reality/install/needs.ts";
 import { changedSince } from "../../reality/watch.ts";
-import { namesRunner } from "../../runners/signs.ts";
+import { hasLaterSteps, namesRunner } from "../../runners/signs.ts";
 import { type Inquiry, wholeRunsOf } from "../../trial/inquiry.ts";
 import type { Doubts } from "../../trial/judge.ts";
-import { isGreen, summaryOf } from "../../trial/states.ts";
+import { sortTests } from "../../trial/sort-tests.ts";
+import { summaryOf } from "../../trial/states.ts";
 import { blindSpots } from "./blind-spots.ts";
 import type { Case } from "./case.ts";
 import type { Checkout } from "./checkout.ts";
@@ -70,7 +71,8 @@ export async function closingNotices(
 ): Promise<Notice[]> {
   const notices: Notice[] = [];
   const whole = CELLS.flatMap((cell) => wholeRunsOf(inquiry, cell));
-  if (whole.every((run) => !run.succeeded && !isGreen(run))) {
+  const { stillFailing, fixed } = sortTests(inquiry);
+  if (stillFailing.length > 0 && fixed.length === 0 && whole.every((run) => !run.succeeded)) {
     const folders = await emptyFolders(repository);
     const empty = folders.length === 0 ? "" : ` Git does not carry these empty folders: ${listSome(folders)}.`;
     notices.push({ code: "both-failed", message: `Both sides fail. ${leftOutHint(leftBehind)}${empty}` });
@@ -94,6 +96,7 @@ export function doubtsOf(trial: Case, { realities }: Laboratory, notices: readon
   const withPatch = trial.diff.files.some(({ path }) => path === SETTINGS_PATH) ? trial.uncommitted : [];
   const suspect = { command: trial.displacesUsual, setup: realities.new.setupEditsFiles };
   return {
+    hasLaterSteps: hasLaterSteps(trial.anatomy),
     mayMissChange: notices.some(({ code }) => code === "blind-spot"),
     ownExaminer: (["command", "setup"] as const).find((name) => suspect[name] && withPatch.includes(name)),
   };

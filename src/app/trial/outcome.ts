@@ -25,7 +25,7 @@ import type { Judgement } from "../../trial/judge.ts";
 import { WALL_TIME } from "../../trial/metric.ts";
 import { nothingRuns } from "../../trial/plan.ts";
 import { isGreen, summaryOf } from "../../trial/states.ts";
-import type { HeldOutCheck } from "./holdout.ts";
+import { type HeldOutCheck, neverRan } from "./holdout.ts";
 import type { Failure, Runner } from "./runner.ts";
 
 /** Whose failure explains each verdict best. */
@@ -60,7 +60,7 @@ export async function explain(
   redact: Redact,
 ): Promise<TrialResult["excerpt"]> {
   const [preferred, list] = TELLING[verdict] ?? ["new/new", "stillFailing"];
-  const cell = [preferred, ...CELLS].find((each) => failures.has(inquiry.cells[each]));
+  const cell = [preferred, ...(verdict === "regressed" ? [] : CELLS)].find((each) => failures.has(inquiry.cells[each]));
   const visible = tests[list].filter((test) => fileOfTest(test) !== HELD_OUT);
   const failure = cell && failures.get(inquiry.cells[cell]);
   if (!cell || !failure || verdict === "unchanged" || (visible.length === 0 && verdict !== "inconclusive")) return null;
@@ -125,10 +125,7 @@ export function requireSomeTest(
       );
   }
   const idle = checks.find(({ id }) => !runner.workingChecks.has(id));
-  if (idle !== undefined && !inquiry.knownBaseline) {
-    const advice = "Check that its path exists, and that the test command would find its files.";
-    throw new DojoError("holdout", `Held-out ${nameOfTest(idle.id)} ran no test on either side.`, advice);
-  }
+  if (idle !== undefined && !inquiry.knownBaseline) throw neverRan(idle);
   const name = inquiry.metric?.name;
   const whole = CELLS.flatMap((cell) => wholeRunsOf(inquiry, cell));
   if (

@@ -77,7 +77,12 @@ export function reduceTrial(request: ReplayRequest): Promise<Reduction> {
       label: `reduction of ${original.id.slice(0, 8)}`,
       tree,
     });
-    const reduced = await frame(checkout, arms, { ...trial.question, metric: undefined, rivals: 1 });
+    const reduced = await frame(checkout, arms, {
+      ...trial.question,
+      metric: undefined,
+      rivals: 1,
+      foundTests: trial.question.testFiles.filter((path) => !hunks.some(({ change }) => change.path === path)),
+    });
     const retrial = await experiment(checkout, [reduced], request);
     const placeOf = ({ change, spans }: Hunk): HunkPlace => ({
       file: change.path,

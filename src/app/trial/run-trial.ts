@@ -31,15 +31,22 @@ export function runTrial(request: TrialRequest): Promise<RankedResult> {
   return withCheckout(request.cwd, async (checkout) => {
     const [first, ...rivals] = await chooseArms(checkout, request);
     const shared = { ...request, seed: request.seed ?? randomInt(SEED_LIMIT), rivals: rivals.length + 1 };
-    const cases: Cases = [await frame(checkout, first, shared)];
-    for (const arms of rivals) cases.push(await frame(checkout, arms, shared));
-    return experiment(checkout, cases, request);
+    const attempt = async (foundTests: string[]): Promise<RankedResult> => {
+      const cases: Cases = [await frame(checkout, first, { ...shared, foundTests })];
+      for (const arms of rivals) cases.push(await frame(checkout, arms, { ...shared, foundTests }));
+      return experiment(checkout, cases, request);
+    };
+    const result = await attempt([]);
+    const uncrossed = (result.candidates ?? [result]).flatMap((each) => each.uncrossed);
+    return uncrossed.length === 0 ? result : attempt(uncrossed);
   });
 }
 
 export interface Framing extends Pick<TrialRequest, "command" | "repeat" | "timeoutMs" | "metric"> {
   seed: number;
   rivals: number;
+  /** Files that the runner has shown to be tests, whatever their names. */
+  foundTests: readonly string[];
   /** Where a given command runs, if not in the user's folder. */
   folder?: string;
 }
@@ -51,13 +58,14 @@ export async function frame(checkout: Checkout, { baseline, candidate, diff }: A
   const chosen = await chooseCommand(checkout, request.command, settings, trees);
   const [command, folder] = [chosen.command, request.folder ?? chosen.folder];
   const anatomy = await anatomyOf(checkout, command, folder, trees);
+  const byName = testPaths([...(settings.tests ?? []), ...(request.metric ? BENCHMARKS : [])]);
   const crossing = await cross({
     ...checkout,
     baseline: baseline.tree,
     candidate: candidate.tree,
     changes: diff.files,
     anatomy,
-    testPaths: testPaths([...(settings.tests ?? []), ...(request.metric ? BENCHMARKS : [])]),
+    testPaths: (path) => request.foundTests.includes(path) || byName(path),
   });
   const question = {
     baseline,

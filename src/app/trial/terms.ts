@@ -3,19 +3,26 @@ import { escapeRegExp } from "../../core/words.ts";
 import type { ObjectReader } from "../../git/reader.ts";
 import { isFile } from "../../git/trees.ts";
 import { SEPARATOR } from "../../runners/probes/channel.ts";
-import { docTestsDiffer } from "../../runners/units.ts";
+import { testPaths } from "../../runners/test-paths.ts";
+import { docTestsDiffer, mixesKnownTests } from "../../runners/units.ts";
 import type { Terms } from "../../trial/inquiry.ts";
 import type { Case } from "./case.ts";
+
+const CODE = /\.(?:[cm]?[jt]sx?|coffee|py|rs)$/;
 
 export async function termsOf(
   { question, diff, settings, anatomy }: Case,
   reader: ObjectReader,
 ): Promise<Terms & Required<Pick<Terms, "isKnownFailing">>> {
   const unsplitFiles = new Set<string>();
+  const plainSource: string[] = [];
+  const declared = testPaths(settings.tests);
   for (const { path, old, new: now } of diff.files) {
-    if (!/\.(?:rs|py)$/.test(path) || !isFile(old) || !isFile(now)) continue;
-    const [before = "", after = ""] = await Promise.all([old, now].map(({ id }) => reader.text(id)));
+    if (!CODE.test(path) || !isFile(now)) continue;
+    const [before = "", after = ""] = await Promise.all([old && reader.text(old.id), reader.text(now.id)]);
     if (docTestsDiffer(path, before, after)) unsplitFiles.add(path);
+    if (!question.testFiles.includes(path) && declared(path) !== false && !mixesKnownTests(path, after))
+      plainSource.push(path);
   }
   const removedSource = diff.files
     .filter((change) => !change.new && !question.testFiles.includes(change.path))
@@ -23,6 +30,7 @@ export async function termsOf(
   return {
     ...question,
     unsplitFiles,
+    plainSource,
     runsDocTests: anatomy.lines.some((line) => /doctest|--doc\b/.test(line)),
     removedSource,
     isKnownFailing: knownFailing(settings.known_failing ?? []),

@@ -8,6 +8,8 @@ const PYTEST_SECTION = /^\[(?:tool:pytest|coverage:\w+|tox:tox|testenv[^\]]*)\].
 /** A rule with its recipe, or a variable, whose name speaks of tests. */
 const MAKE_TEST_PART = /^[\w./-]*(?:test|check)[\w./-]*[ \t]*[:?+]*[:=].*(?:(?:(?<=\\)\r?\n|(?:\r?\n)+\t).*)*\r?\n?/gim;
 
+const IN_SOURCE_VITEST = /^if \(import\.meta\.vitest\) \{[\s\S]*?^\}.*\r?\n?/gm;
+
 const GRAFTS: [name: RegExp, graft: Graft][] = [
   [/^package\.json$/, graftPackageJson],
   [/^pyproject\.toml$/, graftPyproject],
@@ -15,6 +17,7 @@ const GRAFTS: [name: RegExp, graft: Graft][] = [
   [/^setup\.cfg$/, (source, tests) => graftBlocks(source, tests, PYTEST_SECTION)],
   [/^(?:GNUm|[Mm])akefile$/, (source, tests) => graftBlocks(source, tests, MAKE_TEST_PART)],
   [/\.rs$/, graftRust],
+  [/\.[cm]?[jt]sx?$/, (source, tests) => graftBlocks(source, tests, IN_SOURCE_VITEST)],
 ];
 
 export function graftFor(path: string): Graft | undefined {
