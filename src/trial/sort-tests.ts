@@ -9,9 +9,10 @@ export function sortTests(inquiry: Inquiry): TestLists<string> {
   const directions = [broken, edited, fixed];
   const namesOf = (tallies: Tally[]): string[] => tallies.map(({ test }) => test);
   const live = new Set(directions.flatMap(({ confirmed, open }) => namesOf([...confirmed, ...open])));
-  const liveFiles = new Set([...live].map(fileOfTest));
+  // A file's own failure is told by its broken tests, where it has some.
+  const brokenFiles = new Set(namesOf([...broken.confirmed, ...broken.open]).map(fileOfTest));
   const failed = failedOnCandidate(inquiry).filter(
-    (test) => !live.has(test) && !(isWholeFile(test) && liveFiles.has(fileOfTest(test))),
+    (test) => !live.has(test) && !(isWholeFile(test) && brokenFiles.has(fileOfTest(test))),
   );
   const isKnown = (test: string): boolean => inquiry.isKnownFailing?.(test) ?? false;
   const stillFailing = new Set(failed.filter((test) => !isKnown(test) && !passedInWholeRun(inquiry, "new/new", test)));

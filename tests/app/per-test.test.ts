@@ -136,6 +136,18 @@ test("tests of one name are told apart by suite and occurrence", () => {
   expect(result.tests.fixed).toEqual([{ name: "sums > adds #2", file: "test/add.test.js" }]);
 });
 
+test("a file that still fails outside its tests is not excused by a fix in it", () => {
+  const body =
+    'test("adds", () => assert.equal(lib.add(1, 2), 3));\ntest.describe("rest", () => { test.after(() => assert.fail()); test("idle", () => {}); });';
+  const result = project("bug", { "test/add.test.js": testFile(body) })
+    .write(NODE_TEST.source("fixed"))
+    .trial(RUN);
+  expect([result.verdict, result.tests.stillFailing]).toEqual([
+    "partial",
+    [{ name: "(the file as a whole)", file: "test/add.test.js" }],
+  ]);
+});
+
 test("a failing step after the tests is one more test", () => {
   const result = project("fixed").write({ "lint-error": "" }).trial(`${RUN} && test ! -e lint-error`);
   expect([result.verdict, result.tests.broken]).toEqual([
