@@ -1,6 +1,6 @@
 import { DURATION_EXAMPLES, parseDurationMs } from "../core/duration.ts";
 import { DojoError } from "../core/errors.ts";
-import type { Command, MetricSpec } from "../core/result.ts";
+import { type Command, type MetricSpec, WALL_TIME } from "../core/result.ts";
 
 export const FORMATS = ["text", "json", "markdown"] as const;
 
@@ -46,7 +46,7 @@ export class Flags {
         "No metric was named.",
         "Add --metric time, or --metric NAME for a number that the command prints.",
       );
-    const [, amount, percent] = effect ?? (name === "time" ? ["", "5", "%"] : ["", "0", ""]);
+    const [, amount, percent] = effect ?? (name === WALL_TIME ? ["", "5", "%"] : ["", "0", ""]);
     return { name, higherIsBetter, leastEffect: Number(amount), relative: percent === "%" };
   }
 

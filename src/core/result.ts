@@ -34,6 +34,9 @@ export const TEST_LISTS = [
 ] as const;
 export type TestLists<T = TestName> = Record<(typeof TEST_LISTS)[number], T[]>;
 
+/** The one metric that Dojo measures itself. */
+export const WALL_TIME = "time";
+
 export interface MetricSpec {
   name: string;
   higherIsBetter: boolean;

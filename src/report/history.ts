@@ -3,10 +3,8 @@ import { formatDuration } from "../core/duration.ts";
 import type { Question, RunRecord, TrialResult, TrialSummary } from "../core/result.ts";
 import { listSome } from "../core/words.ts";
 import { commandLine } from "../shell/quote.ts";
-import { harmless, oneLine, type Paint, shortId, VERDICT_STYLES } from "./paint.ts";
+import { harmless, oneLine, type Paint, shortId, VERDICT_STYLES, VERDICT_WIDTH } from "./paint.ts";
 import { questionRows, type Row, renderRows, renderTrial } from "./trial.ts";
-
-const VERDICT_WIDTH = "inconclusive".length;
 
 export function renderLog(trials: readonly TrialSummary[], paint: Paint): string {
   if (trials.length === 0) return "No trial yet. Run `dojo trial`.";

@@ -14,6 +14,8 @@ export const VERDICT_STYLES: Record<Verdict, Style> = {
   inconclusive: "yellow",
 };
 
+export const VERDICT_WIDTH = "inconclusive".length;
+
 export function isTerminal(stream: NodeJS.WriteStream): boolean {
   return Boolean(stream.isTTY) && process.env.TERM !== "dumb";
 }

@@ -7,6 +7,7 @@ import {
   type TestLists,
   type TestName,
   type TrialResult,
+  WALL_TIME,
 } from "../core/result.ts";
 import { count } from "../core/words.ts";
 import { commandLine } from "../shell/quote.ts";
@@ -50,7 +51,8 @@ export function quotesOf({ excerpt, testEdit }: TrialResult): { title: string; t
 }
 
 export function describeMetric({ name, baseline, candidate, leastEffect, relative }: MetricResult): string {
-  const show = (value: number): string => (name === "time" ? formatDuration(value) : `${Number(value.toPrecision(4))}`);
+  const show = (value: number): string =>
+    name === WALL_TIME ? formatDuration(value) : `${Number(value.toPrecision(4))}`;
   const side = (spread: Spread | null): string =>
     spread ? `${show(spread.median)} (${show(spread.lowerQuartile)} to ${show(spread.upperQuartile)})` : "not measured";
   const runs = count(candidate?.runs ?? 0, "run");

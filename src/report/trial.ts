@@ -3,7 +3,7 @@ import type { Question, RankedResult, TrialResult } from "../core/result.ts";
 import { count, listSome } from "../core/words.ts";
 import { commandLine } from "../shell/quote.ts";
 import { renderGrid } from "./grid.ts";
-import { harmless, oneLine, type Paint, renderDiff, shortId, VERDICT_STYLES } from "./paint.ts";
+import { harmless, oneLine, type Paint, renderDiff, shortId, VERDICT_STYLES, VERDICT_WIDTH } from "./paint.ts";
 import { describeMetric, headlineOf, quotesOf, testListsOf } from "./parts.ts";
 
 export type Row = [label: string, text: string];
@@ -51,7 +51,7 @@ export function factRows(result: TrialResult): Row[] {
 
 function renderRanking({ candidates = [] }: RankedResult, paint: Paint): string[] {
   return candidates.map(({ id, verdict, candidate, diffSize }, at) => {
-    const outcome = paint(VERDICT_STYLES[verdict], verdict.padEnd("inconclusive".length));
+    const outcome = paint(VERDICT_STYLES[verdict], verdict.padEnd(VERDICT_WIDTH));
     return `${at + 1}. ${shortId(id)}  ${outcome}  ${oneLine(candidate.label)}  ${paint("dim", `(${count(diffSize, "line")})`)}`;
   });
 }

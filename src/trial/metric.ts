@@ -1,11 +1,9 @@
 import type { Cell } from "../core/cells.ts";
 import type { Difference, Finding, Observation } from "../core/evidence.ts";
-import type { MetricResult, MetricSpec } from "../core/result.ts";
+import { type MetricResult, type MetricSpec, WALL_TIME } from "../core/result.ts";
 import { spreadOf } from "../stats/spread.ts";
 import { type Inquiry, type Pair, standings, wholeRunsOf } from "./inquiry.ts";
 import { isGreen } from "./states.ts";
-
-export const WALL_TIME = "time";
 
 /** Both sides are measured with the new tests, so that editing a benchmark cannot pass for a gain. */
 export function metricDifferences(inquiry: Inquiry, pair: Pair): Difference[] {

@@ -7,6 +7,7 @@ import {
   isWholeFile,
   nameOfTest,
   type TestState,
+  testId,
   WHOLE_COMMAND,
 } from "../core/evidence.ts";
 import { unitsConcerned } from "../runners/units.ts";
@@ -44,7 +45,7 @@ function testsWorthALook({ runs }: View): Set<string> {
       );
       if (state !== "pass" || lacking) tests.add(test);
     }
-    for (const file of run.scope && summaryOf(run).aborted ? run.scope : []) tests.add(`${file}\0`);
+    for (const file of run.scope && summaryOf(run).aborted ? run.scope : []) tests.add(testId(file, ""));
   }
   return tests;
 }

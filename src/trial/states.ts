@@ -5,6 +5,7 @@ import {
   isWholeFile,
   type Observation,
   type TestState,
+  testId,
   WHOLE_COMMAND,
 } from "../core/evidence.ts";
 
@@ -50,7 +51,7 @@ export function stateIn(run: Observation | undefined, test: string): TestState |
   const reported = run.tests.get(test);
   if (reported !== undefined) return reported;
   const file = fileOfTest(test);
-  if (summary.aborted || isFailing(run.tests.get(`${file}\0`))) return "error";
+  if (summary.aborted || isFailing(run.tests.get(testId(file, "")))) return "error";
   return isWholeFile(test) && summary.files.has(file) ? "pass" : "not-run";
 }
 

@@ -155,7 +155,8 @@ export class Examination implements Subject {
     const { old, new: now } = laboratory.realities;
     const result: TrialResult = {
       id: this.#id,
-      ...{ ...judgement, ...question, metric: judgement.metric },
+      ...question,
+      ...judgement,
       tests: nameTests(judgement.tests, line),
       pairs: inquiry.pairs.length,
       isolation: laboratory.stage.isolation,

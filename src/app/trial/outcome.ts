@@ -16,13 +16,13 @@ import {
   type TestName,
   type TrialResult,
   type Verdict,
+  WALL_TIME,
 } from "../../core/result.ts";
 import { lastLines } from "../../core/words.ts";
 import type { Redact } from "../../process/redact.ts";
 import { excerptOf } from "../../report/excerpt.ts";
 import { type Inquiry, runsOf, viewOf, wholeRunsOf } from "../../trial/inquiry.ts";
 import type { Judgement } from "../../trial/judge.ts";
-import { WALL_TIME } from "../../trial/metric.ts";
 import { nothingRuns } from "../../trial/plan.ts";
 import { isGreen, summaryOf } from "../../trial/states.ts";
 import { type HeldOutCheck, neverRan } from "./holdout.ts";

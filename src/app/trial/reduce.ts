@@ -1,8 +1,9 @@
 import { DojoError } from "../../core/errors.ts";
 import { type Observation, WHOLE_COMMAND } from "../../core/evidence.ts";
 import { nameOf } from "../../core/paths.ts";
-import type { TrialResult } from "../../core/result.ts";
+import type { TestLists, TrialResult, Verdict } from "../../core/result.ts";
 import { type Hunk, hunksBetween, treeWith } from "../../git/hunks.ts";
+import { shortId } from "../../report/paint.ts";
 import { commandLine } from "../../shell/quote.ts";
 import { findTrial } from "../../store/trials.ts";
 import { minimize } from "../../trial/minimize.ts";
@@ -21,6 +22,12 @@ import { frame } from "./run-trial.ts";
 
 /** Every subset runs with the candidate's dependencies, so no run could tell whether these are needed. */
 const ALWAYS_KEPT = /^(?:package\.json|pyproject\.toml|requirements.*\.txt|.*[.-]lock(?:\.json|\.yaml)?|go\.sum)$/;
+
+const DECIDED_BY: Partial<Record<Verdict, keyof TestLists>> = {
+  improved: "fixed",
+  partial: "fixed",
+  regressed: "broken",
+};
 
 export interface HunkPlace {
   file: string;
@@ -47,10 +54,8 @@ export function reduceTrial(request: ReplayRequest): Promise<Reduction> {
   return withCheckout(request.cwd, async (checkout) => {
     const original = findTrial(checkout.store, request.id);
     const { result } = original;
-    const decisive =
-      (result?.verdict === "regressed"
-        ? result.tests.broken
-        : /^(?:improved|partial)$/.test(result?.verdict ?? "") && result?.tests.fixed) || [];
+    const list = result && DECIDED_BY[result.verdict];
+    const decisive = result && list ? result.tests[list] : [];
     if (result === undefined || decisive.length === 0) {
       const hint = "Reduce a trial in which tests were fixed or broken.";
       throw new DojoError(
@@ -74,7 +79,7 @@ export function reduceTrial(request: ReplayRequest): Promise<Reduction> {
     const tree = await treeWith(checkout.vault, checkout.reader, cells["old/new"], kept);
     const arms = await armsOf(checkout, baseline, {
       ...candidate,
-      label: `reduction of ${original.id.slice(0, 8)}`,
+      label: `reduction of ${shortId(original.id)}`,
       tree,
     });
     const reduced = await frame(checkout, arms, {

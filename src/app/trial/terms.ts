@@ -10,10 +10,7 @@ import type { Case } from "./case.ts";
 
 const CODE = /\.(?:[cm]?[jt]sx?|coffee|py|rs)$/;
 
-export async function termsOf(
-  { question, diff, settings, anatomy }: Case,
-  reader: ObjectReader,
-): Promise<Terms & Required<Pick<Terms, "isKnownFailing">>> {
+export async function termsOf({ question, diff, settings, anatomy }: Case, reader: ObjectReader): Promise<Terms> {
   const unsplitFiles = new Set<string>();
   const plainSource: string[] = [];
   const declared = testPaths(settings.tests);
