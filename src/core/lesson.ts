@@ -1,0 +1,71 @@
+export const LESSON_STATUSES = ["candidate", "proven", "stale", "refuted", "imported", "retired"] as const;
+export type LessonStatus = (typeof LESSON_STATUSES)[number];
+
+/** A procedure of several steps, which run in one shell. */
+export interface Skill {
+  /** Lower-case letters, digits and single hyphens, at most 64. */
+  name: string;
+  steps: string[];
+}
+
+/** What a patch trial showed. */
+export interface Fix {
+  /** The test command. */
+  command: string;
+  /** Some of the tests that it fixed. */
+  tests: string[];
+  /** The source files that it changed. */
+  files: string[];
+  /** Where the fault was, by a line of the baseline. */
+  trigger: { file: string; code: string } | null;
+  /** The digest of the diff. */
+  digest: string;
+}
+
+/** What a lesson asserts. It names no author and no time, so the same claim always has the same id. */
+export interface Claim {
+  /** One line. */
+  insight: string;
+  /** Globs from the repository's root. */
+  scope: string[];
+  /** Shell lines. A patch lesson has neither; a skill's `prefer` is its steps, and it may lack `avoid`. */
+  avoid: string | null;
+  prefer: string | null;
+  check: string | null;
+  /** Brings about the situation before each run. */
+  given: string | null;
+  /** Where the commands run, from the root. */
+  folder: string;
+  watch: string[];
+  skill: Skill | null;
+  fix: Fix | null;
+}
+
+/** The first of the grounds on which a lesson stands. */
+export interface Basis {
+  at: string;
+  /** Null where a person promoted it in place of a trial. */
+  trial: string | null;
+  pairs: number;
+}
+
+export interface Lesson extends Claim {
+  /** 64 hex digits. */
+  id: string;
+  status: LessonStatus;
+  /** Why it has that status. */
+  reason: string;
+  /** Null unless a confirmed trial stands behind it. */
+  confidence: number | null;
+  trials: string[];
+  basis: Basis | null;
+  /** A person wrote its prose or has read it. */
+  reviewed: boolean;
+  /** What has changed since the proof of a stale lesson. */
+  drift: string[];
+}
+
+/** Long enough to stay unique among a hundred thousand lessons. */
+export function lessonLabel(id: string): string {
+  return id.slice(0, 12);
+}
