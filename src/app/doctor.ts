@@ -1,19 +1,22 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { checkoutSettings } from "../config/load.ts";
-import { SETTINGS_PATH } from "../config/settings.ts";
+import { SETTINGS_PATH } from "../config/paths.ts";
+import { userSettings } from "../config/user.ts";
+import { digest } from "../core/digest.ts";
 import { DojoError, messageOf } from "../core/errors.ts";
 import type { Check } from "../core/result.ts";
-import { count } from "../core/words.ts";
+import { count, listSome } from "../core/words.ts";
 import { requireHead } from "../git/refs.ts";
 import { findRepository, homeOf, OLDEST_GIT, type Repository } from "../git/repository.ts";
 import { git } from "../git/run.ts";
 import { which } from "../process/which.ts";
 import { cacheFolder, usableCache } from "../reality/cache.ts";
-import { whyNotMounted } from "../reality/probe.ts";
+import { whyNoSandbox, whyNotMounted } from "../reality/probe.ts";
 import { callsIn } from "../shell/calls.ts";
 import { commandLine } from "../shell/quote.ts";
 import { openExistingStore, openStore, storePath } from "../store/open.ts";
+import { allRecords } from "../store/records.ts";
 import { usualCommandHere } from "./project.ts";
 import { redactorFor } from "./secrets.ts";
 
@@ -48,6 +51,7 @@ export async function examineSetup(cwd: string): Promise<Check[]> {
     });
     if (checks.at(-1)?.status === "ok") await check("command", () => examineCommand(found));
     await check("store", () => examineStore(found));
+    if (checks.at(-1)?.status === "ok") await check("records", () => examineRecords(found));
   }
   const cache = usableCache(found ? [found.root] : []);
   const unusable = `${cacheFolder()} cannot hold realities, so every trial starts cold. Point XDG_CACHE_HOME at a writable folder outside the checkout.`;
@@ -56,6 +60,10 @@ export async function examineSetup(cwd: string): Promise<Check[]> {
     await check("isolation", async () => {
       const obstacle = await whyNotMounted(cache);
       return ok(obstacle === undefined ? "mounted" : `portable; the faster mounted tier is not available: ${obstacle}`);
+    });
+    await check("sandbox", async () => {
+      const obstacle = await whyNoSandbox(cache, userSettings().sandbox_read ?? []);
+      return obstacle === undefined ? ok("works") : warn(`${obstacle.message} ${obstacle.hint}`);
     });
   }
   return checks;
@@ -92,6 +100,23 @@ function examineStore(repository: Repository): Finding {
     if (verdict !== "ok")
       return { status: "problem", detail: `${path} is damaged. Move it aside and Dojo starts a new one.` };
     return ok(count(store.prepare<[], number>("SELECT count(*) FROM trials").pluck().get() ?? 0, "trial"));
+  } finally {
+    store.close();
+  }
+}
+
+function examineRecords(repository: Repository): Finding {
+  const store = openExistingStore(homeOf(repository));
+  try {
+    let total = 0;
+    const altered: string[] = [];
+    for (const { id, text } of allRecords(store)) {
+      total++;
+      if (digest(text) !== id) altered.push(id.slice(0, 12));
+    }
+    if (altered.length === 0) return ok(`${count(total, "record")} of lessons, each true to its digest`);
+    const detail = `Altered since they were written: ${listSome(altered)}. Move the store aside, and \`dojo sync\` brings back what was shared.`;
+    return { status: "problem", detail };
   } finally {
     store.close();
   }

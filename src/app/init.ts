@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { stringify } from "smol-toml";
 import { checkoutSettings } from "../config/load.ts";
-import { SETTINGS_PATH } from "../config/settings.ts";
+import { SETTINGS_PATH } from "../config/paths.ts";
 import type { Command } from "../core/result.ts";
 import { findRepository } from "../git/repository.ts";
 import { commandLine, quote } from "../shell/quote.ts";

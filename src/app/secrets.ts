@@ -2,11 +2,10 @@ import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { listFolder, readText } from "../core/files.ts";
 import { nameOf } from "../core/paths.ts";
-import type { Command } from "../core/result.ts";
+import type { Question } from "../core/result.ts";
 import { type Redact, redactor } from "../process/redact.ts";
 import { secretValues, type Variables } from "../process/secrets.ts";
-
-const HOLDS_VARIABLES = /^\.env|^\.npmrc$/;
+import { HOLDS_VARIABLES } from "../reality/belongings.ts";
 
 export function readEnvFiles(root: string, paths: readonly string[]): Map<string, Variables> {
   const files = paths.filter((path) => HOLDS_VARIABLES.test(nameOf(path)));
@@ -19,6 +18,12 @@ export function redactorFor(root: string, carried: readonly string[] = []): Reda
   return redactor(secretValues([process.env, ...readEnvFiles(root, [...real, ...carried]).values()]));
 }
 
-export async function redactCommand(redact: Redact, command: Command): Promise<Command> {
-  return typeof command === "string" ? redact(command) : Promise.all(command.map(redact));
+/** The question as it may be stored. A lesson's own commands are known to hold no secret, but its reset may. */
+export async function redactQuestion(redact: Redact, question: Question): Promise<Question> {
+  const { command, contest } = question;
+  return {
+    ...question,
+    command: typeof command === "string" ? await redact(command) : await Promise.all(command.map(redact)),
+    ...(contest?.reset && { contest: { ...contest, reset: await redact(contest.reset) } }),
+  };
 }

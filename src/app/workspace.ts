@@ -48,6 +48,20 @@ export async function withWorkspace<T>(cwd: string, use: (workspace: Workspace) 
   }
 }
 
+/** For commands whose whole point is what they store, so that no stand-in will do. */
+export async function withLedger<T>(
+  cwd: string,
+  use: (ledger: Pick<Workspace, "repository" | "vault" | "store">) => Promise<T>,
+): Promise<T> {
+  const repository = await findRepository(cwd);
+  const places = openPlaces(repository, homeOf(repository));
+  try {
+    return await use({ repository, ...places });
+  } finally {
+    places.store.close();
+  }
+}
+
 /** For commands that only look at the record. */
 export async function withRecord<T>(
   cwd: string,

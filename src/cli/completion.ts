@@ -1,21 +1,25 @@
 import { refNames, trialLog } from "../app/history.ts";
+import { listLessons } from "../app/lesson/browse.ts";
+import { lessonLabel } from "../core/lesson.ts";
 import { shortId } from "../report/paint.ts";
-import { COMMANDS } from "./command-table.ts";
+import { commandIn } from "./table/index.ts";
 
 const MOST_IDS = 20;
+
+const LOOK_UPS = {
+  refs: refNames,
+  trials: async (cwd: string) => (await trialLog(cwd, MOST_IDS)).map(({ id }) => shortId(id)),
+  lessons: async (cwd: string) => (await listLessons({ cwd, agent: undefined }, [], MOST_IDS)).map(({ id }) => lessonLabel(id)),
+};
 
 /** Values for the word being typed, or undefined where commands and flags are wanted. With none, the shell offers files. */
 export async function valuesFor(words: readonly string[]): Promise<string[] | undefined> {
   const [previous = "", current = ""] = words.slice(-2);
-  const command = COMMANDS[words.find((word) => word in COMMANDS) ?? ""];
-  const option = command?.options[previous.replace(/^--/, "")];
-  if (command === undefined || current.startsWith("-")) return undefined;
-  try {
-    if (option?.type === "string")
-      return option.offers === "refs" ? await refNames(process.cwd()) : [...(option.offers ?? [])];
-    return command.argument && (await trialLog(process.cwd(), MOST_IDS)).map(({ id }) => shortId(id));
-  } catch {
-    // Outside a repository there is nothing to offer.
-    return [];
-  }
+  const { spec } = commandIn(words.slice(0, -1));
+  if (spec === undefined || "commands" in spec || current.startsWith("-")) return undefined;
+  const option = spec.options[previous.replace(/^--/, "")];
+  const taker = option?.type === "string" ? option : spec.argument;
+  const offers = taker && (taker.offers ?? []);
+  // Outside a repository there is nothing to offer.
+  return typeof offers === "string" ? LOOK_UPS[offers](process.cwd()).catch(() => []) : offers && [...offers];
 }

@@ -16,6 +16,17 @@ export class Flags {
     return this.#values[name] === true;
   }
 
+  /** True for `--name`, false for `--no-name`. */
+  toggle(name: string): boolean | undefined {
+    const value = this.#values[name];
+    return typeof value === "boolean" ? value : undefined;
+  }
+
+  refuse(names: readonly string[], when: string): void {
+    const given = names.find((name) => this.#values[name] !== undefined);
+    if (given) throw new DojoError("usage", `--${given} cannot be used ${when}.`, "Leave it out.");
+  }
+
   text(name: string): string | undefined {
     const value = this.#values[name];
     if (Array.isArray(value)) throw new DojoError("usage", `--${name} was given more than once.`, "Give it once.");

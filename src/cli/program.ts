@@ -1,8 +1,9 @@
-import yargs from "yargs";
+import yargs, { type Argv } from "yargs";
 import manifest from "../../package.json" with { type: "json" };
 import { DojoError } from "../core/errors.ts";
-import { COMMANDS } from "./command-table.ts";
 import { Flags } from "./flags.ts";
+import { COMMANDS, commandIn } from "./table/index.ts";
+import type { CommandSpec, Commands } from "./table/spec.ts";
 
 export async function runCli(args: string[]): Promise<number> {
   let exitCode = 0;
@@ -25,34 +26,13 @@ export async function runCli(args: string[]): Promise<number> {
     .wrap(Math.min(100, process.stdout.columns || 100))
     .fail((message, error) => {
       if (error && error.name !== "YError") throw error;
-      const name = args[0] ?? "";
-      const spec = COMMANDS[name];
-      const dashes = spec?.takesCommand ? " A command to run goes after two dashes: -- npm test" : "";
-      throw new DojoError(
-        "usage",
-        message.replace(/(?<![.?])$/, "."),
-        `See \`dojo ${spec ? `${name} ` : ""}--help\`.${dashes}`,
-      );
+      const { names, spec } = commandIn(args);
+      const dashes = spec && "takesCommand" in spec ? " A command to run goes after two dashes: -- npm test" : "";
+      throw new DojoError("usage", message.replace(/(?<![.?])$/, "."), `See \`${["dojo", ...names].join(" ")} --help\`.${dashes}`);
     });
-  for (const [name, spec] of Object.entries(COMMANDS)) {
-    const usage = spec.argument ? `${name} [${spec.argument.name}]` : name;
-    program.command(
-      usage,
-      spec.describe,
-      (command) => {
-        command.usage(
-          `${spec.describe}.\n\nUsage: dojo ${usage} [options]${spec.takesCommand ? " [-- COMMAND...]" : ""}`,
-        );
-        if (spec.argument) command.positional(spec.argument.name, { type: "string", describe: spec.argument.describe });
-        for (const [option, { type, describe, short }] of Object.entries(spec.options)) {
-          command.option(option, { type, describe, alias: short, requiresArg: type === "string" });
-        }
-      },
-      async (values) => {
-        exitCode = await (await spec.load()).run(new Flags(values));
-      },
-    );
-  }
+  declare(program, "dojo", COMMANDS, async (spec, flags) => {
+    exitCode = await (await spec.load()).run(flags);
+  });
   // yargs tells this form of the function by its four parameters.
   const complete = async (
     _word: string,
@@ -66,4 +46,27 @@ export async function runCli(args: string[]): Promise<number> {
   };
   await program.completion("completion", "Print a completion script for bash or zsh", complete).parseAsync();
   return exitCode;
+}
+
+function declare(program: Argv, parent: string, commands: Commands, run: (spec: CommandSpec, flags: Flags) => Promise<void>): void {
+  for (const [name, spec] of Object.entries(commands)) {
+    if ("commands" in spec) {
+      program.command(name, spec.describe, (group) => {
+        group.usage(`${spec.describe}.\n\nUsage: ${parent} ${name} COMMAND`);
+        declare(group.demandCommand(1, `Name one of ${Object.keys(spec.commands).join(", ")}`), `${parent} ${name}`, spec.commands, run);
+      });
+      continue;
+    }
+    const { argument, describe, options, takesCommand } = spec;
+    const word = `${argument?.name}${argument?.several ? ".." : ""}`;
+    const usage = argument ? `${name} ${argument.required ? `<${word}>` : `[${word}]`}` : name;
+    const build = (command: Argv): void => {
+      command.usage(`${describe}.\n\nUsage: ${parent} ${usage} [options]${takesCommand ? " [-- COMMAND...]" : ""}`);
+      if (argument) command.positional(argument.name, { type: "string", describe: argument.describe });
+      for (const [option, { type, describe, short }] of Object.entries(options)) {
+        command.option(option, { type, describe, alias: short, requiresArg: type === "string" });
+      }
+    };
+    program.command(usage, describe, build, (values) => run(spec, new Flags(values)));
+  }
 }

@@ -1,5 +1,7 @@
 import type { RunOptions } from "../app/trial/case.ts";
+import type { Attempt } from "../core/provenance.ts";
 import { EXIT_CODES, type TrialResult, VERDICTS } from "../core/result.ts";
+import { renderAttempt } from "../report/lessons.ts";
 import { renderMarkdown } from "../report/markdown.ts";
 import { showProgress } from "../report/progress.ts";
 import { renderTrial } from "../report/trial.ts";
@@ -9,7 +11,7 @@ import { print } from "./output.ts";
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** Runs a trial with progress on stderr. The first Ctrl-C ends it in good order, and a second ends it at once. */
-export async function attended<T>(flags: Flags, run: (options: RunOptions) => Promise<T>): Promise<T> {
+export async function attended<T>(flags: Flags, run: (options: RunOptions, makeRoom: () => void) => Promise<T>): Promise<T> {
   const options = {
     cwd: process.cwd(),
     isolation: flags.choice("isolation", ["auto", "portable"]),
@@ -21,7 +23,7 @@ export async function attended<T>(flags: Flags, run: (options: RunOptions) => Pr
   for (const signal of STOP_SIGNALS) process.once(signal, interrupt);
   const progress = await showProgress(process.stderr);
   try {
-    return await run({ ...options, signal: interruption.signal, onProgress: progress.update });
+    return await run({ ...options, signal: interruption.signal, onProgress: progress.update }, progress.pause);
   } finally {
     progress.stop();
     for (const signal of STOP_SIGNALS) process.off(signal, interrupt);
@@ -29,11 +31,12 @@ export async function attended<T>(flags: Flags, run: (options: RunOptions) => Pr
 }
 
 /** Runs a trial, prints its result, and returns the exit code of its verdict. */
-export async function reportTrial(flags: Flags, run: (options: RunOptions) => Promise<TrialResult>): Promise<number> {
+export async function reportTrial(flags: Flags, run: (options: RunOptions) => Promise<TrialResult & { lesson?: Attempt }>): Promise<number> {
   const required = flags.choice("require", VERDICTS);
   const format = flags.format();
   const result = await attended(flags, run);
-  print(flags, result, (trial, paint) => (format === "markdown" ? renderMarkdown(trial) : renderTrial(trial, paint)));
+  print(flags, result, (trial, paint) =>
+    format === "markdown" ? renderMarkdown(trial) : [renderTrial(trial, paint), ...(trial.lesson ? [renderAttempt(trial.lesson, paint)] : [])].join("\n\n"));
   if (required === undefined) return EXIT_CODES[result.verdict];
   return result.verdict === required ? 0 : EXIT_CODES[result.verdict] || 1;
 }

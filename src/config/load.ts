@@ -2,10 +2,11 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { readText } from "../core/files.ts";
 import { parseSettings } from "./parse.ts";
-import { SETTINGS_PATH, type Settings } from "./settings.ts";
+import { SETTINGS_PATH } from "./paths.ts";
+import { type Settings } from "./settings.ts";
 
 /** These judge a candidate, so the baseline's win: a patch cannot choose its own examiner. */
-const JUDGING = ["command", "setup", "tests", "known_failing", "junit", "holdout"] as const;
+const JUDGING = ["command", "setup", "tests", "known_failing", "junit", "holdout", "checks"] as const;
 
 export interface TrialSettings {
   settings: Settings;
@@ -27,6 +28,7 @@ export function trialSettings(root: string, baselineText: string | undefined): T
     ...checkout,
     // Excusing a test is never the patch's to do, even where the baseline says nothing.
     known_failing: undefined,
+    checks: undefined,
     tests: checkout.tests?.filter((pattern) => !pattern.startsWith("!")),
     ...Object.fromEntries(committed.map((name) => [name, baseline[name]])),
   };

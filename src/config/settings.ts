@@ -1,11 +1,11 @@
 import * as z from "zod/mini";
+import { CLIENTS } from "../core/clients.ts";
 import { DURATION_EXAMPLES, parseDurationMs } from "../core/duration.ts";
 
-export const SETTINGS_PATH = ".hardknock/config.toml";
 export const MOST_REPEATS = 1000;
 
 const text = (error: string) => z.string({ error }).check(z.regex(/\S/, { error }));
-const list = (error: string) => z.array(text(error), { error });
+export const list = (error: string) => z.array(text(error), { error });
 
 const COMMAND = 'a shell line such as "npm test", or a list such as ["npm", "test"]';
 const command = z.union([text(COMMAND), list(COMMAND).check(z.minLength(1, { error: COMMAND }))], { error: COMMAND });
@@ -18,6 +18,9 @@ const duration = z.pipe(
 
 const REPEAT = `a whole number from 1 to ${MOST_REPEATS}`;
 
+const TOKENS = "a whole number from 100 to 100000";
+const CLIENT_LIST = `a list of some of ${CLIENTS.map((name) => `"${name}"`).join(", ")}`;
+
 /** Each error names what the setting takes. Durations come out in milliseconds. */
 export const settingsSchema = z.partial(
   z.strictObject({
@@ -27,10 +30,13 @@ export const settingsSchema = z.partial(
     known_failing: list('a list of test names or files such as ["test/slow.test.js"]'),
     junit: text('a path or pattern such as "reports/*.xml"'),
     holdout: list('a list of commands or paths such as ["~/checks/my-project"]'),
+    checks: list('a list of shell lines such as ["./scripts/healthy.sh"]'),
     carry: list('a list of patterns such as ["config/local.json"]'),
     variables: list('a list of names such as ["DATABASE_URL"]'),
     timeout: duration,
     repeat: z.int({ error: REPEAT }).check(z.gte(1, { error: REPEAT }), z.lte(MOST_REPEATS, { error: REPEAT })),
+    clients: z.array(z.enum(CLIENTS, { error: CLIENT_LIST }), { error: CLIENT_LIST }),
+    context_tokens: z.int({ error: TOKENS }).check(z.gte(100, { error: TOKENS }), z.lte(100_000, { error: TOKENS })),
     isolation: z.enum(["auto", "portable"], { error: '"auto" or "portable"' }),
   }),
 );

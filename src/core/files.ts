@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { chmodSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, lstatSync, readdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { systemCodeOf } from "./errors.ts";
 
@@ -53,4 +53,10 @@ export function openUp(path: string): void {
   for (const entry of readdirSync(path, { withFileTypes: true })) {
     if (entry.isDirectory()) openUp(join(path, entry.name));
   }
+}
+
+/** Resolves the links in a path whose end may not exist yet. */
+export function realPathOf(path: string): string {
+  const parent = join(path, "..");
+  return ifPresent(() => realpathSync(path)) ?? join(realPathOf(parent), path.slice(parent.length));
 }

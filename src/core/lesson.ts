@@ -69,3 +69,21 @@ export interface Lesson extends Claim {
 export function lessonLabel(id: string): string {
   return id.slice(0, 12);
 }
+
+export type LessonBrief = Pick<Lesson, "id" | "status" | "insight">;
+
+export interface Synced {
+  remote: string;
+  dryRun: boolean;
+  signed: boolean;
+  received: LessonBrief[];
+  sent: LessonBrief[];
+  /** What `--push` would have sent. */
+  unsent: LessonBrief[];
+  /** In a dry run, all that would leave. */
+  records: unknown[] | undefined;
+  heldBack: (LessonBrief & { reason: string })[];
+  setAside: { name: string; reason: string }[];
+  /** An allowed-signers file that does not count, since it is in the checkout. */
+  refusedSigners: string | null;
+}

@@ -1,4 +1,5 @@
 import type { Cell, CellTrees } from "./cells.ts";
+import type { Contest, Scores } from "./contest.ts";
 
 export const EXIT_CODES = {
   regressed: 1,
@@ -102,6 +103,7 @@ export interface Notice {
     | "evidence-carried"
     | "evidence-outdated"
     | "exit-code-only"
+    | "no-lesson"
     | "not-recorded"
     | "own-install"
     | "portable-fallback"
@@ -126,6 +128,8 @@ export interface Question {
   /** How many candidates were chosen among, this one included. */
   rivals: number;
   metric: MetricSpec | null;
+  sandbox?: boolean;
+  contest?: Contest;
 }
 
 export interface TrialResult extends Omit<Question, "baseline" | "candidate" | "metric"> {
@@ -143,6 +147,8 @@ export interface TrialResult extends Omit<Question, "baseline" | "candidate" | "
   candidate: FingerprintedArm;
   tests: TestLists;
   grid: Record<Cell, CellSummary>;
+  /** How each command of a contest fared. */
+  scores?: Scores;
   /** The end of the log that explains the verdict. */
   excerpt: { cell: Cell; text: string } | null;
   /** For a `review`, the change to the tests, as a patch. */

@@ -15,3 +15,8 @@ export function escapeRegExp(text: string): string {
 export function lastLines(text: string, most: number): string {
   return text.trimEnd().split("\n").slice(-most).join("\n");
 }
+
+/** No amount of evidence is shown as certainty. */
+export function describeConfidence(confidence: number): string {
+  return `confidence ${Math.min(confidence, 0.99).toFixed(2)}`;
+}

@@ -15,6 +15,9 @@ export interface FingerprintSources {
   setup: string | undefined;
   /** Digests only. */
   heldOut: string;
+  sandboxed: boolean;
+  /** The commands that a lesson's trial runs beside its own. Redacted. */
+  contest: string | undefined;
   toolchain: Facts;
   /** A description of each installed folder, by its path. */
   installed: Facts;
@@ -30,7 +33,7 @@ const LOCKFILES = `package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.loc
 const ALWAYS_DECLARED = ["TZ", "LANG", "LC_ALL", "NODE_ENV", "NODE_OPTIONS"];
 
 export async function takeFingerprint(sources: FingerprintSources): Promise<Fingerprint> {
-  const { folder, command, setup, heldOut } = sources;
+  const { folder, command, setup, heldOut, sandboxed, contest } = sources;
   const portable = (text: string): string => withoutAbsolutePaths(text, sources.checkout);
   const parts = {
     platform: partOf({ system: process.platform, kernel: release().split(/[.-]/, 2).join("."), processor: machine() }),
@@ -42,6 +45,8 @@ export async function takeFingerprint(sources: FingerprintSources): Promise<Fing
       folder: folder || ".",
       ...(setup && { setup: portable(setup) }),
       ...(heldOut && { holdout: heldOut }),
+      ...(sandboxed && { sandbox: "on" }),
+      ...(contest && { contest: shortDigest(portable(contest)) }),
     }),
   };
   const digests = Object.entries(parts).map(([name, part]) => `${name} ${part.digest}`);

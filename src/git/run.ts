@@ -57,7 +57,7 @@ export async function git(args: readonly string[], options: GitOptions): Promise
 }
 
 /** Git's own words for a failure, on one line. */
-export function complaintOf({ stderr }: ToolResult): string {
+export function complaintOf({ stderr }: Pick<ToolResult, "stderr">): string {
   const lines = stderr.split("\n").filter((line) => line.trim() !== "");
   const errors = lines.filter((line) => /^(?:fatal|error): /.test(line));
   return (errors.length > 0 ? errors : lines)

@@ -30,9 +30,10 @@ export function baseOf(glob: string): string {
   return folderOf(glob.split(WILD, 1)[0] ?? "");
 }
 
-/** The text in which every path that a glob matches ends. */
-export function tailOf(glob: string): string {
-  return (/[^*?}]*$/.exec(glob)?.[0] ?? "").replace(/^\//, "");
+/** The longest text that every path which a glob matches must hold. */
+export function needleOf(glob: string): string {
+  const literals = glob.split(/\/?\*\*\/?|\{.*\}|[*?]/);
+  return literals.reduce((longest, each) => (each.length > longest.length ? each : longest));
 }
 
 /** Only `*`, `**`, `?` and `{a,b}` are special, since real paths hold brackets, as in app/(shop)/[id]. */

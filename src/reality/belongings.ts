@@ -23,6 +23,7 @@ export interface Belongings {
   leftBehind: string[];
 }
 
+export const HOLDS_VARIABLES = /^\.env|^\.npmrc$/;
 const ENV_FILE = /^\.env(?:$|[._-])(?!.*(?:example|sample|template|dist)$)/;
 const CARRIED_NAME = /^(?:\.env.*|\.npmrc|\.python-version|\.nvmrc|\.tool-versions)$/;
 const DEPENDENCY_PATH =
@@ -62,6 +63,11 @@ export async function belongingsOf(
     carried: [...carried],
     leftBehind: rest.filter((path) => !carried.has(path) && !CLUTTER.test(path)),
   };
+}
+
+/** What a sandbox may be given: nothing that usually holds secrets. */
+export function withoutSecrets(carried: readonly string[]): string[] {
+  return carried.filter((path) => !HOLDS_VARIABLES.test(nameOf(path)));
 }
 
 /** The installed folders among some paths that Git does not track. */

@@ -1,13 +1,11 @@
-import { accessSync, constants, mkdirSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
-import { isAbsolute, join } from "node:path";
-import { ifPresent } from "../core/files.ts";
+import { accessSync, constants, mkdirSync } from "node:fs";
+import { realPathOf } from "../core/files.ts";
+import { ownFolder } from "../core/home.ts";
 import { isWithin } from "../core/paths.ts";
 
 /** Holds one pool of realities for each repository. */
 export function cacheFolder(): string {
-  const chosen = process.env.XDG_CACHE_HOME;
-  return join(chosen && isAbsolute(chosen) ? chosen : join(homedir(), ".cache"), "dojo");
+  return ownFolder("XDG_CACHE_HOME", ".cache");
 }
 
 /** Makes the cache folder and returns its real path, or undefined where realities cannot live in it. */
@@ -22,10 +20,4 @@ export function usableCache(checkouts: readonly string[]): string | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** Resolves the links in a path whose end may not exist yet. */
-function realPathOf(path: string): string {
-  const parent = join(path, "..");
-  return ifPresent(() => realpathSync(path)) ?? join(realPathOf(parent), path.slice(parent.length));
 }

@@ -2,8 +2,9 @@ import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { shortDigest } from "../core/digest.ts";
 import { ifPresent, readText } from "../core/files.ts";
+import { readConfig } from "../git/config.ts";
 import type { Repository } from "../git/repository.ts";
-import { git, splitNul } from "../git/run.ts";
+import { git } from "../git/run.ts";
 
 /** What a reality's own repository takes over from the user's. */
 export interface GitState {
@@ -19,16 +20,12 @@ const PERSONAL = /^(?:user\.(?:name|email)|remote\..+\.(?:url|fetch))$/;
 const SHARED_FILES = ["shallow", "info/exclude", "info/attributes"];
 
 export async function readGitState({ root, gitDir, commonDir, objectFormat }: Repository): Promise<GitState> {
-  const [refs, listing] = await Promise.all([
+  const [refs, settings] = await Promise.all([
     git(["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes"], {
       cwd: root,
     }),
-    git(["config", "-z", "--list"], { cwd: root }),
+    readConfig(root),
   ]);
-  const settings = splitNul(listing).map((line): [string, string] => {
-    const [name = "", ...value] = line.split("\n");
-    return [name, value.length === 0 ? "true" : value.join("\n")];
-  });
   const copied = settings.filter(([name]) => SHAPES_FILES.test(name) || PERSONAL.test(name));
   // A push from a reality could land in the user's real remote.
   const noPush = copied.flatMap(([name]): [string, string][] =>
@@ -51,6 +48,11 @@ export async function readGitState({ root, gitDir, commonDir, objectFormat }: Re
     config: [...format, ["gc.auto", "0"] as [string, string], ...copied, ...noPush].map(configLine).join(""),
     checkoutKey: shortDigest(JSON.stringify(shaping)),
   };
+}
+
+/** A remote's URL may hold a token. */
+export function withoutRemotes(state: GitState): GitState {
+  return { ...state, config: state.config.replace(/^\[remote .*\n.*\n/gm, "") };
 }
 
 export interface PrivateRepository {

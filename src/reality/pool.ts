@@ -1,9 +1,8 @@
 import { join } from "node:path";
-import type { Side } from "../core/cells.ts";
 import { shortDigest } from "../core/digest.ts";
 import { listFolder } from "../core/files.ts";
 import type { Repository } from "../git/repository.ts";
-import { readSlotState, Slot } from "./slot.ts";
+import { type Role, readSlotState, Slot } from "./slot.ts";
 
 export const INSTALLS = "installs";
 
@@ -19,7 +18,7 @@ export function slotsIn(pool: string): string[] {
 }
 
 /** Takes the free slot that last served this side, since its files and build cache are the nearest. */
-export function claimSlot(pool: string, side: Side): Slot {
+export function claimSlot(pool: string, side: Role): Slot {
   const ranked = slotsIn(pool)
     .map((dir) => ({ dir, state: readSlotState(dir) }))
     .filter(({ state }) => state?.side === side && !state.kept)
@@ -33,7 +32,7 @@ export function claimSlot(pool: string, side: Side): Slot {
   return claim(Slot.create(pool), side);
 }
 
-function claim(slot: Slot, side: Side): Slot {
+function claim(slot: Slot, side: Role): Slot {
   slot.update({ busy: true, side });
   return slot;
 }

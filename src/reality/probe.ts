@@ -1,6 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { DojoError } from "../core/errors.ts";
+import { runBounded } from "../process/bounded.ts";
+import { redactor } from "../process/redact.ts";
 import { MountRefused, mayMount, runMounted } from "./mounts.ts";
+import { Sandbox } from "./sandbox/sandbox.ts";
 import { Slot } from "./slot.ts";
 
 const PROBE_TIMEOUT_MS = 10_000;
@@ -24,6 +28,24 @@ export async function whyNotMounted(cache: string): Promise<string | undefined> 
     return run.exitCode === 0 ? undefined : run.output.trim();
   } catch (error) {
     if (error instanceof MountRefused) return error.message;
+    throw error;
+  } finally {
+    slot.discard();
+  }
+}
+
+/** Why there is no sandbox here, or undefined if there is. */
+export async function whyNoSandbox(cache: string, readable: readonly string[]): Promise<DojoError | undefined> {
+  const slot = Slot.create(join(cache, "probe"));
+  try {
+    mkdirSync(slot.root);
+    const sandbox = await Sandbox.open({ hidden: [], readable, binFolders: [], redact: redactor([]) });
+    await sandbox.verify(({ command, timeoutMs }) =>
+      runBounded(sandbox.confine(command, slot, slot.root, { moved: [], aliases: [] }), { cwd: slot.root, env: process.env, timeoutMs }),
+    );
+    return undefined;
+  } catch (error) {
+    if (error instanceof DojoError && error.code === "no_sandbox") return error;
     throw error;
   } finally {
     slot.discard();

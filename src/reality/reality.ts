@@ -9,11 +9,12 @@ import { type BoundedRun, runBounded } from "../process/bounded.ts";
 import type { Dependency } from "./belongings.ts";
 import { checkOut, retargetLinks, slotIndex, slotOptions } from "./checkout.ts";
 import { realityArgv, realityEnvironment } from "./environment.ts";
-import { writePrivateRepository } from "./git-state.ts";
+import { withoutRemotes, writePrivateRepository } from "./git-state.ts";
 import { mirror } from "./mirror.ts";
 import { layersOf, type Mounts, runMounted, visibleObjectDirs } from "./mounts.ts";
-import { writePythonRedirect } from "./python-redirect.ts";
+import { pythonRedirectOf, writePythonRedirect } from "./python-redirect.ts";
 import { type Moves, movesOf } from "./relocate.ts";
+import type { Openings } from "./sandbox/sandbox.ts";
 import { rollBack, type Savepoint, takeSavepoint } from "./savepoint.ts";
 import { makeFolder, scan } from "./scan.ts";
 import type { Slot } from "./slot.ts";
@@ -38,6 +39,10 @@ export interface Launch {
   /** Called just before the command starts, with its environment. It returns variables to add. */
   prepare?(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
   onOutput?(chunk: Buffer): void;
+  /** What a sandbox must let this run reach. "none" is for the user's own committed code. */
+  walls?: Openings | "none";
+  /** The reality need not be reset afterwards. */
+  leavesNoTrace?: boolean;
 }
 
 /** A disposable worktree. Every run in it starts from the same state. */
@@ -52,6 +57,7 @@ export class Reality {
   #untouched = false;
   #afterSetup: Savepoint | undefined;
   #mounts: Mounts | undefined;
+  #borrowed: { from: string; to: string }[] = [];
 
   constructor(stage: Stage, slot: Slot) {
     this.slot = slot;
@@ -83,7 +89,7 @@ export class Reality {
     const key = this.#keyOf(contents, isolation);
     if (this.#untouched && this.#filledFor === key) return;
     const { slot } = this;
-    const { vault, gitState, carried, symlinks } = this.#stage;
+    const { vault, gitState, carried, symlinks, sandbox } = this.#stage;
     const { repository } = vault;
     this.#filledFor = undefined;
     this.#afterSetup = undefined;
@@ -96,8 +102,10 @@ export class Reality {
 
     const mounts = { checkout: repository.root, overlays, objectDirs: [vault.objectsDir, ...vault.borrowed] };
     this.#mounts = isolation === "mounted" ? mounts : undefined;
-    const alternates = this.#mounts ? visibleObjectDirs(slot, mounts) : mounts.objectDirs;
-    writePrivateRepository(repository, gitState, { ...contents, root: slot.root, index: slotIndex(slot), alternates });
+    const alternates = this.#mounts || sandbox?.movesFolders ? visibleObjectDirs(slot, mounts) : mounts.objectDirs;
+    this.#borrowed = alternates.map((to, n) => ({ from: this.#mounts ? to : (mounts.objectDirs[n] ?? to), to }));
+    const state = sandbox ? withoutRemotes(gitState) : gitState;
+    writePrivateRepository(repository, state, { ...contents, root: slot.root, index: slotIndex(slot), alternates });
     const main = mainCheckoutOf(repository);
     writePythonRedirect(slot, main === undefined ? this.#moves : [...this.#moves, [main, slot.root]]);
     this.#filledFor = key;
@@ -105,14 +113,24 @@ export class Reality {
   }
 
   /** Runs a command in the slot as it now is. */
-  launch({ command, folder, timeoutMs, prepare, onOutput }: Launch): Promise<BoundedRun> {
+  launch({ command, folder, timeoutMs, prepare, onOutput, walls = {}, leavesNoTrace }: Launch): Promise<BoundedRun> {
     const { slot } = this;
-    this.#untouched = false;
+    const { sandbox, signal } = this.#stage;
+    if (!leavesNoTrace) this.#untouched = false;
     makeFolder(slot.root, folder, "replace");
     const cwd = join(slot.root, folder);
-    const env = { ...realityEnvironment(slot, this.#moves), PWD: cwd };
-    const bounds = { cwd, env: { ...env, ...prepare?.(env) }, timeoutMs, onOutput, signal: this.#stage.signal };
-    const argv = realityArgv(command, slot, this.#moves);
+    let env: NodeJS.ProcessEnv = { ...realityEnvironment(slot, this.#moves), PWD: cwd };
+    let argv = realityArgv(command, slot, this.#moves);
+    if (sandbox && walls !== "none") env = sandbox.environment(env, slot);
+    const bounds = { cwd, env: { ...env, ...prepare?.(env) }, timeoutMs, onOutput, signal };
+    if (sandbox && walls !== "none") {
+      argv = sandbox.confine(argv, slot, cwd, {
+        writable: walls.writable,
+        readable: [pythonRedirectOf(slot), ...(walls.readable ?? [])],
+        moved: this.#borrowed,
+        aliases: this.#moves.map(([name]) => name),
+      });
+    }
     return this.#mounts ? runMounted(slot, this.#mounts, argv, bounds) : runBounded(argv, bounds);
   }
 

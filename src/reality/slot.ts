@@ -7,13 +7,16 @@ import { readText, remove, writeAtomically } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
 import type { Holding } from "./strays.ts";
 
+export type Role = Side | `sandboxed ${Side}`;
+
 export interface SlotState {
   /** Still set after a crash. A Git process of the dead owner may then be writing here, so the slot is dropped. */
   busy: boolean;
   /** Left for the user to inspect. */
   kept: boolean;
   usedAt: number;
-  side?: Side;
+  /** Whose files it holds. What sandboxed code leaves in a build cache must never run outside the sandbox. */
+  side?: Role;
   holding?: Holding;
 }
 

@@ -5,6 +5,7 @@ import type { ObjectReader } from "../git/reader.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Vault } from "../git/vault.ts";
 import type { GitState } from "./git-state.ts";
+import type { Sandbox } from "./sandbox/sandbox.ts";
 import type { Scan } from "./scan.ts";
 
 /** What the realities of one trial share. */
@@ -14,6 +15,7 @@ export interface Stage {
   gitState: GitState;
   /** Falls to portable, for the rest of the trial, when mounts are refused or get in the command's way. */
   isolation: Isolation;
+  sandbox: Sandbox | undefined;
   carried: readonly string[];
   symlinks: readonly string[];
   setup: Command | undefined;

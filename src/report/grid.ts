@@ -1,10 +1,14 @@
 import type { Cell } from "../core/cells.ts";
+import { CONTESTANT_NAMES, CONTESTANTS, type Scores } from "../core/contest.ts";
 import type { CellSummary, TrialResult } from "../core/result.ts";
 import type { Paint, Style } from "./paint.ts";
 
 const COLUMN_GAP = 4;
 
-export function renderGrid({ grid }: TrialResult, paint: Paint): string[] {
+export function renderGrid({ grid, scores }: TrialResult, paint: Paint): string[] {
+  if (scores) {
+    return describeContestants(scores).map(({ name, text, style }) => `${paint("dim", name.padEnd(14))} ${paint(style, text)}`);
+  }
   const width =
     Math.max("old tests".length, ...Object.values(grid).map((cell) => describeSummary(cell).text.length)) + COLUMN_GAP;
   const cellText = (cell: Cell, padding: number): string => {
@@ -17,6 +21,13 @@ export function renderGrid({ grid }: TrialResult, paint: Paint): string[] {
       (side) => `${paint("dim", `${side} source`)}  ${cellText(`${side}/old`, width)}${cellText(`${side}/new`, 0)}`,
     ),
   ];
+}
+
+export function describeContestants(scores: Scores): { name: string; text: string; style: Style }[] {
+  return CONTESTANTS.filter((each) => scores[each].runs > 0).map((each) => {
+    const { runs, failed } = scores[each];
+    return { name: CONTESTANT_NAMES[each], ...describeSummary({ runs, passed: runs - failed, timedOut: 0, reused: false, tests: null }) };
+  });
 }
 
 export function describeSummary({ runs, passed, timedOut, tests }: CellSummary): { text: string; style: Style } {

@@ -1,4 +1,4 @@
-import { describeCell } from "../core/cells.ts";
+import { type Contest, describeRun } from "../core/contest.ts";
 import { formatDuration } from "../core/duration.ts";
 import type { Question, RunRecord, TrialResult, TrialSummary } from "../core/result.ts";
 import { listSome } from "../core/words.ts";
@@ -41,10 +41,10 @@ export function renderUnfinished(question: Question, paint: Paint): string {
 }
 
 /** A log that repeats an earlier one is printed once. */
-export function renderRuns(runs: readonly RunRecord[], paint: Paint): string {
+export function renderRuns(runs: readonly RunRecord[], contest: Contest | undefined, paint: Paint): string {
   const firstWith = new Map<string, string>();
   const sections = runs.map((run) => {
-    const name = `pair ${run.pair}, ${describeCell(run.cell)}${run.scope ? `, only ${oneLine(listSome(run.scope, 3))}` : ""}`;
+    const name = `pair ${run.pair}, ${describeRun(run.cell, contest)}${run.scope ? `, only ${oneLine(listSome(run.scope, 3))}` : ""}`;
     const ending = run.timedOut ? "timed out" : run.exitCode === null ? "killed" : `exit ${run.exitCode}`;
     const heading = paint(
       run.passed ? "green" : "red",
@@ -58,7 +58,7 @@ export function renderRuns(runs: readonly RunRecord[], paint: Paint): string {
   return sections.join("\n\n");
 }
 
-function localTime(iso: string): string {
+export function localTime(iso: string): string {
   const time = new Date(iso);
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
 }

@@ -1,6 +1,6 @@
 import type { RankedResult } from "../core/result.ts";
 import { count } from "../core/words.ts";
-import { describeSummary } from "./grid.ts";
+import { describeContestants, describeSummary } from "./grid.ts";
 import { harmless, oneLine, shortId } from "./paint.ts";
 import { describeMetric, headlineOf, quotesOf, testListsOf } from "./parts.ts";
 import { factRows } from "./trial.ts";
@@ -10,7 +10,7 @@ const LONGEST_NAME = 300;
 
 /** For a pull request. All that comes from the repository or its output stands in code, where it cannot be markup or a mention. */
 export function renderMarkdown(result: RankedResult): string {
-  const { grid, metric, candidates = [] } = result;
+  const { grid, scores, metric, candidates = [] } = result;
   const rows = (["old", "new"] as const).map(
     (side) =>
       `| **${side} source** | ${describeSummary(grid[`${side}/old`]).text} | ${describeSummary(grid[`${side}/new`]).text} |`,
@@ -26,7 +26,9 @@ export function renderMarkdown(result: RankedResult): string {
   return [
     `### Dojo: ${result.verdict}`,
     metric ? code(headlineOf(result)) : headlineOf(result),
-    ["| | old tests | new tests |", "|---|---|---|", ...rows].join("\n"),
+    scores
+      ? describeContestants(scores).map(({ name, text }) => `- **${name}** ${text}`).join("\n")
+      : ["| | old tests | new tests |", "|---|---|---|", ...rows].join("\n"),
     ...lists,
     metric ? code(describeMetric(metric)) : "",
     ...quotesOf(result).map(({ title, text, isDiff }) => `${title}:\n\n${fenced(text, isDiff ? "diff" : "text")}`),

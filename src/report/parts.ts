@@ -1,4 +1,4 @@
-import { describeCell } from "../core/cells.ts";
+import { describeRun } from "../core/contest.ts";
 import { formatDuration } from "../core/duration.ts";
 import {
   type MetricResult,
@@ -9,7 +9,7 @@ import {
   type TrialResult,
   WALL_TIME,
 } from "../core/result.ts";
-import { count } from "../core/words.ts";
+import { count, describeConfidence } from "../core/words.ts";
 import { commandLine } from "../shell/quote.ts";
 
 // What the text and Markdown reports both say.
@@ -26,16 +26,16 @@ const LIST_LABELS: Record<keyof TestLists, string> = {
 };
 
 export function headlineOf({ reason, confidence }: TrialResult): string {
-  return confidence === null ? reason : `${reason} (confidence ${Math.min(confidence, 0.99).toFixed(2)})`;
+  return confidence === null ? reason : `${reason} (${describeConfidence(confidence)})`;
 }
 
 /** Where the command is the only test, the headline has said it all. */
 export function testListsOf(
-  { tests, command }: TrialResult,
+  { tests, command, contest }: TrialResult,
   most: number,
 ): { label: string; shown: TestName[]; more: number }[] {
   const line = commandLine(command);
-  if (Object.values(tests).every((list) => list.every(({ name }) => name === line))) return [];
+  if (contest?.check || Object.values(tests).every((list) => list.every(({ name }) => name === line))) return [];
   return TEST_LISTS.filter((list) => tests[list].length > 0).map((list) => ({
     label: LIST_LABELS[list],
     shown: tests[list].slice(0, most),
@@ -43,9 +43,9 @@ export function testListsOf(
   }));
 }
 
-export function quotesOf({ excerpt, testEdit }: TrialResult): { title: string; text: string; isDiff: boolean }[] {
+export function quotesOf({ excerpt, testEdit, contest }: TrialResult): { title: string; text: string; isDiff: boolean }[] {
   return [
-    ...(excerpt ? [{ title: `from the log (${describeCell(excerpt.cell)})`, text: excerpt.text, isDiff: false }] : []),
+    ...(excerpt ? [{ title: `from the log (${describeRun(contest && excerpt.cell === "old/new" ? "old/old" : excerpt.cell, contest)})`, text: excerpt.text, isDiff: false }] : []),
     ...(testEdit ? [{ title: "the change to the tests", text: testEdit, isDiff: true }] : []),
   ];
 }

@@ -36,6 +36,7 @@ export function factRows(result: TrialResult): Row[] {
   const ran = [
     `${count(result.pairs, "pair")} in ${formatDuration(result.durationMs)}`,
     result.isolation,
+    ...(result.sandbox ? ["sandboxed"] : []),
     ...(Object.values(result.grid).every(({ tests }) => tests === null) ? ["by exit code"] : []),
     ...(result.grid["old/old"].reused ? ["baseline reused"] : []),
     `seed ${result.seed}`,
@@ -56,7 +57,17 @@ function renderRanking({ candidates = [] }: RankedResult, paint: Paint): string[
   });
 }
 
-export function questionRows({ baseline, candidate, command, folder, testFiles }: Omit<Question, "metric">): Row[] {
+/** A row for each command that is there. A line break shows, since it can end a comment. */
+export function commandRows(commands: Record<string, string | null | undefined>): Row[] {
+  return Object.entries(commands).flatMap(([label, line]): Row[] => (line ? [[label, line.replaceAll("\n", " ⏎ ")]] : []));
+}
+
+export function questionRows(question: Omit<Question, "metric">): Row[] {
+  const { baseline, candidate, command, folder, testFiles, contest } = question;
+  if (contest) {
+    const { reset, given, avoid, check } = contest;
+    return commandRows({ reset, given, avoid, prefer: commandLine(command), check, in: folder });
+  }
   return [
     ["compared", `${baseline.label} -> ${candidate.label}`],
     ["command", `${commandLine(command)}${folder === "" ? "" : `  (in ${folder})`}`],
@@ -80,8 +91,9 @@ function replayRows({ replay }: TrialResult): Row[] {
   ];
 }
 
-function nextRows({ id, recorded, verdict, candidate }: TrialResult): Row[] {
+function nextRows({ id, recorded, verdict, candidate, contest }: TrialResult): Row[] {
   if (!recorded) return [];
+  if (contest) return [["next", `dojo show ${shortId(id)} --logs`]];
   if (verdict === "improved" && candidate.label !== "working tree") return [["next", `dojo apply ${shortId(id)}`]];
   const flag = verdict === "review" ? " --diff" : verdict === "improved" || verdict === "unchanged" ? "" : " --logs";
   return [["next", `dojo show ${shortId(id)}${flag}`]];

@@ -11,12 +11,12 @@ const SHIMMED = ["go", "cargo"];
 /** The probes, laid out beside one reality. They reach the runner through the environment, so the command is unchanged. */
 export class ProbeKit {
   readonly reportFolder: string;
-  readonly #folder: string;
+  readonly folder: string;
   readonly #preload: string;
 
   /** `setsNodeOptions` says that the command replaces NODE_OPTIONS, so `node` itself must put the probe back. */
   constructor(shipped: string, folder: string, setsNodeOptions: boolean) {
-    this.#folder = folder;
+    this.folder = folder;
     this.reportFolder = join(folder, "report");
     this.#preload = `--require ${JSON.stringify(join(folder, "preload.cjs"))}`;
     remove(folder);
@@ -49,9 +49,9 @@ export class ProbeKit {
   environment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
     return {
       DOJO_REPORT: this.reportFolder,
-      DOJO_PYTHON_STARTUP: join(this.#folder, "dojo_pytest.py"),
+      DOJO_PYTHON_STARTUP: join(this.folder, "dojo_pytest.py"),
       NODE_OPTIONS: [env.NODE_OPTIONS, this.#preload].filter(Boolean).join(" "),
-      PATH: [join(this.#folder, "bin"), env.PATH].join(delimiter),
+      PATH: [join(this.folder, "bin"), env.PATH].join(delimiter),
     };
   }
 
@@ -59,6 +59,6 @@ export class ProbeKit {
     const real = which(name, "/");
     if (real === undefined) return;
     const script = `#!/bin/sh\nif [ -n "$DOJO_REPORT" ]; then ${step(quote(real))}; fi\nexec ${quote(real)} "$@"\n`;
-    writeFileSync(join(this.#folder, "bin", name), script, { mode: 0o755 });
+    writeFileSync(join(this.folder, "bin", name), script, { mode: 0o755 });
   }
 }

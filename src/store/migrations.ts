@@ -9,6 +9,10 @@ const immutable = (table: string): string =>
     )
     .join("\n");
 
+const purgeable = ([table, owner]: [string, string]): string => `DROP TRIGGER ${table}_no_delete;
+  CREATE TRIGGER ${table}_no_delete BEFORE DELETE ON ${table} WHEN OLD.${owner} NOT IN (SELECT id FROM purged)
+  BEGIN SELECT RAISE(ABORT, 'evidence is immutable'); END;`;
+
 /** Entry n takes the store from version n to n + 1. A released entry never changes. */
 export const MIGRATIONS = [
   `CREATE TABLE trials (
@@ -49,6 +53,49 @@ export const MIGRATIONS = [
    ) STRICT;
    CREATE TABLE passing_runs (run_key TEXT PRIMARY KEY, ran_at INTEGER NOT NULL, duration_ms REAL NOT NULL, gzip BLOB NOT NULL) STRICT;
    ${["trials", "results", "runs", "pairs"].map(immutable).join("\n")}`,
+  `CREATE TABLE records (
+     number INTEGER PRIMARY KEY AUTOINCREMENT,
+     id TEXT NOT NULL UNIQUE,
+     lesson TEXT NOT NULL,
+     kind TEXT NOT NULL,
+     source TEXT,
+     text TEXT NOT NULL
+   ) STRICT;
+   CREATE INDEX records_of_lesson ON records (lesson);
+   CREATE INDEX retirements ON records (lesson) WHERE kind = 'retirement';
+   CREATE TABLE purged (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+   ${immutable("records")}
+   ${Object.entries({ records: "lesson", trials: "id", results: "trial_id", runs: "trial_id", pairs: "trial_id" }).map(purgeable).join("\n")}
+   CREATE TABLE lessons (
+     number INTEGER PRIMARY KEY,
+     id TEXT NOT NULL UNIQUE,
+     status TEXT NOT NULL,
+     confidence REAL NOT NULL,
+     skill TEXT,
+     was_proven INTEGER NOT NULL,
+     summary TEXT NOT NULL
+   ) STRICT;
+   CREATE INDEX lessons_by_skill ON lessons (skill) WHERE skill IS NOT NULL;
+   CREATE TABLE scopes (
+     base TEXT NOT NULL,
+     rank REAL NOT NULL,
+     lesson INTEGER NOT NULL,
+     glob TEXT NOT NULL,
+     needle TEXT NOT NULL,
+     PRIMARY KEY (base, rank, lesson, glob)
+   ) STRICT, WITHOUT ROWID;
+   CREATE INDEX scopes_of_lesson ON scopes (lesson);
+   CREATE VIRTUAL TABLE lesson_words USING fts5 (insight, commands, signature, tokenize = 'porter unicode61');
+   CREATE TABLE tool_versions (key TEXT PRIMARY KEY, version TEXT NOT NULL, asked_at INTEGER NOT NULL) STRICT;
+   CREATE TABLE remotes (number INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, tip TEXT, signers TEXT) STRICT;
+   CREATE TABLE shared (
+     remote INTEGER NOT NULL,
+     record INTEGER NOT NULL,
+     present INTEGER NOT NULL,
+     PRIMARY KEY (remote, record)
+   ) STRICT, WITHOUT ROWID;
+   CREATE TABLE set_aside (remote INTEGER NOT NULL, path TEXT NOT NULL, blob TEXT NOT NULL, PRIMARY KEY (remote, path)) STRICT;
+   CREATE TABLE vouches (record TEXT NOT NULL, remote INTEGER NOT NULL, signer TEXT NOT NULL, PRIMARY KEY (record, remote)) STRICT;`,
 ];
 
 export function migrate(db: Database.Database, migrations: readonly string[] = MIGRATIONS): void {

@@ -34,10 +34,17 @@ export function openExistingStore(home: string): Store {
   try {
     accessSync(home, constants.W_OK);
   } catch {
-    // Even reading a WAL database writes beside it, so this reads a copy in memory, marked as having no WAL.
-    return new Database(readFileSync(path).fill(1, WAL_FLAGS_AT, WAL_FLAGS_AT + 2));
+    // Even reading a WAL database writes beside it.
+    return copyInMemory(readFileSync(path));
   }
   return openStore(path);
+}
+
+/** Takes a store's bytes, and marks them as having no WAL. */
+export function copyInMemory(bytes: Buffer): Store {
+  const copy = new Database(bytes.fill(1, WAL_FLAGS_AT, WAL_FLAGS_AT + 2));
+  migrate(copy);
+  return copy;
 }
 
 /** SQLite does not wait for the lock that this switch needs, so first trials that start together retry it. */

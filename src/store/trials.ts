@@ -50,6 +50,17 @@ export function listTrials(store: Store, limit: number): TrialSummary[] {
     });
 }
 
+export function hasTrial(store: Store, id: string): boolean {
+  return store.prepare("SELECT 1 FROM trials WHERE id = ?").get(id) !== undefined;
+}
+
+/** Finished or not, every trial in which this command met that rival. */
+export function contestsOf(store: Store, prefer: string, avoid: string | null): string[] {
+  const sql = `SELECT id FROM trials WHERE question ->> '$.contest' IS NOT NULL
+    AND question ->> '$.command' = ? AND question ->> '$.contest.avoid' IS ?`;
+  return store.prepare<[string, string | null], string>(sql).pluck().all(prefer, avoid);
+}
+
 /** By any unique start of its id, or with none the latest. */
 export function findTrial(store: Store, prefix: string | undefined): StoredTrial {
   const start = prefix?.toLowerCase();

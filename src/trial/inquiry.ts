@@ -1,4 +1,5 @@
 import { type Cell, type CellTrees, mapCells } from "../core/cells.ts";
+import type { Contest } from "../core/contest.ts";
 import {
   type DifferenceKind,
   type Finding,
@@ -42,6 +43,7 @@ export interface Terms {
   /** How many candidates are being chosen among. */
   rivals?: number;
   metric?: MetricSpec | null;
+  contest?: Contest;
   /** A passing run of old/old from an earlier trial. */
   knownBaseline?: Observation;
 }

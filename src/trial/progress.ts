@@ -1,4 +1,5 @@
-import { CELLS, type Cell, describeCell } from "../core/cells.ts";
+import { CELLS, type Cell } from "../core/cells.ts";
+import { describeRun } from "../core/contest.ts";
 import type { Observation } from "../core/evidence.ts";
 import type { Progress } from "../core/result.ts";
 import { type Inquiry, type Purpose, runsOf } from "./inquiry.ts";
@@ -20,7 +21,7 @@ export function progressOf(
   done: readonly Observation[],
   candidates: number,
 ): Progress {
-  const activity = `pair ${inquiry.pairs.length + 1}, ${ACTIVITIES[step.purpose]}: ${describeCell(cell)}`;
+  const activity = `pair ${inquiry.pairs.length + 1}, ${ACTIVITIES[step.purpose]}: ${describeRun(cell, inquiry.contest)}`;
   const earlier = CELLS.flatMap((each) => runsOf(inquiry, each).slice(-1));
   const timed = [...done, ...earlier, ...(inquiry.knownBaseline ? [inquiry.knownBaseline] : [])];
   const alike = timed.filter(({ scope }) => (scope === undefined) === (step.scope === undefined));

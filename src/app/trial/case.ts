@@ -1,6 +1,6 @@
 import { type TrialSettings, trialSettings } from "../../config/load.ts";
-import { SETTINGS_PATH } from "../../config/settings.ts";
-import type { Command, Progress, Question } from "../../core/result.ts";
+import { SETTINGS_PATH } from "../../config/paths.ts";
+import type { Progress, Question } from "../../core/result.ts";
 import { filesOf } from "../../git/reader.ts";
 import type { TreeDiff } from "../../git/trees.ts";
 import { type Anatomy, dissect } from "../../runners/anatomy.ts";
@@ -33,14 +33,16 @@ export async function settingsFor({ repository, reader }: Checkout, baseline: st
   return trialSettings(repository.root, await filesOf(reader, baseline).text(SETTINGS_PATH));
 }
 
-/** What the command runs in either arm, since a patch may change the scripts that it goes through. */
+/** What the commands run in either arm, since a patch may change the scripts that they go through. */
 export async function anatomyOf(
   { reader }: Checkout,
-  command: Command,
-  folder: string,
+  { command, folder, contest }: Pick<Question, "command" | "folder" | "contest">,
   trees: string[],
 ): Promise<Anatomy> {
-  const sides = await Promise.all(trees.map((tree) => dissect(command, folder, filesOf(reader, tree))));
+  const commands = [command, ...[contest?.given, contest?.avoid, contest?.check].flatMap((line) => line ?? [])];
+  const sides = await Promise.all(
+    [...new Set(trees)].flatMap((tree) => commands.map((each) => dissect(each, folder, filesOf(reader, tree)))),
+  );
   return {
     calls: sides.flatMap(({ calls }) => calls),
     lines: sides.flatMap(({ lines }) => lines),

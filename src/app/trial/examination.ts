@@ -12,10 +12,11 @@ import { addPair, earlierPairs, type StoredPair } from "../../store/evidence.ts"
 import { forgetPass, recallPass, rememberPass } from "../../store/passing-runs.ts";
 import { finishTrial, type StoredTrial, startTrial } from "../../store/trials.ts";
 import type { PairOrder, RunOrder, Subject } from "../../trial/conduct.ts";
+import { describeScores, scoresOf } from "../../trial/contest.ts";
 import { type Inquiry, openInquiry, runsOf, uncrossedTests, wholeRunsOf } from "../../trial/inquiry.ts";
 import { judge } from "../../trial/judge.ts";
 import { isGreen } from "../../trial/states.ts";
-import { redactCommand } from "../secrets.ts";
+import { redactQuestion } from "../secrets.ts";
 import type { Case } from "./case.ts";
 import { Executor } from "./executor.ts";
 import type { Setting } from "./experiment.ts";
@@ -67,7 +68,7 @@ export class Examination implements Subject {
       diffSize(checkout.vault, baseline.tree, candidate.tree),
       keepObjects(checkout.vault, candidate.tree, trial.diff),
     ]);
-    const question = { ...trial.question, command: await redactCommand(redact, trial.question.command) };
+    const question = await redactQuestion(redact, trial.question);
     const keyOf = (...parts: unknown[]): string =>
       digest(JSON.stringify([commandLine(question.command), trial.settings.junit, ...parts]));
     const conditions = [laboratory.stage.isolation, digestOfAllVariables()];
@@ -78,7 +79,7 @@ export class Examination implements Subject {
     };
     const earlier = replayOf ? [] : earlierPairs(checkout.store, keys.question);
     // Whoever asks again, or asks for more pairs or a metric, wants fresh runs.
-    const reuses = !replayOf && earlier.length === 0 && repeat === 1 && metric === null;
+    const reuses = !replayOf && earlier.length === 0 && repeat === 1 && metric === null && !question.contest;
     const knownBaseline = reuses ? recallPass(checkout.store, keys.baseline) : undefined;
     const inquiry = openInquiry(
       { ...terms, knownBaseline },
@@ -150,13 +151,15 @@ export class Examination implements Subject {
     requireSomeTest(inquiry, this.#runner, trial.heldOut, line, leftOutHint(belongings.leftBehind));
     const notices = [...this.#opened.notices, ...(await closingNotices(checkout, trial, belongings, inquiry))];
     const judgement = judge(inquiry, doubtsOf(trial, laboratory, notices));
+    const scores = question.contest && scoresOf(inquiry, question.contest);
     const edit =
-      judgement.verdict === "review" ? await testEditOf(checkout.vault, inquiry, judgement.tests.edited) : null;
+      judgement.verdict === "review" && !scores ? await testEditOf(checkout.vault, inquiry, judgement.tests.edited) : null;
     const { old, new: now } = laboratory.realities;
     const result: TrialResult = {
       id: this.#id,
       ...question,
       ...judgement,
+      ...(scores && { scores, reason: describeScores(scores) }),
       tests: nameTests(judgement.tests, line),
       pairs: inquiry.pairs.length,
       isolation: laboratory.stage.isolation,
@@ -177,7 +180,7 @@ export class Examination implements Subject {
       durationMs: Date.now() - checkout.startedAt.getTime(),
     };
     finishTrial(checkout.store, result);
-    this.#rememberPasses();
+    if (!scores) this.#rememberPasses();
     return result;
   }
 

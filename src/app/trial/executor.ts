@@ -21,8 +21,13 @@ export interface Execution {
   only?: readonly string[];
   timeoutMs: number;
   pairSeed: number;
-  /** In place of the trial's own, at the root. */
+  /** In place of the trial's own, at the root unless `folder` is given. */
   command?: Command;
+  folder?: string;
+  /** No test's result is collected. */
+  byExitCode?: boolean;
+  /** Outside paths that a sandbox shows to this run alone. */
+  reveals?: readonly string[];
   /** Called with the reality's root, after `setup` and before the command. */
   before?(root: string): void;
 }
@@ -50,7 +55,8 @@ export class Executor {
     this.#kits = { old: kitFor("old"), new: kitFor("new") };
   }
 
-  async execute({ side, tree, only, timeoutMs, pairSeed, command, before }: Execution): Promise<Executed> {
+  async execute(execution: Execution): Promise<Executed> {
+    const { side, tree, only, timeoutMs, pairSeed, command, folder = "", byExitCode, reveals = [], before } = execution;
     const { question, settings } = this.trial;
     const kit = this.#kits[side];
     const { root } = this.laboratory.realities[side].slot;
@@ -59,20 +65,21 @@ export class Executor {
     let startedAtMs = 0;
     const run = await this.laboratory.run(side, tree, {
       command: command ?? question.command,
-      folder: command === undefined ? question.folder : "",
+      folder: command === undefined ? question.folder : folder,
       timeoutMs,
+      walls: { readable: [kit.folder, ...reveals], writable: [kit.reportFolder] },
       onOutput: (chunk) => sieve.add(chunk),
       prepare: (env) => {
         before?.(root);
         const wanted = new Set(only);
         kit.arm(only && { only: absolute(only), skip: absolute([...this.units].filter((file) => !wanted.has(file))) });
         startedAtMs = statSync(kit.reportFolder).ctimeMs;
-        const probes = this.laboratory.stage.usesProbes && settings.junit === undefined;
+        const probes = this.laboratory.stage.usesProbes && settings.junit === undefined && !byExitCode;
         return { DOJO_SEED: `${pairSeed}`, ...(probes && kit.environment(env)) };
       },
     });
     const tapLines = sieve.tapLines();
-    const records = run.setupFailed ? [] : await this.#recordsOf(kit, root, tapLines, startedAtMs);
+    const records = run.setupFailed || byExitCode ? [] : await this.#recordsOf(kit, root, tapLines, startedAtMs);
     kit.clear();
     const results = identify(records, (text) => this.redact.quickly(this.fromRoot(text, side)));
     if (before === undefined) this.learnUnits(results.tests.keys());

@@ -1,7 +1,7 @@
 import type { RankedResult, TrialResult, Verdict } from "../../core/result.ts";
 import { filesOf } from "../../git/reader.ts";
 import type { Redact } from "../../process/redact.ts";
-import { type Belongings, belongingsOf } from "../../reality/belongings.ts";
+import { type Belongings, belongingsOf, withoutSecrets } from "../../reality/belongings.ts";
 import type { StoredTrial } from "../../store/trials.ts";
 import { conduct } from "../../trial/conduct.ts";
 import { redactorFor } from "../secrets.ts";
@@ -75,11 +75,15 @@ export async function withLaboratories<T>(
   const belongings = await belongingsOf(repository, snapshot.leftOut, isTracked, first.settings.carry);
   const redact = redactorFor(repository.root, belongings.carried);
   options.onProgress?.({ activity: "preparing realities" });
-  const host = new Laboratory(checkout, first, belongings, options);
+  const sandbox = first.question.sandbox
+    ? await (await import("./confinement.ts")).sandboxFor(checkout, first, belongings, redact)
+    : undefined;
+  if (sandbox) belongings.carried = withoutSecrets(belongings.carried);
+  const host = new Laboratory(checkout, first, belongings, { ...options, sandbox });
   const staged: [Staged, ...Staged[]] = [{ trial: first, laboratory: host }];
   try {
     for (const trial of rivals)
-      staged.push({ trial, laboratory: new Laboratory(checkout, trial, belongings, options, host) });
+      staged.push({ trial, laboratory: new Laboratory(checkout, trial, belongings, { ...options, sandbox }, host) });
     for (const { laboratory } of staged) await laboratory.prepare(belongings.dependencies, redact);
     return await use(staged, belongings, redact);
   } finally {

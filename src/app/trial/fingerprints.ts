@@ -1,8 +1,9 @@
 import { join } from "node:path";
+import pLimit from "p-limit";
 import type { Side } from "../../core/cells.ts";
 import type { Fingerprint } from "../../core/result.ts";
 import { type Facts, takeFingerprint } from "../../fingerprint/fingerprint.ts";
-import { PINS_A_TOOL, readToolchain } from "../../fingerprint/toolchain.ts";
+import { askIn, OFFLINE, PINS_A_TOOL, readToolchain, type ToolchainPlaces, VERSION_TIMEOUT_MS } from "../../fingerprint/toolchain.ts";
 import { filesOf } from "../../git/reader.ts";
 import type { Redact } from "../../process/redact.ts";
 import { describeInstalled } from "../../reality/install/installed.ts";
@@ -24,7 +25,7 @@ export async function fingerprintArms(
   const toolchainOf = (side: Side): Promise<Facts> =>
     readToolchain(anatomy.calls, filesFor(side), folder, {
       lookUpFrom: join(repository.root, folder),
-      runIn: laboratory.realities[side].slot.root,
+      ask: laboratory.stage.sandbox ? askConfined(laboratory, side) : askIn(laboratory.realities[side].slot.root),
     });
   const newToolchain = await toolchainOf("new");
   const oldToolchain = diff.files.some(({ path }) => PINS_A_TOOL.test(path)) ? await toolchainOf("old") : newToolchain;
@@ -36,6 +37,8 @@ export async function fingerprintArms(
     command: await redact(commandLine(question.command)),
     setup: settings.setup && (await redact(commandLine(settings.setup))),
     heldOut: heldOut.map(({ digest }) => digest).join(" "),
+    sandboxed: question.sandbox ?? false,
+    contest: question.contest && (await redact(JSON.stringify(question.contest))),
     declared: settings.variables ?? [],
     envFiles: readEnvFiles(
       repository.root,
@@ -49,4 +52,11 @@ export async function fingerprintArms(
   };
   const [baseline, candidate] = await Promise.all([take("old", oldToolchain), take("new", newToolchain)]);
   return { baseline, candidate };
+}
+
+/** A tree can make `yarn --version` run its own code. */
+function askConfined(laboratory: Laboratory, side: Side): ToolchainPlaces["ask"] {
+  const inTurn = pLimit(1);
+  const launch = { folder: "", timeoutMs: VERSION_TIMEOUT_MS, prepare: () => OFFLINE };
+  return (command) => inTurn(async () => (await laboratory.launch(side, { ...launch, command })).output);
 }

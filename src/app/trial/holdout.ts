@@ -1,5 +1,4 @@
 import { copyFileSync, existsSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { shortDigest } from "../../core/digest.ts";
 import { DojoError } from "../../core/errors.ts";
@@ -13,6 +12,7 @@ import {
   testId,
 } from "../../core/evidence.ts";
 import { remove } from "../../core/files.ts";
+import { expandHome } from "../../core/home.ts";
 import { folderOf, isWithin } from "../../core/paths.ts";
 import type { Command } from "../../core/result.ts";
 import type { Repository } from "../../git/repository.ts";
@@ -28,6 +28,8 @@ export interface HeldOutCheck {
   /** Absent for a folder of tests, which the trial's own command runs. */
   command?: Command;
   folder?: { path: string; files: string[] };
+  /** Where it is kept. A sandbox hides that from every other run. */
+  paths: string[];
   /** The command has been seen to depend on the folder's files. */
   reached?: boolean;
 }
@@ -36,7 +38,7 @@ export function heldOutChecks(entries: readonly string[], { root, commonDir }: R
   return entries.map((entry, at) => {
     const name = `check ${at + 1}`;
     const id = testId(HELD_OUT, name);
-    const pathOf = (text: string): string => resolve(root, text.replace(/^~(?=\/)/, homedir()));
+    const pathOf = (text: string): string => resolve(root, expandHome(text));
     const path = pathOf(entry);
     if (!existsSync(path)) {
       const scripts = callsIn(entry)
@@ -45,6 +47,7 @@ export function heldOutChecks(entries: readonly string[], { root, commonDir }: R
       return {
         id,
         command: entry,
+        paths: scripts,
         digest: digestOf(
           entry,
           scripts.filter((file) => statSync(file).isFile()),
@@ -60,7 +63,7 @@ export function heldOutChecks(entries: readonly string[], { root, commonDir }: R
     }
     const stats = statSync(path);
     if (stats.isFile())
-      return { id, command: stats.mode & 0o111 ? [path] : ["/bin/sh", path], digest: digestOf("", [path]) };
+      return { id, paths: [path], command: stats.mode & 0o111 ? [path] : ["/bin/sh", path], digest: digestOf("", [path]) };
     const files = readdirSync(path, { recursive: true, encoding: "utf8" })
       .filter((file) => statSync(join(path, file)).isFile())
       .sort();
@@ -72,6 +75,7 @@ export function heldOutChecks(entries: readonly string[], { root, commonDir }: R
       );
     return {
       id,
+      paths: [path],
       folder: { path, files },
       digest: digestOf(
         files.join("\n"),
@@ -92,6 +96,7 @@ export async function runHeldOut(
     executor.execute({
       ...execution,
       command,
+      reveals: folder ? [] : check.paths,
       only: folder && unitsOf(folder.files),
       before: (root) => {
         for (const file of folder?.files ?? []) {

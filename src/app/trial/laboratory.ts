@@ -3,6 +3,7 @@ import type { Notice } from "../../core/result.ts";
 import { together } from "../../core/together.ts";
 import { filesOf } from "../../git/reader.ts";
 import { commitTree } from "../../git/trees.ts";
+import type { BoundedRun } from "../../process/bounded.ts";
 import type { Redact } from "../../process/redact.ts";
 import type { Belongings, Dependency } from "../../reality/belongings.ts";
 import { installNeeds } from "../../reality/install/needs.ts";
@@ -39,7 +40,7 @@ export class Laboratory {
   readonly #owned: Reality[];
   readonly #commits = new Map<string, string>();
 
-  constructor(checkout: Checkout, trial: Case, belongings: Belongings, options: RunOptions, host?: Laboratory) {
+  constructor(checkout: Checkout, trial: Case, belongings: Belongings, options: RunOptions & Pick<Stage, "sandbox">, host?: Laboratory) {
     this.#checkout = checkout;
     this.#case = trial;
     this.#options = options;
@@ -54,6 +55,7 @@ export class Laboratory {
           reader: checkout.reader,
           gitState: checkout.gitState,
           isolation: portable ? "portable" : "mounted",
+          sandbox: options.sandbox,
           carried: belongings.carried,
           symlinks: checkout.snapshot.symlinks,
           setup: trial.settings.setup,
@@ -62,13 +64,14 @@ export class Laboratory {
           scans: new Map(),
         };
     const pool = poolOf(checkout.cache, checkout.repository);
-    const reality = (side: Side): Reality => new Reality(this.stage, claimSlot(pool, side));
+    const reality = (side: Side): Reality => new Reality(this.stage, claimSlot(pool, options.sandbox ? `sandboxed ${side}` : side));
     this.realities = { old: host?.realities.old ?? reality("old"), new: reality("new") };
     this.#owned = host ? [this.realities.new] : Object.values(this.realities);
   }
 
   async prepare(installed: readonly Dependency[], redact: Redact): Promise<void> {
     await together(SIDES.map((side) => this.#prepareSide(side, installed, redact)));
+    await this.stage.sandbox?.verify((launch) => this.launch("new", launch));
   }
 
   /** Removes every trace of the runs since a moment. */
@@ -77,19 +80,16 @@ export class Laboratory {
     await this.realities[side].restore(await this.#contentsOf(side, tree));
   }
 
-  async run(side: Side, tree: string, launch: Launch): Promise<RealityRun> {
-    const contents = await this.#contentsOf(side, tree);
-    const run = (): Promise<RealityRun> => {
-      this.ranPortable ||= this.stage.isolation === "portable";
-      return this.realities[side].run(contents, launch);
-    };
-    try {
-      return await run();
-    } catch (error) {
-      if (!(error instanceof MountRefused)) throw error;
-      this.stage.isolation = "portable";
-      return run();
-    }
+  run(side: Side, tree: string, launch: Launch): Promise<RealityRun> {
+    return this.#inSomeTier(async () => this.realities[side].run(await this.#contentsOf(side, tree), launch));
+  }
+
+  /** Runs one of Dojo's own commands on a side's own tree, without `setup`. */
+  launch(side: Side, launch: Launch): Promise<BoundedRun> {
+    return this.#inSomeTier(async () => {
+      await this.realities[side].fill(await this.#contentsOf(side, this.#case.question.cells[`${side}/${side}`]));
+      return this.realities[side].launch({ ...launch, leavesNoTrace: true });
+    });
   }
 
   async close(): Promise<void> {
@@ -101,6 +101,17 @@ export class Laboratory {
     }
     // A verdict is worth more than a tidy cache.
     await sweepIfDue(this.#checkout.cache, grown).catch(() => undefined);
+  }
+
+  async #inSomeTier<T>(run: () => Promise<T>): Promise<T> {
+    this.ranPortable ||= this.stage.isolation === "portable" && !this.stage.sandbox;
+    try {
+      return await run();
+    } catch (error) {
+      if (!(error instanceof MountRefused)) throw error;
+      this.stage.isolation = "portable";
+      return this.#inSomeTier(run);
+    }
   }
 
   async #prepareSide(side: Side, installed: readonly Dependency[], redact: Redact): Promise<void> {
@@ -119,7 +130,7 @@ export class Laboratory {
       changed: diff.files.map(({ path }) => path),
       checkout: filesOf(reader, snapshot.tree),
     };
-    const arm = side === "old" ? "baseline" : "candidate";
+    const arm = side === "old" ? ("baseline" as const) : ("candidate" as const);
     const installer = {
       stage: this.stage,
       reality: this.realities[side],

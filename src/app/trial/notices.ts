@@ -1,6 +1,6 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { SETTINGS_PATH } from "../../config/settings.ts";
+import { SETTINGS_PATH } from "../../config/paths.ts";
 import { CELLS } from "../../core/cells.ts";
 import { DojoError } from "../../core/errors.ts";
 import { ifPresent } from "../../core/files.ts";

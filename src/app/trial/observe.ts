@@ -1,8 +1,10 @@
 import { stripVTControlCharacters } from "node:util";
 import { HELD_OUT, type Observation, type TestState } from "../../core/evidence.ts";
+import type { Redact } from "../../process/redact.ts";
 import { mishapOf } from "../../runners/signs.ts";
 import type { Case } from "./case.ts";
-import type { Executed, Execution, Executor } from "./executor.ts";
+import { type Bout, runSide } from "./contest.ts";
+import type { Execution, Executor } from "./executor.ts";
 import { runHeldOut } from "./holdout.ts";
 import type { Laboratory } from "./laboratory.ts";
 
@@ -10,12 +12,12 @@ export interface Bench {
   trial: Case;
   laboratory: Laboratory;
   executor: Executor;
+  redact: Redact;
 }
 
-export interface Observed {
+/** The command's own run is absent when only held-out checks were asked for. */
+export interface Observed extends Partial<Bout> {
   observation: Observation;
-  /** The command's own run. Absent when only held-out checks were asked for. */
-  main: Executed | undefined;
 }
 
 /** Runs the command and the held-out checks on a tree, or the part of them that `scope` names. */
@@ -26,18 +28,25 @@ export async function observeTree(
   skipMain = false,
 ): Promise<Observed> {
   const only = scope && [...scope].filter((file) => file !== HELD_OUT);
-  const main = skipMain || only?.length === 0 ? undefined : await bench.executor.execute({ ...execution, only });
-  const heldOut = scope && !scope.has(HELD_OUT) ? new Map() : await runChecks(bench, execution);
+  const { main, control }: Partial<Bout> = skipMain || only?.length === 0 ? {} : await runMain(bench, { ...execution, only });
+  const heldOut = (scope && !scope.has(HELD_OUT)) || bench.trial.question.contest ? new Map() : await runChecks(bench, execution);
   if (main === undefined)
     return { main, observation: { succeeded: true, tests: heldOut, scope, durationMs: 0, timedOut: false } };
 
   const { exitCode, output, setupFailed, durationMs, timedOut } = main.run;
+  // The tests that stand for a check do not show that it could be run.
+  const lacksCheck = Boolean(bench.trial.question.contest?.check) && exitCode === 127;
   const mishap = setupFailed
     ? "setup-failed"
-    : mishapOf(bench.trial.anatomy, exitCode, stripVTControlCharacters(output), main.tests.size > 0);
+    : mishapOf(bench.trial.anatomy, exitCode, stripVTControlCharacters(output), main.tests.size > 0 && !lacksCheck);
   const tests = heldOut.size === 0 ? main.tests : new Map([...main.tests, ...heldOut]);
   const succeeded = exitCode === 0 && mishap === undefined;
-  return { main, observation: { succeeded, tests, scope, durationMs, timedOut, mishap, metric: main.metric } };
+  return { main, control, observation: { succeeded, tests, scope, durationMs, timedOut, mishap, metric: main.metric } };
+}
+
+async function runMain(bench: Bench, execution: Execution): Promise<Bout> {
+  const { contest } = bench.trial.question;
+  return contest ? runSide(bench, contest, execution) : { main: await bench.executor.execute(execution) };
 }
 
 async function runChecks(

@@ -125,7 +125,7 @@ export function requireSomeTest(
       );
   }
   const idle = checks.find(({ id }) => !runner.workingChecks.has(id));
-  if (idle !== undefined && !inquiry.knownBaseline) throw neverRan(idle);
+  if (idle !== undefined && !inquiry.knownBaseline && !inquiry.contest) throw neverRan(idle);
   const name = inquiry.metric?.name;
   const whole = CELLS.flatMap((cell) => wholeRunsOf(inquiry, cell));
   if (

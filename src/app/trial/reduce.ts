@@ -56,7 +56,7 @@ export function reduceTrial(request: ReplayRequest): Promise<Reduction> {
     const { result } = original;
     const list = result && DECIDED_BY[result.verdict];
     const decisive = result && list ? result.tests[list] : [];
-    if (result === undefined || decisive.length === 0) {
+    if (result === undefined || decisive.length === 0 || result.contest) {
       const hint = "Reduce a trial in which tests were fixed or broken.";
       throw new DojoError(
         "irreducible",
@@ -64,7 +64,7 @@ export function reduceTrial(request: ReplayRequest): Promise<Reduction> {
         hint,
       );
     }
-    const trial = await reopen(checkout, original, request.command);
+    const trial = await reopen(checkout, original, request);
     const { cells, baseline, candidate } = trial.question;
     const hunks = await hunksBetween(checkout.vault, cells["old/new"], cells["new/new"]);
     const { kept, unnoticed } = await search(
@@ -122,7 +122,7 @@ function search(
       request.onProgress?.({ activity: `trying ${subset.length} of ${free.length} hunks` });
       const tree = await treeWith(checkout.vault, checkout.reader, trial.question.cells["old/new"], including(subset));
       const execution = { side: "new", tree, pairSeed: trial.question.seed, timeoutMs } as const;
-      return (await observeTree({ trial, laboratory, executor }, execution, scope)).observation;
+      return (await observeTree({ trial, laboratory, executor, redact }, execution, scope)).observation;
     };
 
     const full = await run(free);

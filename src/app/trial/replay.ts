@@ -6,6 +6,7 @@ import { REDACTED } from "../../process/redact.ts";
 import { commandLine } from "../../shell/quote.ts";
 import { findTrial, type StoredTrial } from "../../store/trials.ts";
 import { requireTrees } from "../history.ts";
+import { callingAgent, requirePerson } from "../lesson/actor.ts";
 import { anatomyOf, type Case, type RunOptions, settingsFor } from "./case.ts";
 import { type Checkout, withCheckout } from "./checkout.ts";
 import { experiment } from "./experiment.ts";
@@ -14,21 +15,29 @@ import { heldOutChecks } from "./holdout.ts";
 export interface ReplayRequest extends RunOptions {
   id?: string;
   command?: Command;
+  sandbox?: boolean;
 }
 
 /** Runs a trial again on the same trees with the same seeds, in today's environment. It adds no evidence. */
 export function replayTrial(request: ReplayRequest): Promise<TrialResult> {
   return withCheckout(request.cwd, async (checkout) => {
     const original = findTrial(checkout.store, request.id);
-    return experiment(checkout, [await reopen(checkout, original, request.command)], request, original);
+    return experiment(checkout, [await reopen(checkout, original, request)], request, original);
   });
 }
 
 /** A stored trial's question, ready to be run again. */
-export async function reopen(checkout: Checkout, original: StoredTrial, typed: Command | undefined): Promise<Case> {
+export async function reopen(checkout: Checkout, original: StoredTrial, request: ReplayRequest): Promise<Case> {
   const { vault, reader, repository } = checkout;
-  const { baseline, candidate, cells, folder } = original.question;
-  const command = typed ?? original.question.command;
+  const { baseline, candidate, cells, contest } = original.question;
+  const command = request.command ?? original.question.command;
+  // A lesson's commands reach real state only when someone says so each time.
+  const sandbox = request.sandbox ?? (original.question.sandbox || contest !== undefined);
+  if (contest && !sandbox) requirePerson(callingAgent(), "run a lesson's commands outside the sandbox");
+  const question = { ...original.question, command, sandbox };
+  if (contest?.reset?.includes(REDACTED)) {
+    throw new DojoError("no_command", "That trial's reset held a secret, which was not stored.", "Run `dojo lesson verify` with --reset instead.");
+  }
   if (commandLine(command).includes(REDACTED)) {
     throw new DojoError(
       "no_command",
@@ -42,9 +51,9 @@ export async function reopen(checkout: Checkout, original: StoredTrial, typed: C
   const found = await settingsFor(checkout, baseline.tree);
   return {
     ...found,
-    question: { ...original.question, command },
+    question,
     diff: await diffTrees(vault, baseline.tree, candidate.tree),
-    anatomy: await anatomyOf(checkout, command, folder, [baseline.tree, candidate.tree]),
+    anatomy: await anatomyOf(checkout, question, [baseline.tree, candidate.tree]),
     overruled: [],
     heldOut: heldOutChecks(found.settings.holdout ?? [], repository),
     displacesUsual: original.result?.verdict === "review",

@@ -1,12 +1,12 @@
-import { randomInt } from "node:crypto";
 import type { Settings } from "../../config/settings.ts";
+import type { Contest } from "../../core/contest.ts";
 import { DojoError } from "../../core/errors.ts";
 import type { Command, MetricSpec, RankedResult } from "../../core/result.ts";
 import { filesOf } from "../../git/reader.ts";
 import { testPaths } from "../../runners/test-paths.ts";
 import { usualCommand } from "../../runners/usual-command.ts";
 import { commandLine } from "../../shell/quote.ts";
-import { SEED_LIMIT } from "../../stats/seeds.ts";
+import { freshSeed } from "../../stats/seeds.ts";
 import { cross } from "../../trial/cross.ts";
 import { type Arms, type ArmsRequest, chooseArms } from "./arms.ts";
 import { anatomyOf, type Case, type RunOptions, settingsFor } from "./case.ts";
@@ -24,13 +24,14 @@ export interface TrialRequest extends ArmsRequest, RunOptions {
   repeat?: number;
   timeoutMs?: number;
   metric?: MetricSpec;
+  sandbox?: boolean;
 }
 
 export function runTrial(request: TrialRequest): Promise<RankedResult> {
   request.onProgress?.({ activity: "taking a snapshot" });
   return withCheckout(request.cwd, async (checkout) => {
     const [first, ...rivals] = await chooseArms(checkout, request);
-    const shared = { ...request, seed: request.seed ?? randomInt(SEED_LIMIT), rivals: rivals.length + 1 };
+    const shared = { ...request, seed: request.seed ?? freshSeed(), rivals: rivals.length + 1 };
     const attempt = async (foundTests: string[]): Promise<RankedResult> => {
       const cases: Cases = [await frame(checkout, first, { ...shared, foundTests })];
       for (const arms of rivals) cases.push(await frame(checkout, arms, { ...shared, foundTests }));
@@ -42,13 +43,14 @@ export function runTrial(request: TrialRequest): Promise<RankedResult> {
   });
 }
 
-export interface Framing extends Pick<TrialRequest, "command" | "repeat" | "timeoutMs" | "metric"> {
+export interface Framing extends Pick<TrialRequest, "command" | "repeat" | "timeoutMs" | "metric" | "sandbox"> {
   seed: number;
   rivals: number;
   /** Files that the runner has shown to be tests, whatever their names. */
   foundTests: readonly string[];
   /** Where a given command runs, if not in the user's folder. */
   folder?: string;
+  contest?: Contest;
 }
 
 export async function frame(checkout: Checkout, { baseline, candidate, diff }: Arms, request: Framing): Promise<Case> {
@@ -57,7 +59,7 @@ export async function frame(checkout: Checkout, { baseline, candidate, diff }: A
   const { settings } = found;
   const chosen = await chooseCommand(checkout, request.command, settings, trees);
   const [command, folder] = [chosen.command, request.folder ?? chosen.folder];
-  const anatomy = await anatomyOf(checkout, command, folder, trees);
+  const anatomy = await anatomyOf(checkout, { command, folder, contest: request.contest }, trees);
   const byName = testPaths([...(settings.tests ?? []), ...(request.metric ? BENCHMARKS : [])]);
   const crossing = await cross({
     ...checkout,
@@ -78,6 +80,8 @@ export async function frame(checkout: Checkout, { baseline, candidate, diff }: A
     timeoutMs: request.timeoutMs ?? settings.timeout ?? DEFAULT_TIMEOUT_MS,
     rivals: request.rivals,
     metric: request.metric ?? null,
+    sandbox: request.sandbox ?? false,
+    contest: request.contest,
   };
   const bySetting = request.command === undefined && found.uncommitted.includes("command");
   const usual = bySetting

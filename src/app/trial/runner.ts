@@ -1,11 +1,12 @@
-import { sourceOf } from "../../core/cells.ts";
+import { type Cell, sourceOf } from "../../core/cells.ts";
+import { CELL_OF, cellKeys } from "../../core/contest.ts";
 import { HELD_OUT, type Observation } from "../../core/evidence.ts";
 import { filesOf } from "../../git/reader.ts";
-import type { Redact } from "../../process/redact.ts";
 import { addRun } from "../../store/runs.ts";
 import type { RunOrder } from "../../trial/conduct.ts";
 import { isGreen } from "../../trial/states.ts";
 import type { Checkout } from "./checkout.ts";
+import type { Executed } from "./executor.ts";
 import { missingImports } from "./missing-imports.ts";
 import { type Bench, type Observed, observeTree } from "./observe.ts";
 
@@ -18,7 +19,6 @@ export interface Failure {
 export interface RunnerParts extends Bench {
   trialId: string;
   checkout: Checkout;
-  redact: Redact;
   /** The baseline's runs in the present pair, which rival candidates share where `baselineKey` is the same. */
   sharedRuns: Map<string, Observed>;
   baselineKey: string;
@@ -35,23 +35,20 @@ export class Runner {
   async run(order: RunOrder): Promise<Observation> {
     const { trial, checkout, executor, redact, trialId } = this.parts;
     const { cell, scope, pair, pairSeed } = order;
-    const tree = trial.question.cells[cell];
-    const { main, observation } = await this.#sharedOrFresh(order);
+    const tree = cellKeys(trial.question)[cell];
+    const { main, control, observation } = await this.#sharedOrFresh(order);
     for (const { id } of trial.heldOut)
       if (/^(?:pass|fail)$/.test(observation.tests.get(id) ?? "")) this.workingChecks.add(id);
     if (main === undefined) return observation;
 
-    const log = await redact(main.run.output);
+    const store = async ({ run }: Executed, at: Cell, passed: boolean): Promise<string> => {
+      const log = await redact(run.output);
+      addRun(checkout.store, trialId, { ...run, pair, pairSeed, cell: at, scope: scope ? [...scope] : null, passed, log });
+      return log;
+    };
     const passed = isGreen(trial.heldOut.length === 0 ? observation : { ...observation, tests: main.tests });
-    addRun(checkout.store, trialId, {
-      ...main.run,
-      pair,
-      pairSeed,
-      cell,
-      scope: scope ? [...scope] : null,
-      passed,
-      log,
-    });
+    const log = await store(main, cell, control ? main.run.exitCode === 0 : passed);
+    if (control) await store(control, CELL_OF.nothing, control.run.exitCode === 0);
     if (passed) return observation;
     const relative = (text: string): string => executor.fromRoot(text, sourceOf(cell));
     const messages = this.failures.get(tree)?.messages ?? new Map<string, string>();

@@ -1,3 +1,4 @@
+import { cellKeys } from "../../core/contest.ts";
 import { fileOfTest, HELD_OUT, nameOfTest, WHOLE_COMMAND } from "../../core/evidence.ts";
 import { escapeRegExp } from "../../core/words.ts";
 import type { ObjectReader } from "../../git/reader.ts";
@@ -26,6 +27,7 @@ export async function termsOf({ question, diff, settings, anatomy }: Case, reade
     .map(({ path }) => path);
   return {
     ...question,
+    cells: cellKeys(question),
     unsplitFiles,
     plainSource,
     runsDocTests: anatomy.lines.some((line) => /doctest|--doc\b/.test(line)),

@@ -11,7 +11,7 @@ const MOST_PLACES = 20;
 /** The patch alone goes to standard output, so that it can be saved or applied. */
 export async function run(flags: Flags): Promise<number> {
   const reduction = await attended(flags, (options) =>
-    reduceTrial({ ...options, id: flags.text("id"), command: flags.command() }),
+    reduceTrial({ ...options, id: flags.text("id"), command: flags.command(), sandbox: flags.toggle("sandbox") }),
   );
   print(flags, reduction, ({ patch }, paint) =>
     (process.stdout.isTTY ? renderDiff(patch, paint) : patch).replace(/\n$/, ""),

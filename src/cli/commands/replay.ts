@@ -3,5 +3,5 @@ import type { Flags } from "../flags.ts";
 import { reportTrial } from "../running.ts";
 
 export function run(flags: Flags): Promise<number> {
-  return reportTrial(flags, (options) => replayTrial({ ...options, id: flags.text("id"), command: flags.command() }));
+  return reportTrial(flags, (options) => replayTrial({ ...options, id: flags.text("id"), command: flags.command(), sandbox: flags.toggle("sandbox") }));
 }

@@ -15,7 +15,7 @@ export async function run(flags: Flags): Promise<number> {
       return result ? renderStored(result, paint) : renderUnfinished(question, paint);
     // Piped, the patch stays as Git wrote it, so that `git apply` can read it.
     const patch = diff !== undefined && process.stdout.isTTY ? renderDiff(diff, paint) : diff;
-    return [runs && renderRuns(runs, paint), patch?.replace(/\n$/, "")].filter(Boolean).join("\n\n");
+    return [runs && renderRuns(runs, question.contest, paint), patch?.replace(/\n$/, "")].filter(Boolean).join("\n\n");
   });
   return 0;
 }

@@ -11,7 +11,14 @@ export function run(flags: Flags): Promise<number> {
     command: flags.command(),
     seed: flags.integer("seed", 0, Number.MAX_SAFE_INTEGER),
     repeat: flags.integer("repeat", 1, MOST_REPEATS),
+    sandbox: flags.isOn("sandbox"),
     timeoutMs: flags.durationMs("timeout"),
   };
-  return reportTrial(flags, (options) => runTrial({ ...options, ...request }));
+  const insight = flags.text("lesson");
+  if (insight === undefined) {
+    flags.refuse(["scope", "attach-diff"], "without --lesson");
+    return reportTrial(flags, (options) => runTrial({ ...options, ...request }));
+  }
+  const draft = { insight, scope: flags.all("scope"), attachDiff: flags.isOn("attach-diff") };
+  return reportTrial(flags, async (options) => (await import("../../app/lesson/teach.ts")).trialAndLesson({ ...options, ...request }, draft));
 }

@@ -26,7 +26,7 @@ export interface Installer {
   reality: Reality;
   redact: Redact;
   /** Whose install this is, for messages. */
-  arm: string;
+  arm: "baseline" | "candidate";
   onInstall(): void;
 }
 
@@ -62,12 +62,16 @@ async function install(
   line: string,
 ): Promise<void> {
   await reality.fill(contents, "portable");
-  const run = await reality.launch({ command: line, folder: project, timeoutMs: stage.timeoutMs });
+  // An install needs the network, which only the baseline, being the user's own commit, can be given.
+  const walls = arm === "baseline" ? "none" : {};
+  const run = await reality.launch({ command: line, folder: project, timeoutMs: stage.timeoutMs, walls });
   if (run.exitCode === 0) return;
   throw new DojoError(
     "install_failed",
     `The ${arm} needs its own dependencies, and \`${line}\` ${run.timedOut ? "timed out" : "failed"} there:\n${lastLines(await redact(run.output), 8)}`,
-    "Mend the lockfile, or put an install command that works in the `setup` setting.",
+    stage.sandbox && walls !== "none"
+      ? "The sandbox has no network. Install that change's dependencies in your checkout, or add --no-sandbox."
+      : "Mend the lockfile, or put an install command that works in the `setup` setting.",
   );
 }
 

@@ -1,0 +1,103 @@
+import { DojoError } from "../../core/errors.ts";
+import { type Claim, lessonLabel } from "../../core/lesson.ts";
+import type { Attempt } from "../../core/provenance.ts";
+import type { Actor, RecordBody } from "../../core/records.ts";
+import type { TrialResult } from "../../core/result.ts";
+import { commandsOf } from "../../lesson/claim.ts";
+import { LARGEST_RECORD_BYTES, seal } from "../../lesson/seal.ts";
+import { ofKind, standingOf } from "../../lesson/standing.ts";
+import { REDACTED, type Redact } from "../../process/redact.ts";
+import type { Store } from "../../store/open.ts";
+import { isPurged, recordsOf } from "../../store/records.ts";
+import { findTrial, type StoredTrial } from "../../store/trials.ts";
+import { requireTrees } from "../history.ts";
+import { redactorFor } from "../secrets.ts";
+import { requirePerson } from "./actor.ts";
+import { Bench, type ProvingOptions } from "./bench.ts";
+import { conditionsOf } from "./conditions.ts";
+import { claimOf, type Draft, requireSound } from "./draft.ts";
+import { diffOfTrial, fixOf, scopeOfFix } from "./patch.ts";
+import { prove } from "./prove.ts";
+
+export interface FromTrial extends Pick<Draft, "insight" | "scope" | "watch"> {
+  trial: string;
+  /** The piece of code that marks the fault, in place of the one that Dojo would pick. */
+  trigger?: string;
+  attachDiff?: boolean;
+}
+
+/** Runs `avoid` against `prefer`, and promotes the lesson if the evidence supports it. */
+export function addLesson(draft: Draft, options: ProvingOptions): Promise<Attempt> {
+  return Bench.use(options, async (bench) => {
+    const { checkout } = bench;
+    const claim = claimOf(draft, checkout.repository);
+    await requireSound(claim, redactorFor(checkout.repository.root));
+    const { id, alongWith } = proposalOf(checkout.store, claim, options.by);
+    await bench.guard(commandsOf(claim));
+    const conditions = await conditionsOf(checkout, claim);
+    return prove(bench, { id, claim, conditions, alongWith, run: (repeat) => bench.contest(claim, repeat) });
+  });
+}
+
+/** Makes a lesson of a patch trial. Nothing is run. */
+export function addLessonFromTrial(request: FromTrial, { cwd, by }: Pick<ProvingOptions, "cwd" | "by">): Promise<Attempt> {
+  if (request.attachDiff) requirePerson(by, "choose to share a diff");
+  const options = { cwd, by, sandbox: true, consent: async () => false };
+  return Bench.use(options, async (bench) => {
+    const { store, vault, repository } = bench.checkout;
+    const stored = findTrial(store, request.trial);
+    const result = patchResultOf(stored);
+    const trees = [result.baseline.tree, result.candidate.tree];
+    await requireTrees(vault, stored, Object.values(result.cells));
+    const redact = redactorFor(repository.root);
+    const fix = await fixOf(vault, result, request.trigger);
+    if (fix.trigger) fix.trigger.code = await redact(fix.trigger.code);
+    const typed = claimOf(request, repository);
+    const claim = { ...typed, fix, folder: result.folder, scope: request.scope?.length ? typed.scope : scopeOfFix(fix) };
+    await requireSound(claim, redact);
+
+    const { id, alongWith } = proposalOf(store, claim, options.by);
+    if (request.attachDiff) alongWith.push(await attachment(id, await diffOfTrial(vault, result), result.testFiles, redact));
+    const conditions = await conditionsOf(bench.checkout, claim, trees);
+    for (const name of Object.keys(conditions.tools)) {
+      const then = result.candidate.environment.toolchain?.facts[name];
+      if (then && /^\d/.test(then)) conditions.tools[name] = then;
+    }
+    return prove(bench, { id, claim, conditions, alongWith, once: true, run: async () => result });
+  });
+}
+
+/** The records that put a claim forward. One proposal for each author is enough. */
+export function proposalOf(store: Store, claim: Claim, by: Actor): { id: string; alongWith: RecordBody[] } {
+  const body = { kind: "claim", ...claim } as const;
+  const { id } = seal(body);
+  const records = recordsOf(store, id);
+  if (standingOf(records).status === "retired" || isPurged(store, id)) {
+    const hint = isPurged(store, id) ? "Word it anew." : `A person can bring it back with \`dojo lesson promote ${lessonLabel(id)}\`.`;
+    throw new DojoError("bad_lesson", `That lesson was retired: ${standingOf(records).reason}.`, hint);
+  }
+  const isRepeat = ofKind(records, "proposal").some((each) => each.source === null && each.body.by.kind === by.kind && each.body.by.name === by.name);
+  return { id, alongWith: [body, ...(isRepeat ? [] : [{ kind: "proposal", lesson: id, at: new Date().toISOString(), by } as const])] };
+}
+
+function patchResultOf({ id, result }: StoredTrial): TrialResult {
+  if (result && !result.contest && !result.replay) return result;
+  const [fault, hint] = !result
+    ? ["did not finish", "Run it again."]
+    : result.replay
+      ? ["is a replay, which adds no evidence", `Use the original: --from ${result.replay.of}`]
+      : ["compared two commands, not a patch", "Give them as --avoid and --prefer."];
+  throw new DojoError("bad_lesson", `Trial ${id} ${fault}.`, hint);
+}
+
+async function attachment(lesson: string, patch: Buffer, testFiles: string[], redact: Redact): Promise<RecordBody> {
+  const body = { kind: "diff", lesson, text: patch.toString(), testFiles } as const;
+  const faults = {
+    "is larger than 256 kB": Buffer.byteLength(seal(body).text) > LARGEST_RECORD_BYTES,
+    "is not UTF-8": !patch.equals(Buffer.from(body.text)),
+    "holds a secret": (await redact(body.text.replaceAll(REDACTED, ""))).includes(REDACTED),
+  };
+  const fault = Object.entries(faults).find(([, holds]) => holds)?.[0];
+  if (fault === undefined) return body;
+  throw new DojoError("bad_lesson", `The diff cannot be attached: it ${fault}.`, "Leave out --attach-diff, or shrink it with `dojo reduce`.");
+}

@@ -1,0 +1,80 @@
+import type { Contest } from "../../core/contest.ts";
+import { DojoError } from "../../core/errors.ts";
+import type { Claim } from "../../core/lesson.ts";
+import type { Actor } from "../../core/records.ts";
+import type { MetricSpec, TrialResult } from "../../core/result.ts";
+import { requireHead } from "../../git/refs.ts";
+import { judgeCommand } from "../../guard/judge.ts";
+import { disposablePlace } from "../../guard/place.ts";
+import { freshSeed } from "../../stats/seeds.ts";
+import type { Arms } from "../trial/arms.ts";
+import type { RunOptions } from "../trial/case.ts";
+import { type Checkout, withCheckout } from "../trial/checkout.ts";
+import { experiment } from "../trial/experiment.ts";
+import { type Framing, frame } from "../trial/run-trial.ts";
+import { type Consent, requirePerson } from "./actor.ts";
+
+/** How a lesson's commands are to be run, and for whom. */
+export interface ProvingOptions extends RunOptions {
+  by: Actor;
+  sandbox: boolean;
+  reset?: string;
+  timeoutMs?: number;
+  consent: Consent;
+}
+
+export type Rivalry = Pick<Claim, "avoid" | "prefer" | "check" | "given" | "folder">;
+
+/** Runs a lesson's trials on today's checkout. */
+export class Bench {
+  static use<T>(options: ProvingOptions, use: (bench: Bench) => Promise<T>): Promise<T> {
+    if (!options.sandbox) requirePerson(options.by, "run a lesson's commands outside the sandbox");
+    if (options.sandbox && options.reset !== undefined) {
+      const hint = "Add --no-sandbox to reach real state, or use --given to prepare the reality.";
+      throw new DojoError("usage", "--reset is for state outside the sandbox.", hint);
+    }
+    return withCheckout(options.cwd, (checkout) => {
+      const unrecorded = checkout.notices.find(({ code }) => code === "not-recorded");
+      if (unrecorded) throw new DojoError("store", "A lesson cannot be stored here.", unrecorded.message.replace(/^.*?\. /, ""));
+      return use(new Bench(checkout, options));
+    });
+  }
+
+  private constructor(
+    readonly checkout: Checkout,
+    readonly options: ProvingOptions,
+  ) {}
+
+  /** Each is about to be run a dozen times. */
+  async guard(lines: readonly string[]): Promise<void> {
+    const { cwd, by, reset, consent } = this.options;
+    for (const line of [...lines, ...(reset ? [reset] : [])]) {
+      const { decision, reason } = await judgeCommand(line, disposablePlace(cwd, this.checkout.repository.root));
+      if (decision === "allow") continue;
+      const mayAsk = decision === "ask" && by.kind === "person";
+      if (mayAsk && (await consent("Run it a dozen times?", { command: line, guard: reason }))) continue;
+      throw new DojoError("guarded", `The guard stopped \`${line}\`: ${reason}`, "Nothing was run. Make the lesson of a harmless command.");
+    }
+  }
+
+  contest({ avoid, prefer, check, given, folder }: Rivalry, repeat: number, metric?: MetricSpec): Promise<TrialResult> {
+    const contest: Contest = { avoid, check, given, reset: this.options.reset ?? null };
+    const arms = {
+      baseline: this.arm(avoid === null ? "doing nothing" : "avoid"),
+      candidate: this.arm("prefer"),
+      diff: { files: [], folders: [] },
+    };
+    return this.trial(arms, { command: prefer ?? "", folder, contest, repeat, metric });
+  }
+
+  async trial(arms: Arms, framing: Partial<Framing>): Promise<TrialResult> {
+    const { checkout, options } = this;
+    const { sandbox, timeoutMs } = options;
+    const trial = await frame(checkout, arms, { seed: freshSeed(), rivals: 1, foundTests: [], sandbox, timeoutMs, ...framing });
+    return experiment({ ...checkout, startedAt: new Date() }, [trial], options);
+  }
+
+  arm(label: string, tree = this.checkout.snapshot.tree): Arms["baseline"] {
+    return { label, tree, commit: requireHead(this.checkout.repository) };
+  }
+}

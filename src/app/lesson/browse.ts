@@ -1,0 +1,65 @@
+import { LESSON_STATUSES, type Lesson, type LessonStatus } from "../../core/lesson.ts";
+import type { Actor } from "../../core/records.ts";
+import type { Repository } from "../../git/repository.ts";
+import { Today } from "../../lesson/conditions.ts";
+import { findLesson } from "../../lesson/ledger.ts";
+import { searchLessons } from "../../lesson/retrieval.ts";
+import { isTrusted } from "../../lesson/standing.ts";
+import { lessonsWithStatus } from "../../store/lessons.ts";
+import type { Store } from "../../store/open.ts";
+import { recordsOf } from "../../store/records.ts";
+import { withRecord } from "../workspace.ts";
+import { requirePerson } from "./actor.ts";
+
+const REACHES_AGENTS: readonly LessonStatus[] = ["proven", "stale"];
+
+export interface Reader {
+  cwd: string;
+  /** An agent is shown nothing of an import that nobody here has verified or trusts. */
+  agent: Actor | undefined;
+}
+
+export function listLessons({ cwd, agent }: Reader, statuses: readonly LessonStatus[], limit?: number): Promise<Lesson[]> {
+  return withRecord(cwd, async (store, repository) => {
+    const lessons = await lessonsWith(store, repository, statuses.length > 0 ? statuses : LESSON_STATUSES, limit);
+    return lessons.filter((lesson) => !agent || isForAgents(store, lesson));
+  });
+}
+
+/** Newest first. */
+export async function lessonsWith(store: Store, { root }: Repository, statuses: readonly LessonStatus[], limit?: number): Promise<Lesson[]> {
+  const today = new Today(root, store);
+  // Only the checkout tells a stale lesson from a proven one.
+  const splitsProven = statuses.includes("stale") !== statuses.includes("proven");
+  const stored = lessonsWithStatus(store, statuses.map((status) => (status === "stale" ? "proven" : status)), splitsProven ? undefined : limit);
+  const lessons = await Promise.all(stored.map((each) => today.assess(each)));
+  return lessons.filter(({ status }) => statuses.includes(status)).slice(0, limit);
+}
+
+/** Candidates, imports, and proven lessons whose prose no person has read. Oldest first. */
+export async function lessonsToReview(cwd: string): Promise<Lesson[]> {
+  const lessons = await listLessons({ cwd, agent: undefined }, ["candidate", "imported", "proven", "stale"]);
+  return lessons.filter(({ status, reviewed }) => !reviewed || !REACHES_AGENTS.includes(status)).reverse();
+}
+
+export function showLesson(reader: Reader, id: string): Promise<Lesson> {
+  return withRecord(reader.cwd, (store, repository) => readLesson(store, repository, reader, id));
+}
+
+export function readLesson(store: Store, { root }: Repository, { agent }: Reader, id: string): Promise<Lesson> {
+  const found = findLesson(store, id);
+  if (agent && !isForAgents(store, found.lesson)) requirePerson(agent, "read an import that has not been verified");
+  return new Today(root, store).assess(found);
+}
+
+export function findLessons({ cwd, agent }: Reader, text: string, limit: number): Promise<Lesson[]> {
+  return withRecord(cwd, (store, { root }) => {
+    const today = new Today(root, store);
+    return Promise.all(searchLessons(store, text, { limit, provenOnly: agent !== undefined }).map((each) => today.assess(each)));
+  });
+}
+
+function isForAgents(store: Store, { id, status }: Lesson): boolean {
+  if (REACHES_AGENTS.includes(status)) return true;
+  return status !== "imported" && recordsOf(store, id).some((each) => each.body.kind === "proposal" && isTrusted(each));
+}

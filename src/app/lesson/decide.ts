@@ -1,0 +1,107 @@
+import { DojoError } from "../../core/errors.ts";
+import { type Lesson, lessonLabel } from "../../core/lesson.ts";
+import type { Actor, Retirement } from "../../core/records.ts";
+import { Today } from "../../lesson/conditions.ts";
+import { findLesson, record } from "../../lesson/ledger.ts";
+import { withoutLocalPaths } from "../../lesson/privacy.ts";
+import { seal } from "../../lesson/seal.ts";
+import { contraryTo, MOST_SUPERSEDED, ofKind } from "../../lesson/standing.ts";
+import { erase, isCited, isPurged, recordsOf, scrub } from "../../store/records.ts";
+import { markShared, remotesWith } from "../../store/remotes.ts";
+import { contestsOf, findTrial, hasTrial } from "../../store/trials.ts";
+import { redactorFor } from "../secrets.ts";
+import { withCheckout } from "../trial/checkout.ts";
+import { withLedger } from "../workspace.ts";
+import { type Consent, requirePerson } from "./actor.ts";
+import { conditionsOf } from "./conditions.ts";
+import { incumbentOf } from "./succession.ts";
+
+const LONGEST_REASON = 500;
+
+/** What only a person decides. */
+export interface Decision {
+  cwd: string;
+  id: string;
+  by: Actor;
+  reason?: string;
+  consent: Consent;
+}
+
+export function promoteLesson(decision: Decision): Promise<Lesson> {
+  requirePerson(decision.by, "promote a lesson");
+  return withCheckout(decision.cwd, async (checkout) => {
+    const { store, repository, recorded } = checkout;
+    const { lesson } = findLesson(store, decision.id);
+    const { id } = lesson;
+    const incumbent = incumbentOf(store, id, lesson);
+    if (isPurged(store, id) || lesson.scope.length === 0 || !recorded)
+      throw new DojoError("bad_lesson", `Lesson ${lessonLabel(id)} was purged.`, "Add it anew, in other words.");
+    if (incumbent) {
+      const hint = `It must win a trial against ${lessonLabel(incumbent.id)}: run \`dojo lesson verify ${lessonLabel(id)}\`.`;
+      throw new DojoError("bad_lesson", `The skill ${lesson.skill?.name} has a proven version.`, hint);
+    }
+    await agree(decision, lesson, "Promote it on your own word, so that it reaches agents?");
+    const conditions = await conditionsOf(checkout, lesson);
+    const supersedes = contraryTo("promotion", recordsOf(store, id));
+    record(store, [{ kind: "promotion", ...(await eventOf(decision, id, repository.root, "promoted")), conditions, supersedes }]);
+    return new Today(repository.root, store).assess(findLesson(store, id));
+  });
+}
+
+export function retireLesson(decision: Decision): Promise<Lesson> {
+  requirePerson(decision.by, "retire a lesson");
+  return withLedger(decision.cwd, async ({ store, repository }) => {
+    const { lesson } = findLesson(store, decision.id);
+    if (lesson.status === "retired") return lesson;
+    await agree(decision, lesson, "Retire it, here and for everyone who syncs?");
+    const supersedes = contraryTo("retirement", recordsOf(store, lesson.id));
+    record(store, [{ kind: "retirement", ...(await eventOf(decision, lesson.id, repository.root, "retired")), purged: false, supersedes }]);
+    return findLesson(store, lesson.id).lesson;
+  });
+}
+
+/** Says that a person has read an agent's prose. */
+export function markReviewed({ cwd, id, by }: Decision): Promise<Lesson> {
+  requirePerson(by, "review a lesson");
+  return withLedger(cwd, async ({ store, repository }) => {
+    record(store, [{ kind: "review", lesson: findLesson(store, id).lesson.id, at: new Date().toISOString(), by }]);
+    return new Today(repository.root, store).assess(findLesson(store, id));
+  });
+}
+
+/** Erases a lesson's records and the trials of its commands. A tombstone keeps it from coming back. */
+export function purgeLesson(decision: Decision): Promise<Lesson & { wasShared: boolean }> {
+  requirePerson(decision.by, "purge a lesson");
+  return withLedger(decision.cwd, async ({ store, repository }) => {
+    const { lesson } = findLesson(store, decision.id);
+    const { id, prefer, avoid } = lesson;
+    await agree(decision, lesson, "Erase it for good?");
+    const event = await eventOf(decision, id, repository.root, "purged");
+    const remotes = remotesWith(store, id);
+    store
+      .transaction(() => {
+        const records = recordsOf(store, id);
+        const own = ofKind(records, "evidence").flatMap(({ body, source }) => (source === null ? body.trials.map((trial) => trial.id) : []));
+        const contests = own.filter((trial) => hasTrial(store, trial) && findTrial(store, trial).question.contest);
+        const supersedes = records.map((each) => each.id).slice(0, MOST_SUPERSEDED);
+        const tombstone: Retirement = { kind: "retirement", ...event, purged: true, supersedes };
+        erase(store, id, [...contests, ...(prefer === null ? [] : contestsOf(store, prefer, avoid).filter((trial) => !isCited(store, trial, id)))]);
+        record(store, [tombstone]);
+        for (const remote of remotes) markShared(store, remote, [seal(tombstone).id], false);
+      })
+      .immediate();
+    scrub(store);
+    return { ...findLesson(store, id).lesson, wasShared: remotes.length > 0 };
+  });
+}
+
+async function agree({ consent }: Decision, lesson: Lesson, question: string): Promise<void> {
+  const { insight, status, given, avoid, prefer, check } = lesson;
+  if (await consent(question, { [status]: insight, given, avoid, prefer, check })) return;
+  throw new DojoError("needs_person", "Nothing was changed.", "Answer y to go on.");
+}
+
+async function eventOf({ by, reason }: Decision, lesson: string, root: string, verb: string) {
+  const typed = reason ? `: ${withoutLocalPaths(await redactorFor(root)(reason), root).slice(0, LONGEST_REASON)}` : "";
+  return { lesson, at: new Date().toISOString(), by, reason: `${verb} by ${by.name}${typed}` };
+}

@@ -1,0 +1,109 @@
+import { digest } from "../../core/digest.ts";
+import { DojoError } from "../../core/errors.ts";
+import type { Fix } from "../../core/lesson.ts";
+import { folderOf, inFolder, isWithin, upwardFrom } from "../../core/paths.ts";
+import type { HeldRecord } from "../../core/records.ts";
+import type { TrialResult } from "../../core/result.ts";
+import { complaintOf, git, gitBytes, tryGit } from "../../git/run.ts";
+import { diffTrees, writeTree } from "../../git/trees.ts";
+import type { Vault } from "../../git/vault.ts";
+import { MOST_GLOBS } from "../../lesson/claim.ts";
+import { withoutLocalPaths } from "../../lesson/privacy.ts";
+import { EVERYWHERE, faultInGlob, isLiteral } from "../../lesson/scope.ts";
+import { ofKind } from "../../lesson/standing.ts";
+import { namedFixes } from "../../lesson/weigh.ts";
+import { commandLine } from "../../shell/quote.ts";
+import type { Store } from "../../store/open.ts";
+import { findTrial, hasTrial } from "../../store/trials.ts";
+import { requireTrees } from "../history.ts";
+import { type Arms, armsOf } from "../trial/arms.ts";
+import type { Bench } from "./bench.ts";
+
+const MOST_FILES_NAMED = 100;
+const LONGEST_TRIGGER = 200;
+
+export interface ProvenDiff {
+  patch: Buffer;
+  /** The files of it that are tests. */
+  testFiles: string[];
+}
+
+export function diffOfTrial(vault: Vault, { baseline, candidate }: Pick<TrialResult, "baseline" | "candidate">): Promise<Buffer> {
+  return gitBytes(["diff-tree", "-p", "--binary", "--full-index", baseline.tree, candidate.tree], vault.options());
+}
+
+export async function fixOf(vault: Vault, result: TrialResult, code: string | undefined): Promise<Fix> {
+  const [without, within] = [result.cells["old/new"], result.cells["new/new"]];
+  const files = (await diffTrees(vault, without, within)).files.map(({ path }) => path);
+  if (files.length === 0)
+    throw new DojoError("bad_lesson", `Trial ${result.id} changes only tests.`, "Make a lesson of a trial that fixes source.");
+  const found = triggerIn(await git(["diff-tree", "-p", "-U0", without, within], vault.options()), code);
+  return {
+    command: commandLine(result.command),
+    tests: namedFixes(result).map((name) => withoutLocalPaths(name, vault.repository.root)),
+    files: files.slice(0, MOST_FILES_NAMED),
+    trigger: found ?? (code === undefined ? null : { file: files[0] ?? "", code }),
+    digest: digest(await diffOfTrial(vault, result)),
+  };
+}
+
+/** The files themselves, or where they are too many, the folder that holds them all. */
+export function scopeOfFix({ files }: Fix): string[] {
+  if (files.length <= MOST_GLOBS && files.every((path) => isLiteral(path) && !faultInGlob(path))) return files.toSorted();
+  const common = upwardFrom(folderOf(files[0] ?? "")).find((folder) => isLiteral(folder) && files.every((path) => isWithin(path, folder)));
+  return [inFolder(common ?? "", EVERYWHERE)];
+}
+
+/** The first line that the fix took out, else the one that heads the code to which it added. Both are committed code. */
+function triggerIn(diff: string, wanted: string | undefined): Fix["trigger"] {
+  const sections = diff.split(/^diff --git .*\n/m).flatMap((section) => {
+    const [, file, body = ""] = /^--- a\/(.*?)\t?\n\+\+\+ .*\n([\s\S]*)/m.exec(section) ?? [];
+    return file === undefined ? [] : [{ file, body }];
+  });
+  if (wanted !== undefined) {
+    const file = sections.find(({ body }) => body.includes(wanted))?.file;
+    return file === undefined ? null : { file, code: wanted };
+  }
+  const isTelling = (line: string): boolean => /\w{2}/.test(line) && !/^(?:\/\/|#|\/?\*|import\b|from \S+ import)/.test(line);
+  for (const pattern of [/^-(.*)/gm, /^@@ .*? @@ (.*)/gm]) {
+    for (const { file, body } of sections) {
+      const kept = new Set([...body.matchAll(/^\+(.*)/gm)].map(([, line = ""]) => line.trim()));
+      const code = [...body.matchAll(pattern)].map(([, line = ""]) => line.trim()).find((line) => isTelling(line) && !kept.has(line));
+      if (code !== undefined) return { file, code: code.slice(0, LONGEST_TRIGGER) };
+    }
+  }
+  return null;
+}
+
+/** From the trial that it came from, or else from the copy that its author attached. */
+export async function provenDiff(store: Store, vault: Vault, fix: Fix, records: readonly HeldRecord[]): Promise<ProvenDiff | undefined> {
+  const ids = ofKind(records, "evidence").flatMap(({ body, source }) => (source === null ? body.trials.map(({ id }) => id) : []));
+  for (const trial of ids.filter((id) => hasTrial(store, id)).map((id) => findTrial(store, id))) {
+    const { baseline, candidate, testFiles } = trial.question;
+    const isWhole = await requireTrees(vault, trial, [baseline.tree, candidate.tree]).then(() => true, () => false);
+    const patch = isWhole && trial.result ? await diffOfTrial(vault, trial.result) : undefined;
+    if (patch && digest(patch) === fix.digest) return { patch, testFiles };
+  }
+  const attached = ofKind(records, "diff").find(({ body }) => digest(body.text) === fix.digest)?.body;
+  return attached && { patch: Buffer.from(attached.text), testFiles: attached.testFiles };
+}
+
+/** Today's code with and without the fix, whichever of the two the checkout holds. Else, why there is no such pair. */
+export async function armsForFix(bench: Bench, { patch, testFiles }: ProvenDiff): Promise<Arms | string> {
+  const { vault, snapshot } = bench.checkout;
+  let complaint = "";
+  const applied = (flags: string[]): Promise<string | undefined> =>
+    vault.withIndex(async (options) => {
+      await git(["read-tree", snapshot.tree], options);
+      const result = await tryGit(["apply", "--cached", "--whitespace=nowarn", "-C1", ...flags], { ...options, input: patch });
+      complaint = complaintOf(result);
+      const tree = result.exitCode === 0 ? await writeTree(options) : undefined;
+      return tree === snapshot.tree ? undefined : tree;
+    });
+  const sourceOnly = testFiles.map((path) => `--exclude=${path.replace(/[\\*?[]/g, "\\$&")}`);
+  const reverted = (await applied(["--reverse", ...sourceOnly])) ?? (await applied(["--reverse"]));
+  if (reverted) return armsOf(bench.checkout, bench.arm("today's code without the fix", reverted), bench.arm("working tree"));
+  const fixed = (await applied([])) ?? (await applied(sourceOnly));
+  if (fixed) return armsOf(bench.checkout, bench.arm("working tree"), bench.arm("today's code with the fix", fixed));
+  return `its diff no longer fits the code: ${complaint}`;
+}

@@ -1,0 +1,57 @@
+import type { Fix } from "../../core/lesson.ts";
+import type { LessonEvent, LessonTrial, Provenance } from "../../core/provenance.ts";
+import type { HeldRecord, TrialDigest } from "../../core/records.ts";
+import { homeOf, type Repository } from "../../git/repository.ts";
+import { Vault } from "../../git/vault.ts";
+import { tellingLines } from "../../lesson/signature.ts";
+import { inTimeOrder, ofKind, standingOf } from "../../lesson/standing.ts";
+import type { Store } from "../../store/open.ts";
+import { recordsOf } from "../../store/records.ts";
+import { runsOfTrial } from "../../store/runs.ts";
+import { findTrial, hasTrial } from "../../store/trials.ts";
+import { withRecord } from "../workspace.ts";
+import { type Reader, readLesson } from "./browse.ts";
+
+/** Everything that stands behind a lesson. */
+export function explainLesson(reader: Reader, id: string): Promise<Provenance> {
+  return withRecord(reader.cwd, async (store, repository) => {
+    const lesson = await readLesson(store, repository, reader, id);
+    const records = inTimeOrder(recordsOf(store, lesson.id));
+    const trials = ofKind(records, "evidence").flatMap(({ body, source }) =>
+      body.trials.map((digest) => trialOf(store, digest, body.at, source === null)),
+    );
+    const excerpts = trials.flatMap(({ result }) => (result?.excerpt?.cell.startsWith("old") ? [result.excerpt.text] : []));
+    return {
+      ...lesson,
+      proposedBy: ofKind(records, "proposal")[0]?.body.by ?? null,
+      history: historyOf(records),
+      trials,
+      signature: tellingLines(excerpts[0] ?? ""),
+      diff: lesson.fix ? await diffOf(store, repository, lesson.fix, records) : null,
+    };
+  });
+}
+
+function historyOf(records: readonly HeldRecord[]): LessonEvent[] {
+  let status: LessonEvent["status"] = null;
+  return records.flatMap(({ id, body, source, signer }, at): LessonEvent[] => {
+    if (!("at" in body)) return [];
+    const [before, after] = [status, standingOf(records.slice(0, at + 1)).status];
+    status = after;
+    const cause = "reason" in body ? body.reason : body.kind === "proposal" ? "proposed" : "its prose was reviewed";
+    return [{ record: id, at: body.at, kind: body.kind, by: body.by, source, signer, cause, status: after === before ? null : after }];
+  });
+}
+
+function trialOf(store: Store, digest: TrialDigest, at: string, isOwn: boolean): LessonTrial {
+  const result = isOwn && hasTrial(store, digest.id) ? findTrial(store, digest.id).result : undefined;
+  if (result === undefined) return { ...digest, at, result: null, runs: null, replay: null };
+  const replay = `dojo replay ${digest.id}${result.contest && !result.sandbox ? " --no-sandbox" : ""}`;
+  return { ...digest, at, result, runs: runsOfTrial(store, digest.id), replay };
+}
+
+async function diffOf(store: Store, repository: Repository, fix: Fix, records: readonly HeldRecord[]): Promise<string | null> {
+  const [{ provenDiff }, { redactorFor }] = await Promise.all([import("./patch.ts"), import("../secrets.ts")]);
+  const diff = await provenDiff(store, new Vault(repository, homeOf(repository)), fix, records);
+  return diff ? redactorFor(repository.root)(diff.patch.toString()) : null;
+}

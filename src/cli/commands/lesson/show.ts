@@ -1,0 +1,10 @@
+import { callingAgent } from "../../../app/lesson/actor.ts";
+import { showLesson } from "../../../app/lesson/browse.ts";
+import { renderLesson } from "../../../report/lessons.ts";
+import type { Flags } from "../../flags.ts";
+import { print } from "../../output.ts";
+
+export async function run(flags: Flags): Promise<number> {
+  print(flags, await showLesson({ cwd: process.cwd(), agent: callingAgent() }, flags.text("lesson") ?? ""), renderLesson);
+  return 0;
+}

@@ -1,0 +1,31 @@
+import { createInterface } from "node:readline/promises";
+import type { Consent } from "../app/lesson/actor.ts";
+import { DojoError } from "../core/errors.ts";
+import { interrupted } from "../process/tool.ts";
+import { harmless, painterFor } from "../report/paint.ts";
+import type { Flags } from "./flags.ts";
+
+/** The facts are shown even under `--yes`, so that a log tells what was agreed to. */
+export function consentFrom(flags: Flags, makeRoom: () => void = () => undefined): Consent {
+  return async (question, facts) => {
+    makeRoom();
+    const paint = painterFor(process.stderr);
+    for (const [label, text] of Object.entries(facts)) {
+      if (text) process.stderr.write(`  ${paint("dim", label.padEnd(9))}  ${harmless(text.trimEnd()).replaceAll("\n", `\n${" ".repeat(11)}| `)}\n`);
+    }
+    if (flags.isOn("yes")) return true;
+    if (!process.stdin.isTTY) throw new DojoError("needs_person", question, "There is no terminal to ask on. To agree, add --yes.");
+    return /^y(?:es)?$/i.test(await ask(`${question} [y/N] `));
+  };
+}
+
+export async function ask(prompt: string): Promise<string> {
+  const lines = createInterface({ input: process.stdin, output: process.stderr });
+  const left = new Promise<never>((_, reject) => lines.once("SIGINT", () => reject(interrupted())).once("close", () => reject(interrupted())));
+  left.catch(() => undefined);
+  try {
+    return (await Promise.race([lines.question(prompt), left])).trim();
+  } finally {
+    lines.close();
+  }
+}

@@ -1,0 +1,23 @@
+import { whoIsCalling } from "../app/lesson/actor.ts";
+import type { ProvingOptions } from "../app/lesson/bench.ts";
+import type { Attempt } from "../core/provenance.ts";
+import { consentFrom } from "./consent.ts";
+import type { Flags } from "./flags.ts";
+import { attended } from "./running.ts";
+
+const EXIT_CODES: Record<Attempt["outcome"], number> = { proven: 0, refuted: 1, unproven: 3, skipped: 3 };
+
+export async function proving<T>(flags: Flags, run: (options: ProvingOptions) => Promise<T>): Promise<T> {
+  const terms = {
+    by: await whoIsCalling(process.cwd()),
+    sandbox: flags.toggle("sandbox") ?? true,
+    reset: flags.text("reset"),
+    timeoutMs: flags.durationMs("timeout"),
+  };
+  return attended(flags, (options, makeRoom) => run({ ...options, ...terms, consent: consentFrom(flags, makeRoom) }));
+}
+
+export function exitCodeOf(attempts: readonly Attempt[]): number {
+  const codes = attempts.map(({ outcome }) => EXIT_CODES[outcome]);
+  return codes.includes(1) ? 1 : Math.max(0, ...codes);
+}

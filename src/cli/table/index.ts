@@ -1,0 +1,39 @@
+import { LESSON_COMMANDS } from "./lessons.ts";
+import { type CommandGroup, type CommandSpec, type Commands, flag, json, value } from "./spec.ts";
+import { TRIAL_COMMANDS } from "./trials.ts";
+
+export const COMMANDS: Commands = {
+  ...TRIAL_COMMANDS,
+  ...LESSON_COMMANDS,
+  gc: {
+    describe: "Remove this repository's idle realities",
+    options: {
+      all: flag("Those of every repository"),
+      "logs-older-than": value("Also drop old logs, such as 30d"),
+      "dry-run": flag("Only say what would go"),
+      json,
+    },
+    load: () => import("../commands/gc.ts"),
+  },
+  init: {
+    describe: "Write .hardknock/config.toml",
+    takesCommand: true,
+    options: { json },
+    load: () => import("../commands/init.ts"),
+  },
+  doctor: { describe: "Check that trials can run here", options: { json }, load: () => import("../commands/doctor.ts") },
+  demo: {
+    describe: "Run a real trial on a sample repository",
+    options: { json },
+    load: () => import("../commands/demo.ts"),
+  },
+};
+
+/** The command that some typed words name, as far as they name one. */
+export function commandIn(words: readonly string[], commands = COMMANDS): { names: string[]; spec?: CommandSpec | CommandGroup } {
+  const name = words.find((word) => Object.hasOwn(commands, word));
+  const spec = commands[name ?? ""];
+  if (name === undefined || spec === undefined) return { names: [] };
+  const inner = "commands" in spec ? commandIn(words.slice(words.indexOf(name) + 1), spec.commands) : { names: [] };
+  return { names: [name, ...inner.names], spec: inner.spec ?? spec };
+}

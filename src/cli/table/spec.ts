@@ -1,0 +1,38 @@
+import type { Flags } from "../flags.ts";
+
+/** What the shell offers as a value. */
+export type Offers = readonly string[] | "refs" | "trials" | "lessons";
+
+export interface OptionSpec {
+  type: "string" | "boolean";
+  describe: string;
+  short?: string;
+  offers?: Offers;
+}
+
+export interface CommandSpec {
+  describe: string;
+  /** Its one argument, which is optional unless it is `required`. */
+  argument?: { name: string; describe: string; required?: boolean; several?: boolean; offers?: Offers };
+  /** It takes a command after `--`. */
+  takesCommand?: boolean;
+  options: Record<string, OptionSpec>;
+  load(): Promise<{ run(flags: Flags): Promise<number> }>;
+}
+
+export interface CommandGroup {
+  describe: string;
+  commands: Commands;
+}
+
+export type Commands = Record<string, CommandSpec | CommandGroup>;
+
+export const value = (describe: string, offers?: Offers): OptionSpec => ({ type: "string", describe, offers });
+export const flag = (describe: string): OptionSpec => ({ type: "boolean", describe });
+
+export const json = flag("Print JSON");
+export const isolation = value("auto or portable", ["auto", "portable"]);
+export const timeout = value("The longest that one run may take [default: 10m]");
+export const budget = value("Start no more pairs after this long, such as 5m");
+export const scope = value("A file, folder or glob where the lesson applies; repeat it for more");
+export const attachDiff = flag("Share the proven diff when the lesson is synced");

@@ -1,0 +1,74 @@
+import { VERDICTS } from "../../core/result.ts";
+import { FORMATS } from "../flags.ts";
+import { attachDiff, budget, type Commands, flag, isolation, json, scope, timeout, value } from "./spec.ts";
+
+const format = value("text, json or markdown", FORMATS);
+const id = { name: "id", describe: "A trial's id, or its start [default: the latest]", offers: "trials" } as const;
+const sandbox = flag("Let the command write only in its reality, with no secrets and no network");
+const running = {
+  budget,
+  isolation,
+  sandbox,
+  require: value("Exit 0 for this verdict only", VERDICTS),
+  format,
+  keep: flag("Keep the realities for inspection"),
+  json,
+};
+
+export const TRIAL_COMMANDS: Commands = {
+  trial: {
+    describe: "Find out whether a change helped",
+    takesCommand: true,
+    options: {
+      baseline: value("The commit to compare with [default: HEAD; on a clean tree, where its work began]", "refs"),
+      candidate: value(
+        "A commit, a patch file, or - for standard input; repeat it to rank several [default: the working tree]",
+        "refs",
+      ),
+      repeat: value("How many pairs look for a difference [default: 1]"),
+      timeout,
+      seed: value("Seeds the order of runs and DOJO_SEED"),
+      metric: value("Also compare `time`, or a number that the command prints as NAME=1.5", ["time"]),
+      "min-effect": value(
+        "The least change in the metric that counts, such as 2 or 10% [default: 5% of time, else any]",
+      ),
+      "higher-is-better": flag("The metric should rise"),
+      lesson: value("Make a lesson of this trial, with this insight"),
+      scope,
+      "attach-diff": attachDiff,
+      ...running,
+    },
+    load: () => import("../commands/trial.ts"),
+  },
+  log: {
+    describe: "List trials, newest first",
+    options: { limit: { ...value("How many [default: 20]"), short: "n" }, json },
+    load: () => import("../commands/log.ts"),
+  },
+  show: {
+    describe: "Show a trial",
+    argument: id,
+    options: { logs: flag("Print the output of each run"), diff: flag("Print the change as a patch"), format, json },
+    load: () => import("../commands/show.ts"),
+  },
+  replay: {
+    describe: "Run a trial again with the same trees and seed",
+    argument: id,
+    takesCommand: true,
+    options: running,
+    load: () => import("../commands/replay.ts"),
+  },
+  reduce: {
+    describe: "Print the smallest part of a patch that keeps its improvement or causes its regression",
+    argument: id,
+    takesCommand: true,
+    options: { isolation, sandbox, json },
+    load: () => import("../commands/reduce.ts"),
+  },
+  apply: {
+    describe: "Make the checkout's files the tree that a trial tested",
+    argument: id,
+    options: { json },
+    load: () => import("../commands/apply.ts"),
+  },
+};

@@ -1,0 +1,44 @@
+import type { Lesson, LessonStatus } from "./lesson.ts";
+import type { Actor, RecordBody, TrialDigest } from "./records.ts";
+import type { RunRecord, TrialResult } from "./result.ts";
+
+export interface LessonEvent {
+  record: string;
+  at: string;
+  kind: RecordBody["kind"];
+  by: Actor;
+  /** The remote that it came from, and the trusted key's owner who vouched for it. */
+  source: string | null;
+  signer: string | null;
+  cause: string;
+  /** The status to which it brought the lesson, or null if it changed none. */
+  status: LessonStatus | null;
+}
+
+export interface LessonTrial extends TrialDigest {
+  at: string;
+  /** The rest is null for a trial that was run elsewhere. */
+  result: TrialResult | null;
+  runs: RunRecord[] | null;
+  replay: string | null;
+}
+
+export interface Provenance extends Omit<Lesson, "trials"> {
+  proposedBy: Actor | null;
+  history: LessonEvent[];
+  trials: LessonTrial[];
+  /** The lines by which its failure is known. They stay on the machine that saw them. */
+  signature: string[];
+  diff: string | null;
+}
+
+/** What an attempt to prove a lesson came to. */
+export interface Attempt extends Lesson {
+  outcome: "proven" | "refuted" | "unproven" | "skipped";
+  finding: string;
+  /** Null for a new lesson. */
+  was: LessonStatus | null;
+  /** What had changed since its last proof. */
+  drifted: string[];
+  notices: string[];
+}

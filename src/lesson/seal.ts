@@ -1,0 +1,17 @@
+import { digest } from "../core/digest.ts";
+import { isObject } from "../core/json.ts";
+import { RECORD_FORMAT, type RecordBody, type Sealed } from "../core/records.ts";
+
+export const LARGEST_RECORD_BYTES = 256 * 1024;
+
+/** Keys are sorted, so that equal content has one text and one id. */
+export function seal(body: RecordBody): Sealed {
+  const sorted = (_: string, value: unknown): unknown =>
+    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  const text = `${JSON.stringify({ ...body, format: RECORD_FORMAT }, sorted)}\n`;
+  return sealedAs(digest(text), text, body);
+}
+
+export function sealedAs(id: string, text: string, body: RecordBody): Sealed {
+  return { id, lesson: body.kind === "claim" ? id : body.lesson, text, body };
+}

@@ -1,0 +1,140 @@
+import { CHECK_AGAINST, type Score, type Scores } from "../core/contest.ts";
+import { shortDigest } from "../core/digest.ts";
+import { nameOfTest } from "../core/evidence.ts";
+import type { Evidence, TrialDigest } from "../core/records.ts";
+import type { TestName, TrialResult } from "../core/result.ts";
+import { commandLine } from "../shell/quote.ts";
+import { missesToRuleOut } from "../stats/e-value.ts";
+import { describeScores } from "../trial/contest.ts";
+
+const LEAST_RUNS_TO_REFUTE = 5;
+const MOST_TESTS_NAMED = 10;
+const LONGEST_NAME = 200;
+
+export interface Weighing extends Pick<Evidence, "outcome" | "reason"> {
+  /** So many more runs that go the same way would refute it. */
+  runsToRefute?: number;
+}
+
+/** What is known of the lesson before this trial. */
+export interface Background {
+  earlier: readonly TrialDigest[];
+  /** It has been proven or promoted here, or by someone trusted. */
+  wasProven: boolean;
+  /** Or by anyone at all. */
+  wasClaimedProven: boolean;
+  /** Whoever chose the check may not choose their own examiner. */
+  doubtfulCheck: boolean;
+  /** Why a failure of `prefer` here would say nothing against the lesson. */
+  excuse?: string;
+}
+
+/** What the trials of one attempt, oldest first, say of a lesson. */
+export function weigh(results: readonly [TrialResult, ...TrialResult[]], background: Background): Weighing {
+  const latest = results.at(-1) ?? results[0];
+  const scores = sumScores(results.map(scoresIn));
+  const obstacle = obstacleToProof(latest, scores, background);
+  const summary = latest.contest ? describeScores(scores) : latest.reason;
+  if (obstacle === undefined) return { outcome: "proven", reason: summary };
+
+  const objection = objectionTo(latest, scores, background);
+  if (objection === undefined) return { outcome: "unproven", reason: obstacle };
+  if (background.excuse && scores.prefer.failed > 0) return { outcome: "unproven", reason: `${objection.reason}, but ${background.excuse}` };
+  if (objection.runsShort <= 0) return { outcome: "refuted", reason: objection.reason };
+  return { outcome: "unproven", reason: obstacle, runsToRefute: objection.runsShort };
+}
+
+function obstacleToProof(result: TrialResult, scores: Scores, background: Background): string | undefined {
+  const { contest, verdict, tests, newCode } = result;
+  const { avoid, nothing, prefer } = scores;
+  const isFixed = (test: string): boolean => tests.fixed.some(({ name }) => name === nameOfTest(test));
+  const named = namedFixes(result);
+  if (contest) {
+    if (named.length === 0 && prefer.failed > 0) return `prefer failed ${prefer.failed} of ${prefer.runs} runs`;
+    if (nothing.failed < nothing.runs) return "the check passes after doing nothing, so it does not show that prefer helps";
+    if (avoid.runs > 0 && avoid.failed === 0) return `avoid did not fail${contest.check ? " the check" : ""}`;
+    if (contest.check === null && named.length === 0)
+      return "no named test is fixed, and exit 0 alone proves nothing: add a --check that only prefer can pass";
+    // Earlier tries count too, or one could try until lucky.
+    const { question } = digestOf(result);
+    const all = sumScores([scores, ...background.earlier.filter((each) => each.question === question).map((each) => each.scores)]);
+    if (!background.wasProven && all.avoid.failed < all.avoid.runs)
+      return `avoid is flaky: it passed ${all.avoid.runs - all.avoid.failed} of ${all.avoid.runs} runs`;
+    const against = [CHECK_AGAINST.nothing, ...(contest.avoid === null ? [] : [CHECK_AGAINST.avoid])];
+    if (contest.check !== null && !against.every(isFixed)) return "the difference is not yet beyond chance";
+  }
+  if (verdict !== "improved" && verdict !== "partial") return `the trial's verdict is ${verdict}: ${result.reason}`;
+  if (newCode) return "the tests failed only for want of new code, which teaches nothing";
+  if (tests.fixed.length === 0) return "no test is fixed";
+  if (named.length === 0 && background.doubtfulCheck)
+    return "an agent supplied the check, and the baseline's `checks` setting does not list it";
+  return undefined;
+}
+
+function objectionTo(
+  result: TrialResult,
+  { avoid, prefer }: Scores,
+  { earlier, wasClaimedProven }: Background,
+): { reason: string; runsShort: number } | undefined {
+  const proven = new Set(earlier.flatMap(({ fixed }) => fixed));
+  const failing = [...result.tests.stillFailing, ...result.tests.broken];
+  // Some other test that fails today says nothing of the ones that the lesson fixed.
+  const isItsOwn = proven.size === 0 || failing.some((test) => proven.has(labelOf(test)) || !isNamed(test, result));
+  if (prefer.failed === prefer.runs && result.tests.fixed.length === 0 && isItsOwn) {
+    const subject = result.contest ? "prefer failed" : "the tests failed with the fix in";
+    return { reason: `${subject} ${prefer.runs} runs in a row`, runsShort: LEAST_RUNS_TO_REFUTE - prefer.runs };
+  }
+  const recorded = sumScores(earlier.map(({ scores }) => scores).filter((each) => each.avoid.failed > 0)).avoid;
+  if (!wasClaimedProven || recorded.failed === 0 || avoid.runs === 0 || avoid.failed > 0) return undefined;
+  // One imagined pass keeps a few failures in a row from reading as certainty.
+  const needed = Math.max(LEAST_RUNS_TO_REFUTE, missesToRuleOut(recorded.failed / (recorded.runs + 1)));
+  const subject = result.contest ? "avoid passed" : "the tests passed without the fix";
+  return {
+    reason: `${subject} ${avoid.runs} runs in a row, after failing ${recorded.failed} of ${recorded.runs}`,
+    runsShort: needed - avoid.runs,
+  };
+}
+
+export function digestOf(result: TrialResult, against: string | null = null): TrialDigest {
+  const { id, verdict, pairs, candidate, cells } = result;
+  return {
+    id,
+    verdict,
+    pairs,
+    sandboxed: result.sandbox ?? false,
+    question: shortDigest(JSON.stringify([cells, candidate.fingerprint])),
+    fingerprint: candidate.fingerprint,
+    platform: Object.values(candidate.environment.platform?.facts ?? {}).join(", "),
+    scores: scoresIn(result),
+    fixed: namedFixes(result),
+    against,
+  };
+}
+
+export function namedFixes(result: TrialResult): string[] {
+  return result.tests.fixed
+    .filter((test) => isNamed(test, result))
+    .slice(0, MOST_TESTS_NAMED)
+    .map(labelOf);
+}
+
+function isNamed({ name }: TestName, { command, contest }: TrialResult): boolean {
+  return !contest?.check && name !== commandLine(command);
+}
+
+function labelOf({ name, file }: TestName): string {
+  return (file ? `${file} > ${name}` : name).slice(0, LONGEST_NAME);
+}
+
+function scoresIn({ scores, grid }: TrialResult): Scores {
+  const of = ({ runs, passed }: { runs: number; passed: number }): Score => ({ runs, failed: runs - passed });
+  return scores ?? { avoid: of(grid["old/new"]), nothing: { runs: 0, failed: 0 }, prefer: of(grid["new/new"]) };
+}
+
+function sumScores(all: readonly Scores[]): Scores {
+  const sum = (name: keyof Scores): Score => ({
+    runs: all.reduce((total, each) => total + each[name].runs, 0),
+    failed: all.reduce((total, each) => total + each[name].failed, 0),
+  });
+  return { avoid: sum("avoid"), nothing: sum("nothing"), prefer: sum("prefer") };
+}

@@ -1,0 +1,21 @@
+/** All that a sandboxed command can reach. */
+export interface Walls {
+  readable: readonly string[];
+  writable: readonly string[];
+  /** Out of reach even under a readable folder. A deeper readable path shows through. */
+  hidden: readonly string[];
+  /** Readable folders that appear at another path. */
+  moved: readonly { from: string; to: string }[];
+  /** The reality's root, and the checkout's paths, which lead to it. */
+  root: string;
+  aliases: readonly string[];
+}
+
+/** One platform's way to put up walls. */
+export interface Mechanism {
+  program: string;
+  /** What to do where the program is missing or is refused. */
+  remedy: string;
+  /** The words that go between the program and the command. */
+  options(walls: Walls, cwd: string): string[];
+}

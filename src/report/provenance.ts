@@ -1,0 +1,59 @@
+import { CELL_OF, CONTESTANT_NAMES, CONTESTANTS, describeRun } from "../core/contest.ts";
+import { lessonLabel } from "../core/lesson.ts";
+import type { LessonEvent, LessonTrial, Provenance } from "../core/provenance.ts";
+import { count, listSome } from "../core/words.ts";
+import { localTime, renderRuns } from "./history.ts";
+import { paintStatus, renderLesson } from "./lessons.ts";
+import { oneLine, type Paint, renderDiff, shortId, VERDICT_STYLES } from "./paint.ts";
+import { commandRows, type Row, renderRows } from "./trial.ts";
+
+export function renderProvenance(lesson: Provenance, paint: Paint, withLogs: boolean): string {
+  const { proposedBy, signature, history, trials, diff } = lesson;
+  const facts: Row[] = [
+    ...commandRows({ proposer: proposedBy && `${proposedBy.name} (${proposedBy.kind})` }),
+    ...signature.map((line, at): Row => [at === 0 ? "fails with" : "", line]),
+  ];
+  const section = (title: string, lines: string[]): string => [title, ...lines.map((line) => `  ${line}`)].join("\n");
+  return [
+    renderLesson(lesson, paint, facts),
+    section(paint("bold", "history"), history.map((event) => describeEvent(event, paint))),
+    ...trials.map((trial) =>
+      section(`${paint("bold", `trial ${shortId(trial.id)}`)}  ${paint(VERDICT_STYLES[trial.verdict], trial.verdict)}`, [
+        ...renderRows(trialRows(trial, lesson.fix !== null), paint),
+        ...(withLogs && trial.runs ? ["", ...renderRuns(trial.runs, trial.result?.contest, paint).split("\n")] : []),
+      ]),
+    ),
+    ...(diff === null ? [] : [section(paint("bold", "proven diff"), renderDiff(diff.trimEnd(), paint).split("\n"))]),
+  ].join("\n\n");
+}
+
+function describeEvent({ at, by, source, signer, cause, status }: LessonEvent, paint: Paint): string {
+  const origin = source === null ? "" : `, from ${source}, ${signer === null ? "unsigned or not trusted" : `signed by ${signer}`}`;
+  const change = status === null ? " ".repeat(9) : paintStatus(status, paint, 9);
+  return `${paint("dim", localTime(at))}  ${change}  ${oneLine(cause)}  ${paint("dim", oneLine(`(${by.name}${origin})`))}`;
+}
+
+function trialRows(trial: LessonTrial, isPatch: boolean): Row[] {
+  const { id, at, pairs, sandboxed, scores, fixed, against, fingerprint, platform, result, runs, replay } = trial;
+  const names = isPatch ? { avoid: "without fix", nothing: "", prefer: "with fix" } : CONTESTANT_NAMES;
+  const outcomes = CONTESTANTS.filter((each) => scores[each].runs > 0).map((each): Row => {
+    const { runs: total, failed } = scores[each];
+    const wanted = describeRun(CELL_OF[each], result?.contest);
+    const isIts = (cell: (typeof CELL_OF)[typeof each]): boolean =>
+      isPatch ? result?.cells[cell] === result?.cells[each === "avoid" ? "old/new" : "new/new"] : describeRun(cell, result?.contest) === wanted;
+    const strip = (runs ?? []).filter(({ cell }) => isIts(cell)).map(({ passed }) => (passed ? "pass" : "fail"));
+    return [names[each], `passed ${total - failed} of ${total}${strip.length > 0 ? `: ${strip.join(" ")}` : ""}`];
+  });
+  const tools = Object.entries(result?.candidate.environment.toolchain?.facts ?? {}).map((fact) => fact.join(" "));
+  return [
+    ["ran", `${localTime(at)}, ${count(pairs, "pair")}, ${sandboxed ? "sandboxed" : "no sandbox"}${result ? `, seed ${result.seed}` : ""}`],
+    ...commandRows({ against: against && `the skill's version ${lessonLabel(against)}`, compared: isPatch && result ? `${result.baseline.label} -> ${result.candidate.label}` : null }),
+    ...outcomes,
+    ...commandRows({
+      fixed: listSome(fixed),
+      fingerprint: `${fingerprint.slice(0, 12)}: ${[platform, ...tools].join(", ")}`,
+      logs: result ? `dojo show ${shortId(id)} --logs` : "on the machine that ran it",
+      replay,
+    }),
+  ];
+}

@@ -1,0 +1,113 @@
+import type { Lesson, LessonBrief, LessonStatus } from "../core/lesson.ts";
+import type { Conditions } from "../core/records.ts";
+import type { Store } from "./open.ts";
+import { statement } from "./statement.ts";
+
+/** A lesson before today's checkout is considered. It is stale unless one of its sets of conditions still holds. */
+export interface IndexedLesson {
+  lesson: Lesson;
+  conditions: Conditions[];
+}
+
+export interface IndexEntry extends IndexedLesson {
+  wasProven: boolean;
+  scopes: { glob: string; base: string; needle: string }[];
+  words: Record<"insight" | "commands" | "signature", string>;
+}
+
+export interface SearchLimits {
+  limit: number;
+  provenOnly: boolean;
+}
+
+interface Scope {
+  glob: string;
+  lesson: number;
+}
+
+const FIRST_PAGE = 64;
+
+export function putLesson(store: Store, { lesson, conditions, wasProven, scopes, words }: IndexEntry): void {
+  const run = (sql: string, ...values: unknown[]): unknown => statement(store, sql).run(...values);
+  const known = statement<number>(store, "SELECT number FROM lessons WHERE id = ?").pluck().get(lesson.id);
+  if (known !== undefined) {
+    run("DELETE FROM scopes WHERE lesson = ?", known);
+    run("DELETE FROM lesson_words WHERE rowid = ?", known);
+  }
+  const { id, status, confidence, skill } = lesson;
+  const { lastInsertRowid: number } = statement(store, "INSERT OR REPLACE INTO lessons VALUES (?, ?, ?, ?, ?, ?, ?)").run(
+    ...[known ?? null, id, status, confidence ?? 0, skill?.name ?? null, +wasProven],
+    JSON.stringify({ lesson, conditions }),
+  );
+  for (const { glob, base, needle } of scopes)
+    run("INSERT OR IGNORE INTO scopes VALUES (?, ?, ?, ?, ?)", base, -(confidence ?? 0), number, glob, needle);
+  const sql = "INSERT INTO lesson_words (rowid, insight, commands, signature) VALUES (?, ?, ?, ?)";
+  run(sql, number, words.insight, words.commands, words.signature);
+}
+
+export function lessonNumbered(store: Store, number: number): IndexedLesson {
+  return select(store, "WHERE number = ?", number)[0] as IndexedLesson;
+}
+
+export function lessonsStartingWith(store: Store, prefix: string): IndexedLesson[] {
+  return select(store, "WHERE id >= ? AND id < ? LIMIT 6", prefix, `${prefix}~`);
+}
+
+/** Newest first. */
+export function lessonsWithStatus(store: Store, statuses: readonly LessonStatus[], limit = -1): IndexedLesson[] {
+  const where = "WHERE status IN (SELECT value FROM json_each(?)) ORDER BY number DESC LIMIT ?";
+  return select(store, where, JSON.stringify(statuses), limit);
+}
+
+/** In an order that is the same in every clone. */
+export function provenLessons(store: Store): IndexedLesson[] {
+  return select(store, "WHERE status = 'proven' ORDER BY confidence DESC, id");
+}
+
+export function briefsOf(store: Store, ids: readonly string[]): LessonBrief[] {
+  const sql = "SELECT id, status, summary ->> '$.lesson.insight' AS insight FROM lessons WHERE id IN (SELECT value FROM json_each(?))";
+  return statement<LessonBrief>(store, sql).all(JSON.stringify(ids));
+}
+
+export function provenSkills(store: Store, name: string): IndexedLesson[] {
+  return select(store, "WHERE skill = ? AND status = 'proven'", name);
+}
+
+/** The scopes with this base, best first. Given a file, only those that it could match. */
+export function scopesAt(store: Store, base: string, file: string | undefined): Generator<Scope> {
+  const where = "base = $base AND ($file IS NULL OR instr($file, needle))";
+  return paged(store, where, { base, file: file ?? null });
+}
+
+export function scopesUnder(store: Store, folder: string): Generator<Scope> {
+  const range = folder === "" ? { from: "", to: "\u{10ffff}" } : { from: `${folder}/`, to: `${folder}0` };
+  return paged(store, "base > $from AND base < $to", range);
+}
+
+/** Best first, each with how many different words of it matched. */
+export function matchWords(store: Store, query: string, { limit, provenOnly }: SearchLimits): { indexed: IndexedLesson; hits: number }[] {
+  const marked = [0, 1, 2].map((column) => `highlight(lesson_words, ${column}, char(1), char(2))`).join(" || ");
+  const filter = provenOnly ? "AND (SELECT status FROM lessons WHERE number = lesson_words.rowid) = 'proven'" : "";
+  const sql = `SELECT rowid, ${marked} AS marked FROM lesson_words WHERE lesson_words MATCH ? ${filter} ORDER BY rank LIMIT ?`;
+  return statement<{ rowid: number; marked: string }>(store, sql)
+    .all(query, limit)
+    .map((row) => ({
+      indexed: lessonNumbered(store, row.rowid),
+      hits: new Set(row.marked.toLowerCase().split("\x01").slice(1).map((part) => part.split("\x02", 1)[0])).size,
+    }));
+}
+
+/** Most readers stop within the first few. */
+function* paged(store: Store, where: string, values: object): Generator<Scope> {
+  const sql = `SELECT glob, lesson FROM scopes WHERE ${where} ORDER BY rank, lesson LIMIT $limit OFFSET $offset`;
+  const first = statement<Scope>(store, sql).all({ ...values, limit: FIRST_PAGE, offset: 0 });
+  yield* first;
+  if (first.length === FIRST_PAGE) yield* statement<Scope>(store, sql).all({ ...values, limit: -1, offset: FIRST_PAGE });
+}
+
+function select(store: Store, clause: string, ...values: unknown[]): IndexedLesson[] {
+  return statement<string>(store, `SELECT summary FROM lessons ${clause}`)
+    .pluck()
+    .all(...values)
+    .map((summary) => JSON.parse(summary) as IndexedLesson);
+}

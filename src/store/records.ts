@@ -1,0 +1,55 @@
+import type { HeldRecord, RecordBody, Sealed } from "../core/records.ts";
+import type { Store } from "./open.ts";
+import { statement } from "./statement.ts";
+
+/** Returns whether it was new. Of a lesson that was purged here, only retirements are taken. */
+export function putRecord(store: Store, { id, lesson, text, body }: Sealed, source: string | null): boolean {
+  if (body.kind !== "retirement" && isPurged(store, lesson)) return false;
+  const sql = "INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?)";
+  return statement(store, sql).run(id, lesson, body.kind, source, text).changes > 0;
+}
+
+export function recordsOf(store: Store, lesson: string): HeldRecord[] {
+  const sql = `SELECT id, text, source, (SELECT min(signer) FROM vouches WHERE record = id) AS signer
+    FROM records WHERE lesson = ?`;
+  return statement<Omit<HeldRecord, "body"> & { text: string }>(store, sql)
+    .all(lesson)
+    .map(({ id, text, source, signer }) => ({ id, source, signer, body: JSON.parse(text) as RecordBody }));
+}
+
+export function allRecords(store: Store): IterableIterator<{ id: string; text: string }> {
+  return statement<{ id: string; text: string }>(store, "SELECT id, text FROM records").iterate();
+}
+
+export function isPurged(store: Store, lesson: string): boolean {
+  return statement(store, "SELECT 1 FROM purged WHERE id = ?").get(lesson) !== undefined;
+}
+
+/** Whether some other lesson rests on a trial. */
+export function isCited(store: Store, trial: string, except: string): boolean {
+  const sql = "SELECT 1 FROM records WHERE kind = 'evidence' AND lesson != ? AND instr(text, ?)";
+  return statement(store, sql).get(except, `"${trial}"`) !== undefined;
+}
+
+export function lessonsWithTombstones(store: Store): string[] {
+  const sql = "SELECT DISTINCT lesson FROM records INDEXED BY retirements WHERE kind = 'retirement' AND text ->> 'purged'";
+  return statement<string>(store, sql).pluck().all();
+}
+
+/** The one exception to immutability. It takes a lesson's records, and the trials that ran its commands. */
+export function erase(store: Store, lesson: string, trials: readonly string[]): void {
+  for (const id of [lesson, ...trials]) statement(store, "INSERT OR IGNORE INTO purged VALUES (?)").run(id);
+  store.prepare("DELETE FROM shared WHERE record IN (SELECT number FROM records WHERE lesson = ?)").run(lesson);
+  store.prepare("DELETE FROM records WHERE lesson = ?").run(lesson);
+  for (const id of trials) {
+    for (const table of ["results", "runs", "pairs"]) store.prepare(`DELETE FROM ${table} WHERE trial_id = ?`).run(id);
+    store.prepare("DELETE FROM trials WHERE id = ?").run(id);
+  }
+  store.exec("DELETE FROM logs WHERE digest NOT IN (SELECT log_digest FROM runs)");
+}
+
+/** Deleted text stays in the search index, in free pages and in the write-ahead log until each is rewritten. */
+export function scrub(store: Store): void {
+  store.exec("INSERT INTO lesson_words (lesson_words) VALUES ('rebuild'); VACUUM");
+  store.pragma("wal_checkpoint(TRUNCATE)");
+}

@@ -1,0 +1,93 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { DojoError } from "../core/errors.ts";
+import type { Vault } from "../git/vault.ts";
+import { addRecords, reindex } from "../lesson/ledger.ts";
+import type { Redact } from "../process/redact.ts";
+import type { Store } from "../store/open.ts";
+import { markShared, remoteState, replaceSetAside, saveRemote, saveVouches, setAsideOf } from "../store/remotes.ts";
+import { commitOutbox } from "./commit.ts";
+import { readInbox, type SetAside } from "./inbox.ts";
+import { idOfPath } from "./layout.ts";
+import { type Outbox, readOutbox } from "./outbox.ts";
+import type { GitConfig, Remote } from "./remote.ts";
+import { Race, Transport } from "./transport.ts";
+import { readVouches, type Signers } from "./trust.ts";
+
+const MOST_ATTEMPTS = 12;
+const BACK_OFF_MS = 60;
+
+export interface Terms {
+  store: Store;
+  vault: Vault;
+  remote: Remote;
+  config: GitConfig;
+  signers: Signers;
+  redact: Redact;
+  push: boolean;
+  sign: boolean;
+}
+
+export interface Exchanged {
+  /** The lessons that gained a record. */
+  received: Set<string>;
+  setAside: SetAside[];
+  outbox: Outbox;
+}
+
+/** Fetch, union, push. Each step is whole or not done, so a sync that is cut short loses nothing. */
+export async function exchange(terms: Terms): Promise<Exchanged> {
+  const transport = new Transport(terms.vault.repository.root, terms.remote);
+  const received = new Set<string>();
+  for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
+    try {
+      const tip = await transport.fetch();
+      const setAside = await receive(terms, tip, received);
+      return { received, setAside, outbox: await send(terms, transport, tip) };
+    } catch (error) {
+      if (!(error instanceof Race)) throw error;
+      await sleep(Math.random() * attempt * BACK_OFF_MS);
+    }
+  }
+  const message = `${terms.remote.name} changed or stayed locked through ${MOST_ATTEMPTS} tries to sync.`;
+  throw new DojoError("sync_failed", message, "Nothing is lost. Sync again.");
+}
+
+async function receive({ store, vault, remote, signers }: Terms, tip: string | null, received: Set<string>): Promise<SetAside[]> {
+  const state = remoteState(store, remote.key);
+  const keysChanged = state.signers !== signers.digest;
+  const [{ records, setAside, lost }, vouches] = await Promise.all([
+    readInbox(vault, state.tip, tip, setAsideOf(store, state.number)),
+    tip === null ? new Map() : readVouches(vault.repository.root, signers, keysChanged ? null : state.tip, tip),
+  ]);
+  store
+    .transaction(() => {
+      const retrusted = saveVouches(store, state.number, vouches, keysChanged);
+      for (const lesson of addRecords(store, records, remote.name)) received.add(lesson);
+      for (const lesson of retrusted) reindex(store, lesson);
+      markShared(store, state.number, lost, false);
+      markShared(store, state.number, records.map(({ id }) => id), true);
+      replaceSetAside(store, state.number, setAside);
+      saveRemote(store, { ...state, tip, signers: signers.digest });
+    })
+    .immediate();
+  return setAside;
+}
+
+async function send({ store, vault, remote, config, redact, push, sign }: Terms, transport: Transport, tip: string | null): Promise<Outbox> {
+  const { root } = vault.repository;
+  const state = remoteState(store, remote.key);
+  const outbox = readOutbox(store, state.number, root, redact);
+  if (!push || outbox.records.length === 0) return outbox;
+  const commit = await commitOutbox({ root, ref: remote.ref, config, sign }, tip, outbox);
+  await transport.push(commit);
+  store
+    .transaction(() => {
+      const sent = new Set(outbox.records.map(({ id }) => id));
+      markShared(store, state.number, [...sent], true);
+      const stillAside = setAsideOf(store, state.number).filter(({ path }) => !sent.has(idOfPath(path) ?? ""));
+      replaceSetAside(store, state.number, stillAside);
+      saveRemote(store, { ...state, tip: commit });
+    })
+    .immediate();
+  return outbox;
+}

@@ -1,0 +1,46 @@
+import type { Claim } from "../core/lesson.ts";
+import type { Retirement } from "../core/records.ts";
+import { REDACTED, type Redact } from "../process/redact.ts";
+import { commandsOf } from "../lesson/claim.ts";
+import { localPathPattern } from "../lesson/privacy.ts";
+import { standingOf } from "../lesson/standing.ts";
+import type { Store } from "../store/open.ts";
+import { lessonsWithTombstones, recordsOf } from "../store/records.ts";
+import { type UnsentRecord, unsentRecords } from "../store/remotes.ts";
+
+export interface Outbox {
+  records: UnsentRecord[];
+  /** The records of lessons that were purged here. */
+  removals: string[];
+  heldBack: { lesson: string; reason: string }[];
+}
+
+export function readOutbox(store: Store, remote: number, root: string, redact: Redact): Outbox {
+  const unsent = unsentRecords(store, remote);
+  const localPath = localPathPattern(root);
+  const heldBack = unsent
+    .filter(({ kind, source }) => kind === "claim" && source === null)
+    .flatMap(({ lesson, text }) => {
+      const reason = whyPrivate(JSON.parse(text) as Claim, localPath, redact);
+      return reason === undefined ? [] : [{ lesson, reason }];
+    });
+  const held = new Set(heldBack.map(({ lesson }) => lesson));
+  const erased = new Set(
+    (unsent.length === 0 ? [] : lessonsWithTombstones(store)).filter((lesson) =>
+      standingOf(recordsOf(store, lesson)).objections.some(({ body }) => body.kind === "retirement" && body.purged),
+    ),
+  );
+  const records = unsent.filter(({ lesson, kind }) => !held.has(lesson) && (kind === "retirement" || !erased.has(lesson)));
+  const removals = records
+    .filter(({ kind, source }) => kind === "retirement" && source === null)
+    .map(({ text }) => JSON.parse(text) as Retirement)
+    .flatMap(({ purged, supersedes }) => (purged ? supersedes : []));
+  return { records, removals, heldBack };
+}
+
+export function whyPrivate(claim: Claim, localPath: RegExp, redact: Redact): string | undefined {
+  const text = [claim.insight, ...commandsOf(claim), claim.fix?.trigger?.code ?? ""].join("\n");
+  const path = text.match(localPath)?.[0];
+  if (path !== undefined) return `it names the absolute path ${path}`;
+  return redact.quickly(text).includes(REDACTED) ? "it holds a secret" : undefined;
+}

@@ -1,0 +1,69 @@
+import { type SimpleGit, simpleGit } from "simple-git";
+import { DojoError, messageOf } from "../core/errors.ts";
+import { detachedEnvironment } from "../git/environment.ts";
+import { complaintOf, git } from "../git/run.ts";
+import { LESSONS_REF, type Remote, withoutCredentials } from "./remote.ts";
+
+/** No hook runs and no clean-up starts: a sync runs no command and changes nothing else. */
+const CONFIG = ["core.hooksPath=/dev/null", "gc.auto=0", "maintenance.auto=false", "fetch.writeCommitGraph=false"];
+const ONLY_THIS_REF = ["--no-tags", "--no-prune", "--no-prune-tags", "--no-write-fetch-head", "--refmap="];
+const LOST_A_RACE = /\[rejected\]|cannot lock ref|failed to update ref|failed to lock|incorrect old value|reference already exists/;
+
+/** Another sync moved the ref first. */
+export class Race extends Error {}
+
+/** Fetches and pushes the one ref, with the user's own SSH and credential settings. */
+export class Transport {
+  readonly #git: SimpleGit;
+
+  constructor(
+    private readonly root: string,
+    private readonly remote: Remote,
+  ) {
+    const env = { ...detachedEnvironment(), LANGUAGE: "en" };
+    const usersKeys = Object.entries(env).flatMap(([name, key]) => (name.startsWith("GIT_CONFIG_KEY_") ? [key] : []));
+    this.#git = simpleGit({
+      baseDir: root,
+      config: CONFIG,
+      allowConfig: [...CONFIG.map((setting) => setting.replace(/=.*/, "")), ...usersKeys],
+      allowEnvironment: Object.keys(env),
+      completion: { onClose: true, onExit: false },
+      // By default a failure counts only with words on stderr, and a push names its cause on stdout.
+      errors: (_, { exitCode, stdOut, stdErr }) => (exitCode === 0 ? undefined : Buffer.concat([...stdOut, ...stdErr])),
+    }).env(env);
+  }
+
+  /** The commit that holds the remote's lessons, or null if it has none yet. */
+  async fetch(): Promise<string | null> {
+    const { target, ref } = this.remote;
+    const whole = ["--no-filter", "--no-recurse-submodules"];
+    try {
+      // After a silent command simple-git waits 50 ms.
+      await this.#git.raw(["fetch", "--verbose", ...ONLY_THIS_REF, ...whole, target, `+${LESSONS_REF}:${ref}`]);
+    } catch (error) {
+      if (messageOf(error).includes("couldn't find remote ref")) return null;
+      throw this.#explain(error, "fetched from");
+    }
+    return git(["rev-parse", "--verify", `${ref}^{commit}`], { cwd: this.root });
+  }
+
+  async push(commit: string): Promise<void> {
+    const options = ["--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
+    try {
+      await this.#git.raw(["push", ...options, this.remote.target, `${commit}:${LESSONS_REF}`]);
+    } catch (error) {
+      throw this.#explain(error, "pushed to");
+    }
+  }
+
+  #explain(error: unknown, action: string): Error {
+    const said = withoutCredentials(messageOf(error));
+    if (LOST_A_RACE.test(said)) return new Race(said);
+    const refusal = /\[remote rejected\] \((.*)\)/.exec(said)?.[1];
+    return new DojoError(
+      "sync_failed",
+      `Lessons could not be ${action} ${this.remote.name}: ${refusal ?? complaintOf({ stderr: said })}.`,
+      `Nothing is lost. Check that \`git ls-remote\` reaches it and that you may push ${LESSONS_REF}, then sync again.`,
+    );
+  }
+}

@@ -1,0 +1,54 @@
+import { realpathSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { shortDigest } from "../core/digest.ts";
+import { ifPresent, readText } from "../core/files.ts";
+import { expandHome, userConfigFolder } from "../core/home.ts";
+import { isWithin } from "../core/paths.ts";
+import { mainCheckoutOf, type Repository } from "../git/repository.ts";
+import { git } from "../git/run.ts";
+import { COMMIT_SUBJECT, idOfPath } from "./layout.ts";
+import type { GitConfig } from "./remote.ts";
+
+export interface Signers {
+  files: string[];
+  /** Changes when a key is added or withdrawn. */
+  digest: string;
+  /** A file that Git's settings name, but that the repository itself could change. */
+  refused: string | undefined;
+}
+
+export function allowedSigners(repository: Repository, config: GitConfig): Signers {
+  const { root, commonDir } = repository;
+  const setting = config.get("gpg.ssh.allowedsignersfile");
+  const gits = setting ? ifPresent(() => realpathSync(resolve(root, expandHome(setting)))) : undefined;
+  const inCheckout = (path: string): boolean =>
+    [root, mainCheckoutOf(repository) ?? root].some((checkout) => isWithin(path, checkout)) && !isWithin(path, commonDir);
+  const refused = gits !== undefined && inCheckout(gits) ? gits : undefined;
+  const candidates = [join(userConfigFolder(), "allowed_signers"), ...(gits && !refused ? [gits] : [])];
+  const files = candidates.filter((path) => readText(path) !== undefined);
+  const revoked = config.get("gpg.ssh.revocationfile");
+  const texts = [...files, ...(revoked ? [resolve(root, expandHome(revoked))] : [])].map(readText);
+  return { files, refused, digest: shortDigest(JSON.stringify(texts)) };
+}
+
+/** Who vouches for each record. A signed commit vouches for what it adds, and not for what was there before it. */
+export async function readVouches(root: string, { files }: Signers, since: string | null, tip: string): Promise<Map<string, string>> {
+  const vouches = new Map<string, string>();
+  for (const file of since === tip ? [] : files) {
+    // Only an SSH key can be in that file, so no other kind of signature is checked.
+    const config = [`gpg.ssh.allowedSignersFile=${file}`, "gpg.program=false", "gpg.x509.program=false", "log.showRoot=true"];
+    const listing = ["--name-only", "--diff-filter=AM", "--no-renames", "--no-merges", "--no-show-signature", "--no-color"];
+    const range = ["--ignore-missing", tip, ...(since ? [`^${since}`] : []), "--"];
+    const log = await git(["log", "--format=%x00%G?%n%GS%n%s", ...listing, ...range], {
+      cwd: root,
+      config,
+      env: { GIT_NO_REPLACE_OBJECTS: "1" },
+    });
+    for (const commit of log.split("\0")) {
+      const [validity, signer = "", subject, ...paths] = commit.split("\n");
+      if (validity !== "G" || subject !== COMMIT_SUBJECT) continue;
+      for (const id of paths.flatMap((path) => idOfPath(path) ?? [])) vouches.set(id, signer);
+    }
+  }
+  return vouches;
+}
