@@ -29,10 +29,17 @@ export function listFolder(path: string): string[] {
 }
 
 /** A reader, or a process that comes after a crash, sees the old content or the new and never half. */
-export function writeAtomically(path: string, content: string): void {
+export function writeAtomically(path: string, content: string | Uint8Array, mode?: number): void {
   const draft = `${path}.${randomUUID()}`;
-  writeFileSync(draft, content);
-  renameSync(draft, path);
+  try {
+    writeFileSync(draft, content, { mode });
+    // The umask may have taken bits away.
+    if (mode !== undefined) chmodSync(draft, mode);
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
 }
 
 /** Removes a file or a tree, read-only folders included. It never follows a link. */
