@@ -22,6 +22,7 @@ export type ErrorCode =
   | "unknown_trial"
   | "objects_missing"
   | "would_overwrite"
+  | "bad_context"
   | "store"
   | "system"
   | "interrupted"

@@ -1,0 +1,45 @@
+import { inFolder, upwardFrom } from "../core/paths.ts";
+import { AGENTS, CLAUDE, CURSOR_RULES, READERS } from "./readers.ts";
+import type { Survey } from "./survey.ts";
+
+type Exists = (path: string) => boolean;
+
+/**
+ * What a file of dojo's, `name` in `folder`, would keep a client from loading: "CLAUDE.md from Hermes".
+ * Every client counts, in use or not, since a teammate's may leave no sign in the repository.
+ */
+export function hiddenBy(survey: Survey, folder: string, name: string): string | undefined {
+  // An ignored file stops a new one, but does not remove one that other clones have.
+  const isNew = !survey.exists(inFolder(folder, name));
+  const exists: Exists = (path) => (isNew || survey.listed.has(path)) && survey.isUsers(path);
+  const cursorRules = survey.exists(inFolder(folder, CURSOR_RULES.folder))
+    ? survey.namesIn(inFolder(folder, CURSOR_RULES.folder)).filter((rule) => rule.endsWith(CURSOR_RULES.extension))
+    : [];
+  const hermesOrder = [...READERS.hermes.reads, ...cursorRules.map((rule) => `${CURSOR_RULES.folder}/${rule}`)];
+  const hidden = {
+    Hermes: outranked(hermesOrder, name, [folder], exists),
+    OpenCode: outranked(READERS.opencode.reads, name, upwardFrom(folder), exists),
+    "Claude Code": name === CLAUDE ? agentsFileOfClaude(survey, folder, exists) : undefined,
+  };
+  const [client, path] = Object.entries(hidden).find(([, each]) => each !== undefined) ?? [];
+  return client && `${path} from ${client}`;
+}
+
+/** The file that wins now, if `name` would come before it. */
+function outranked(order: string[], name: string, folders: string[], exists: Exists): string | undefined {
+  const rank = order.indexOf(name);
+  if (rank < 0) return undefined;
+  const first = (names: string[]) =>
+    names.flatMap((each) => folders.map((folder) => inFolder(folder, each))).find(exists);
+  return first(order.slice(0, rank + 1)) === undefined ? first(order.slice(rank + 1)) : undefined;
+}
+
+/** Claude Code reads AGENTS.md files until there is a CLAUDE.md. A new one at the root imports its neighbour. */
+function agentsFileOfClaude(survey: Survey, folder: string, exists: Exists): string | undefined {
+  if (READERS.claude.reads.some(exists)) return undefined;
+  if (folder !== "")
+    return upwardFrom(folder)
+      .map((each) => inFolder(each, AGENTS))
+      .find(exists);
+  return [...survey.listed].find((path) => path.endsWith(`/${AGENTS}`) && exists(path));
+}

@@ -1,0 +1,61 @@
+import { type Lesson, lessonLabel } from "../core/lesson.ts";
+import { folderOf, isWithin } from "../core/paths.ts";
+import { baseOf } from "../lesson/scope.ts";
+import type { ClientInUse } from "./detect.ts";
+import { type Draft, groupBy } from "./draft.ts";
+import { isEverywhere, renderEntry } from "./entry.ts";
+import { tripsHermes } from "./hermes-scan.ts";
+import { IMPORT_AGENTS, type Outlet, type Routes } from "./routes.ts";
+
+export const HEADING = "## Lessons from dojo";
+/** Codex loads no file below its working folder, and no client is sent what the budget left out. */
+export const ROOT_PREAMBLE = `${HEADING}\n\nBefore you work on a path, run \`dojo context PATH\` for its lessons.`;
+
+/** Drafts AGENTS.md and its kin, and returns the lessons that each client is offered through them. */
+export function draftInstructions(draft: Draft, routes: Routes, lessons: Lesson[]): Map<ClientInUse, Set<Lesson>> {
+  const byFolder = groupBy(lessons, ({ scope }) => routes.homeOf(commonFolderOf(scope)));
+  const held = [...draft.survey.managed.values()].flatMap(({ page, folder }) =>
+    folder && routes.homeOf(folder) === folder && draft.foreignIn(page).length > 0 ? [folder] : [],
+  );
+  const nested = draft.capped("nested files", held, [...byFolder.keys()].filter(Boolean));
+  const offers = new Map<ClientInUse, Set<Lesson>>();
+  for (const folder of ["", ...nested]) {
+    for (const outlet of routes.outletsOf(folder)) {
+      const offered = new Set(lessonsFor(outlet, byFolder.get(folder) ?? []));
+      const admitted = routes.isScanned(folder, outlet.page) ? screened(draft, outlet, offered) : offered;
+      draft.fill(outlet.page, { preamble: preambleOf(outlet, folder) }, admitted);
+      for (const client of outlet.clients) offers.set(client, new Set([...(offers.get(client) ?? []), ...offered]));
+    }
+  }
+  return offers;
+}
+
+/** One file for a lesson, so that an agent which visits two of its folders does not get it twice. */
+function commonFolderOf(scope: string[]): string {
+  const bases = scope.map(baseOf);
+  let folder = bases[0] ?? "";
+  while (!bases.every((base) => isWithin(base, folder))) folder = folderOf(folder);
+  return folder;
+}
+
+function lessonsFor({ clients }: Outlet, lessons: Lesson[]): Lesson[] {
+  if (clients.length === 0) return [];
+  return clients.every(({ rules }) => rules) ? lessons.filter(({ scope }) => isEverywhere(scope)) : lessons;
+}
+
+function preambleOf({ clients, isBridge }: Outlet, folder: string): string {
+  if (isBridge) return clients.length === 0 ? IMPORT_AGENTS : `${IMPORT_AGENTS}\n\n${ROOT_PREAMBLE}`;
+  return folder === "" ? ROOT_PREAMBLE : HEADING;
+}
+
+/** Takes out of `offered` what Hermes would object to, which leaves it to the rules. */
+function* screened(draft: Draft, { page }: Outlet, offered: Set<Lesson>): Generator<Lesson> {
+  for (const lesson of offered) {
+    if (tripsHermes(renderEntry(lesson))) {
+      offered.delete(lesson);
+      draft.notices.add(
+        `Lesson ${lessonLabel(lesson.id)} is left out of ${page.path}: its text would make Hermes drop the whole file.`,
+      );
+    } else yield lesson;
+  }
+}

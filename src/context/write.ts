@@ -1,0 +1,37 @@
+import { mkdirSync, readdirSync, realpathSync, rmdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { DojoError } from "../core/errors.ts";
+import { ifPresent, writeAtomically } from "../core/files.ts";
+import { folderOf, upwardFrom } from "../core/paths.ts";
+import { oneLine } from "../report/paint.ts";
+import { locate, statsOf } from "./locate.ts";
+import type { ContextPlan } from "./plan.ts";
+
+/** Carries out a plan. It deletes last, so an interruption loses no entry that was moving to another file. */
+export function applyContext(root: string, { changes }: ContextPlan): void {
+  const top = realpathSync(root);
+  const stray = changes.find(({ path }) => locate(top, path) !== path);
+  if (stray !== undefined) {
+    throw new DojoError(
+      "bad_context",
+      `${oneLine(stray.path)} is no longer a plain file inside the repository.`,
+      "Nothing was written. Run `dojo context --write` again.",
+    );
+  }
+  for (const { path, content } of changes) if (content !== null) write(join(top, path), content);
+  for (const { path, content } of changes) if (content === null) erase(top, path);
+}
+
+function write(file: string, content: Buffer): void {
+  const mode = statsOf(file)?.mode;
+  mkdirSync(dirname(file), { recursive: true });
+  writeAtomically(file, content, mode === undefined ? undefined : mode & 0o777);
+}
+
+function erase(root: string, path: string): void {
+  rmSync(join(root, path), { force: true });
+  for (const folder of upwardFrom(folderOf(path)).slice(0, -1)) {
+    if (ifPresent(() => readdirSync(join(root, folder)))?.length !== 0) return;
+    rmdirSync(join(root, folder));
+  }
+}
