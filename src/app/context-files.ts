@@ -18,7 +18,10 @@ export function renderContextFiles(cwd: string, write: boolean): Promise<Context
       ...(await contextSettings(root)),
       paths: await new Today(root, store).paths(),
       lessons: provenLessons(store).map(({ lesson }) => lesson),
-      isWithdrawn: (label) => lessonsStartingWith(store, label).some(({ lesson }) => lesson.status === "retired" || lesson.status === "refuted"),
+      isWithdrawn: (label) =>
+        lessonsStartingWith(store, label).some(
+          ({ lesson }) => lesson.status === "retired" || lesson.status === "refuted",
+        ),
     });
     if (write) applyContext(root, plan);
     return { changes: plan.changes.map(({ path, action }) => ({ path, action })), notices: plan.notices };

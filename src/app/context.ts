@@ -20,7 +20,12 @@ export function contextFor(cwd: string, paths: readonly string[], tokens: number
   });
 }
 
-export async function bestInScope(store: Store, root: string, targets: readonly Target[], tokens: number): Promise<Lesson[]> {
+export async function bestInScope(
+  store: Store,
+  root: string,
+  targets: readonly Target[],
+  tokens: number,
+): Promise<Lesson[]> {
   const read = new Map<Lesson, IndexedLesson>();
   const reading = function* (): Generator<Lesson> {
     for (const indexed of lessonsInScope(store, targets)) {
@@ -29,13 +34,21 @@ export async function bestInScope(store: Store, root: string, targets: readonly 
     }
   };
   const today = new Today(root, store);
-  const chosen = await Promise.all(withinBudget(reading(), tokens).map((lesson) => today.assess(read.get(lesson) as IndexedLesson)));
+  const chosen = await Promise.all(
+    withinBudget(reading(), tokens).map((lesson) => today.assess(read.get(lesson) as IndexedLesson)),
+  );
   // The mark of a stale lesson takes room too.
-  return withinBudget(chosen.toSorted((a, b) => a.drift.length - b.drift.length), tokens);
+  return withinBudget(
+    chosen.toSorted((a, b) => a.drift.length - b.drift.length),
+    tokens,
+  );
 }
 
 function targetOf({ root }: Repository, typed: string): Target {
-  const path = [typed, realPathOf(typed)].map((each) => relative(root, each)).find((each) => !/^\.\.(?:\/|$)/.test(each));
-  if (path === undefined) throw new DojoError("usage", `${typed} is outside this repository.`, "Give a path inside it.");
+  const path = [typed, realPathOf(typed)]
+    .map((each) => relative(root, each))
+    .find((each) => !/^\.\.(?:\/|$)/.test(each));
+  if (path === undefined)
+    throw new DojoError("usage", `${typed} is outside this repository.`, "Give a path inside it.");
   return { path, isFolder: ifPresent(() => statSync(typed))?.isDirectory() ?? false };
 }

@@ -1,25 +1,63 @@
 import { cpSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { TrialResult } from "../core/result.ts";
+import { DojoError } from "../core/errors.ts";
+import { readText } from "../core/files.ts";
+import type { Provenance } from "../core/provenance.ts";
 import { git } from "../git/run.ts";
+import { renderContextFiles } from "./context-files.ts";
+import { addLesson } from "./lesson/add.ts";
+import type { Draft } from "./lesson/draft.ts";
+import { explainLesson } from "./lesson/why.ts";
 import { packageFile } from "./package-files.ts";
 import type { RunOptions } from "./trial/case.ts";
-import { runTrial } from "./trial/run-trial.ts";
 
 const IDENTITY = ["user.name=dojo", "user.email=dojo@localhost", "commit.gpgSign=false"];
 
-/** Builds a sample repository with an uncommitted bug fix and trials it. The repository stays, to be explored. */
-export async function runDemo(options: Omit<RunOptions, "cwd">): Promise<{ repository: string; result: TrialResult }> {
+export const DEMO_LESSON = {
+  insight: "A plain migration fails on the locks that reports hold on tenants; --online does not need them.",
+  avoid: "node scripts/migrate.mjs",
+  prefer: "node scripts/migrate.mjs --online",
+  check: "node scripts/check-schema.mjs",
+  scope: ["db/**"],
+} satisfies Draft;
+
+export interface DemoLesson {
+  lesson: Provenance;
+  /** The context file. */
+  context: string;
+}
+
+/** Commits some fixtures to a new repository, and lays one more over them. The repository stays, to be explored. */
+export async function buildSample(committed: readonly string[], uncommitted: string): Promise<string> {
   const cwd = realpathSync(mkdtempSync(join(tmpdir(), "dojo-demo-")));
-  cpSync(packageFile("fixtures/split-bill/before"), cwd, { recursive: true });
+  for (const fixture of committed) copyFixture(fixture, cwd);
   for (const args of [
     ["init", "-q"],
     ["add", "-Af"],
-    ["commit", "-qm", "Split a bill evenly"],
-  ]) {
+    ["commit", "-qm", "Start the sample"],
+  ])
     await git(args, { cwd, config: IDENTITY });
-  }
-  cpSync(packageFile("fixtures/split-bill/after"), cwd, { recursive: true });
-  return { repository: cwd, result: await runTrial({ ...options, cwd }) };
+  copyFixture(uncommitted, cwd);
+  return cwd;
+}
+
+export function copyFixture(name: string, to: string): void {
+  cpSync(packageFile(`fixtures/${name}`), to, { recursive: true });
+}
+
+/** The commands are the sample's own, so they may run where there is no sandbox. */
+export async function teachSample(options: RunOptions): Promise<DemoLesson> {
+  const { cwd } = options;
+  const add = (sandbox: boolean) =>
+    addLesson(DEMO_LESSON, { ...options, sandbox, by: { kind: "person", name: "demo" }, consent: async () => false });
+  const { id } = await add(true).catch((error: unknown) => {
+    if (error instanceof DojoError && error.code === "no_sandbox") return add(false);
+    throw error;
+  });
+  await renderContextFiles(cwd, true);
+  return {
+    lesson: await explainLesson({ cwd, agent: undefined }, id),
+    context: readText(join(cwd, ".hardknock/context.md")) ?? "",
+  };
 }

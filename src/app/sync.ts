@@ -27,7 +27,16 @@ export function syncLessons({ cwd, dryRun, ...request }: SyncRequest): Promise<S
     const store = dryRun ? copyInMemory(real.serialize()) : real;
     const [pushes, sign] = [request.push ?? remote.isOwn, request.sign ?? canSign(config)];
     const redact = redactorFor(repository.root);
-    const { received, setAside, outbox } = await exchange({ store, vault, remote, config, signers, redact, sign, push: pushes && !dryRun });
+    const { received, setAside, outbox } = await exchange({
+      store,
+      vault,
+      remote,
+      config,
+      signers,
+      redact,
+      sign,
+      push: pushes && !dryRun,
+    });
     const briefs = (ids: Iterable<string>): LessonBrief[] => briefsOf(store, [...new Set(ids)]);
     const leaving = briefs(outbox.records.map(({ lesson }) => lesson));
     const reasons = new Map(outbox.heldBack.map(({ lesson, reason }) => [lesson, reason]));

@@ -9,7 +9,8 @@ const MOST_IDS = 20;
 const LOOK_UPS = {
   refs: refNames,
   trials: async (cwd: string) => (await trialLog(cwd, MOST_IDS)).map(({ id }) => shortId(id)),
-  lessons: async (cwd: string) => (await listLessons({ cwd, agent: undefined }, [], MOST_IDS)).map(({ id }) => lessonLabel(id)),
+  lessons: async (cwd: string) =>
+    (await listLessons({ cwd, agent: undefined }, [], MOST_IDS)).map(({ id }) => lessonLabel(id)),
 };
 
 /** Values for the word being typed, or undefined where commands and flags are wanted. With none, the shell offers files. */

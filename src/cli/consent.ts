@@ -11,17 +11,23 @@ export function consentFrom(flags: Flags, makeRoom: () => void = () => undefined
     makeRoom();
     const paint = painterFor(process.stderr);
     for (const [label, text] of Object.entries(facts)) {
-      if (text) process.stderr.write(`  ${paint("dim", label.padEnd(9))}  ${harmless(text.trimEnd()).replaceAll("\n", `\n${" ".repeat(11)}| `)}\n`);
+      if (text)
+        process.stderr.write(
+          `  ${paint("dim", label.padEnd(9))}  ${harmless(text.trimEnd()).replaceAll("\n", `\n${" ".repeat(11)}| `)}\n`,
+        );
     }
     if (flags.isOn("yes")) return true;
-    if (!process.stdin.isTTY) throw new DojoError("needs_person", question, "There is no terminal to ask on. To agree, add --yes.");
+    if (!process.stdin.isTTY)
+      throw new DojoError("needs_person", question, "There is no terminal to ask on. To agree, add --yes.");
     return /^y(?:es)?$/i.test(await ask(`${question} [y/N] `));
   };
 }
 
 export async function ask(prompt: string): Promise<string> {
   const lines = createInterface({ input: process.stdin, output: process.stderr });
-  const left = new Promise<never>((_, reject) => lines.once("SIGINT", () => reject(interrupted())).once("close", () => reject(interrupted())));
+  const left = new Promise<never>((_, reject) =>
+    lines.once("SIGINT", () => reject(interrupted())).once("close", () => reject(interrupted())),
+  );
   left.catch(() => undefined);
   try {
     return (await Promise.race([lines.question(prompt), left])).trim();

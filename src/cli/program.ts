@@ -28,7 +28,11 @@ export async function runCli(args: string[]): Promise<number> {
       if (error && error.name !== "YError") throw error;
       const { names, spec } = commandIn(args);
       const dashes = spec && "takesCommand" in spec ? " A command to run goes after two dashes: -- npm test" : "";
-      throw new DojoError("usage", message.replace(/(?<![.?])$/, "."), `See \`${["dojo", ...names].join(" ")} --help\`.${dashes}`);
+      throw new DojoError(
+        "usage",
+        message.replace(/(?<![.?])$/, "."),
+        `See \`${["dojo", ...names].join(" ")} --help\`.${dashes}`,
+      );
     });
   declare(program, "dojo", COMMANDS, async (spec, flags) => {
     exitCode = await (await spec.load()).run(flags);
@@ -48,12 +52,22 @@ export async function runCli(args: string[]): Promise<number> {
   return exitCode;
 }
 
-function declare(program: Argv, parent: string, commands: Commands, run: (spec: CommandSpec, flags: Flags) => Promise<void>): void {
+function declare(
+  program: Argv,
+  parent: string,
+  commands: Commands,
+  run: (spec: CommandSpec, flags: Flags) => Promise<void>,
+): void {
   for (const [name, spec] of Object.entries(commands)) {
     if ("commands" in spec) {
       program.command(name, spec.describe, (group) => {
         group.usage(`${spec.describe}.\n\nUsage: ${parent} ${name} COMMAND`);
-        declare(group.demandCommand(1, `Name one of ${Object.keys(spec.commands).join(", ")}`), `${parent} ${name}`, spec.commands, run);
+        declare(
+          group.demandCommand(1, `Name one of ${Object.keys(spec.commands).join(", ")}`),
+          `${parent} ${name}`,
+          spec.commands,
+          run,
+        );
       });
       continue;
     }

@@ -11,7 +11,10 @@ import { print } from "./output.ts";
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** Runs a trial with progress on stderr. The first Ctrl-C ends it in good order, and a second ends it at once. */
-export async function attended<T>(flags: Flags, run: (options: RunOptions, makeRoom: () => void) => Promise<T>): Promise<T> {
+export async function attended<T>(
+  flags: Flags,
+  run: (options: RunOptions, makeRoom: () => void) => Promise<T>,
+): Promise<T> {
   const options = {
     cwd: process.cwd(),
     isolation: flags.choice("isolation", ["auto", "portable"]),
@@ -31,12 +34,18 @@ export async function attended<T>(flags: Flags, run: (options: RunOptions, makeR
 }
 
 /** Runs a trial, prints its result, and returns the exit code of its verdict. */
-export async function reportTrial(flags: Flags, run: (options: RunOptions) => Promise<TrialResult & { lesson?: Attempt }>): Promise<number> {
+export async function reportTrial(
+  flags: Flags,
+  run: (options: RunOptions) => Promise<TrialResult & { lesson?: Attempt }>,
+): Promise<number> {
   const required = flags.choice("require", VERDICTS);
   const format = flags.format();
   const result = await attended(flags, run);
   print(flags, result, (trial, paint) =>
-    format === "markdown" ? renderMarkdown(trial) : [renderTrial(trial, paint), ...(trial.lesson ? [renderAttempt(trial.lesson, paint)] : [])].join("\n\n"));
+    format === "markdown"
+      ? renderMarkdown(trial)
+      : [renderTrial(trial, paint), ...(trial.lesson ? [renderAttempt(trial.lesson, paint)] : [])].join("\n\n"),
+  );
   if (required === undefined) return EXIT_CODES[result.verdict];
   return result.verdict === required ? 0 : EXIT_CODES[result.verdict] || 1;
 }

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { readText } from "../core/files.ts";
 import { parseSettings } from "./parse.ts";
 import { SETTINGS_PATH } from "./paths.ts";
-import { type Settings } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 
 /** These judge a candidate, so the baseline's win: a patch cannot choose its own examiner. */
 const JUDGING = ["command", "setup", "tests", "known_failing", "junit", "holdout", "checks"] as const;

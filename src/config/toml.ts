@@ -42,7 +42,11 @@ export class TomlFile {
       throw this.refuse(this.lineOf(name), `there is no setting "${name}"`, `The settings are ${names}.`);
     }
     const name = String(issue?.path[0]);
-    throw this.refuse(this.lineOf(name), `"${name}" must be ${issue?.message}`, "Correct the value, or remove the line.");
+    throw this.refuse(
+      this.lineOf(name),
+      `"${name}" must be ${issue?.message}`,
+      "Correct the value, or remove the line.",
+    );
   }
 
   refuse(line: number | undefined, problem: string, hint: string): DojoError {

@@ -31,7 +31,11 @@ export const CHECK_AGAINST = {
 /** Where a contestant's runs are filed. */
 export const CELL_OF: Record<Contestant, Cell> = { avoid: "old/old", nothing: "old/new", prefer: "new/new" };
 
-export const CONTESTANT_NAMES: Record<Contestant, string> = { avoid: "avoid", nothing: "doing nothing", prefer: "prefer" };
+export const CONTESTANT_NAMES: Record<Contestant, string> = {
+  avoid: "avoid",
+  nothing: "doing nothing",
+  prefer: "prefer",
+};
 
 /** Cells with one key share their runs. In a contest the sides differ though their tree is the same. */
 export function cellKeys({ cells, contest }: { cells: CellTrees; contest?: Contest }): CellTrees {

@@ -28,6 +28,7 @@ export type ErrorCode =
   | "bad_lesson"
   | "unknown_lesson"
   | "sync_failed"
+  | "bad_context"
   | "store"
   | "system"
   | "interrupted"

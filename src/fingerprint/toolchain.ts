@@ -8,7 +8,8 @@ import type { Call } from "../shell/calls.ts";
 import type { Facts } from "./fingerprint.ts";
 
 /** Only these are asked their version. Any other program might do real work when given that flag. */
-export const TOOL = /^(?:node|npm|pnpm|yarn|bun|deno|python[\d.]*|cargo|rustc|go|make|cc|gcc|clang|java|ruby|php|perl)$/;
+export const TOOL =
+  /^(?:node|npm|pnpm|yarn|bun|deno|python[\d.]*|cargo|rustc|go|make|cc|gcc|clang|java|ruby|php|perl)$/;
 const IMPLIED: Record<string, string> = { npm: "node", pnpm: "node", yarn: "node", pytest: "python3", cargo: "rustc" };
 const MARKERS = { "package.json": "node", "pyproject.toml": "python3", "Cargo.toml": "rustc", "go.mod": "go" };
 
@@ -41,7 +42,9 @@ export async function readToolchain(
   places: ToolchainPlaces,
 ): Promise<Facts> {
   const programs = [...(await toolsFor(calls, files, folder))];
-  return Object.fromEntries(await Promise.all(programs.map(async ([name, program]) => [name, await versionOf(name, program, places)])));
+  return Object.fromEntries(
+    await Promise.all(programs.map(async ([name, program]) => [name, await versionOf(name, program, places)])),
+  );
 }
 
 /** The tools that the command names, and those that the project is written for, each with its program. */

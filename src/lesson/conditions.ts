@@ -88,8 +88,8 @@ export class Today {
 
   /** Every file that is tracked or would be. */
   paths(): Promise<string[]> {
-    this.#paths ??= git(["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: this.root }).then((listing) =>
-      [...new Set(splitNul(listing))].sort(),
+    this.#paths ??= git(["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: this.root }).then(
+      (listing) => [...new Set(splitNul(listing))].sort(),
     );
     return this.#paths;
   }

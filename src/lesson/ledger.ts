@@ -22,7 +22,9 @@ export function record(store: Store, bodies: readonly RecordBody[]): void {
 export function addRecords(store: Store, records: readonly Sealed[], source: string | null): string[] {
   return store
     .transaction(() => {
-      const changed = [...new Set(records.filter((each) => putRecord(store, each, source)).map(({ lesson }) => lesson))];
+      const changed = [
+        ...new Set(records.filter((each) => putRecord(store, each, source)).map(({ lesson }) => lesson)),
+      ];
       for (const id of changed) reindex(store, id);
       return changed;
     })
@@ -39,7 +41,10 @@ export function reindex(store: Store, id: string): void {
     lesson,
     conditions: standing.proofs.slice(-MOST_CONDITIONS).map(({ body }) => body.conditions),
     wasProven: records.some((each) => isProof(each) && isTrusted(each)),
-    scopes: lesson.status === "proven" ? lesson.scope.map((glob) => ({ glob, base: baseOf(glob), needle: needleOf(glob) })) : [],
+    scopes:
+      lesson.status === "proven"
+        ? lesson.scope.map((glob) => ({ glob, base: baseOf(glob), needle: needleOf(glob) }))
+        : [],
     words: { insight: lesson.insight, commands: searchable(lesson), signature: signatureTokens(records) },
   });
 }
@@ -52,12 +57,18 @@ export function findLesson(store: Store, prefix: string): IndexedLesson {
   const labels = listSome(found.slice(0, 5).map(({ lesson }) => lessonLabel(lesson.id)));
   throw only
     ? new DojoError("unknown_lesson", `"${prefix}" fits several lessons, such as ${labels}.`, "Type more of the id.")
-    : new DojoError("unknown_lesson", `No lesson has an id that starts with "${prefix}".`, "`dojo lesson list` lists the ids.");
+    : new DojoError(
+        "unknown_lesson",
+        `No lesson has an id that starts with "${prefix}".`,
+        "`dojo lesson list` lists the ids.",
+      );
 }
 
 function searchable(lesson: Lesson): string {
   const { skill, fix } = lesson;
-  return [...commandsOf(lesson), skill?.name, fix?.trigger?.code, ...(fix?.tests ?? []), ...(fix?.files ?? [])].join("\n");
+  return [...commandsOf(lesson), skill?.name, fix?.trigger?.code, ...(fix?.tests ?? []), ...(fix?.files ?? [])].join(
+    "\n",
+  );
 }
 
 function signatureTokens(records: readonly HeldRecord[]): string {

@@ -16,5 +16,7 @@ export function localPathPattern(checkout: string): RegExp {
 
 /** Keeps the last part of each such path. */
 export function withoutLocalPaths(text: string, checkout: string): string {
-  return text.replaceAll(`${checkout}/`, "").replace(localPathPattern(checkout), (path) => path.replace(/.*\/(?=.)/, ""));
+  return text
+    .replaceAll(`${checkout}/`, "")
+    .replace(localPathPattern(checkout), (path) => path.replace(/.*\/(?=.)/, ""));
 }

@@ -1,5 +1,12 @@
 import { folderOf, upwardFrom } from "../core/paths.ts";
-import { type IndexedLesson, lessonNumbered, matchWords, type SearchLimits, scopesAt, scopesUnder } from "../store/lessons.ts";
+import {
+  type IndexedLesson,
+  lessonNumbered,
+  matchWords,
+  type SearchLimits,
+  scopesAt,
+  scopesUnder,
+} from "../store/lessons.ts";
 import type { Store } from "../store/open.ts";
 import { digestToken } from "./ledger.ts";
 import { matchesFile, reachesInto } from "./scope.ts";
@@ -41,7 +48,10 @@ function* numbersFor(store: Store, { path, isFolder }: Target): Generator<number
 /** The lessons whose failure printed one of these very lines. */
 export function lessonsForFailure(store: Store, output: string, within: SearchLimits): IndexedLesson[] {
   const lines = output.split("\n");
-  const read = lines.length > MOST_LINES_READ ? [...lines.slice(0, MOST_LINES_READ / 2), ...lines.slice(-MOST_LINES_READ / 2)] : lines;
+  const read =
+    lines.length > MOST_LINES_READ
+      ? [...lines.slice(0, MOST_LINES_READ / 2), ...lines.slice(-MOST_LINES_READ / 2)]
+      : lines;
   const digests = lineDigests(read).map(digestToken);
   return digests.length === 0 ? [] : matchWords(store, digests.join(" OR "), within).map(({ indexed }) => indexed);
 }
@@ -54,7 +64,10 @@ export function searchLessons(store: Store, text: string, within: SearchLimits):
   if (terms.length > 0) {
     const withAll = matchWords(store, terms.join(" AND "), within);
     const needed = Math.min(ENOUGH_MATCHES, Math.ceil(terms.length / TERMS_PER_MATCH));
-    const matches = withAll.length + found.length > 0 ? withAll : matchWords(store, terms.join(" OR "), within).filter(({ hits }) => hits >= needed);
+    const matches =
+      withAll.length + found.length > 0
+        ? withAll
+        : matchWords(store, terms.join(" OR "), within).filter(({ hits }) => hits >= needed);
     found.push(...matches.map(({ indexed }) => indexed));
   }
   return [...new Map(found.map((each) => [each.lesson.id, each])).values()].slice(0, within.limit);

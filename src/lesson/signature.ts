@@ -5,11 +5,14 @@ const MOST_LINES = 3;
 const MOST_WORDS = 60;
 const SHORTEST_LINE = 12;
 
-const TELLING = /error|exception|fail|fatal|panic|cannot|can't|could not|unable|denied|refused|not found|no such|timed? ?out|invalid|expected|missing/i;
+const TELLING =
+  /error|exception|fail|fatal|panic|cannot|can't|could not|unable|denied|refused|not found|no such|timed? ?out|invalid|expected|missing/i;
 /** What many unrelated failures print alike. */
 const COMMONPLACE =
   /^(?:\[dojo:|at |File "|Traceback|npm (?:error|ERR!)|[#>ℹ] |[-+^~=_.\s]*$|make(?:\[\d+\])?: \*\*\*|exit (?:status|code)|Node\.js v|FAIL(?:ED)?$|(?:code|name|operator|failureType|stack|location|duration_ms|actual|expected|generatedMessage): |error: \|-?$|(?:Assertion\w*(?: \[\w+\])?: )?Expected values to be)/;
-const FILLER = new Set("the and for with not was are has its that this from when before after use you your but can".split(" "));
+const FILLER = new Set(
+  "the and for with not was are has its that this from when before after use you your but can".split(" "),
+);
 
 /** The lines by which a person would know a failure again. */
 export function tellingLines(excerpt: string): string[] {

@@ -49,7 +49,8 @@ export function isObjection(record: HeldRecord): record is Objection {
 }
 
 export function inTimeOrder<T extends HeldRecord>(records: readonly T[]): T[] {
-  const keyOf = ({ id, body }: HeldRecord): string => `${"at" in body ? body.at : ""} ${body.kind === "proposal" ? "" : id}`;
+  const keyOf = ({ id, body }: HeldRecord): string =>
+    `${"at" in body ? body.at : ""} ${body.kind === "proposal" ? "" : id}`;
   return records.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
 }
 
@@ -80,7 +81,10 @@ export function standingOf(unsorted: readonly HeldRecord[]): Standing {
 }
 
 /** The records that a new decision must name in order to prevail. */
-export function contraryTo(decision: Evidence["outcome"] | "promotion" | "retirement", records: readonly HeldRecord[]): string[] {
+export function contraryTo(
+  decision: Evidence["outcome"] | "promotion" | "retirement",
+  records: readonly HeldRecord[],
+): string[] {
   const contrary = {
     proven: (record: HeldRecord) => isObjection(record) && record.body.kind === "evidence",
     promotion: isObjection,
@@ -88,11 +92,17 @@ export function contraryTo(decision: Evidence["outcome"] | "promotion" | "retire
     retirement: isProof,
     unproven: () => false,
   }[decision];
-  return inTimeOrder(records.filter(contrary)).slice(-MOST_SUPERSEDED).map(({ id }) => id);
+  return inTimeOrder(records.filter(contrary))
+    .slice(-MOST_SUPERSEDED)
+    .map(({ id }) => id);
 }
 
 /** The lesson as its records tell it. Undefined where they lack its claim, unless a tombstone explains that. */
-export function lessonOf(id: string, records: readonly HeldRecord[], standing = standingOf(records)): Lesson | undefined {
+export function lessonOf(
+  id: string,
+  records: readonly HeldRecord[],
+  standing = standingOf(records),
+): Lesson | undefined {
   const { status, reason, proofs } = standing;
   const claim = ofKind(records, "claim")[0]?.body;
   if (claim === undefined && !ofKind(records, "retirement").some(({ body }) => body.purged)) return undefined;
@@ -111,7 +121,9 @@ export function lessonOf(id: string, records: readonly HeldRecord[], standing = 
     avoid,
     prefer,
     confidence: confidences.length > 0 ? Math.max(...confidences) : null,
-    trials: [...new Set(inTimeOrder(ofKind(records, "evidence")).flatMap(({ body }) => body.trials.map((trial) => trial.id)))],
+    trials: [
+      ...new Set(inTimeOrder(ofKind(records, "evidence")).flatMap(({ body }) => body.trials.map((trial) => trial.id))),
+    ],
     reason,
     check,
     given,
@@ -119,7 +131,10 @@ export function lessonOf(id: string, records: readonly HeldRecord[], standing = 
     watch,
     skill,
     fix,
-    basis: since === undefined ? null : { at: since, trial: first?.trials[0]?.id ?? null, pairs: first?.trials[0]?.pairs ?? 0 },
+    basis:
+      since === undefined
+        ? null
+        : { at: since, trial: first?.trials[0]?.id ?? null, pairs: first?.trials[0]?.pairs ?? 0 },
     reviewed: records.some(isRead),
     drift: [],
   };

@@ -39,7 +39,8 @@ export function weigh(results: readonly [TrialResult, ...TrialResult[]], backgro
 
   const objection = objectionTo(latest, scores, background);
   if (objection === undefined) return { outcome: "unproven", reason: obstacle };
-  if (background.excuse && scores.prefer.failed > 0) return { outcome: "unproven", reason: `${objection.reason}, but ${background.excuse}` };
+  if (background.excuse && scores.prefer.failed > 0)
+    return { outcome: "unproven", reason: `${objection.reason}, but ${background.excuse}` };
   if (objection.runsShort <= 0) return { outcome: "refuted", reason: objection.reason };
   return { outcome: "unproven", reason: obstacle, runsToRefute: objection.runsShort };
 }
@@ -51,13 +52,17 @@ function obstacleToProof(result: TrialResult, scores: Scores, background: Backgr
   const named = namedFixes(result);
   if (contest) {
     if (named.length === 0 && prefer.failed > 0) return `prefer failed ${prefer.failed} of ${prefer.runs} runs`;
-    if (nothing.failed < nothing.runs) return "the check passes after doing nothing, so it does not show that prefer helps";
+    if (nothing.failed < nothing.runs)
+      return "the check passes after doing nothing, so it does not show that prefer helps";
     if (avoid.runs > 0 && avoid.failed === 0) return `avoid did not fail${contest.check ? " the check" : ""}`;
     if (contest.check === null && named.length === 0)
       return "no named test is fixed, and exit 0 alone proves nothing: add a --check that only prefer can pass";
     // Earlier tries count too, or one could try until lucky.
     const { question } = digestOf(result);
-    const all = sumScores([scores, ...background.earlier.filter((each) => each.question === question).map((each) => each.scores)]);
+    const all = sumScores([
+      scores,
+      ...background.earlier.filter((each) => each.question === question).map((each) => each.scores),
+    ]);
     if (!background.wasProven && all.avoid.failed < all.avoid.runs)
       return `avoid is flaky: it passed ${all.avoid.runs - all.avoid.failed} of ${all.avoid.runs} runs`;
     const against = [CHECK_AGAINST.nothing, ...(contest.avoid === null ? [] : [CHECK_AGAINST.avoid])];

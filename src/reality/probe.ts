@@ -41,7 +41,11 @@ export async function whyNoSandbox(cache: string, readable: readonly string[]): 
     mkdirSync(slot.root);
     const sandbox = await Sandbox.open({ hidden: [], readable, binFolders: [], redact: redactor([]) });
     await sandbox.verify(({ command, timeoutMs }) =>
-      runBounded(sandbox.confine(command, slot, slot.root, { moved: [], aliases: [] }), { cwd: slot.root, env: process.env, timeoutMs }),
+      runBounded(sandbox.confine(command, slot, slot.root, { moved: [], aliases: [] }), {
+        cwd: slot.root,
+        env: process.env,
+        timeoutMs,
+      }),
     );
     return undefined;
   } catch (error) {

@@ -7,7 +7,9 @@ const COLUMN_GAP = 4;
 
 export function renderGrid({ grid, scores }: TrialResult, paint: Paint): string[] {
   if (scores) {
-    return describeContestants(scores).map(({ name, text, style }) => `${paint("dim", name.padEnd(14))} ${paint(style, text)}`);
+    return describeContestants(scores).map(
+      ({ name, text, style }) => `${paint("dim", name.padEnd(14))} ${paint(style, text)}`,
+    );
   }
   const width =
     Math.max("old tests".length, ...Object.values(grid).map((cell) => describeSummary(cell).text.length)) + COLUMN_GAP;
@@ -26,7 +28,10 @@ export function renderGrid({ grid, scores }: TrialResult, paint: Paint): string[
 export function describeContestants(scores: Scores): { name: string; text: string; style: Style }[] {
   return CONTESTANTS.filter((each) => scores[each].runs > 0).map((each) => {
     const { runs, failed } = scores[each];
-    return { name: CONTESTANT_NAMES[each], ...describeSummary({ runs, passed: runs - failed, timedOut: 0, reused: false, tests: null }) };
+    return {
+      name: CONTESTANT_NAMES[each],
+      ...describeSummary({ runs, passed: runs - failed, timedOut: 0, reused: false, tests: null }),
+    };
   });
 }
 

@@ -20,7 +20,12 @@ export function paintStatus(status: LessonStatus, paint: Paint, width = 0): stri
 }
 
 export function renderLessons(lessons: readonly LessonBrief[], paint: Paint): string {
-  return lessons.map(({ id, status, insight }) => `${lessonLabel(id)}  ${paintStatus(status, paint, STATUS_WIDTH)}  ${oneLine(insight)}`).join("\n");
+  return lessons
+    .map(
+      ({ id, status, insight }) =>
+        `${lessonLabel(id)}  ${paintStatus(status, paint, STATUS_WIDTH)}  ${oneLine(insight)}`,
+    )
+    .join("\n");
 }
 
 export function renderLesson(lesson: Omit<Lesson, "trials">, paint: Paint, more: Row[] = nextRows(lesson)): string {
@@ -37,19 +42,28 @@ export function renderLesson(lesson: Omit<Lesson, "trials">, paint: Paint, more:
       scope: lesson.scope.join(", "),
       watches: lesson.watch.join(", "),
       because: `${reason}${confidence === null ? "" : ` (${describeConfidence(confidence)})`}`,
-      note: lesson.reviewed ? null : "No person here has read this prose, and a trial proves only the commands or the diff.",
+      note: lesson.reviewed
+        ? null
+        : "No person here has read this prose, and a trial proves only the commands or the diff.",
       lesson: lessonLabel(id),
     }),
     ...more,
   ];
-  return [`${paint("bold", paintStatus(status, paint))}  ${oneLine(insight)}`, "", ...renderRows(rows, paint).map((line) => `  ${line}`)].join("\n");
+  return [
+    `${paint("bold", paintStatus(status, paint))}  ${oneLine(insight)}`,
+    "",
+    ...renderRows(rows, paint).map((line) => `  ${line}`),
+  ].join("\n");
 }
 
 export function renderAttempt(attempt: Attempt, paint: Paint): string {
   const { was, status, finding, reason, outcome, drifted, notices, trials } = attempt;
   const trial = outcome === "skipped" ? undefined : trials.at(-1);
   return renderLesson(attempt, paint, [
-    ...commandRows({ was: was === status ? null : was, [outcome === "skipped" ? "not run" : "this time"]: finding === reason ? null : finding }),
+    ...commandRows({
+      was: was === status ? null : was,
+      [outcome === "skipped" ? "not run" : "this time"]: finding === reason ? null : finding,
+    }),
     ...drifted.map((text): Row => ["drifted", text]),
     ...notices.map((text): Row => ["note", text]),
     ...(trial && outcome !== "proven" ? [["next", `dojo show ${shortId(trial)} --logs`] as Row] : nextRows(attempt)),
@@ -68,15 +82,24 @@ export function renderSync(synced: Synced, paint: Paint): string {
   const blocks = [
     ...section(`${dryRun ? "Would receive" : "Received"} from ${place}`, listed(received)),
     ...section(`${dryRun ? "Would send" : "Sent"} to ${place}${signed ? ", signed" : ""}`, listed(sent)),
-    ...section("Held back", heldBack.map(({ id, reason }) => `${lessonLabel(id)}  ${oneLine(reason)}`)),
-    ...section("Set aside", setAside.map(({ name, reason }) => oneLine(`${name}: ${reason}`))),
+    ...section(
+      "Held back",
+      heldBack.map(({ id, reason }) => `${lessonLabel(id)}  ${oneLine(reason)}`),
+    ),
+    ...section(
+      "Set aside",
+      setAside.map(({ name, reason }) => oneLine(`${name}: ${reason}`)),
+    ),
   ];
   const notes = [
     received.length + sent.length === 0 && `No lesson came from ${place}, and none went.`,
     unsent.length > 0 && `${count(unsent.length, "lesson")} stayed here. To send, add --push.`,
     dryRun && sent.length > 0 && "Add --json to see each record that would leave.",
-    refusedSigners && `${oneLine(refusedSigners)} is in the checkout, so it makes nothing trusted. Copy it to ~/.config/dojo/allowed_signers.`,
-    !dryRun && received.some(({ status }) => status === "imported") && "An import reaches no agent until you run `dojo lesson verify --imported` or `dojo lesson review`.",
+    refusedSigners &&
+      `${oneLine(refusedSigners)} is in the checkout, so it makes nothing trusted. Copy it to ~/.config/dojo/allowed_signers.`,
+    !dryRun &&
+      received.some(({ status }) => status === "imported") &&
+      "An import reaches no agent until you run `dojo lesson verify --imported` or `dojo lesson review`.",
   ];
   return [...blocks, ...notes.filter(Boolean)].join("\n");
 }

@@ -27,7 +27,9 @@ export function renderMarkdown(result: RankedResult): string {
     `### Dojo: ${result.verdict}`,
     metric ? code(headlineOf(result)) : headlineOf(result),
     scores
-      ? describeContestants(scores).map(({ name, text }) => `- **${name}** ${text}`).join("\n")
+      ? describeContestants(scores)
+          .map(({ name, text }) => `- **${name}** ${text}`)
+          .join("\n")
       : ["| | old tests | new tests |", "|---|---|---|", ...rows].join("\n"),
     ...lists,
     metric ? code(describeMetric(metric)) : "",

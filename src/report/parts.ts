@@ -43,9 +43,21 @@ export function testListsOf(
   }));
 }
 
-export function quotesOf({ excerpt, testEdit, contest }: TrialResult): { title: string; text: string; isDiff: boolean }[] {
+export function quotesOf({
+  excerpt,
+  testEdit,
+  contest,
+}: TrialResult): { title: string; text: string; isDiff: boolean }[] {
   return [
-    ...(excerpt ? [{ title: `from the log (${describeRun(contest && excerpt.cell === "old/new" ? "old/old" : excerpt.cell, contest)})`, text: excerpt.text, isDiff: false }] : []),
+    ...(excerpt
+      ? [
+          {
+            title: `from the log (${describeRun(contest && excerpt.cell === "old/new" ? "old/old" : excerpt.cell, contest)})`,
+            text: excerpt.text,
+            isDiff: false,
+          },
+        ]
+      : []),
     ...(testEdit ? [{ title: "the change to the tests", text: testEdit, isDiff: true }] : []),
   ];
 }

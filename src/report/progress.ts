@@ -8,6 +8,8 @@ const HEARTBEAT_MS = 10_000;
 
 export interface ProgressDisplay {
   update(progress: Progress): void;
+  /** Clears the line until the next update. */
+  pause(): void;
   stop(): void;
 }
 
@@ -15,21 +17,36 @@ export interface ProgressDisplay {
 export async function showProgress(stream: NodeJS.WriteStream): Promise<ProgressDisplay> {
   const startedAt = Date.now();
   let latest = { progress: { activity: "starting" } as Progress, at: startedAt };
+  let paused = false;
   const line = (): string => describeProgress(latest.progress, Date.now() - startedAt, Date.now() - latest.at);
   const update = (progress: Progress): void => {
     latest = { progress, at: Date.now() };
+    paused = false;
   };
   if (!isTerminal(stream)) {
-    const timer = setInterval(() => stream.write(`dojo: ${line()}\n`), HEARTBEAT_MS);
-    return { update, stop: () => clearInterval(timer) };
+    const timer = setInterval(() => paused || stream.write(`dojo: ${line()}\n`), HEARTBEAT_MS);
+    return {
+      update,
+      pause: () => {
+        paused = true;
+      },
+      stop: () => clearInterval(timer),
+    };
   }
   const { createLogUpdate } = await import("log-update");
   const draw = createLogUpdate(stream, { showCursor: true });
   const paint = painterFor(stream);
   let frame = 0;
-  const timer = setInterval(() => draw(`${paint("cyan", FRAMES.charAt(frame++ % FRAMES.length))} ${line()}`), FRAME_MS);
+  const timer = setInterval(
+    () => paused || draw(`${paint("cyan", FRAMES.charAt(frame++ % FRAMES.length))} ${line()}`),
+    FRAME_MS,
+  );
   return {
     update,
+    pause: () => {
+      paused = true;
+      draw.clear();
+    },
     stop: () => {
       clearInterval(timer);
       draw.clear();

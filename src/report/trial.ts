@@ -59,7 +59,9 @@ function renderRanking({ candidates = [] }: RankedResult, paint: Paint): string[
 
 /** A row for each command that is there. A line break shows, since it can end a comment. */
 export function commandRows(commands: Record<string, string | null | undefined>): Row[] {
-  return Object.entries(commands).flatMap(([label, line]): Row[] => (line ? [[label, line.replaceAll("\n", " ⏎ ")]] : []));
+  return Object.entries(commands).flatMap(([label, line]): Row[] =>
+    line ? [[label, line.replaceAll("\n", " ⏎ ")]] : [],
+  );
 }
 
 export function questionRows(question: Omit<Question, "metric">): Row[] {

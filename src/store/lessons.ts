@@ -35,7 +35,10 @@ export function putLesson(store: Store, { lesson, conditions, wasProven, scopes,
     run("DELETE FROM lesson_words WHERE rowid = ?", known);
   }
   const { id, status, confidence, skill } = lesson;
-  const { lastInsertRowid: number } = statement(store, "INSERT OR REPLACE INTO lessons VALUES (?, ?, ?, ?, ?, ?, ?)").run(
+  const { lastInsertRowid: number } = statement(
+    store,
+    "INSERT OR REPLACE INTO lessons VALUES (?, ?, ?, ?, ?, ?, ?)",
+  ).run(
     ...[known ?? null, id, status, confidence ?? 0, skill?.name ?? null, +wasProven],
     JSON.stringify({ lesson, conditions }),
   );
@@ -65,7 +68,8 @@ export function provenLessons(store: Store): IndexedLesson[] {
 }
 
 export function briefsOf(store: Store, ids: readonly string[]): LessonBrief[] {
-  const sql = "SELECT id, status, summary ->> '$.lesson.insight' AS insight FROM lessons WHERE id IN (SELECT value FROM json_each(?))";
+  const sql =
+    "SELECT id, status, summary ->> '$.lesson.insight' AS insight FROM lessons WHERE id IN (SELECT value FROM json_each(?))";
   return statement<LessonBrief>(store, sql).all(JSON.stringify(ids));
 }
 
@@ -85,7 +89,11 @@ export function scopesUnder(store: Store, folder: string): Generator<Scope> {
 }
 
 /** Best first, each with how many different words of it matched. */
-export function matchWords(store: Store, query: string, { limit, provenOnly }: SearchLimits): { indexed: IndexedLesson; hits: number }[] {
+export function matchWords(
+  store: Store,
+  query: string,
+  { limit, provenOnly }: SearchLimits,
+): { indexed: IndexedLesson; hits: number }[] {
   const marked = [0, 1, 2].map((column) => `highlight(lesson_words, ${column}, char(1), char(2))`).join(" || ");
   const filter = provenOnly ? "AND (SELECT status FROM lessons WHERE number = lesson_words.rowid) = 'proven'" : "";
   const sql = `SELECT rowid, ${marked} AS marked FROM lesson_words WHERE lesson_words MATCH ? ${filter} ORDER BY rank LIMIT ?`;
@@ -93,7 +101,13 @@ export function matchWords(store: Store, query: string, { limit, provenOnly }: S
     .all(query, limit)
     .map((row) => ({
       indexed: lessonNumbered(store, row.rowid),
-      hits: new Set(row.marked.toLowerCase().split("\x01").slice(1).map((part) => part.split("\x02", 1)[0])).size,
+      hits: new Set(
+        row.marked
+          .toLowerCase()
+          .split("\x01")
+          .slice(1)
+          .map((part) => part.split("\x02", 1)[0]),
+      ).size,
     }));
 }
 
@@ -102,7 +116,8 @@ function* paged(store: Store, where: string, values: object): Generator<Scope> {
   const sql = `SELECT glob, lesson FROM scopes WHERE ${where} ORDER BY rank, lesson LIMIT $limit OFFSET $offset`;
   const first = statement<Scope>(store, sql).all({ ...values, limit: FIRST_PAGE, offset: 0 });
   yield* first;
-  if (first.length === FIRST_PAGE) yield* statement<Scope>(store, sql).all({ ...values, limit: -1, offset: FIRST_PAGE });
+  if (first.length === FIRST_PAGE)
+    yield* statement<Scope>(store, sql).all({ ...values, limit: -1, offset: FIRST_PAGE });
 }
 
 function select(store: Store, clause: string, ...values: unknown[]): IndexedLesson[] {

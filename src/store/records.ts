@@ -32,7 +32,8 @@ export function isCited(store: Store, trial: string, except: string): boolean {
 }
 
 export function lessonsWithTombstones(store: Store): string[] {
-  const sql = "SELECT DISTINCT lesson FROM records INDEXED BY retirements WHERE kind = 'retirement' AND text ->> 'purged'";
+  const sql =
+    "SELECT DISTINCT lesson FROM records INDEXED BY retirements WHERE kind = 'retirement' AND text ->> 'purged'";
   return statement<string>(store, sql).pluck().all();
 }
 

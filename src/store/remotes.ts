@@ -34,7 +34,8 @@ export function markShared(store: Store, remote: number, ids: readonly string[] 
     statement(store, "UPDATE shared SET present = ? WHERE remote = ?").run(+present, remote);
     return;
   }
-  const sql = "INSERT OR REPLACE INTO shared SELECT ?, number, ? FROM records WHERE id IN (SELECT value FROM json_each(?))";
+  const sql =
+    "INSERT OR REPLACE INTO shared SELECT ?, number, ? FROM records WHERE id IN (SELECT value FROM json_each(?))";
   statement(store, sql).run(remote, +present, JSON.stringify(ids));
 }
 
@@ -57,21 +58,31 @@ export function unsentRecords(store: Store, remote: number): UnsentRecord[] {
 }
 
 export function setAsideOf(store: Store, remote: number): { path: string; blob: string }[] {
-  return statement<{ path: string; blob: string }>(store, "SELECT path, blob FROM set_aside WHERE remote = ?").all(remote);
+  return statement<{ path: string; blob: string }>(store, "SELECT path, blob FROM set_aside WHERE remote = ?").all(
+    remote,
+  );
 }
 
 export function replaceSetAside(store: Store, remote: number, files: readonly { path: string; blob: string }[]): void {
   statement(store, "DELETE FROM set_aside WHERE remote = ?").run(remote);
-  for (const { path, blob } of files) statement(store, "INSERT OR REPLACE INTO set_aside VALUES (?, ?, ?)").run(remote, path, blob);
+  for (const { path, blob } of files)
+    statement(store, "INSERT OR REPLACE INTO set_aside VALUES (?, ?, ?)").run(remote, path, blob);
 }
 
 /** Returns the lessons whose trust may have changed. */
-export function saveVouches(store: Store, remote: number, signers: ReadonlyMap<string, string>, replace: boolean): string[] {
+export function saveVouches(
+  store: Store,
+  remote: number,
+  signers: ReadonlyMap<string, string>,
+  replace: boolean,
+): string[] {
   const dropped = replace
     ? statement<string>(store, "DELETE FROM vouches WHERE remote = ? RETURNING record").pluck().all(remote)
     : [];
   for (const [record, signer] of signers)
     statement(store, "INSERT OR REPLACE INTO vouches VALUES (?, ?, ?)").run(record, remote, signer);
   const sql = "SELECT DISTINCT lesson FROM records WHERE id IN (SELECT value FROM json_each(?))";
-  return statement<string>(store, sql).pluck().all(JSON.stringify([...dropped, ...signers.keys()]));
+  return statement<string>(store, sql)
+    .pluck()
+    .all(JSON.stringify([...dropped, ...signers.keys()]));
 }

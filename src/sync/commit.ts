@@ -13,11 +13,17 @@ export interface Committer {
 }
 
 export function canSign(config: GitConfig): boolean {
-  return config.get("gpg.format") === "ssh" && (config.has("user.signingkey") || config.has("gpg.ssh.defaultkeycommand"));
+  return (
+    config.get("gpg.format") === "ssh" && (config.has("user.signingkey") || config.has("gpg.ssh.defaultkeycommand"))
+  );
 }
 
 /** Commits the outbox on top of the remote's tip. What is only passed on gets a commit of its own, unsigned. */
-export async function commitOutbox(committer: Committer, tip: string | null, { records, removals }: Outbox): Promise<string> {
+export async function commitOutbox(
+  committer: Committer,
+  tip: string | null,
+  { records, removals }: Outbox,
+): Promise<string> {
   const relayed = committer.sign ? records.filter(({ source }) => source !== null) : records;
   const own = committer.sign ? records.filter(({ source }) => source === null) : [];
   const parent = relayed.length > 0 ? await commit(committer, tip, relayed, removals) : tip;
@@ -26,7 +32,12 @@ export async function commitOutbox(committer: Committer, tip: string | null, { r
 }
 
 /** One `fast-import` writes every blob and tree, and reads only the folders that change. */
-function commit({ root, ref, config }: Committer, parent: string | null, records: readonly UnsentRecord[], removals: readonly string[]): Promise<string> {
+function commit(
+  { root, ref, config }: Committer,
+  parent: string | null,
+  records: readonly UnsentRecord[],
+  removals: readonly string[],
+): Promise<string> {
   const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}`;
   const [name, email] = identityOf(config);
   const script = [
@@ -42,7 +53,10 @@ function commit({ root, ref, config }: Committer, parent: string | null, records
     "get-mark :1",
     "done\n",
   ];
-  return git(["fast-import", "--quiet", "--force", "--done", "--date-format=now"], { cwd: root, input: script.join("\n") });
+  return git(["fast-import", "--quiet", "--force", "--done", "--date-format=now"], {
+    cwd: root,
+    input: script.join("\n"),
+  });
 }
 
 async function sign({ root, ref, config }: Committer, parent: string | null, unsigned: string): Promise<string> {
@@ -59,5 +73,7 @@ async function sign({ root, ref, config }: Committer, parent: string | null, uns
 }
 
 function identityOf(config: GitConfig): string[] {
-  return [config.get("user.name") || "dojo", config.get("user.email") || "dojo@localhost"].map((part) => part.replace(/[<>\n]/g, ""));
+  return [config.get("user.name") || "dojo", config.get("user.email") || "dojo@localhost"].map((part) =>
+    part.replace(/[<>\n]/g, ""),
+  );
 }

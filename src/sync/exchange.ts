@@ -52,7 +52,11 @@ export async function exchange(terms: Terms): Promise<Exchanged> {
   throw new DojoError("sync_failed", message, "Nothing is lost. Sync again.");
 }
 
-async function receive({ store, vault, remote, signers }: Terms, tip: string | null, received: Set<string>): Promise<SetAside[]> {
+async function receive(
+  { store, vault, remote, signers }: Terms,
+  tip: string | null,
+  received: Set<string>,
+): Promise<SetAside[]> {
   const state = remoteState(store, remote.key);
   const keysChanged = state.signers !== signers.digest;
   const [{ records, setAside, lost }, vouches] = await Promise.all([
@@ -65,7 +69,12 @@ async function receive({ store, vault, remote, signers }: Terms, tip: string | n
       for (const lesson of addRecords(store, records, remote.name)) received.add(lesson);
       for (const lesson of retrusted) reindex(store, lesson);
       markShared(store, state.number, lost, false);
-      markShared(store, state.number, records.map(({ id }) => id), true);
+      markShared(
+        store,
+        state.number,
+        records.map(({ id }) => id),
+        true,
+      );
       replaceSetAside(store, state.number, setAside);
       saveRemote(store, { ...state, tip, signers: signers.digest });
     })
@@ -73,7 +82,11 @@ async function receive({ store, vault, remote, signers }: Terms, tip: string | n
   return setAside;
 }
 
-async function send({ store, vault, remote, config, redact, push, sign }: Terms, transport: Transport, tip: string | null): Promise<Outbox> {
+async function send(
+  { store, vault, remote, config, redact, push, sign }: Terms,
+  transport: Transport,
+  tip: string | null,
+): Promise<Outbox> {
   const { root } = vault.repository;
   const state = remoteState(store, remote.key);
   const outbox = readOutbox(store, state.number, root, redact);

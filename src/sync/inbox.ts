@@ -55,7 +55,11 @@ async function readFiles(vault: Vault, files: [path: string, blob: string][]): P
   ]);
   const sizes = listing.split("\n").map(Number);
   if (sizes.reduce((sum, size) => sum + (size <= LARGEST_RECORD_BYTES ? size : 0), 0) > LARGEST_IMPORT_BYTES)
-    throw new DojoError("sync_failed", "The remote holds over 256 MB of lessons.", "Check that it is the remote you meant.");
+    throw new DojoError(
+      "sync_failed",
+      "The remote holds over 256 MB of lessons.",
+      "Check that it is the remote you meant.",
+    );
 
   const reader = new ObjectReader(vault);
   const open = async (path: string, blob: string, size: number): Promise<Sealed | string> => {

@@ -1,9 +1,9 @@
 import type { Claim } from "../core/lesson.ts";
 import type { Retirement } from "../core/records.ts";
-import { REDACTED, type Redact } from "../process/redact.ts";
 import { commandsOf } from "../lesson/claim.ts";
 import { localPathPattern } from "../lesson/privacy.ts";
 import { standingOf } from "../lesson/standing.ts";
+import { REDACTED, type Redact } from "../process/redact.ts";
 import type { Store } from "../store/open.ts";
 import { lessonsWithTombstones, recordsOf } from "../store/records.ts";
 import { type UnsentRecord, unsentRecords } from "../store/remotes.ts";
@@ -30,7 +30,9 @@ export function readOutbox(store: Store, remote: number, root: string, redact: R
       standingOf(recordsOf(store, lesson)).objections.some(({ body }) => body.kind === "retirement" && body.purged),
     ),
   );
-  const records = unsent.filter(({ lesson, kind }) => !held.has(lesson) && (kind === "retirement" || !erased.has(lesson)));
+  const records = unsent.filter(
+    ({ lesson, kind }) => !held.has(lesson) && (kind === "retirement" || !erased.has(lesson)),
+  );
   const removals = records
     .filter(({ kind, source }) => kind === "retirement" && source === null)
     .map(({ text }) => JSON.parse(text) as Retirement)

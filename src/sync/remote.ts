@@ -37,7 +37,10 @@ export function chooseRemote(config: GitConfig, cwd: string, root: string, typed
   const placeOf = (name: string): string => {
     const url = config.get(`remote.${name}.url`);
     const location = url ?? name;
-    return withoutCredentials(/^[^/]+:/.test(location) ? location : resolve(url ? root : cwd, location)).replace(/\/+$/, "");
+    return withoutCredentials(/^[^/]+:/.test(location) ? location : resolve(url ? root : cwd, location)).replace(
+      /\/+$/,
+      "",
+    );
   };
   const place = placeOf(chosen);
   const isOwn = own !== undefined && placeOf(own) === place;

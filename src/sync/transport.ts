@@ -7,7 +7,8 @@ import { LESSONS_REF, type Remote, withoutCredentials } from "./remote.ts";
 /** No hook runs and no clean-up starts: a sync runs no command and changes nothing else. */
 const CONFIG = ["core.hooksPath=/dev/null", "gc.auto=0", "maintenance.auto=false", "fetch.writeCommitGraph=false"];
 const ONLY_THIS_REF = ["--no-tags", "--no-prune", "--no-prune-tags", "--no-write-fetch-head", "--refmap="];
-const LOST_A_RACE = /\[rejected\]|cannot lock ref|failed to update ref|failed to lock|incorrect old value|reference already exists/;
+const LOST_A_RACE =
+  /\[rejected\]|cannot lock ref|failed to update ref|failed to lock|incorrect old value|reference already exists/;
 
 /** Another sync moved the ref first. */
 export class Race extends Error {}

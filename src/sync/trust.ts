@@ -22,7 +22,8 @@ export function allowedSigners(repository: Repository, config: GitConfig): Signe
   const setting = config.get("gpg.ssh.allowedsignersfile");
   const gits = setting ? ifPresent(() => realpathSync(resolve(root, expandHome(setting)))) : undefined;
   const inCheckout = (path: string): boolean =>
-    [root, mainCheckoutOf(repository) ?? root].some((checkout) => isWithin(path, checkout)) && !isWithin(path, commonDir);
+    [root, mainCheckoutOf(repository) ?? root].some((checkout) => isWithin(path, checkout)) &&
+    !isWithin(path, commonDir);
   const refused = gits !== undefined && inCheckout(gits) ? gits : undefined;
   const candidates = [join(userConfigFolder(), "allowed_signers"), ...(gits && !refused ? [gits] : [])];
   const files = candidates.filter((path) => readText(path) !== undefined);
@@ -32,12 +33,29 @@ export function allowedSigners(repository: Repository, config: GitConfig): Signe
 }
 
 /** Who vouches for each record. A signed commit vouches for what it adds, and not for what was there before it. */
-export async function readVouches(root: string, { files }: Signers, since: string | null, tip: string): Promise<Map<string, string>> {
+export async function readVouches(
+  root: string,
+  { files }: Signers,
+  since: string | null,
+  tip: string,
+): Promise<Map<string, string>> {
   const vouches = new Map<string, string>();
   for (const file of since === tip ? [] : files) {
     // Only an SSH key can be in that file, so no other kind of signature is checked.
-    const config = [`gpg.ssh.allowedSignersFile=${file}`, "gpg.program=false", "gpg.x509.program=false", "log.showRoot=true"];
-    const listing = ["--name-only", "--diff-filter=AM", "--no-renames", "--no-merges", "--no-show-signature", "--no-color"];
+    const config = [
+      `gpg.ssh.allowedSignersFile=${file}`,
+      "gpg.program=false",
+      "gpg.x509.program=false",
+      "log.showRoot=true",
+    ];
+    const listing = [
+      "--name-only",
+      "--diff-filter=AM",
+      "--no-renames",
+      "--no-merges",
+      "--no-show-signature",
+      "--no-color",
+    ];
     const range = ["--ignore-missing", tip, ...(since ? [`^${since}`] : []), "--"];
     const log = await git(["log", "--format=%x00%G?%n%GS%n%s", ...listing, ...range], {
       cwd: root,

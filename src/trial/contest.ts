@@ -10,7 +10,8 @@ export function scoresOf(inquiry: Inquiry, { check }: Contest): Scores {
     const outcomes = runsOf(inquiry, cell).flatMap((run) => passed(run) ?? []);
     return { runs: outcomes.length, failed: outcomes.filter((outcome) => !outcome).length };
   };
-  const checked = (test: string) => (run: Observation) => (run.tests.has(test) ? run.tests.get(test) === "pass" : undefined);
+  const checked = (test: string) => (run: Observation) =>
+    run.tests.has(test) ? run.tests.get(test) === "pass" : undefined;
   return {
     avoid: score("old/old", check === null ? isGreen : checked(CHECK_AGAINST.avoid)),
     nothing: score("old/old", checked(CHECK_AGAINST.nothing)),

@@ -17,7 +17,8 @@ const LONGEST_NAME = 100;
 export type Consent = (question: string, facts: Record<string, string | null | undefined>) => Promise<boolean>;
 
 export function callingAgent(): Actor | undefined {
-  const name = process.env.DOJO_AGENT || Object.entries(AGENT_VARIABLES).find(([variable]) => process.env[variable])?.[1];
+  const name =
+    process.env.DOJO_AGENT || Object.entries(AGENT_VARIABLES).find(([variable]) => process.env[variable])?.[1];
   return name ? { kind: "agent", name: name.slice(0, LONGEST_NAME) } : undefined;
 }
 
@@ -30,5 +31,9 @@ export async function whoIsCalling(cwd: string): Promise<Actor> {
 
 export function requirePerson(actor: Actor | undefined, action: string): void {
   if (actor?.kind !== "agent") return;
-  throw new DojoError("needs_person", `Only a person may ${action}.`, "Ask the user to run this in their own terminal.");
+  throw new DojoError(
+    "needs_person",
+    `Only a person may ${action}.`,
+    "Ask the user to run this in their own terminal.",
+  );
 }

@@ -40,7 +40,10 @@ export function addLesson(draft: Draft, options: ProvingOptions): Promise<Attemp
 }
 
 /** Makes a lesson of a patch trial. Nothing is run. */
-export function addLessonFromTrial(request: FromTrial, { cwd, by }: Pick<ProvingOptions, "cwd" | "by">): Promise<Attempt> {
+export function addLessonFromTrial(
+  request: FromTrial,
+  { cwd, by }: Pick<ProvingOptions, "cwd" | "by">,
+): Promise<Attempt> {
   if (request.attachDiff) requirePerson(by, "choose to share a diff");
   const options = { cwd, by, sandbox: true, consent: async () => false };
   return Bench.use(options, async (bench) => {
@@ -53,11 +56,17 @@ export function addLessonFromTrial(request: FromTrial, { cwd, by }: Pick<Proving
     const fix = await fixOf(vault, result, request.trigger);
     if (fix.trigger) fix.trigger.code = await redact(fix.trigger.code);
     const typed = claimOf(request, repository);
-    const claim = { ...typed, fix, folder: result.folder, scope: request.scope?.length ? typed.scope : scopeOfFix(fix) };
+    const claim = {
+      ...typed,
+      fix,
+      folder: result.folder,
+      scope: request.scope?.length ? typed.scope : scopeOfFix(fix),
+    };
     await requireSound(claim, redact);
 
     const { id, alongWith } = proposalOf(store, claim, options.by);
-    if (request.attachDiff) alongWith.push(await attachment(id, await diffOfTrial(vault, result), result.testFiles, redact));
+    if (request.attachDiff)
+      alongWith.push(await attachment(id, await diffOfTrial(vault, result), result.testFiles, redact));
     const conditions = await conditionsOf(bench.checkout, claim, trees);
     for (const name of Object.keys(conditions.tools)) {
       const then = result.candidate.environment.toolchain?.facts[name];
@@ -73,11 +82,21 @@ export function proposalOf(store: Store, claim: Claim, by: Actor): { id: string;
   const { id } = seal(body);
   const records = recordsOf(store, id);
   if (standingOf(records).status === "retired" || isPurged(store, id)) {
-    const hint = isPurged(store, id) ? "Word it anew." : `A person can bring it back with \`dojo lesson promote ${lessonLabel(id)}\`.`;
+    const hint = isPurged(store, id)
+      ? "Word it anew."
+      : `A person can bring it back with \`dojo lesson promote ${lessonLabel(id)}\`.`;
     throw new DojoError("bad_lesson", `That lesson was retired: ${standingOf(records).reason}.`, hint);
   }
-  const isRepeat = ofKind(records, "proposal").some((each) => each.source === null && each.body.by.kind === by.kind && each.body.by.name === by.name);
-  return { id, alongWith: [body, ...(isRepeat ? [] : [{ kind: "proposal", lesson: id, at: new Date().toISOString(), by } as const])] };
+  const isRepeat = ofKind(records, "proposal").some(
+    (each) => each.source === null && each.body.by.kind === by.kind && each.body.by.name === by.name,
+  );
+  return {
+    id,
+    alongWith: [
+      body,
+      ...(isRepeat ? [] : [{ kind: "proposal", lesson: id, at: new Date().toISOString(), by } as const]),
+    ],
+  };
 }
 
 function patchResultOf({ id, result }: StoredTrial): TrialResult {
@@ -99,5 +118,9 @@ async function attachment(lesson: string, patch: Buffer, testFiles: string[], re
   };
   const fault = Object.entries(faults).find(([, holds]) => holds)?.[0];
   if (fault === undefined) return body;
-  throw new DojoError("bad_lesson", `The diff cannot be attached: it ${fault}.`, "Leave out --attach-diff, or shrink it with `dojo reduce`.");
+  throw new DojoError(
+    "bad_lesson",
+    `The diff cannot be attached: it ${fault}.`,
+    "Leave out --attach-diff, or shrink it with `dojo reduce`.",
+  );
 }

@@ -35,7 +35,8 @@ export class Bench {
     }
     return withCheckout(options.cwd, (checkout) => {
       const unrecorded = checkout.notices.find(({ code }) => code === "not-recorded");
-      if (unrecorded) throw new DojoError("store", "A lesson cannot be stored here.", unrecorded.message.replace(/^.*?\. /, ""));
+      if (unrecorded)
+        throw new DojoError("store", "A lesson cannot be stored here.", unrecorded.message.replace(/^.*?\. /, ""));
       return use(new Bench(checkout, options));
     });
   }
@@ -53,7 +54,11 @@ export class Bench {
       if (decision === "allow") continue;
       const mayAsk = decision === "ask" && by.kind === "person";
       if (mayAsk && (await consent("Run it a dozen times?", { command: line, guard: reason }))) continue;
-      throw new DojoError("guarded", `The guard stopped \`${line}\`: ${reason}`, "Nothing was run. Make the lesson of a harmless command.");
+      throw new DojoError(
+        "guarded",
+        `The guard stopped \`${line}\`: ${reason}`,
+        "Nothing was run. Make the lesson of a harmless command.",
+      );
     }
   }
 
@@ -70,7 +75,14 @@ export class Bench {
   async trial(arms: Arms, framing: Partial<Framing>): Promise<TrialResult> {
     const { checkout, options } = this;
     const { sandbox, timeoutMs } = options;
-    const trial = await frame(checkout, arms, { seed: freshSeed(), rivals: 1, foundTests: [], sandbox, timeoutMs, ...framing });
+    const trial = await frame(checkout, arms, {
+      seed: freshSeed(),
+      rivals: 1,
+      foundTests: [],
+      sandbox,
+      timeoutMs,
+      ...framing,
+    });
     return experiment({ ...checkout, startedAt: new Date() }, [trial], options);
   }
 

@@ -19,7 +19,11 @@ export interface Reader {
   agent: Actor | undefined;
 }
 
-export function listLessons({ cwd, agent }: Reader, statuses: readonly LessonStatus[], limit?: number): Promise<Lesson[]> {
+export function listLessons(
+  { cwd, agent }: Reader,
+  statuses: readonly LessonStatus[],
+  limit?: number,
+): Promise<Lesson[]> {
   return withRecord(cwd, async (store, repository) => {
     const lessons = await lessonsWith(store, repository, statuses.length > 0 ? statuses : LESSON_STATUSES, limit);
     return lessons.filter((lesson) => !agent || isForAgents(store, lesson));
@@ -27,11 +31,20 @@ export function listLessons({ cwd, agent }: Reader, statuses: readonly LessonSta
 }
 
 /** Newest first. */
-export async function lessonsWith(store: Store, { root }: Repository, statuses: readonly LessonStatus[], limit?: number): Promise<Lesson[]> {
+export async function lessonsWith(
+  store: Store,
+  { root }: Repository,
+  statuses: readonly LessonStatus[],
+  limit?: number,
+): Promise<Lesson[]> {
   const today = new Today(root, store);
   // Only the checkout tells a stale lesson from a proven one.
   const splitsProven = statuses.includes("stale") !== statuses.includes("proven");
-  const stored = lessonsWithStatus(store, statuses.map((status) => (status === "stale" ? "proven" : status)), splitsProven ? undefined : limit);
+  const stored = lessonsWithStatus(
+    store,
+    statuses.map((status) => (status === "stale" ? "proven" : status)),
+    splitsProven ? undefined : limit,
+  );
   const lessons = await Promise.all(stored.map((each) => today.assess(each)));
   return lessons.filter(({ status }) => statuses.includes(status)).slice(0, limit);
 }
@@ -55,7 +68,9 @@ export function readLesson(store: Store, { root }: Repository, { agent }: Reader
 export function findLessons({ cwd, agent }: Reader, text: string, limit: number): Promise<Lesson[]> {
   return withRecord(cwd, (store, { root }) => {
     const today = new Today(root, store);
-    return Promise.all(searchLessons(store, text, { limit, provenOnly: agent !== undefined }).map((each) => today.assess(each)));
+    return Promise.all(
+      searchLessons(store, text, { limit, provenOnly: agent !== undefined }).map((each) => today.assess(each)),
+    );
   });
 }
 

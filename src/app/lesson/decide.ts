@@ -43,7 +43,9 @@ export function promoteLesson(decision: Decision): Promise<Lesson> {
     await agree(decision, lesson, "Promote it on your own word, so that it reaches agents?");
     const conditions = await conditionsOf(checkout, lesson);
     const supersedes = contraryTo("promotion", recordsOf(store, id));
-    record(store, [{ kind: "promotion", ...(await eventOf(decision, id, repository.root, "promoted")), conditions, supersedes }]);
+    record(store, [
+      { kind: "promotion", ...(await eventOf(decision, id, repository.root, "promoted")), conditions, supersedes },
+    ]);
     return new Today(repository.root, store).assess(findLesson(store, id));
   });
 }
@@ -55,7 +57,14 @@ export function retireLesson(decision: Decision): Promise<Lesson> {
     if (lesson.status === "retired") return lesson;
     await agree(decision, lesson, "Retire it, here and for everyone who syncs?");
     const supersedes = contraryTo("retirement", recordsOf(store, lesson.id));
-    record(store, [{ kind: "retirement", ...(await eventOf(decision, lesson.id, repository.root, "retired")), purged: false, supersedes }]);
+    record(store, [
+      {
+        kind: "retirement",
+        ...(await eventOf(decision, lesson.id, repository.root, "retired")),
+        purged: false,
+        supersedes,
+      },
+    ]);
     return findLesson(store, lesson.id).lesson;
   });
 }
@@ -81,11 +90,16 @@ export function purgeLesson(decision: Decision): Promise<Lesson & { wasShared: b
     store
       .transaction(() => {
         const records = recordsOf(store, id);
-        const own = ofKind(records, "evidence").flatMap(({ body, source }) => (source === null ? body.trials.map((trial) => trial.id) : []));
+        const own = ofKind(records, "evidence").flatMap(({ body, source }) =>
+          source === null ? body.trials.map((trial) => trial.id) : [],
+        );
         const contests = own.filter((trial) => hasTrial(store, trial) && findTrial(store, trial).question.contest);
         const supersedes = records.map((each) => each.id).slice(0, MOST_SUPERSEDED);
         const tombstone: Retirement = { kind: "retirement", ...event, purged: true, supersedes };
-        erase(store, id, [...contests, ...(prefer === null ? [] : contestsOf(store, prefer, avoid).filter((trial) => !isCited(store, trial, id)))]);
+        erase(store, id, [
+          ...contests,
+          ...(prefer === null ? [] : contestsOf(store, prefer, avoid).filter((trial) => !isCited(store, trial, id))),
+        ]);
         record(store, [tombstone]);
         for (const remote of remotes) markShared(store, remote, [seal(tombstone).id], false);
       })

@@ -25,11 +25,16 @@ export interface Draft {
 /** One spelling for all the ways to type the same claim, so that they have one id. */
 export function claimOf(draft: Draft, repository: Repository): Claim {
   const { root, folder } = repository;
-  const globs = (typed: readonly string[] = []): string[] => [...new Set(typed.map((each) => globOf(each, repository)))].sort();
+  const globs = (typed: readonly string[] = []): string[] =>
+    [...new Set(typed.map((each) => globOf(each, repository)))].sort();
   const line = (typed: string | undefined): string | null => (typed === undefined ? null : portable(typed, repository));
   const steps = (draft.steps ?? []).map((step) => portable(step, repository));
   if (draft.skill === undefined ? steps.length > 0 : draft.prefer !== undefined) {
-    throw new DojoError("usage", "A skill has --skill NAME and a --step for each step, in place of --prefer.", "Give one form or the other.");
+    throw new DojoError(
+      "usage",
+      "A skill has --skill NAME and a --step for each step, in place of --prefer.",
+      "Give one form or the other.",
+    );
   }
   return {
     insight: draft.insight.replaceAll(`${root}/`, "").replace(/\s+/g, " ").trim().normalize(),
@@ -64,7 +69,8 @@ function globOf(typed: string, { root, folder }: Repository): string {
   const floats = !isLiteral(text) && !text.includes("/") && text !== EVERYWHERE;
   const anchored = isAbsolute(text) ? relative(root, text) : posix.join(folder, floats ? `**/${text}` : text);
   const path = anchored.replace(/^\.\/?$|\/+$/g, "");
-  const isFolder = text.endsWith("/") || (!faultInGlob(path || "root") && ifPresent(() => statSync(join(root, path)))?.isDirectory());
+  const isFolder =
+    text.endsWith("/") || (!faultInGlob(path || "root") && ifPresent(() => statSync(join(root, path)))?.isDirectory());
   return isFolder ? inFolder(path, EVERYWHERE) : path;
 }
 

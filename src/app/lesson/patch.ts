@@ -28,7 +28,10 @@ export interface ProvenDiff {
   testFiles: string[];
 }
 
-export function diffOfTrial(vault: Vault, { baseline, candidate }: Pick<TrialResult, "baseline" | "candidate">): Promise<Buffer> {
+export function diffOfTrial(
+  vault: Vault,
+  { baseline, candidate }: Pick<TrialResult, "baseline" | "candidate">,
+): Promise<Buffer> {
   return gitBytes(["diff-tree", "-p", "--binary", "--full-index", baseline.tree, candidate.tree], vault.options());
 }
 
@@ -36,7 +39,11 @@ export async function fixOf(vault: Vault, result: TrialResult, code: string | un
   const [without, within] = [result.cells["old/new"], result.cells["new/new"]];
   const files = (await diffTrees(vault, without, within)).files.map(({ path }) => path);
   if (files.length === 0)
-    throw new DojoError("bad_lesson", `Trial ${result.id} changes only tests.`, "Make a lesson of a trial that fixes source.");
+    throw new DojoError(
+      "bad_lesson",
+      `Trial ${result.id} changes only tests.`,
+      "Make a lesson of a trial that fixes source.",
+    );
   const found = triggerIn(await git(["diff-tree", "-p", "-U0", without, within], vault.options()), code);
   return {
     command: commandLine(result.command),
@@ -49,8 +56,11 @@ export async function fixOf(vault: Vault, result: TrialResult, code: string | un
 
 /** The files themselves, or where they are too many, the folder that holds them all. */
 export function scopeOfFix({ files }: Fix): string[] {
-  if (files.length <= MOST_GLOBS && files.every((path) => isLiteral(path) && !faultInGlob(path))) return files.toSorted();
-  const common = upwardFrom(folderOf(files[0] ?? "")).find((folder) => isLiteral(folder) && files.every((path) => isWithin(path, folder)));
+  if (files.length <= MOST_GLOBS && files.every((path) => isLiteral(path) && !faultInGlob(path)))
+    return files.toSorted();
+  const common = upwardFrom(folderOf(files[0] ?? "")).find(
+    (folder) => isLiteral(folder) && files.every((path) => isWithin(path, folder)),
+  );
   return [inFolder(common ?? "", EVERYWHERE)];
 }
 
@@ -64,11 +74,14 @@ function triggerIn(diff: string, wanted: string | undefined): Fix["trigger"] {
     const file = sections.find(({ body }) => body.includes(wanted))?.file;
     return file === undefined ? null : { file, code: wanted };
   }
-  const isTelling = (line: string): boolean => /\w{2}/.test(line) && !/^(?:\/\/|#|\/?\*|import\b|from \S+ import)/.test(line);
+  const isTelling = (line: string): boolean =>
+    /\w{2}/.test(line) && !/^(?:\/\/|#|\/?\*|import\b|from \S+ import)/.test(line);
   for (const pattern of [/^-(.*)/gm, /^@@ .*? @@ (.*)/gm]) {
     for (const { file, body } of sections) {
       const kept = new Set([...body.matchAll(/^\+(.*)/gm)].map(([, line = ""]) => line.trim()));
-      const code = [...body.matchAll(pattern)].map(([, line = ""]) => line.trim()).find((line) => isTelling(line) && !kept.has(line));
+      const code = [...body.matchAll(pattern)]
+        .map(([, line = ""]) => line.trim())
+        .find((line) => isTelling(line) && !kept.has(line));
       if (code !== undefined) return { file, code: code.slice(0, LONGEST_TRIGGER) };
     }
   }
@@ -76,11 +89,21 @@ function triggerIn(diff: string, wanted: string | undefined): Fix["trigger"] {
 }
 
 /** From the trial that it came from, or else from the copy that its author attached. */
-export async function provenDiff(store: Store, vault: Vault, fix: Fix, records: readonly HeldRecord[]): Promise<ProvenDiff | undefined> {
-  const ids = ofKind(records, "evidence").flatMap(({ body, source }) => (source === null ? body.trials.map(({ id }) => id) : []));
+export async function provenDiff(
+  store: Store,
+  vault: Vault,
+  fix: Fix,
+  records: readonly HeldRecord[],
+): Promise<ProvenDiff | undefined> {
+  const ids = ofKind(records, "evidence").flatMap(({ body, source }) =>
+    source === null ? body.trials.map(({ id }) => id) : [],
+  );
   for (const trial of ids.filter((id) => hasTrial(store, id)).map((id) => findTrial(store, id))) {
     const { baseline, candidate, testFiles } = trial.question;
-    const isWhole = await requireTrees(vault, trial, [baseline.tree, candidate.tree]).then(() => true, () => false);
+    const isWhole = await requireTrees(vault, trial, [baseline.tree, candidate.tree]).then(
+      () => true,
+      () => false,
+    );
     const patch = isWhole && trial.result ? await diffOfTrial(vault, trial.result) : undefined;
     if (patch && digest(patch) === fix.digest) return { patch, testFiles };
   }
@@ -95,14 +118,18 @@ export async function armsForFix(bench: Bench, { patch, testFiles }: ProvenDiff)
   const applied = (flags: string[]): Promise<string | undefined> =>
     vault.withIndex(async (options) => {
       await git(["read-tree", snapshot.tree], options);
-      const result = await tryGit(["apply", "--cached", "--whitespace=nowarn", "-C1", ...flags], { ...options, input: patch });
+      const result = await tryGit(["apply", "--cached", "--whitespace=nowarn", "-C1", ...flags], {
+        ...options,
+        input: patch,
+      });
       complaint = complaintOf(result);
       const tree = result.exitCode === 0 ? await writeTree(options) : undefined;
       return tree === snapshot.tree ? undefined : tree;
     });
   const sourceOnly = testFiles.map((path) => `--exclude=${path.replace(/[\\*?[]/g, "\\$&")}`);
   const reverted = (await applied(["--reverse", ...sourceOnly])) ?? (await applied(["--reverse"]));
-  if (reverted) return armsOf(bench.checkout, bench.arm("today's code without the fix", reverted), bench.arm("working tree"));
+  if (reverted)
+    return armsOf(bench.checkout, bench.arm("today's code without the fix", reverted), bench.arm("working tree"));
   const fixed = (await applied([])) ?? (await applied(sourceOnly));
   if (fixed) return armsOf(bench.checkout, bench.arm("working tree"), bench.arm("today's code with the fix", fixed));
   return `its diff no longer fits the code: ${complaint}`;

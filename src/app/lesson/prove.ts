@@ -33,12 +33,21 @@ export interface Proving {
 }
 
 /** Runs the trials, weighs them, and records what they showed. */
-export async function prove(bench: Bench, { id, claim, conditions, run, once, alongWith = [] }: Proving): Promise<Attempt> {
+export async function prove(
+  bench: Bench,
+  { id, claim, conditions, run, once, alongWith = [] }: Proving,
+): Promise<Attempt> {
   const { store, repository } = bench.checkout;
   const records = recordsOf(store, id);
   const assess = (): Promise<Lesson> => new Today(repository.root, store).assess(findLesson(store, id));
   const before = lessonOf(id, records) && (await assess());
-  const background = await backgroundOf(bench, claim, records, conditions, alongWith.length > 0 ? bench.options.by : undefined);
+  const background = await backgroundOf(
+    bench,
+    claim,
+    records,
+    conditions,
+    alongWith.length > 0 ? bench.options.by : undefined,
+  );
 
   const results: [TrialResult, ...TrialResult[]] = [await run(1)];
   let weighing: Weighing = weigh(results, background);
@@ -47,7 +56,9 @@ export async function prove(bench: Bench, { id, claim, conditions, run, once, al
     weighing = weigh(results, background);
   }
   const succession = weighing.outcome === "proven" && claim.skill ? await challenge(bench, id, claim) : undefined;
-  const { outcome, reason } = succession?.defeat ? { outcome: "unproven" as const, reason: succession.defeat } : weighing;
+  const { outcome, reason } = succession?.defeat
+    ? { outcome: "unproven" as const, reason: succession.defeat }
+    : weighing;
 
   const travelling = (text: string): string => withoutLocalPaths(text, repository.root);
   const [latest = results[0]] = results.slice(-1);
@@ -73,17 +84,32 @@ export async function prove(bench: Bench, { id, claim, conditions, run, once, al
     ...(privately ? [`\`dojo sync\` will not share this lesson: ${privately}.`] : []),
     ...(outcome === "proven" ? [] : remedies(latest)),
   ];
-  return { ...(await assess()), outcome, finding: reason, was: before?.status ?? null, drifted: before?.drift ?? [], notices };
+  return {
+    ...(await assess()),
+    outcome,
+    finding: reason,
+    was: before?.status ?? null,
+    drifted: before?.drift ?? [],
+    notices,
+  };
 }
 
-async function backgroundOf(bench: Bench, claim: Claim, records: readonly HeldRecord[], now: Conditions, proposer: Actor | undefined): Promise<Background> {
+async function backgroundOf(
+  bench: Bench,
+  claim: Claim,
+  records: readonly HeldRecord[],
+  now: Conditions,
+  proposer: Actor | undefined,
+): Promise<Background> {
   const proofs = records.filter(isProof);
   const trialsOf = (some: readonly HeldRecord[]): TrialDigest[] =>
     ofKind(some, "evidence").flatMap(({ body }) => body.trials.filter(({ against }) => against === null));
   // A person adopts an agent's check by adding the same claim, or by promoting it.
   const adopters = [...ofKind(records, "proposal"), ...ofKind(records, "promotion")].map(({ body }) => body.by);
   const isAgents = ![...adopters, proposer].some((actor) => actor?.kind === "person");
-  const missing = proofs.some(isTrusted) ? [] : Object.keys(proofs.at(-1)?.body.conditions.files ?? {}).filter((path) => !now.files[path]);
+  const missing = proofs.some(isTrusted)
+    ? []
+    : Object.keys(proofs.at(-1)?.body.conditions.files ?? {}).filter((path) => !now.files[path]);
   const sandboxed = trialsOf(proofs).map((trial) => trial.sandboxed);
   const neededOutside = bench.options.sandbox && proofs.length > 0 && !sandboxed.includes(true);
   return {
@@ -91,7 +117,12 @@ async function backgroundOf(bench: Bench, claim: Claim, records: readonly HeldRe
     wasProven: proofs.some(isTrusted),
     wasClaimedProven: proofs.length > 0,
     doubtfulCheck: isAgents && !(await isListedCheck(bench, claim)),
-    excuse: missing.length > 0 ? `${missing[0]} is not in this checkout` : neededOutside ? "it has never been proven in the sandbox" : undefined,
+    excuse:
+      missing.length > 0
+        ? `${missing[0]} is not in this checkout`
+        : neededOutside
+          ? "it has never been proven in the sandbox"
+          : undefined,
   };
 }
 
@@ -105,9 +136,14 @@ async function isListedCheck({ checkout }: Bench, { check, fix, folder }: Claim)
 
 function remedies({ sandbox, contest, scores, excerpt }: TrialResult): string[] {
   const preferFails = scores !== undefined && scores.prefer.failed > 0;
-  const cause = preferFails && excerpt?.cell === "new/new" ? [`prefer's run ended with: ${excerpt.text.split("\n").at(-1)}`] : [];
+  const cause =
+    preferFails && excerpt?.cell === "new/new" ? [`prefer's run ended with: ${excerpt.text.split("\n").at(-1)}`] : [];
   if (sandbox && preferFails)
-    return [...cause, "The sandbox has no network, .env or secrets. To reach real state, add --no-sandbox and a --reset command."];
-  const mayLinger = !sandbox && contest?.reset === null && scores !== undefined && scores.avoid.failed < scores.avoid.runs;
+    return [
+      ...cause,
+      "The sandbox has no network, .env or secrets. To reach real state, add --no-sandbox and a --reset command.",
+    ];
+  const mayLinger =
+    !sandbox && contest?.reset === null && scores !== undefined && scores.avoid.failed < scores.avoid.runs;
   return [...cause, ...(mayLinger ? ["If one run leaves outside state for the next, give a --reset command."] : [])];
 }

@@ -48,15 +48,28 @@ async function verify(bench: Bench, lesson: Lesson): Promise<Attempt> {
   }
   const records = recordsOf(checkout.store, id);
   const diff = fix ? await provenDiff(checkout.store, checkout.vault, fix, records) : undefined;
-  if (fix && !diff) return skipped(lesson, "its diff is not here, since its author did not attach it: review it instead");
+  if (fix && !diff)
+    return skipped(lesson, "its diff is not here, since its author did not attach it: review it instead");
 
-  const isKnownHere = [...ofKind(records, "proposal"), ...ofKind(records, "evidence")].some(({ source }) => source === null);
+  const isKnownHere = [...ofKind(records, "proposal"), ...ofKind(records, "evidence")].some(
+    ({ source }) => source === null,
+  );
   if (!isKnownHere) {
     requirePerson(options.by, "verify an imported lesson");
     const { insight, given, avoid, prefer, check, folder } = lesson;
-    const shown = { lesson: insight, given, avoid, prefer, check, command: fix?.command, in: folder, diff: diff?.patch.toString() };
+    const shown = {
+      lesson: insight,
+      given,
+      avoid,
+      prefer,
+      check,
+      command: fix?.command,
+      in: folder,
+      diff: diff?.patch.toString(),
+    };
     const where = options.sandbox ? "in the sandbox" : "with NO sandbox";
-    if (!(await options.consent(`Run these imported commands ${where}?`, shown))) return skipped(lesson, "you chose not to run it");
+    if (!(await options.consent(`Run these imported commands ${where}?`, shown)))
+      return skipped(lesson, "you chose not to run it");
   }
   await bench.guard(commandsOf(lesson));
   if (!fix || !diff) {
@@ -66,7 +79,11 @@ async function verify(bench: Bench, lesson: Lesson): Promise<Attempt> {
   const arms = await armsForFix(bench, diff);
   if (typeof arms === "string") return skipped(lesson, arms);
   const conditions = await conditionsOf(checkout, lesson, [arms.baseline.tree, arms.candidate.tree]);
-  const framing = { command: fix.command, folder: lesson.folder, foundTests: diff.testFiles.filter((path) => !fix.files.includes(path)) };
+  const framing = {
+    command: fix.command,
+    folder: lesson.folder,
+    foundTests: diff.testFiles.filter((path) => !fix.files.includes(path)),
+  };
   return prove(bench, { id, claim: lesson, conditions, run: (repeat) => bench.trial(arms, { ...framing, repeat }) });
 }
 

@@ -20,7 +20,9 @@ export function explainLesson(reader: Reader, id: string): Promise<Provenance> {
     const trials = ofKind(records, "evidence").flatMap(({ body, source }) =>
       body.trials.map((digest) => trialOf(store, digest, body.at, source === null)),
     );
-    const excerpts = trials.flatMap(({ result }) => (result?.excerpt?.cell.startsWith("old") ? [result.excerpt.text] : []));
+    const excerpts = trials.flatMap(({ result }) =>
+      result?.excerpt?.cell.startsWith("old") ? [result.excerpt.text] : [],
+    );
     return {
       ...lesson,
       proposedBy: ofKind(records, "proposal")[0]?.body.by ?? null,
@@ -39,7 +41,18 @@ function historyOf(records: readonly HeldRecord[]): LessonEvent[] {
     const [before, after] = [status, standingOf(records.slice(0, at + 1)).status];
     status = after;
     const cause = "reason" in body ? body.reason : body.kind === "proposal" ? "proposed" : "its prose was reviewed";
-    return [{ record: id, at: body.at, kind: body.kind, by: body.by, source, signer, cause, status: after === before ? null : after }];
+    return [
+      {
+        record: id,
+        at: body.at,
+        kind: body.kind,
+        by: body.by,
+        source,
+        signer,
+        cause,
+        status: after === before ? null : after,
+      },
+    ];
   });
 }
 
@@ -50,7 +63,12 @@ function trialOf(store: Store, digest: TrialDigest, at: string, isOwn: boolean):
   return { ...digest, at, result, runs: runsOfTrial(store, digest.id), replay };
 }
 
-async function diffOf(store: Store, repository: Repository, fix: Fix, records: readonly HeldRecord[]): Promise<string | null> {
+async function diffOf(
+  store: Store,
+  repository: Repository,
+  fix: Fix,
+  records: readonly HeldRecord[],
+): Promise<string | null> {
   const [{ provenDiff }, { redactorFor }] = await Promise.all([import("./patch.ts"), import("../secrets.ts")]);
   const diff = await provenDiff(store, new Vault(repository, homeOf(repository)), fix, records);
   return diff ? redactorFor(repository.root)(diff.patch.toString()) : null;

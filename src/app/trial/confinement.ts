@@ -14,7 +14,12 @@ export function sandboxFor(
   redact: Redact,
 ): Promise<Sandbox> {
   return Sandbox.open({
-    hidden: [...heldOut.flatMap(({ paths }) => paths), repository.commonDir, mainCheckoutOf(repository) ?? repository.root, cache],
+    hidden: [
+      ...heldOut.flatMap(({ paths }) => paths),
+      repository.commonDir,
+      mainCheckoutOf(repository) ?? repository.root,
+      cache,
+    ],
     readable: userSettings().sandbox_read ?? [],
     // A virtualenv's interpreter is a link to wherever Python is installed.
     binFolders: dependencies.map(({ source }) => join(source, "bin")),

@@ -18,7 +18,8 @@ echo "[dojo: exit $status; now the check]"
 run "$4" && { [ "$5" != prefer ] || exit $status; }
 `;
 const RESET_FAILED = /\[dojo: the reset failed\]\n$/;
-const OWN_FAILURE = /^(?:[\s\S]*\[dojo: that was the given command, exit \d+\]\n)?([\s\S]*\S[\s\S]*?)\[dojo: exit [1-9]\d*; now/;
+const OWN_FAILURE =
+  /^(?:[\s\S]*\[dojo: that was the given command, exit \d+\]\n)?([\s\S]*\S[\s\S]*?)\[dojo: exit [1-9]\d*; now/;
 
 export interface Bout {
   main: Executed;
@@ -62,5 +63,9 @@ async function runContestant(
   });
   if (!RESET_FAILED.test(executed.run.output)) return executed;
   const output = lastLines(await redact(executed.run.output.replace(RESET_FAILED, "")), 6);
-  throw new DojoError("setup_failed", `The --reset command failed${output ? `:\n${output}` : "."}`, "Mend it, and try again.");
+  throw new DojoError(
+    "setup_failed",
+    `The --reset command failed${output ? `:\n${output}` : "."}`,
+    "Mend it, and try again.",
+  );
 }

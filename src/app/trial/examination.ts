@@ -153,7 +153,9 @@ export class Examination implements Subject {
     const judgement = judge(inquiry, doubtsOf(trial, laboratory, notices));
     const scores = question.contest && scoresOf(inquiry, question.contest);
     const edit =
-      judgement.verdict === "review" && !scores ? await testEditOf(checkout.vault, inquiry, judgement.tests.edited) : null;
+      judgement.verdict === "review" && !scores
+        ? await testEditOf(checkout.vault, inquiry, judgement.tests.edited)
+        : null;
     const { old, new: now } = laboratory.realities;
     const result: TrialResult = {
       id: this.#id,

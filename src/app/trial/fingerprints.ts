@@ -3,7 +3,14 @@ import pLimit from "p-limit";
 import type { Side } from "../../core/cells.ts";
 import type { Fingerprint } from "../../core/result.ts";
 import { type Facts, takeFingerprint } from "../../fingerprint/fingerprint.ts";
-import { askIn, OFFLINE, PINS_A_TOOL, readToolchain, type ToolchainPlaces, VERSION_TIMEOUT_MS } from "../../fingerprint/toolchain.ts";
+import {
+  askIn,
+  OFFLINE,
+  PINS_A_TOOL,
+  readToolchain,
+  type ToolchainPlaces,
+  VERSION_TIMEOUT_MS,
+} from "../../fingerprint/toolchain.ts";
 import { filesOf } from "../../git/reader.ts";
 import type { Redact } from "../../process/redact.ts";
 import { describeInstalled } from "../../reality/install/installed.ts";

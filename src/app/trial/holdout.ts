@@ -63,7 +63,12 @@ export function heldOutChecks(entries: readonly string[], { root, commonDir }: R
     }
     const stats = statSync(path);
     if (stats.isFile())
-      return { id, paths: [path], command: stats.mode & 0o111 ? [path] : ["/bin/sh", path], digest: digestOf("", [path]) };
+      return {
+        id,
+        paths: [path],
+        command: stats.mode & 0o111 ? [path] : ["/bin/sh", path],
+        digest: digestOf("", [path]),
+      };
     const files = readdirSync(path, { recursive: true, encoding: "utf8" })
       .filter((file) => statSync(join(path, file)).isFile())
       .sort();

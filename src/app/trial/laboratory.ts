@@ -40,7 +40,13 @@ export class Laboratory {
   readonly #owned: Reality[];
   readonly #commits = new Map<string, string>();
 
-  constructor(checkout: Checkout, trial: Case, belongings: Belongings, options: RunOptions & Pick<Stage, "sandbox">, host?: Laboratory) {
+  constructor(
+    checkout: Checkout,
+    trial: Case,
+    belongings: Belongings,
+    options: RunOptions & Pick<Stage, "sandbox">,
+    host?: Laboratory,
+  ) {
     this.#checkout = checkout;
     this.#case = trial;
     this.#options = options;
@@ -64,7 +70,8 @@ export class Laboratory {
           scans: new Map(),
         };
     const pool = poolOf(checkout.cache, checkout.repository);
-    const reality = (side: Side): Reality => new Reality(this.stage, claimSlot(pool, options.sandbox ? `sandboxed ${side}` : side));
+    const reality = (side: Side): Reality =>
+      new Reality(this.stage, claimSlot(pool, options.sandbox ? `sandboxed ${side}` : side));
     this.realities = { old: host?.realities.old ?? reality("old"), new: reality("new") };
     this.#owned = host ? [this.realities.new] : Object.values(this.realities);
   }

@@ -28,8 +28,10 @@ export async function observeTree(
   skipMain = false,
 ): Promise<Observed> {
   const only = scope && [...scope].filter((file) => file !== HELD_OUT);
-  const { main, control }: Partial<Bout> = skipMain || only?.length === 0 ? {} : await runMain(bench, { ...execution, only });
-  const heldOut = (scope && !scope.has(HELD_OUT)) || bench.trial.question.contest ? new Map() : await runChecks(bench, execution);
+  const { main, control }: Partial<Bout> =
+    skipMain || only?.length === 0 ? {} : await runMain(bench, { ...execution, only });
+  const heldOut =
+    (scope && !scope.has(HELD_OUT)) || bench.trial.question.contest ? new Map() : await runChecks(bench, execution);
   if (main === undefined)
     return { main, observation: { succeeded: true, tests: heldOut, scope, durationMs: 0, timedOut: false } };
 

@@ -36,7 +36,11 @@ export async function reopen(checkout: Checkout, original: StoredTrial, request:
   if (contest && !sandbox) requirePerson(callingAgent(), "run a lesson's commands outside the sandbox");
   const question = { ...original.question, command, sandbox };
   if (contest?.reset?.includes(REDACTED)) {
-    throw new DojoError("no_command", "That trial's reset held a secret, which was not stored.", "Run `dojo lesson verify` with --reset instead.");
+    throw new DojoError(
+      "no_command",
+      "That trial's reset held a secret, which was not stored.",
+      "Run `dojo lesson verify` with --reset instead.",
+    );
   }
   if (commandLine(command).includes(REDACTED)) {
     throw new DojoError(

@@ -43,7 +43,15 @@ export class Runner {
 
     const store = async ({ run }: Executed, at: Cell, passed: boolean): Promise<string> => {
       const log = await redact(run.output);
-      addRun(checkout.store, trialId, { ...run, pair, pairSeed, cell: at, scope: scope ? [...scope] : null, passed, log });
+      addRun(checkout.store, trialId, {
+        ...run,
+        pair,
+        pairSeed,
+        cell: at,
+        scope: scope ? [...scope] : null,
+        passed,
+        log,
+      });
       return log;
     };
     const passed = isGreen(trial.heldOut.length === 0 ? observation : { ...observation, tests: main.tests });

@@ -20,5 +20,7 @@ export function run(flags: Flags): Promise<number> {
     return reportTrial(flags, (options) => runTrial({ ...options, ...request }));
   }
   const draft = { insight, scope: flags.all("scope"), attachDiff: flags.isOn("attach-diff") };
-  return reportTrial(flags, async (options) => (await import("../../app/lesson/teach.ts")).trialAndLesson({ ...options, ...request }, draft));
+  return reportTrial(flags, async (options) =>
+    (await import("../../app/lesson/teach.ts")).trialAndLesson({ ...options, ...request }, draft),
+  );
 }

@@ -21,7 +21,11 @@ export const COMMANDS: Commands = {
     options: { json },
     load: () => import("../commands/init.ts"),
   },
-  doctor: { describe: "Check that trials can run here", options: { json }, load: () => import("../commands/doctor.ts") },
+  doctor: {
+    describe: "Check that trials can run here",
+    options: { json },
+    load: () => import("../commands/doctor.ts"),
+  },
   demo: {
     describe: "Run a real trial on a sample repository",
     options: { json },
@@ -30,7 +34,10 @@ export const COMMANDS: Commands = {
 };
 
 /** The command that some typed words name, as far as they name one. */
-export function commandIn(words: readonly string[], commands = COMMANDS): { names: string[]; spec?: CommandSpec | CommandGroup } {
+export function commandIn(
+  words: readonly string[],
+  commands = COMMANDS,
+): { names: string[]; spec?: CommandSpec | CommandGroup } {
   const name = words.find((word) => Object.hasOwn(commands, word));
   const spec = commands[name ?? ""];
   if (name === undefined || spec === undefined) return { names: [] };

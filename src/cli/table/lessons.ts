@@ -1,5 +1,16 @@
 import { LESSON_STATUSES } from "../../core/lesson.ts";
-import { attachDiff, budget, type CommandSpec, type Commands, flag, isolation, json, scope, timeout, value } from "./spec.ts";
+import {
+  attachDiff,
+  budget,
+  type CommandSpec,
+  type Commands,
+  flag,
+  isolation,
+  json,
+  scope,
+  timeout,
+  value,
+} from "./spec.ts";
 
 const lesson = { name: "lesson", describe: "A lesson's id, or its start", required: true, offers: "lessons" } as const;
 const yes = flag("Do not ask");
@@ -45,10 +56,19 @@ export const LESSON_COMMANDS: Commands = {
       },
       list: {
         describe: "List lessons, newest first",
-        options: { status: value(`Only those that are ${LESSON_STATUSES.join(", ")}`, LESSON_STATUSES), limit: limit("all"), json },
+        options: {
+          status: value(`Only those that are ${LESSON_STATUSES.join(", ")}`, LESSON_STATUSES),
+          limit: limit("all"),
+          json,
+        },
         load: () => import("../commands/lesson/list.ts"),
       },
-      show: { describe: "Show a lesson", argument: lesson, options: { json }, load: () => import("../commands/lesson/show.ts") },
+      show: {
+        describe: "Show a lesson",
+        argument: lesson,
+        options: { json },
+        load: () => import("../commands/lesson/show.ts"),
+      },
       search: {
         describe: "Find lessons by words, or by a pasted error",
         argument: { name: "text", describe: "[default: standard input]", several: true },
@@ -57,11 +77,19 @@ export const LESSON_COMMANDS: Commands = {
       },
       verify: {
         describe: "Prove lessons again on today's code",
-        argument: { ...lesson, describe: `${lesson.describe} [default: all that are proven or stale]`, required: false },
+        argument: {
+          ...lesson,
+          describe: `${lesson.describe} [default: all that are proven or stale]`,
+          required: false,
+        },
         options: { stale: flag("Those that are stale"), imported: flag("Those that came by sync"), ...proving },
         load: () => import("../commands/lesson/verify.ts"),
       },
-      review: { describe: "Go through candidates, imports and agents' prose", options: proving, load: () => import("../commands/lesson/review.ts") },
+      review: {
+        describe: "Go through candidates, imports and agents' prose",
+        options: proving,
+        load: () => import("../commands/lesson/review.ts"),
+      },
       promote: decision("Make a lesson proven on your own word", "promote"),
       retire: decision("Withdraw a lesson", "retire"),
       purge: decision("Erase a lesson's content here, and leave a tombstone", "purge"),

@@ -68,8 +68,14 @@ export class Sandbox {
   ) {}
 
   /** A sandbox that cannot start would look like a command that fails, so it is first tried on its own. */
-  async verify(launch: (trial: { command: string[]; folder: string; timeoutMs: number }) => Promise<BoundedRun>): Promise<void> {
-    const { exitCode, output } = await launch({ command: ["/bin/sh", "-c", ":"], folder: "", timeoutMs: VERIFY_TIMEOUT_MS });
+  async verify(
+    launch: (trial: { command: string[]; folder: string; timeoutMs: number }) => Promise<BoundedRun>,
+  ): Promise<void> {
+    const { exitCode, output } = await launch({
+      command: ["/bin/sh", "-c", ":"],
+      folder: "",
+      timeoutMs: VERIFY_TIMEOUT_MS,
+    });
     if (exitCode !== 0) throw noSandbox(output.trim().split("\n")[0]?.replace(/\.$/, "") || "it does not start");
   }
 
@@ -82,7 +88,12 @@ export class Sandbox {
     };
   }
 
-  confine(argv: readonly string[], slot: Slot, cwd: string, own: Pick<Walls, "moved" | "aliases"> & Openings): string[] {
+  confine(
+    argv: readonly string[],
+    slot: Slot,
+    cwd: string,
+    own: Pick<Walls, "moved" | "aliases"> & Openings,
+  ): string[] {
     const scratch = ["tmp", "go-cache"].map((name) => join(slot.dir, name));
     remove(join(slot.dir, "tmp"));
     for (const folder of scratch) mkdirSync(folder, { recursive: true });

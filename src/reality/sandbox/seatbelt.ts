@@ -15,7 +15,10 @@ export const seatbelt: Mechanism = {
   program: "/usr/bin/sandbox-exec",
   remedy: "Run Dojo outside any other sandbox, since macOS does not nest them",
   options({ readable, writable, hidden, moved, aliases }) {
-    const rule = (action: string) => (path: string) => ({ path, text: `(${action} (subpath ${JSON.stringify(path)}))` });
+    const rule = (action: string) => (path: string) => ({
+      path,
+      text: `(${action} (subpath ${JSON.stringify(path)}))`,
+    });
     // The last rule that matches wins, so deeper paths go later.
     const rules = [
       ...[...readable, ...moved.map(({ from }) => from)].map(rule("allow file-read*")),

@@ -25,7 +25,9 @@ export function toolchainFolders(binFolders: readonly string[]): string[] {
   const onPath = (env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
   const bins = [...onPath, ...binFolders, dirname(process.execPath)].filter(existsSync);
   const ownBins = bins.filter((bin) => !SYSTEM.some((folder) => isWithin(bin, folder)));
-  const linked = [...ownBins, "/usr/local/bin"].flatMap((bin) => withTargets(listFolder(bin).map((name) => join(bin, name))));
+  const linked = [...ownBins, "/usr/local/bin"].flatMap((bin) =>
+    withTargets(listFolder(bin).map((name) => join(bin, name))),
+  );
   const folders = [
     ...SYSTEM,
     ...IN_HOME.map((path) => join(homedir(), path)),

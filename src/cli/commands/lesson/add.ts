@@ -9,11 +9,16 @@ export async function run(flags: Flags): Promise<number> {
   if (trial === undefined) flags.refuse(["trigger", "attach-diff"], "without --from");
   else flags.refuse(["avoid", "prefer", "check", "given", "skill", "step", "reset"], "with --from");
   const common = { insight: flags.text("insight") ?? "", scope: flags.all("scope"), watch: flags.all("watch") };
-  const [avoid, prefer, check, given, skill] = ["avoid", "prefer", "check", "given", "skill"].map((name) => flags.text(name));
+  const [avoid, prefer, check, given, skill] = ["avoid", "prefer", "check", "given", "skill"].map((name) =>
+    flags.text(name),
+  );
   const attempt = await proving(flags, (options) =>
     trial === undefined
       ? addLesson({ ...common, avoid, prefer, check, given, skill, steps: flags.all("step") }, options)
-      : addLessonFromTrial({ ...common, trial, trigger: flags.text("trigger"), attachDiff: flags.isOn("attach-diff") }, options),
+      : addLessonFromTrial(
+          { ...common, trial, trigger: flags.text("trigger"), attachDiff: flags.isOn("attach-diff") },
+          options,
+        ),
   );
   print(flags, attempt, renderAttempt);
   return exitCodeOf([attempt]);

@@ -19,12 +19,23 @@ export async function retire(flags: Flags): Promise<number> {
 }
 
 export async function purge(flags: Flags): Promise<number> {
-  const history: Row = ["note", "It was synced, so it stays in other stores and in the history of refs/hardknock/lessons. If it held a secret, change that secret."];
-  print(flags, await purgeLesson(await decisionOf(flags)), (lesson, paint) => renderLesson(lesson, paint, [...(lesson.wasShared ? [history] : []), REWRITE]));
+  const history: Row = [
+    "note",
+    "It was synced, so it stays in other stores and in the history of refs/hardknock/lessons. If it held a secret, change that secret.",
+  ];
+  print(flags, await purgeLesson(await decisionOf(flags)), (lesson, paint) =>
+    renderLesson(lesson, paint, [...(lesson.wasShared ? [history] : []), REWRITE]),
+  );
   return 0;
 }
 
 async function decisionOf(flags: Flags): Promise<Decision> {
   const cwd = process.cwd();
-  return { cwd, id: flags.text("lesson") ?? "", by: await whoIsCalling(cwd), reason: flags.text("reason"), consent: consentFrom(flags) };
+  return {
+    cwd,
+    id: flags.text("lesson") ?? "",
+    by: await whoIsCalling(cwd),
+    reason: flags.text("reason"),
+    consent: consentFrom(flags),
+  };
 }

@@ -9,6 +9,11 @@ export async function run(flags: Flags): Promise<number> {
   const status = flags.choice("status", LESSON_STATUSES);
   const reader = { cwd: process.cwd(), agent: callingAgent() };
   const lessons = await listLessons(reader, status ? [status] : [], flags.integer("limit", 1, 1_000_000));
-  print(flags, lessons, (_, paint) => renderLessons(lessons, paint) || `No lesson ${status ? `is ${status}` : "yet. See `dojo lesson add --help`"}.`);
+  print(
+    flags,
+    lessons,
+    (_, paint) =>
+      renderLessons(lessons, paint) || `No lesson ${status ? `is ${status}` : "yet. See `dojo lesson add --help`"}.`,
+  );
   return 0;
 }

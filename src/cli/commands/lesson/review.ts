@@ -21,12 +21,19 @@ export async function run(flags: Flags): Promise<number> {
   const waiting = await lessonsToReview(process.cwd());
   if (waiting.length === 0 || !process.stdin.isTTY || flags.format() === "json") {
     const howTo = "Run this on a terminal to go through them, or use `dojo lesson verify`, `promote` and `retire`.";
-    print(flags, waiting, (_, paint) => (waiting.length === 0 ? "No lesson waits for review." : `${renderLessons(waiting, paint)}\n${howTo}`));
+    print(flags, waiting, (_, paint) =>
+      waiting.length === 0 ? "No lesson waits for review." : `${renderLessons(waiting, paint)}\n${howTo}`,
+    );
     return 0;
   }
   for (const [at, lesson] of waiting.entries()) {
     const provenance = await explainLesson({ cwd: process.cwd(), agent: undefined }, lesson.id);
-    print(flags, provenance, (_, paint) => `\n${paint("dim", `${at + 1} of ${waiting.length}`)}\n${renderProvenance(provenance, paint, false)}\n`);
+    print(
+      flags,
+      provenance,
+      (_, paint) =>
+        `\n${paint("dim", `${at + 1} of ${waiting.length}`)}\n${renderProvenance(provenance, paint, false)}\n`,
+    );
     if ((await decideOn(lesson, by, flags)) === "quit") break;
   }
   return 0;
@@ -38,7 +45,10 @@ async function decideOn(lesson: Lesson, by: Actor, flags: Flags): Promise<"next"
   const isLive = lesson.status === "proven" || lesson.status === "stale";
   const verify = async (): Promise<string> => {
     const attempt = await proving(flags, (options) => verifyLesson(lesson.id, options));
-    return renderAttempt(attempt.outcome === "proven" ? { ...attempt, ...(await markReviewed(decision)) } : attempt, paint);
+    return renderAttempt(
+      attempt.outcome === "proven" ? { ...attempt, ...(await markReviewed(decision)) } : attempt,
+      paint,
+    );
   };
   const actions: Record<string, () => Promise<string>> = {
     ...(isLive

@@ -5,6 +5,10 @@ import type { Flags } from "../../flags.ts";
 import { print } from "../../output.ts";
 
 export async function run(flags: Flags): Promise<number> {
-  print(flags, await showLesson({ cwd: process.cwd(), agent: callingAgent() }, flags.text("lesson") ?? ""), renderLesson);
+  print(
+    flags,
+    await showLesson({ cwd: process.cwd(), agent: callingAgent() }, flags.text("lesson") ?? ""),
+    renderLesson,
+  );
   return 0;
 }

@@ -15,6 +15,11 @@ export async function run(flags: Flags): Promise<number> {
   const chosen = (["stale", "imported"] as const).filter((status) => flags.isOn(status));
   const statuses = chosen.length > 0 ? chosen : (["proven", "stale"] as const);
   const attempts = await proving(flags, (options) => verifyLessons(statuses, options));
-  print(flags, attempts, (_, paint) => attempts.map((each) => renderAttempt(each, paint)).join("\n\n") || `No lesson is ${statuses.join(" or ")}.`);
+  print(
+    flags,
+    attempts,
+    (_, paint) =>
+      attempts.map((each) => renderAttempt(each, paint)).join("\n\n") || `No lesson is ${statuses.join(" or ")}.`,
+  );
   return exitCodeOf(attempts);
 }
