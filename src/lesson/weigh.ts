@@ -8,12 +8,13 @@ import { missesToRuleOut } from "../stats/e-value.ts";
 import { describeScores } from "../trial/contest.ts";
 
 const LEAST_RUNS_TO_REFUTE = 5;
+const UNCONFIRMED = "the difference is not yet beyond chance";
 const MOST_TESTS_NAMED = 10;
 const LONGEST_NAME = 200;
 
 export interface Weighing extends Pick<Evidence, "outcome" | "reason"> {
-  /** So many more runs that go the same way would refute it. */
-  runsToRefute?: number;
+  /** So many more pairs that go the same way would settle it. */
+  morePairs?: number;
 }
 
 /** What is known of the lesson before this trial. */
@@ -38,11 +39,12 @@ export function weigh(results: readonly [TrialResult, ...TrialResult[]], backgro
   if (obstacle === undefined) return { outcome: "proven", reason: summary };
 
   const objection = objectionTo(latest, scores, background);
-  if (objection === undefined) return { outcome: "unproven", reason: obstacle };
+  if (objection === undefined)
+    return { outcome: "unproven", reason: obstacle, morePairs: obstacle === UNCONFIRMED ? 1 : 0 };
   if (background.excuse && scores.prefer.failed > 0)
     return { outcome: "unproven", reason: `${objection.reason}, but ${background.excuse}` };
   if (objection.runsShort <= 0) return { outcome: "refuted", reason: objection.reason };
-  return { outcome: "unproven", reason: obstacle, runsToRefute: objection.runsShort };
+  return { outcome: "unproven", reason: obstacle, morePairs: objection.runsShort };
 }
 
 function obstacleToProof(result: TrialResult, scores: Scores, background: Background): string | undefined {
@@ -57,16 +59,10 @@ function obstacleToProof(result: TrialResult, scores: Scores, background: Backgr
     if (avoid.runs > 0 && avoid.failed === 0) return `avoid did not fail${contest.check ? " the check" : ""}`;
     if (contest.check === null && named.length === 0)
       return "no named test is fixed, and exit 0 alone proves nothing: add a --check that only prefer can pass";
-    // Earlier tries count too, or one could try until lucky.
-    const { question } = digestOf(result);
-    const all = sumScores([
-      scores,
-      ...background.earlier.filter((each) => each.question === question).map((each) => each.scores),
-    ]);
-    if (!background.wasProven && all.avoid.failed < all.avoid.runs)
-      return `avoid is flaky: it passed ${all.avoid.runs - all.avoid.failed} of ${all.avoid.runs} runs`;
+    const flakiness = background.wasProven ? undefined : flakinessIn(result, scores, background.earlier);
+    if (flakiness) return flakiness;
     const against = [CHECK_AGAINST.nothing, ...(contest.avoid === null ? [] : [CHECK_AGAINST.avoid])];
-    if (contest.check !== null && !against.every(isFixed)) return "the difference is not yet beyond chance";
+    if (contest.check !== null && !against.every(isFixed)) return UNCONFIRMED;
   }
   if (verdict !== "improved" && verdict !== "partial") return `the trial's verdict is ${verdict}: ${result.reason}`;
   if (newCode) return "the tests failed only for want of new code, which teaches nothing";
@@ -74,6 +70,16 @@ function obstacleToProof(result: TrialResult, scores: Scores, background: Backgr
   if (named.length === 0 && background.doubtfulCheck)
     return "an agent supplied the check, and the baseline's `checks` setting does not list it";
   return undefined;
+}
+
+/** Earlier tries at the same question count too, or one could try until lucky. */
+function flakinessIn(result: TrialResult, scores: Scores, earlier: readonly TrialDigest[]): string | undefined {
+  const { question } = digestOf(result);
+  const tries = [scores, ...earlier.filter((each) => each.question === question).map((each) => each.scores)];
+  const { avoid } = sumScores(tries);
+  if (avoid.failed < avoid.runs) return `avoid is flaky: it passed ${avoid.runs - avoid.failed} of ${avoid.runs} runs`;
+  const isUnsteady = tries.some(({ prefer }) => prefer.failed > 0 && prefer.failed < prefer.runs);
+  return isUnsteady ? "prefer is flaky: it has both passed and failed on this code" : undefined;
 }
 
 function objectionTo(
@@ -109,7 +115,7 @@ export function digestOf(result: TrialResult, against: string | null = null): Tr
     sandboxed: result.sandbox ?? false,
     question: shortDigest(JSON.stringify([cells, candidate.fingerprint])),
     fingerprint: candidate.fingerprint,
-    platform: Object.values(candidate.environment.platform?.facts ?? {}).join(", "),
+    platform: ["system", "kernel", "processor"].map((name) => candidate.environment.platform?.facts[name]).join(" "),
     scores: scoresIn(result),
     fixed: namedFixes(result),
     against,

@@ -78,8 +78,10 @@ test("demo runs a real trial on a sample repository", () => {
     verdict: "improved",
     command: "npm test",
     testFiles: ["test/split.test.js"],
+    lesson: { status: "proven", signature: [expect.stringContaining("TenantLockError")] },
+    context: expect.stringContaining("PREFER: `node scripts/migrate.mjs --online`"),
   });
-  expect(outside.at(result.repository).dojo(["show", "--diff"]).stdout).toContain('+test("no cent is lost"');
+  expect(outside.at(result.repository).dojo(["show", result.id, "--diff"]).stdout).toContain('+test("no cent is lost"');
 });
 
 test("init writes settings that a trial uses, and never overwrites them", () => {

@@ -100,6 +100,13 @@ export class Repo {
     return Object.assign(JSON.parse(stdout), { status });
   }
 
+  /** For commands whose result has a status of its own. The exit code is `exit`. */
+  ask(args, options = {}) {
+    const { status, stdout, stderr } = this.dojo([...args, "--json"], options);
+    if (stdout === "") throw new Error(`dojo printed no JSON: ${stderr}`);
+    return Object.defineProperties(JSON.parse(stdout), { exit: { value: status }, stderr: { value: stderr } });
+  }
+
   trialArgs(command, flags = []) {
     const tier = this.tier === "portable" ? ["--isolation", "portable"] : [];
     return [...tier, ...flags, ...(command === undefined ? [] : ["--", ...[command].flat()])];

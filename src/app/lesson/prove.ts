@@ -51,8 +51,8 @@ export async function prove(
 
   const results: [TrialResult, ...TrialResult[]] = [await run(1)];
   let weighing: Weighing = weigh(results, background);
-  if (weighing.runsToRefute && !once) {
-    results.push(await run(weighing.runsToRefute));
+  if (weighing.morePairs && !once) {
+    results.push(await run(weighing.morePairs));
     weighing = weigh(results, background);
   }
   const succession = weighing.outcome === "proven" && claim.skill ? await challenge(bench, id, claim) : undefined;

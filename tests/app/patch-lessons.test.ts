@@ -1,0 +1,50 @@
+import { expect, test } from "vitest";
+import { verify } from "../support/lessons.ts";
+import { fixedRepo, makeRepo, TEST } from "../support/repo.ts";
+
+const BUGGY = "# Splits a bill.\nshare() {\n  echo $(($1 / 3))\n}\n";
+const FIXED = BUGGY.replace("$1 / 3", "($1 + 2) / 3");
+const TAP =
+  '. ./share.sh; echo 1..1; [ "$(share 10)" = 4 ] && echo "ok 1 - rounds up" || { echo "not ok 1 - rounds up"; exit 1; }\n';
+
+test("a patch trial becomes a lesson, which is proven again on later code", () => {
+  const repo = makeRepo({ "share.sh": BUGGY, "test.sh": "true\n" }).write({ "share.sh": FIXED, "test.sh": TAP });
+  const { lesson, id: trial } = repo.trial(TEST, ["--lesson", "Round shares up"]);
+  const trigger = { file: "share.sh", code: "echo $(($1 / 3))" };
+  expect(lesson).toMatchObject({
+    status: "proven",
+    scope: ["share.sh"],
+    trials: [trial],
+    fix: { trigger, tests: ["rounds up"] },
+  });
+  expect(repo.ask(["lesson", "add", "Round shares up", "--from", trial])).toMatchObject({
+    id: lesson.id,
+    trials: [trial],
+  });
+  expect(repo.ask(["why", lesson.id]).diff).toContain("+  echo $((($1 + 2) / 3))");
+
+  repo.commit({ "share.sh": `${FIXED}other() { :; }\n`, "test.sh": `# Checks shares.\n${TAP}` });
+  expect(verify(repo, lesson.id)).toMatchObject({ was: "stale", status: "proven", drifted: ["test.sh changed"] });
+  repo.commit({ "share.sh": BUGGY });
+  expect(verify(repo, lesson.id).outcome).toBe("proven");
+  repo.commit({ "share.sh": "share() { echo 4; }\n" });
+  expect(verify(repo, lesson.id)).toMatchObject({ exit: 3, finding: expect.stringContaining("no longer fits") });
+  repo.commit({ "share.sh": `${FIXED}share() { echo 4; }\n` });
+  expect(verify(repo, lesson.id).status).toBe("refuted");
+});
+
+test("a trial that fixes nothing makes only a candidate", () => {
+  const { verdict, lesson } = fixedRepo().trial("true", ["--lesson", "It helps"]);
+  expect([verdict, lesson.status]).toEqual(["unchanged", "candidate"]);
+});
+
+test("an agent's own check counts only where the baseline lists it, and its prose is unreviewed", () => {
+  const agent = { env: { CODEX_THREAD_ID: "1" } };
+  const settings = { ".hardknock/config.toml": `checks = ["${TEST}"]\n` };
+  const lessonIn = (repo) => repo.trial(TEST, ["--lesson", "Be good"], agent).lesson;
+  expect(lessonIn(fixedRepo().write(settings))).toMatchObject({
+    status: "candidate",
+    reason: expect.stringContaining("`checks`"),
+  });
+  expect(lessonIn(fixedRepo(settings))).toMatchObject({ status: "proven", reviewed: false });
+});

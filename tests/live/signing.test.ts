@@ -1,0 +1,70 @@
+import { expect, test } from "vitest";
+import { plant, storeOf, team } from "../support/lessons.ts";
+import { writeFiles } from "../support/repo.ts";
+
+/** Gives a clone a signing key, and returns its line for an allowed-signers file. */
+function withKey(repo, name) {
+  repo.sh(
+    `ssh-keygen -q -t ed25519 -N "" -f ../${name}; git config gpg.format ssh; git config user.signingKey "$OUTSIDE/${name}"`,
+  );
+  return `${name}@localhost namespaces="git" ${repo.sh(`cat ../${name}.pub`)}\n`;
+}
+
+function statusesIn(repo, ...args) {
+  repo.ask(["sync", ...args]);
+  return Object.fromEntries(repo.ask(["lesson", "list"]).map(({ insight, status }) => [insight, status]));
+}
+
+test("a trusted key vouches for its own lessons, and for none that were there before it", () => {
+  const {
+    clones: [lead, stranger, reader],
+  } = team(3);
+  const [trusted] = [withKey(lead, "lead"), withKey(stranger, "stranger")];
+  plant(storeOf(stranger), { insight: "theirs" });
+  stranger.ask(["sync"]);
+  const id = plant(storeOf(lead), { insight: "signed" });
+  expect(lead.ask(["sync"]).signed).toBe(true);
+  plant(storeOf(lead), { insight: "unsigned" });
+  lead.ask(["sync", "--no-sign"]);
+  const untrusted = { theirs: "imported", signed: "imported", unsigned: "imported" };
+  expect(statusesIn(reader)).toEqual(untrusted);
+
+  writeFiles(reader.env.HOME, { ".config/dojo/allowed_signers": trusted });
+  expect(statusesIn(reader)).toEqual({ ...untrusted, signed: "proven" });
+  expect(reader.dojo(["why", id]).stdout).toContain("signed by lead@localhost");
+  writeFiles(reader.env.HOME, { ".config/dojo/allowed_signers": "" });
+  expect(statusesIn(reader)).toEqual(untrusted);
+
+  reader.write({ signers: trusted }).sh("git config gpg.ssh.allowedSignersFile signers");
+  expect(statusesIn(reader)).toEqual(untrusted);
+  reader.sh('mv signers ..; git config gpg.ssh.allowedSignersFile "$OUTSIDE/signers"');
+  expect(statusesIn(reader).signed).toBe("proven");
+});
+
+test("a trusted key does not vouch for records that it only sends again", () => {
+  const {
+    remote,
+    clones: [lead, stranger, reader],
+  } = team(3);
+  writeFiles(reader.env.HOME, { ".config/dojo/allowed_signers": withKey(lead, "lead") });
+  plant(storeOf(stranger), { insight: "theirs" });
+  stranger.ask(["sync"]);
+  lead.ask(["sync"]);
+  remote.sh("git update-ref -d refs/hardknock/lessons");
+  plant(storeOf(lead), { insight: "signed" });
+  lead.ask(["sync"]);
+  expect(statusesIn(reader)).toEqual({ theirs: "imported", signed: "proven" });
+});
+
+test("sync uses the user's own SSH command", () => {
+  const {
+    remote,
+    clones: [repo],
+  } = team(1);
+  writeFiles(repo.outside, { ssh: '#!/bin/sh\nfor last; do :; done\nexec sh -c "$last"\n' });
+  repo.sh(`git remote set-url origin localhost:${remote.root}`);
+  const id = plant(storeOf(repo));
+  const config = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "credential.helper", GIT_CONFIG_VALUE_0: "store" };
+  const env = { GIT_SSH_COMMAND: `${repo.outside}/ssh`, EDITOR: "vi", GIT_ASKPASS: "true", ...config };
+  expect(repo.ask(["sync"], { env })).toMatchObject({ sent: [{ id }], stderr: "" });
+});
