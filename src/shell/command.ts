@@ -1,0 +1,47 @@
+import type { Arg } from "./arg.ts";
+
+export interface Redirect {
+  /** Such as `>`, `>>` or `<`. Copies of a descriptor (`2>&1`) are left out. */
+  operator: string;
+  target: Arg;
+}
+
+/** One program that a line would run. */
+export interface SimpleCommand {
+  /** Possibly a path. It is "" for a bare redirection, such as `> file`. */
+  program: string;
+  name: string;
+  args: Arg[];
+  /** The variables set for this command alone, before it or by `env`. */
+  assignments: Record<string, string>;
+  /** Its own, and those of the groups and shells around it. */
+  redirects: Redirect[];
+  /** Absolute. Undefined where it cannot be told. */
+  folder: string | undefined;
+  /** What a heredoc, a here-string or an `echo` feeds it. */
+  input: string | undefined;
+  /** The programs that it is started through, outermost first: `["sudo", "bash"]`. */
+  wrappers: string[];
+  /** It runs on another host or in a container, so its paths are not this machine's. */
+  remote: boolean;
+  /** It runs in the background or in a pipeline. */
+  concurrent: boolean;
+  /** It is a function's call to itself. Other calls are replaced by the function's commands. */
+  recursive: boolean;
+}
+
+/** Where a line starts. */
+export interface Surroundings {
+  cwd: string;
+  home: string;
+  env: Record<string, string | undefined>;
+  /** Answers `$(git rev-parse --show-toplevel)`. */
+  rootOf?(folder: string): string | undefined;
+}
+
+export interface Reading {
+  /** In the order in which they would start. Every branch is taken. */
+  commands: SimpleCommand[];
+  /** The limit at which reading stopped, in words. `commands` then holds only those before it. */
+  limit: string | undefined;
+}

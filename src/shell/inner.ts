@@ -1,0 +1,79 @@
+import { type Arg, assignmentIn, fieldsOf, joinArgs, plainArg, splitArg, textsOf, unknownArg } from "./arg.ts";
+import { actionsOfFind, type FindAction } from "./find.ts";
+import { Options } from "./options.ts";
+import { type Wrapper, wrapperAt } from "./wrappers.ts";
+
+/** What a program runs in its turn. */
+export interface Inner extends Pick<Wrapper, "remote" | "builtIn" | "launcher"> {
+  /** Made one at a time, so that a limit can stop a long list. */
+  commands?: Iterable<Arg[]>;
+  script?: Arg;
+  /** The script's `$1` and those after it. */
+  parameters?: Arg[];
+  assignments?: [string, Arg][];
+  folder?: Arg;
+  /** The program takes the input for itself. */
+  usesInput?: boolean;
+  /** The program does work of its own too, so it stays in the list. */
+  listed?: boolean;
+}
+
+/** Undefined for a program that runs no other, as far as can be seen. */
+export function innerOf(name: string, args: Arg[], input: Arg[] | undefined): Inner | undefined {
+  if (/^(?:ba|da|z|k|a)?sh$/.test(name)) return innerOfShell(args, input);
+  if (name === "xargs") return innerOfXargs(args, input);
+  if (name === "find") return { commands: commandsOf(actionsOfFind(args)), listed: true };
+  if (name === "trap") return { script: args[0], listed: true };
+  const match = wrapperAt([name, ...textsOf(args.slice(0, 2))]);
+  return match && innerOfWrapper(match.wrapper, args.slice(match.length - 1), input);
+}
+
+function innerOfShell(args: Arg[], input: Arg[] | undefined): Inner | undefined {
+  const options = new Options(args, "-o -O --rcfile", ({ text }) => text !== "-");
+  const { rest } = options;
+  if (options.has("-n")) return undefined;
+  if (options.has("-c")) return { script: rest[0], parameters: rest.slice(2), launcher: true };
+  if (!input || (rest.length > 0 && !options.has("-s"))) return undefined;
+  return { script: joinArgs(input, "\n"), parameters: rest, usesInput: true };
+}
+
+function innerOfXargs(args: Arg[], input: Arg[] | undefined): Inner {
+  const options = new Options(args, "-I -J -n -P -L -d -E -s -a --max-args --max-procs --delimiter", () => true);
+  const items = input?.flatMap(fieldsOf) ?? [unknownArg("{}")];
+  const marker = options.value("-I -J --replace")?.text || (options.has("-i --replace") ? "{}" : undefined);
+  const command = options.rest.length > 0 ? options.rest : [plainArg("echo")];
+  const commands = marker ? filledIn(command, marker, items) : [[...command, ...items]];
+  return { commands, usesInput: true };
+}
+
+function* commandsOf(actions: FindAction[]): Generator<Arg[]> {
+  for (const { command, found } of actions) {
+    if (command.length > 0) yield* filledIn(command, "{}", found);
+  }
+}
+
+function* filledIn(command: Arg[], marker: string, items: Arg[]): Generator<Arg[]> {
+  const templates = command.map((arg) => splitArg(arg, marker));
+  for (const item of items) {
+    yield templates.map((parts) => joinArgs(parts.flatMap((part, at) => (at > 0 ? [item, part] : [part]))));
+  }
+}
+
+function innerOfWrapper(wrapper: Wrapper, args: Arg[], input: Arg[] | undefined): Inner | undefined {
+  const { valued = "", folder = "", script = "", inert = "", operands = 0, remote, builtIn, launcher } = wrapper;
+  // A number is taken for the value of an option that the table does not list.
+  const startsCommand = (arg: Arg, index: number): boolean =>
+    index >= operands && (wrapper.joins || !/^(?:-$|\w+=|[\d.]+[smh]?$)/.test(arg.text));
+  const options = new Options(args, `${valued} ${folder} ${script}`, startsCommand);
+  if (options.has(inert)) return undefined;
+  const assignments = options.operands.map(assignmentIn).filter((each) => each !== undefined);
+  const inner = { remote, builtIn, launcher, assignments, folder: options.value(folder) };
+  const line = options.value(script);
+  if (line) return { ...inner, script: joinArgs([line, ...options.rest], " ") };
+  if (options.rest.length > 0) {
+    return wrapper.joins ? { ...inner, script: joinArgs(options.rest, " ") } : { ...inner, commands: [options.rest] };
+  }
+  // With no command, ssh and `sudo -s` start a shell, which reads the input.
+  if (input && (remote || options.has("-s -i"))) return { ...inner, script: joinArgs(input, "\n"), usesInput: true };
+  return { ...inner, listed: true };
+}
