@@ -1,0 +1,160 @@
+import { join, relative } from "node:path";
+import { type Arg, plainArg, textsOf } from "../shell/arg.ts";
+import { globOf, matchesGlob } from "../shell/glob.ts";
+import type { Options } from "../shell/options.ts";
+import { folderAfter } from "../shell/scope.ts";
+import type { GitCall } from "./git-call.ts";
+import { type Checkout, type Place, realPathOf, type Unsaved } from "./place.ts";
+import { ask, type Ruling, shown } from "./ruling.ts";
+import { judgeLoss } from "./unsaved.ts";
+
+/** The kinds of unsaved work that a call throws away, within some pathspecs or, with none, everywhere. */
+interface Discard {
+  kinds: (keyof Unsaved)[];
+  paths: Arg[];
+}
+
+const TRACKED: Discard = { kinds: ["modified", "staged"], paths: [] };
+
+export function judgePush({ verb, options }: GitCall): Ruling | undefined {
+  if (verb !== "push" || options.has("-n")) return undefined;
+  const refspecs = textsOf(options.operands);
+  const forcing = ["--force", "-f", "--force-with-lease", "--mirror"].find((flag) => options.has(flag));
+  const forced = forcing ?? refspecs.find((refspec) => refspec.startsWith("+"));
+  if (forced) return ask("rollback.force-push", `${shown(`git push ${forced}`)} would overwrite the remote's history.`);
+  const deleting = ["--delete", "-d", "--prune"].find((flag) => options.has(flag));
+  const deleted = deleting ?? refspecs.find((refspec) => /^:./.test(refspec));
+  return deleted
+    ? ask("rollback.delete-push", `${shown(`git push ${deleted}`)} would delete refs on the remote.`)
+    : undefined;
+}
+
+/** `earlier` holds the calls that come before it in the line, which may save the work first. */
+export async function judgeDiscard(call: GitCall, earlier: GitCall[], place: Place): Promise<Ruling | undefined> {
+  const { verb, options } = call;
+  const [first, second] = options.operands;
+  const removesWorktree = verb === "worktree" && first?.text === "remove" && options.has("-f --force");
+  const dropsStash = verb === "stash" && (first?.text === "drop" || first?.text === "clear");
+  const deletesBranch =
+    verb === "branch" && (options.has("-D") || (options.has("-d --delete") && options.has("-f --force")));
+  const discard: Discard | undefined = removesWorktree
+    ? { kinds: [...TRACKED.kinds, "untracked"], paths: [] }
+    : discardOf(call);
+  if (!discard && !dropsStash && !deletesBranch) return undefined;
+
+  const folder = removesWorktree && second ? folderAfter(call.folder, second) : call.folder;
+  if (folder === undefined) {
+    return ask("rollback.unknown-target", `${shown(`git ${verb}`)} can lose work, and its checkout cannot be told.`);
+  }
+  const checkout = place.checkout(folder);
+  if (!checkout || (removesWorktree && checkout.root !== realPathOf(folder))) return undefined;
+  const before = earlier.filter((each) => each.folder === folder);
+  if (!discard) return dropsStash ? judgeStashDrop(checkout, before) : judgeBranchDeletion(checkout, options);
+
+  const saved = savedBy(before);
+  const unsaved = await checkout.unsaved();
+  const prefix = relative(checkout.root, realPathOf(folder));
+  const paths = discard.kinds.flatMap((kind) => (saved.includes(kind) ? [] : unsaved[kind]));
+  return judgeLoss(`git ${verb}`, paths.filter(selectorOf(discard.paths, prefix, checkout.root)));
+}
+
+function discardOf({ verb, options }: GitCall): Discard | undefined {
+  const { operands, beforeDashes } = options;
+  const isForced = options.has("-f --force --discard-changes");
+  if (options.has("-p --patch")) return undefined;
+  switch (verb) {
+    case "reset":
+      return options.has("--hard") ? TRACKED : undefined;
+    case "switch":
+      return isForced ? TRACKED : undefined;
+    case "checkout": {
+      const paths = operands.slice(beforeDashes ?? 0);
+      if (isForced && beforeDashes === undefined && operands.length < 2) return TRACKED;
+      // A lone unknown word is far more often a branch than a path.
+      if (paths.length === 0 || (beforeDashes === undefined && paths.length === 1 && paths[0]?.unknown))
+        return undefined;
+      return { kinds: beforeDashes || operands[0]?.text === "HEAD" ? TRACKED.kinds : ["modified"], paths };
+    }
+    case "restore":
+      if (operands.length === 0 || (options.has("-S --staged") && !options.has("-W --worktree"))) return undefined;
+      return { kinds: options.has("-S --staged") ? TRACKED.kinds : ["modified"], paths: operands };
+    case "rm":
+      return isForced && !options.has("--cached -n") && operands.length > 0
+        ? { ...TRACKED, paths: operands }
+        : undefined;
+    case "clean": {
+      if (!isForced || options.has("-n -i --interactive")) return undefined;
+      const kinds: Discard["kinds"] = options.has("-X")
+        ? ["ignored"]
+        : options.has("-x")
+          ? ["untracked", "ignored"]
+          : ["untracked"];
+      const kept = options.values("-e --exclude").map(({ text }) => plainArg(`:!${text}`));
+      return {
+        kinds,
+        paths: [...(operands.length > 0 ? operands : [plainArg(".")]), ...(options.has("-X") ? [] : kept)],
+      };
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** Git matches a pathspec itself, quoted or not, and its `*` crosses folders. */
+function selectorOf(pathspecs: Arg[], prefix: string, root: string): (path: string) => boolean {
+  const globs = pathspecs.map((pathspec) => {
+    const text = pathspec.unknown ? globOf(pathspec) : pathspec.text;
+    const [magic = ""] = /^:(?:\([^)]*\)|[/!^]*)/.exec(text) ?? [];
+    const rest = text.slice(magic.length);
+    const full = rest.startsWith("/") ? relative(root, rest) : join(/\/|top/.test(magic) ? "" : prefix, rest);
+    return { glob: full.replace(/^\.?\/?$/, "*").replace(/\/$/, ""), excludes: /[!^]|exclude/.test(magic) };
+  });
+  const matches = (path: string, excluding: boolean): boolean =>
+    globs.some(
+      ({ glob, excludes }) =>
+        excludes === excluding && (glob === path || matchesGlob(glob, path) || matchesGlob(`${glob}/*`, path)),
+    );
+  return (path) => (globs.every(({ excludes }) => excludes) || matches(path, false)) && !matches(path, true);
+}
+
+/** The state is read before the line runs, so a stash or a commit of everything has to be allowed for. */
+function savedBy(calls: GitCall[]): (keyof Unsaved)[] {
+  let saved: (keyof Unsaved)[] = [];
+  let isAllAdded = false;
+  for (const call of calls) {
+    const { verb, options } = call;
+    if (verb === "add")
+      isAllAdded ||= options.operands.length === 0 ? options.has("-A --all") : options.operands[0]?.text === ".";
+    if (stashesAll(call))
+      saved = [...TRACKED.kinds, ...(options.has("-u --include-untracked") ? ["untracked" as const] : [])];
+    else if (verb === "stash" && /^(?:pop|apply)$/.test(options.operands[0]?.text ?? "")) saved = [];
+    else if (verb === "commit" && isAllAdded) saved = [...TRACKED.kinds, "untracked"];
+    else if (verb === "commit" && options.has("-a --all")) saved = TRACKED.kinds;
+  }
+  return saved;
+}
+
+function stashesAll({ verb, options }: GitCall): boolean {
+  return (
+    verb === "stash" &&
+    /^(?:push|save.*)?$/s.test(textsOf(options.operands).join(" ")) &&
+    !options.has("-p -k -S --patch --keep-index --staged")
+  );
+}
+
+async function judgeStashDrop(checkout: Checkout, before: GitCall[]): Promise<Ruling | undefined> {
+  const isStashedFirst =
+    before.some(stashesAll) && Object.values(await checkout.unsaved()).some((paths) => paths.length > 0);
+  if (!isStashedFirst && !(await checkout.hasStash())) return undefined;
+  return ask("rollback.stash", "`git stash` would drop stashed work.");
+}
+
+async function judgeBranchDeletion(checkout: Checkout, options: Options): Promise<Ruling | undefined> {
+  const { operands } = options;
+  if (operands.length === 0 || options.has("-r --remotes")) return undefined;
+  const branches = textsOf(operands);
+  const isUnknown = operands.some(({ unknown }) => unknown);
+  if (!isUnknown && !(await checkout.hasUnmergedWork(branches))) return undefined;
+  const action = shown(`git branch -D ${branches.join(" ")}`);
+  return ask("rollback.branch", `${action} ${isUnknown ? "could" : "would"} lose commits that no other branch holds.`);
+}

@@ -1,0 +1,74 @@
+import { messageOf } from "../core/errors.ts";
+import type { Reading, SimpleCommand } from "../shell/command.ts";
+import { readLine } from "../shell/read.ts";
+import { judgeDatabase } from "./database.ts";
+import { judgeDeletion, judgeOverwrite } from "./deletion.ts";
+import { effectsOf } from "./effects.ts";
+import { judgeDiscard, judgePush } from "./git.ts";
+import { type GitCall, gitCallOf } from "./git-call.ts";
+import { judgeDeviceWrite, judgeForkBomb, judgeFormatting, judgeKill, judgeWipe } from "./hardline.ts";
+import { readingsOf } from "./phrase.ts";
+import type { Place } from "./place.ts";
+import { judgeReservedCommand, judgeReservedPath } from "./reserved.ts";
+import { allow, ask, gravest, type Ruling, shown } from "./ruling.ts";
+import { judgeTool } from "./tools.ts";
+
+/** Judges a shell line without running it. It never throws: what it cannot judge, it asks about. */
+export async function judgeCommand(line: string, place: Place): Promise<Ruling> {
+  try {
+    const { commands, limit } = readAt(line, place);
+    const ruling = gravest([
+      judgeForkBomb(commands),
+      ...commands.map((command) => judgeWords(command, place)),
+      limit === undefined ? undefined : ask("limit.unread", `The command ${limit}, so it was not read to its end.`),
+    ]);
+    // State can only lead to asking, so Git is spared once there is a reason to.
+    return ruling.decision === "allow" ? await judgeByState(commands, place) : ruling;
+  } catch (error) {
+    return ask("limit.failed", `The command could not be judged: ${shown(messageOf(error))}.`);
+  }
+}
+
+/** The commands of a line, as the guard sees them. */
+export function readAt(line: string, place: Place): Reading {
+  const { cwd, home, env } = place;
+  return readLine(line, { cwd, home, env, rootOf: (folder) => place.checkout(folder)?.root });
+}
+
+/** The rules that need no checkout's state. */
+function judgeWords(command: SimpleCommand, place: Place): Ruling {
+  const gitCall = gitCallOf(command);
+  const ruling = gravest([
+    ...effectsOf(command).flatMap((effect) => [
+      judgeWipe(effect, command, place),
+      judgeDeviceWrite(effect, command),
+      command.remote ? undefined : judgeReservedPath(effect, command, place),
+    ]),
+    judgeFormatting(command),
+    judgeKill(command),
+    ...readingsOf(command).flatMap((words, index) => [
+      judgeReservedCommand(words, place),
+      judgeTool(words, index > 0 || /^[^/]+\//.test(command.program)),
+    ]),
+    judgeDatabase(command, place),
+    gitCall && judgePush(gitCall),
+  ]);
+  // Another machine may be a throwaway, and only a person knows.
+  return command.remote && ruling.rule?.startsWith("hardline.") ? ask("rollback.remote", ruling.reason) : ruling;
+}
+
+async function judgeByState(commands: SimpleCommand[], place: Place): Promise<Ruling> {
+  const gitCalls: GitCall[] = [];
+  for (const command of commands.filter(({ remote }) => !remote)) {
+    for (const effect of effectsOf(command)) {
+      const ruling = judgeOverwrite(effect, command, place) ?? (await judgeDeletion(effect, command, place));
+      if (ruling) return ruling;
+    }
+    const gitCall = gitCallOf(command);
+    if (!gitCall) continue;
+    const ruling = await judgeDiscard(gitCall, gitCalls, place);
+    if (ruling) return ruling;
+    gitCalls.push(gitCall);
+  }
+  return allow();
+}

@@ -1,0 +1,114 @@
+import { existsSync, realpathSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { isWithin } from "../core/paths.ts";
+
+/** Where a command would run. Its folders are absolute, with links resolved. */
+export interface Place {
+  cwd: string;
+  home: string;
+  tempFolders: string[];
+  env: Record<string, string | undefined>;
+  /** An agent gave the command, so what is reserved for a person is denied. */
+  forAgent: boolean;
+  /** The checkout that holds a folder. Asking for it runs no Git. */
+  checkout(folder: string): Checkout | undefined;
+}
+
+export interface Checkout {
+  root: string;
+  unsaved(): Promise<Unsaved>;
+  hasStash(): Promise<boolean>;
+  /** Whether deleting these branches leaves a commit that no other branch or tag reaches. */
+  hasUnmergedWork(branches: string[]): Promise<boolean>;
+}
+
+/** What no commit holds, by paths from the root. A folder ends in "/". */
+export interface Unsaved {
+  staged: string[];
+  modified: string[];
+  untracked: string[];
+  /** Only those that no build or install brings back, such as `.env`. */
+  ignored: string[];
+}
+
+export interface PlaceOptions {
+  forAgent?: boolean;
+  /** The command's environment, if it is not this process's. */
+  env?: Place["env"];
+}
+
+/** A place reads each checkout's state once, so make a new one for each line. */
+export function placeOf(cwd: string, { forAgent = false, env = process.env }: PlaceOptions = {}): Place {
+  const checkouts = new Map<string, Checkout>();
+  return {
+    cwd: realPathOf(resolve(cwd)),
+    home: realPathOf(resolve(env.HOME || homedir())),
+    tempFolders: [...new Set([env.TMPDIR || tmpdir(), "/tmp", "/var/tmp", "/dev/shm"])].map((folder) =>
+      realPathOf(resolve(folder)),
+    ),
+    env,
+    forAgent,
+    checkout(folder) {
+      const root = rootAbove(realPathOf(existingPartOf(folder)));
+      if (root === undefined) return undefined;
+      if (!checkouts.has(root)) checkouts.set(root, checkoutAt(root));
+      return checkouts.get(root);
+    },
+  };
+}
+
+/** For a command in a throwaway worktree at `root`, where nothing is unsaved. */
+export function disposablePlace(cwd: string, root: string, options: PlaceOptions = {}): Place {
+  const place = placeOf(cwd, options);
+  const disposable: Checkout = {
+    root: realPathOf(resolve(root)),
+    unsaved: async () => ({ staged: [], modified: [], untracked: [], ignored: [] }),
+    hasStash: async () => false,
+    hasUnmergedWork: async () => false,
+  };
+  return {
+    ...place,
+    checkout: (folder) => (isWithin(realPathOf(folder), disposable.root) ? disposable : place.checkout(folder)),
+  };
+}
+
+/** Resolves the links in as much of an absolute path as exists. */
+export function realPathOf(path: string): string {
+  const existing = existingPartOf(path);
+  try {
+    return resolve(realpathSync.native(existing), `./${path.slice(existing.length)}`);
+  } catch {
+    // A link such as /dev/fd/3 can lead to a pipe, which has no path.
+    return path;
+  }
+}
+
+function existingPartOf(path: string): string {
+  let existing = "/";
+  for (const { index } of `${path}/`.matchAll(/(?<!^)\//g)) {
+    if (!existsSync(path.slice(0, index))) break;
+    existing = path.slice(0, index);
+  }
+  return existing;
+}
+
+function rootAbove(folder: string): string | undefined {
+  if (existsSync(join(folder, ".git"))) return folder;
+  return folder === "/" ? undefined : rootAbove(dirname(folder));
+}
+
+/** Git and the process runner take longer to load than most rulings take, so they wait until a rule asks. */
+function checkoutAt(root: string): Checkout {
+  const state = () => import("./checkout-state.ts");
+  let unsaved: Promise<Unsaved> | undefined;
+  return {
+    root,
+    unsaved() {
+      unsaved ??= state().then(({ readUnsaved }) => readUnsaved(root));
+      return unsaved;
+    },
+    hasStash: async () => (await state()).hasStash(root),
+    hasUnmergedWork: async (branches) => (await state()).hasUnmergedWork(root, branches),
+  };
+}
