@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { SimpleCommand } from "../shell/command.ts";
 import { searchIn } from "../shell/find.ts";
@@ -50,7 +50,7 @@ export function judgeOverwrite(effect: Effect, command: SimpleCommand, place: Pl
   const { base } = target;
   const isSettings = /^(?:\/private)?\/(?:etc|boot)\//.test(base) || base.startsWith(`${place.home}/.`);
   if (!isSettings || base.startsWith(`${place.home}/.cache/`) || checkoutOf(target, command, place)) return undefined;
-  if (tempFolderOf(base, place) !== undefined || !statSync(base, { throwIfNoEntry: false })?.isFile()) return undefined;
+  if (tempFolderOf(base, place) !== undefined || !existsSync(base) || !statSync(base).isFile()) return undefined;
   return ask("rollback.overwrite", `This would replace all that ${shown(base)} holds.`);
 }
 

@@ -153,7 +153,7 @@ async function judgeBranchDeletion(checkout: Checkout, options: Options): Promis
   const { operands } = options;
   if (operands.length === 0 || options.has("-r --remotes")) return undefined;
   const branches = textsOf(operands);
-  const isUnknown = operands.some(({ unknown }) => unknown);
+  const isUnknown = operands.some(({ unknown, text }) => unknown || text.includes("\0"));
   if (!isUnknown && !(await checkout.hasUnmergedWork(branches))) return undefined;
   const action = shown(`git branch -D ${branches.join(" ")}`);
   return ask("rollback.branch", `${action} ${isUnknown ? "could" : "would"} lose commits that no other branch holds.`);
