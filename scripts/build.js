@@ -1,7 +1,19 @@
-import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { build } from "esbuild";
+
+const SELDOM_USED = [
+  "@secretlint/core",
+  "@secretlint/secretlint-rule-preset-recommend",
+  "fast-xml-parser",
+  "log-update",
+  "picomatch",
+  "simple-git",
+  "smol-toml",
+  "tap-parser",
+  "unbash",
+];
 
 // yargs lays out its help on every run, and its Unicode width tables take 25 ms to load. Dojo's help is ASCII.
 const asciiWidths = {
@@ -20,10 +32,12 @@ await build({
   ...common,
   entryPoints: ["src/cli/launcher.ts"],
   outfile: "dist/dojo.js",
-  format: "esm",
+  format: "cjs",
   banner: { js: "#!/usr/bin/env node" },
 });
 chmodSync("dist/dojo.js", 0o755);
+// Node starts a script 3 ms sooner than a module.
+writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
 
 // These run inside the user's test runner.
 await build({
@@ -35,31 +49,47 @@ await build({
 });
 copyFileSync("src/runners/probes/dojo_pytest.py", "dist/probes/dojo_pytest.py");
 
-// One function, which the launcher calls. A module in it is evaluated only when a command first imports it.
-const { metafile } = await build({
-  ...common,
-  entryPoints: ["src/cli/main.ts"],
-  outfile: "dist/bundle.cjs",
-  format: "cjs",
-  external: ["better-sqlite3"],
-  define: { "import.meta.url": "bundleUrl" },
-  banner: { js: '(function (require, bundleUrl) {"use strict";' },
-  footer: { js: "})" },
-  plugins: [asciiWidths],
-  minifyWhitespace: true,
-  minifySyntax: true,
-  metafile: true,
-});
+/** Makes one function, which the launcher calls. A module in it is evaluated only when it is first imported. */
+async function bundle(name, entry, external) {
+  const { metafile, outputFiles } = await build({
+    ...common,
+    ...entry,
+    format: "cjs",
+    external,
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "bundleUrl" },
+    banner: { js: '(function (require, bundleUrl) {"use strict"; var module = { exports: {} };' },
+    footer: { js: "return module.exports; })" },
+    plugins: [asciiWidths],
+    minifyWhitespace: true,
+    minifySyntax: true,
+    metafile: true,
+    write: false,
+  });
+  // ASCII is read without decoding. esbuild escapes all but regular expressions.
+  const source = outputFiles[0].text.replace(
+    /[^\0-\x7f]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  const path = `dist/bundles/${name.replaceAll("/", "+")}`;
+  writeFileSync(`${path}.cjs`, source);
+  // V8 compiles a function on its first call unless told otherwise, and accepts only code saved under its usual flags.
+  setFlagsFromString("--no-lazy");
+  const compiled = new Script(source, { filename: `${name}.cjs` });
+  setFlagsFromString("--lazy");
+  writeFileSync(`${path}.cache`, compiled.createCachedData());
+  return Object.keys(metafile.inputs);
+}
 
-// V8 compiles a function on its first call unless told otherwise, and accepts only code saved under its usual flags.
-setFlagsFromString("--no-lazy");
-const compiled = new Script(readFileSync("dist/bundle.cjs", "utf8"), { filename: "bundle.cjs" });
-setFlagsFromString("--lazy");
-writeFileSync("dist/bundle.cache", compiled.createCachedData());
+mkdirSync("dist/bundles");
+const inputs = await Promise.all([
+  bundle("main", { entryPoints: ["src/cli/main.ts"] }, ["better-sqlite3", ...SELDOM_USED]),
+  ...SELDOM_USED.map((name) =>
+    bundle(name, { stdin: { contents: `module.exports = require("${name}");`, resolveDir: "." } }, []),
+  ),
+]);
 
-const bundled = new Set(
-  Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []),
-);
+const bundled = new Set(inputs.flat().flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
 const licences = [...bundled].sort().flatMap((folder) =>
   readdirSync(folder)
     .filter((name) => /^licen[sc]e/i.test(name))

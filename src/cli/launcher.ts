@@ -1,12 +1,27 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { Script } from "node:vm";
 
 // Compiling the bundle would take a fifth of a small trial's time, so the build does it, and Node 20 can load compiled
 // code only for a script. Another version of Node rejects that code and compiles the source.
-const bundle = new URL("bundle.cjs", import.meta.url);
-const script = new Script(readFileSync(bundle, "utf8"), {
-  filename: bundle.href,
-  cachedData: readFileSync(new URL("bundle.cache", import.meta.url)),
-});
-script.runInThisContext()(createRequire(bundle), bundle.href);
+const requireInstalled = createRequire(__filename);
+const loaded = new Map<string, unknown>();
+
+/** Stands in for `require`. A library that few commands use is a bundle of its own, read only when one does. */
+function load(name: string): unknown {
+  const bundle = join(__dirname, "bundles", name.replaceAll("/", "+"));
+  if (name.startsWith("node:") || !existsSync(`${bundle}.cjs`)) return requireInstalled(name);
+  if (!loaded.has(name)) {
+    const filename = `${bundle}.cjs`;
+    const script = new Script(readFileSync(filename, "latin1"), {
+      filename,
+      cachedData: readFileSync(`${bundle}.cache`),
+    });
+    loaded.set(name, script.runInThisContext()(load, pathToFileURL(__filename).href));
+  }
+  return loaded.get(name);
+}
+
+load("main");

@@ -87,7 +87,8 @@ export const MIGRATIONS = [
    CREATE INDEX scopes_of_lesson ON scopes (lesson);
    CREATE VIRTUAL TABLE lesson_words USING fts5 (insight, commands, signature, tokenize = 'porter unicode61');
    CREATE TABLE tool_versions (key TEXT PRIMARY KEY, version TEXT NOT NULL, asked_at INTEGER NOT NULL) STRICT;
-   CREATE TABLE remotes (number INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, tip TEXT, signers TEXT) STRICT;
+   CREATE TABLE remotes (number INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, tip TEXT, signers TEXT,
+     settled INTEGER NOT NULL DEFAULT 0) STRICT;
    CREATE TABLE shared (
      remote INTEGER NOT NULL,
      record INTEGER NOT NULL,

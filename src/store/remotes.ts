@@ -49,12 +49,26 @@ export function remotesWith(store: Store, lesson: string): number[] {
 /** What a remote lacks of the lessons that were proven here or that it already knows. */
 export function unsentRecords(store: Store, remote: number): UnsentRecord[] {
   const sql = `SELECT id, lesson, kind, source, text FROM records
-    WHERE number IN (SELECT number FROM records AS own INDEXED BY records_of_lesson WHERE NOT EXISTS
-        (SELECT 1 FROM shared WHERE remote = $remote AND record = own.number AND present))
+    WHERE lesson IN (SELECT lesson FROM records WHERE number > (SELECT settled FROM remotes WHERE number = $remote))
+      AND NOT EXISTS (SELECT 1 FROM shared WHERE remote = $remote AND record = records.number AND present)
       AND (EXISTS (SELECT 1 FROM lessons WHERE lessons.id = records.lesson AND was_proven)
         OR EXISTS (SELECT 1 FROM records AS other CROSS JOIN shared ON remote = $remote AND record = other.number
           WHERE other.lesson = records.lesson))`;
   return statement<UnsentRecord>(store, sql).all({ remote });
+}
+
+export function newestRecord(store: Store): number {
+  return statement<number | null>(store, "SELECT max(number) FROM records").pluck().get() ?? 0;
+}
+
+/** A remote lacks nothing up to this record, so the next sync need look only at lessons with a later one. */
+export function settle(store: Store, remote: number, record: number): void {
+  statement(store, "UPDATE remotes SET settled = ? WHERE number = ?").run(record, remote);
+}
+
+/** What has come in may give old records a reason to travel. */
+export function unsettle(store: Store): void {
+  statement(store, "UPDATE remotes SET settled = 0").run();
 }
 
 export function setAsideOf(store: Store, remote: number): { path: string; blob: string }[] {

@@ -4,7 +4,17 @@ import type { Vault } from "../git/vault.ts";
 import { addRecords, reindex } from "../lesson/ledger.ts";
 import type { Redact } from "../process/redact.ts";
 import type { Store } from "../store/open.ts";
-import { markShared, remoteState, replaceSetAside, saveRemote, saveVouches, setAsideOf } from "../store/remotes.ts";
+import {
+  markShared,
+  newestRecord,
+  remoteState,
+  replaceSetAside,
+  saveRemote,
+  saveVouches,
+  setAsideOf,
+  settle,
+  unsettle,
+} from "../store/remotes.ts";
 import { commitOutbox } from "./commit.ts";
 import { readInbox, type SetAside } from "./inbox.ts";
 import { idOfPath } from "./layout.ts";
@@ -76,6 +86,7 @@ async function receive(
         true,
       );
       replaceSetAside(store, state.number, setAside);
+      if (lost === "all" || lost.length + records.length + retrusted.length > 0) unsettle(store);
       saveRemote(store, { ...state, tip, signers: signers.digest });
     })
     .immediate();
@@ -89,13 +100,16 @@ async function send(
 ): Promise<Outbox> {
   const { root } = vault.repository;
   const state = remoteState(store, remote.key);
+  const newest = newestRecord(store);
   const outbox = readOutbox(store, state.number, root, redact);
-  if (!push || outbox.records.length === 0) return outbox;
-  const commit = await commitOutbox({ root, ref: remote.ref, config, sign }, tip, outbox);
-  await transport.push(commit);
+  if (!push) return outbox;
+  const sent = new Set(outbox.records.map(({ id }) => id));
+  const commit = sent.size === 0 ? undefined : await commitOutbox({ root, ref: remote.ref, config, sign }, tip, outbox);
+  if (commit !== undefined) await transport.push(commit);
   store
     .transaction(() => {
-      const sent = new Set(outbox.records.map(({ id }) => id));
+      if (outbox.heldBack.length === 0) settle(store, state.number, newest);
+      if (commit === undefined) return;
       markShared(store, state.number, [...sent], true);
       const stillAside = setAsideOf(store, state.number).filter(({ path }) => !sent.has(idOfPath(path) ?? ""));
       replaceSetAside(store, state.number, stillAside);

@@ -1,0 +1,178 @@
+// Times lessons at scale: retrieval and promotion in process, the reading commands against bare Node, and sync against bare Git.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { buildSync } from "esbuild";
+import { DOJO, env, median, timeMs, scratch as top } from "./measure.js";
+
+const LESSONS = Number(process.argv[2] ?? 10_000);
+const RUNS = LESSONS * 10;
+const run = (cwd, program, ...args) =>
+  execFileSync(program, args, { cwd: join(top, cwd), env, encoding: "utf8", maxBuffer: 2 ** 28, stdio: "pipe" });
+const dojo = (cwd, ...args) => run(cwd, process.execPath, DOJO, ...args);
+const usualMs = (times, work) => median(Array.from({ length: times }, () => timeMs(work)));
+const report = (name, ms, note = "") => console.log(`${name.padEnd(38)}${ms.toFixed(1).padStart(8)} ms  ${note}`);
+
+const modules = [
+  "lesson/ledger",
+  "lesson/seal",
+  "lesson/signature",
+  "lesson/standing",
+  "store/open",
+  "store/records",
+  "store/runs",
+  "app/context",
+];
+const outfile = join(process.cwd(), "dist/bench-lessons.mjs");
+buildSync({
+  stdin: { contents: modules.map((name) => `export * from "./src/${name}.ts";`).join("\n"), resolveDir: "." },
+  ...{ bundle: true, platform: "node", format: "esm", packages: "external", outfile },
+});
+const dojoSource = await import(pathToFileURL(outfile));
+rmSync(outfile);
+const { record, seal, signatureOf, openStore, recordsOf, contraryTo, bestInScope } = dojoSource;
+
+mkdirSync(join(top, "a"));
+writeFileSync(join(top, "a/m.sh"), '[ "$1" ] && touch done\n');
+writeFileSync(join(top, "a/package.json"), "{}\n");
+run(
+  "a",
+  "sh",
+  "-ec",
+  "git init -q; git add .; git commit -qm one; git clone -q --bare . ../remote; git remote add origin ../remote; git clone -q ../remote ../b",
+);
+const real = JSON.parse(
+  dojo(
+    "a",
+    "lesson",
+    "add",
+    "Real",
+    "--avoid",
+    "npm --version; sh m.sh",
+    "--prefer",
+    "sh m.sh x",
+    "--check",
+    "test -f done",
+    "--no-sandbox",
+    "--json",
+  ),
+);
+const store = openStore(join(top, "a/.git/hardknock/store.db"));
+const [claim, proposal, evidence] = ["claim", "proposal", "evidence"].map(
+  (kind) => recordsOf(store, real.id).find(({ body }) => body.kind === kind).body,
+);
+
+const word = (n) => ((n * 2654435761) % 46656).toString(36).replace(/\d/g, (digit) => "aeiouyrstl"[digit]);
+const errorOf = (n) => `Error: cannot ${word(n)} the ${word(n + 1)} of module ${word(n + 2)}`;
+const scopeOf = (n) =>
+  [
+    "**",
+    `**/*.${word(n)}`,
+    `pkg${n % 100}/**`,
+    `pkg${n % 100}/src/dir${n % 37}/**`,
+    `pkg${n % 100}/src/dir${n % 37}/${word(n)}.js`,
+  ][n % 5];
+function lessonRecords(n, outcome = "proven") {
+  const body = {
+    ...claim,
+    insight: `Use ${word(n)} when the ${word(n + 7)} of a module fails to build, since ${word(n + 9)} holds lock ${n}`,
+    scope: [scopeOf(n)],
+  };
+  const lesson = seal(body).id;
+  return [
+    body,
+    { ...proposal, lesson },
+    { ...evidence, lesson, outcome, confidence: 0.95 + (n % 40) / 1000, signature: signatureOf(errorOf(n)) },
+  ];
+}
+record(store, Array.from({ length: LESSONS }, (_, n) => lessonRecords(n)).flat());
+store.exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${RUNS / 18})
+    INSERT INTO trials SELECT NULL, printf('%012x', i), started_at, first_pair, question, environments FROM n, trials WHERE number = 1;
+  INSERT INTO results SELECT id, verdict, result FROM trials, results WHERE number > 1;
+  INSERT INTO runs SELECT NULL, id, pair, pair_seed, cell, scope, exit_code, timed_out, passed, duration_ms, log_digest FROM trials, runs WHERE trials.number > 1`);
+console.log(`${LESSONS} lessons, ${store.prepare("SELECT count(*) FROM runs").pluck().get()} runs`);
+
+for (const [name, target] of [
+  ["a file", (n) => ({ path: `pkg${n}/src/dir${n % 37}/index.js`, isFolder: false })],
+  ["a folder", (n) => ({ path: `pkg${n}`, isFolder: true })],
+  ["the root", () => ({ path: "", isFolder: true })],
+]) {
+  const times = [];
+  for (let n = 0; n < 51; n++) {
+    const start = performance.now();
+    await bestInScope(store, join(top, "a"), [target(n)], 1000);
+    times.push(performance.now() - start);
+  }
+  report(`retrieval for ${name}, in process`, median(times));
+}
+let next = LESSONS;
+let candidate;
+const propose = () => {
+  const bodies = lessonRecords(next++);
+  record(store, bodies.slice(0, 2));
+  candidate = bodies[2];
+};
+const promote = () =>
+  record(store, [{ ...candidate, supersedes: contraryTo("proven", recordsOf(store, candidate.lesson)) }]);
+const promotions = Array.from({ length: 51 }, () => {
+  propose();
+  return timeMs(promote);
+});
+report("promotion, in process", median(promotions));
+
+const bare = usualMs(15, () => run("a", process.execPath, "-e", "0"));
+report("bare Node", bare);
+for (const args of [
+  ["context"],
+  ["context", "pkg7/src/dir7/a.js"],
+  ["lesson", "search", errorOf(77)],
+  ["lesson", "search", "module fails"],
+  ["lesson", "search", "Error: module lock is gone for good"],
+  ["why", real.id.slice(0, 12)],
+  ["log"],
+]) {
+  const ms = usualMs(15, () => dojo("a", ...args));
+  report(`dojo ${args.join(" ")}`.slice(0, 37), ms, `+${(ms - bare).toFixed(0)} ms`);
+}
+report(
+  "dojo context --write",
+  timeMs(() => dojo("a", "context", "--write")),
+);
+report(
+  "first sync, sending",
+  timeMs(() => dojo("a", "sync")),
+);
+report(
+  "first sync, receiving",
+  timeMs(() => dojo("b", "sync")),
+);
+
+const REF = "refs/hardknock/bare";
+run("a", "git", "push", "-q", "origin", `refs/hardknock/lessons:${REF}`);
+let commit;
+const times = Array.from({ length: 11 }, () => {
+  propose();
+  promote();
+  const sync = timeMs(() => dojo("a", "sync"));
+  // The same change again under another name, as objects that the remote lacks.
+  const files = lessonRecords(next++)
+    .map(seal)
+    .map(({ id, text }) => `M 100644 inline records/${id.slice(0, 2)}/${id}.json\ndata ${text.length}\n${text}`);
+  const input = `commit ${REF}\nmark :1\ncommitter a <a@localhost> 0 +0000\ndata 0\nfrom ${commit ?? run("remote", "git", "rev-parse", REF).trim()}\n${files.join("\n")}\nget-mark :1\n`;
+  commit = execFileSync("git", ["fast-import", "--quiet", "--force"], {
+    cwd: join(top, "a"),
+    env,
+    input,
+    encoding: "utf8",
+  }).trim();
+  const git = timeMs(() => [
+    run("a", "git", "fetch", "origin", `+${REF}:${REF}-seen`),
+    run("a", "git", "push", "origin", `${commit}:${REF}`),
+  ]);
+  return { sync, git };
+});
+const [sync, git] = ["sync", "git"].map((name) => median(times.map((each) => each[name])));
+report("bare git fetch and git push", git);
+report("one-lesson sync", sync, `${(sync / git).toFixed(1)}x`);
+store.close();
