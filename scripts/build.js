@@ -39,10 +39,14 @@ chmodSync("dist/dojo.js", 0o755);
 // Node starts a script 3 ms sooner than a module.
 writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
 
-// These run inside the user's test runner.
+// These run inside a reality.
 await build({
   ...common,
-  entryPoints: ["src/runners/probes/preload.ts", "src/runners/probes/shim.ts"],
+  entryPoints: {
+    preload: "src/runners/probes/preload.ts",
+    shim: "src/runners/probes/shim.ts",
+    storm: "src/chaos/storm/main.ts",
+  },
   outdir: "dist/probes",
   format: "cjs",
   outExtension: { ".js": ".cjs" },

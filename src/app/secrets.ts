@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { parseEnv } from "node:util";
+import type { Chaos } from "../core/chaos.ts";
 import { listFolder, readText } from "../core/files.ts";
 import { nameOf } from "../core/paths.ts";
 import type { Question } from "../core/result.ts";
@@ -20,10 +21,15 @@ export function redactorFor(root: string, carried: readonly string[] = []): Reda
 
 /** The question as it may be stored. A lesson's own commands are known to hold no secret, but its reset may. */
 export async function redactQuestion(redact: Redact, question: Question): Promise<Question> {
-  const { command, contest } = question;
+  const { command, contest, chaos } = question;
   return {
     ...question,
     command: typeof command === "string" ? await redact(command) : await Promise.all(command.map(redact)),
+    chaos:
+      chaos &&
+      (JSON.parse(JSON.stringify(chaos), (_, value) =>
+        typeof value === "string" ? redact.quickly(value) : value,
+      ) as Chaos),
     ...(contest?.reset && { contest: { ...contest, reset: await redact(contest.reset) } }),
   };
 }

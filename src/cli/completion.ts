@@ -1,3 +1,4 @@
+import { listFixtures } from "../app/chaos/catalogue.ts";
 import { refNames, trialLog } from "../app/history.ts";
 import { listLessons } from "../app/lesson/browse.ts";
 import { lessonLabel } from "../core/lesson.ts";
@@ -8,6 +9,7 @@ const MOST_IDS = 20;
 
 const LOOK_UPS = {
   refs: refNames,
+  fixtures: async (cwd: string) => (await listFixtures(cwd)).map(({ name }) => name),
   trials: async (cwd: string) => (await trialLog(cwd, MOST_IDS)).map(({ id }) => shortId(id)),
   lessons: async (cwd: string) =>
     (await listLessons({ cwd, agent: undefined }, [], MOST_IDS)).map(({ id }) => lessonLabel(id)),

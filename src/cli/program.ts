@@ -7,7 +7,7 @@ import type { CommandSpec, Commands } from "./table/spec.ts";
 
 export async function runCli(args: string[]): Promise<number> {
   let exitCode = 0;
-  const program = yargs(args.length === 0 ? ["--help"] : args)
+  const program = yargs(args.length === 0 ? ["--help"] : withTextKept(args))
     .scriptName("dojo")
     .locale("en")
     .usage("Dojo finds out by experiment whether a change really helped.\n\nUsage: dojo COMMAND")
@@ -83,4 +83,10 @@ function declare(
     };
     program.command(usage, describe, build, (values) => run(spec, new Flags(values)));
   }
+}
+
+/** Text such as "--- FAIL: TestX" is no flag. A space in front tells the parser so. */
+function withTextKept(args: readonly string[]): string[] {
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  return args.map((arg, at) => (at < end && /^-[^=]*\s/.test(arg) ? ` ${arg}` : arg));
 }

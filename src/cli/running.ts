@@ -1,4 +1,6 @@
 import type { RunOptions } from "../app/trial/case.ts";
+import type { TrialRequest } from "../app/trial/run-trial.ts";
+import { MOST_REPEATS } from "../config/settings.ts";
 import type { Attempt } from "../core/provenance.ts";
 import { EXIT_CODES, type TrialResult, VERDICTS } from "../core/result.ts";
 import { renderAttempt } from "../report/lessons.ts";
@@ -48,4 +50,18 @@ export async function reportTrial(
   );
   if (required === undefined) return EXIT_CODES[result.verdict];
   return result.verdict === required ? 0 : EXIT_CODES[result.verdict] || 1;
+}
+
+export function trialRequestOf(flags: Flags): Omit<TrialRequest, "cwd"> {
+  return {
+    baseline: flags.text("baseline"),
+    candidates: flags.all("candidate"),
+    metric: flags.metric(),
+    command: flags.command(),
+    seed: flags.integer("seed", 0, Number.MAX_SAFE_INTEGER),
+    repeat: flags.integer("repeat", 1, MOST_REPEATS),
+    chaos: flags.all("chaos"),
+    sandbox: flags.isOn("sandbox"),
+    timeoutMs: flags.durationMs("timeout"),
+  };
 }

@@ -1,1 +1,2 @@
 export const SETTINGS_PATH = ".hardknock/config.toml";
+export const OWN_FIXTURES = ".hardknock/chaos";

@@ -54,8 +54,15 @@ export class TomlFile {
     return new DojoError(this.code, `${place}: ${problem}.`, hint);
   }
 
-  lineOf(name: string): number | undefined {
+  /** The first line that sets a key or heads a table, after the line `from`. */
+  lineOf(name: string, from = 0): number | undefined {
     const start = new RegExp(`^\\s*\\[*["']?${escapeRegExp(name)}["']?\\s*[=.\\]]`);
-    return this.text.split("\n").findIndex((line) => start.test(line)) + 1 || undefined;
+    return this.text.split("\n").findIndex((line, at) => at >= from && start.test(line)) + 1 || undefined;
+  }
+
+  /** The line that heads one table of a list. */
+  lineOfTable(name: string, index: number): number | undefined {
+    const heading = new RegExp(`^\\s*\\[\\[\\s*${name}\\s*\\]\\]`);
+    return this.text.split("\n").flatMap((line, at) => (heading.test(line) ? [at + 1] : []))[index];
   }
 }

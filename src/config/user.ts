@@ -9,6 +9,7 @@ import { TomlFile } from "./toml.ts";
 const userSchema = z.partial(
   z.strictObject({
     sandbox_read: list('a list of paths such as ["~/tools/sdk"]'),
+    chaos_hosts: list('a list of host names such as ["db.test.internal"]'),
   }),
 );
 

@@ -57,7 +57,7 @@ export function isEverywhere(scope: string[]): boolean {
 function entryOf(lesson: Lesson, advice: string[]): string {
   const marks = `${lesson.status === "stale" ? "(stale) " : ""}${lesson.reviewed ? "" : "(unreviewed) "}`;
   return [
-    `TRIGGER: ${triggerOf(lesson)}`,
+    `TRIGGER: ${triggerOf(lesson)}${lesson.chaos.length > 0 ? `, under the faults ${lesson.chaos.map(excerpt).join(", ")}` : ""}`,
     `LESSON: ${marks}${prose(lesson.insight)}`,
     `PROVENANCE: ${provenanceOf(lesson)}`,
     ...advice,

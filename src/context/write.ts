@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, realpathSync, rmdirSync, rmSync } from "node:fs";
+import { accessSync, constants, mkdirSync, readdirSync, realpathSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DojoError } from "../core/errors.ts";
 import { ifPresent, writeAtomically } from "../core/files.ts";
@@ -18,8 +18,24 @@ export function applyContext(root: string, { changes }: ContextPlan): void {
       "Nothing was written. Run `dojo context --write` again.",
     );
   }
+  const locked = changes.find(({ path }) => !canWriteIn(top, folderOf(path)));
+  if (locked !== undefined)
+    throw new DojoError(
+      "bad_context",
+      `The folder of ${oneLine(locked.path)} cannot be written.`,
+      "Nothing was written. Check its permissions.",
+    );
   for (const { path, content } of changes) if (content !== null) write(join(top, path), content);
   for (const { path, content } of changes) if (content === null) erase(top, path);
+}
+
+function canWriteIn(root: string, folder: string): boolean {
+  try {
+    accessSync(join(root, upwardFrom(folder).find((each) => statsOf(join(root, each))) ?? ""), constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function write(file: string, content: Buffer): void {

@@ -22,6 +22,8 @@ export type ErrorCode =
   | "unknown_trial"
   | "objects_missing"
   | "would_overwrite"
+  | "bad_fixture"
+  | "chaos"
   | "no_sandbox"
   | "guarded"
   | "needs_person"

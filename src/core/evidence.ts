@@ -5,6 +5,14 @@ export const WHOLE_COMMAND = "";
 /** Stands as the file of held-out checks. */
 export const HELD_OUT = "(held out)";
 
+/** Stands as the file of a fixture's probes. */
+export const PROBES = "(chaos)";
+
+/** Whether a file stands for checks that are no part of the command. */
+export function isAside(file: string): boolean {
+  return file === HELD_OUT || file === PROBES;
+}
+
 export type TestState = "pass" | "fail" | "skip" | "error" | "not-run";
 
 /** A test with no name is its file as a whole, which fails when it cannot be loaded. An unknown file is "". */

@@ -37,6 +37,8 @@ export interface Claim {
   /** Where the commands run, from the root. */
   folder: string;
   watch: string[];
+  /** The fixtures under which it holds, as they were typed. */
+  chaos: string[];
   skill: Skill | null;
   fix: Fix | null;
 }

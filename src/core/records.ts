@@ -30,6 +30,10 @@ export interface TrialDigest {
   sandboxed: boolean;
   /** The same for trials of the same trees and commands under the same fingerprint. */
   question: string;
+  commit: string;
+  tree: string;
+  /** The fixtures that it ran under, and the range that was swept. */
+  chaos: string[];
   fingerprint: string;
   platform: string;
   scores: Scores;

@@ -1,4 +1,5 @@
 import type { Cell, CellTrees } from "./cells.ts";
+import type { Chaos, ChaosOutcome } from "./chaos.ts";
 import type { Contest, Scores } from "./contest.ts";
 
 export const EXIT_CODES = {
@@ -130,6 +131,7 @@ export interface Question {
   metric: MetricSpec | null;
   sandbox?: boolean;
   contest?: Contest;
+  chaos?: Chaos;
 }
 
 export interface TrialResult extends Omit<Question, "baseline" | "candidate" | "metric"> {
@@ -149,6 +151,7 @@ export interface TrialResult extends Omit<Question, "baseline" | "candidate" | "
   grid: Record<Cell, CellSummary>;
   /** How each command of a contest fared. */
   scores?: Scores;
+  storm?: ChaosOutcome;
   /** The end of the log that explains the verdict. */
   excerpt: { cell: Cell; text: string } | null;
   /** For a `review`, the change to the tests, as a patch. */
@@ -193,6 +196,8 @@ export interface TrialSummary {
   baseline: string;
   candidate: string;
   command: Command;
+  /** The fixtures, and whether this was their control. */
+  chaos?: { fixtures: string[]; calm: boolean };
 }
 
 export interface Progress {

@@ -18,6 +18,8 @@ export interface FingerprintSources {
   sandboxed: boolean;
   /** The commands that a lesson's trial runs beside its own. Redacted. */
   contest: string | undefined;
+  /** What the fixtures start and inject, if anything. Redacted. */
+  fixture: { names: string; content: string } | undefined;
   toolchain: Facts;
   /** A description of each installed folder, by its path. */
   installed: Facts;
@@ -33,7 +35,7 @@ const LOCKFILES = `package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.loc
 const ALWAYS_DECLARED = ["TZ", "LANG", "LC_ALL", "NODE_ENV", "NODE_OPTIONS"];
 
 export async function takeFingerprint(sources: FingerprintSources): Promise<Fingerprint> {
-  const { folder, command, setup, heldOut, sandboxed, contest } = sources;
+  const { folder, command, setup, heldOut, sandboxed, contest, fixture } = sources;
   const portable = (text: string): string => withoutAbsolutePaths(text, sources.checkout);
   const parts = {
     platform: partOf({ system: process.platform, kernel: release().split(/[.-]/, 2).join("."), processor: machine() }),
@@ -47,6 +49,9 @@ export async function takeFingerprint(sources: FingerprintSources): Promise<Fing
       ...(heldOut && { holdout: heldOut }),
       ...(sandboxed && { sandbox: "on" }),
       ...(contest && { contest: shortDigest(portable(contest)) }),
+    }),
+    ...(fixture && {
+      fixture: partOf({ fixture: portable(fixture.names), faults: shortDigest(portable(fixture.content)) }),
     }),
   };
   const digests = Object.entries(parts).map(([name, part]) => `${name} ${part.digest}`);

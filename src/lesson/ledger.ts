@@ -66,9 +66,14 @@ export function findLesson(store: Store, prefix: string): IndexedLesson {
 
 function searchable(lesson: Lesson): string {
   const { skill, fix } = lesson;
-  return [...commandsOf(lesson), skill?.name, fix?.trigger?.code, ...(fix?.tests ?? []), ...(fix?.files ?? [])].join(
-    "\n",
-  );
+  return [
+    ...commandsOf(lesson),
+    ...lesson.chaos,
+    skill?.name,
+    fix?.trigger?.code,
+    ...(fix?.tests ?? []),
+    ...(fix?.files ?? []),
+  ].join("\n");
 }
 
 function signatureTokens(records: readonly HeldRecord[]): string {

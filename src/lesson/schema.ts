@@ -14,6 +14,7 @@ const some = <Item extends z.ZodMiniType>(item: Item, most: number) => z.array(i
 const amount = z.int().check(z.gte(0));
 const line = z.nullable(text());
 const id = hex(64);
+const gitId = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 const score = z.object({ runs: amount, failed: amount });
 
 const glob = z.string().check(z.refine((value) => faultInGlob(value) === undefined));
@@ -30,6 +31,9 @@ const trial = z.object({
   pairs: amount,
   sandboxed: z.boolean(),
   question: hex(12),
+  commit: gitId,
+  tree: gitId,
+  chaos: some(text(), 40),
   fingerprint: id,
   platform: text(200),
   scores: z.object({ avoid: score, nothing: score, prefer: score }),
@@ -45,6 +49,7 @@ const record = z.discriminatedUnion("kind", [
     insight: text(),
     scope: z.array(text()),
     watch: z.array(text()),
+    chaos: some(text(), 32),
     folder: text(),
     avoid: line,
     prefer: line,

@@ -1,15 +1,15 @@
 import { shortDigest } from "../core/digest.ts";
 import type { Signature } from "../core/records.ts";
 
-const MOST_LINES = 3;
+const MOST_LINES = 4;
 const MOST_WORDS = 60;
 const SHORTEST_LINE = 12;
 
 const TELLING =
-  /error|exception|fail|fatal|panic|cannot|can't|could not|unable|denied|refused|not found|no such|timed? ?out|invalid|expected|missing/i;
+  /^not ok|error|exception|fail|fatal|panic|cannot|can't|could not|unable|denied|refused|not found|no such|timed? ?out|invalid|expected|missing/i;
 /** What many unrelated failures print alike. */
 const COMMONPLACE =
-  /^(?:\[dojo:|at |File "|Traceback|npm (?:error|ERR!)|[#>ℹ] |[-+^~=_.\s]*$|make(?:\[\d+\])?: \*\*\*|exit (?:status|code)|Node\.js v|FAIL(?:ED)?$|(?:code|name|operator|failureType|stack|location|duration_ms|actual|expected|generatedMessage): |error: \|-?$|(?:Assertion\w*(?: \[\w+\])?: )?Expected values to be)/;
+  /^(?:\[dojo:|at |File "|Traceback|npm (?:error|ERR!)|[#>ℹ] |\W*$|throw err|\w+: \[ ?$|make(?:\[\d+\])?: \*\*\*|exit (?:status|code)|Node\.js v|FAIL(?:ED)?$|(?:code|name|operator|failureType|stack|location|duration_ms|actual|expected|generatedMessage): |error: \|-?$|(?:Assertion\w*(?: \[\w+\])?: )?Expected values to be)/;
 const FILLER = new Set(
   "the and for with not was are has its that this from when before after use you your but can".split(" "),
 );
@@ -21,8 +21,7 @@ export function tellingLines(excerpt: string): string[] {
   return telling.length > 0 ? telling.slice(0, MOST_LINES) : lines.slice(-MOST_LINES);
 }
 
-export function signatureOf(excerpt: string): Signature {
-  const lines = tellingLines(excerpt);
+export function signatureOf(lines: readonly string[]): Signature {
   const words = wordsIn(lines.map(withoutFolders).join(" ")).slice(0, MOST_WORDS);
   return { lines: lineDigests(lines), words: words.map(wordDigest).sort() };
 }

@@ -20,6 +20,7 @@ const PURGED: Claim = {
   insight: "(purged)",
   scope: [],
   watch: [],
+  chaos: [],
   folder: "",
   avoid: null,
   prefer: null,
@@ -72,7 +73,9 @@ export function standingOf(unsorted: readonly HeldRecord[]): Standing {
   const retirement = objections.findLast(({ body }) => body.kind === "retirement");
   const [refutation, proof] = [objections.at(-1), proofs.at(-1)];
   if (retirement) return stand("retired", retirement.body.reason);
-  if (refutation) return stand("refuted", refutation.body.reason);
+  // Someone has proven it since, so it is worth verifying.
+  const isDisputed = objections.every((objection) => claimed.some((proof) => lifts(proof, objection)));
+  if (refutation && !isDisputed) return stand("refuted", refutation.body.reason);
   if (proof) return stand("proven", proof.body.reason);
   const attempt = ofKind(records, "evidence").findLast(({ source }) => source === null)?.body.reason;
   if (claimed.length > 0 || !records.some(({ source }) => source === null))
@@ -106,7 +109,7 @@ export function lessonOf(
   const { status, reason, proofs } = standing;
   const claim = ofKind(records, "claim")[0]?.body;
   if (claim === undefined && !ofKind(records, "retirement").some(({ body }) => body.purged)) return undefined;
-  const { insight, scope, avoid, prefer, check, given, folder, watch, skill, fix } = claim ?? PURGED;
+  const { insight, scope, avoid, prefer, check, given, folder, watch, chaos, skill, fix } = claim ?? PURGED;
   const trialProofs = ofKind(proofs, "evidence").map(({ body }) => body);
   const confidences = trialProofs.flatMap(({ confidence }) => confidence ?? []);
   const [first] = trialProofs;
@@ -129,6 +132,7 @@ export function lessonOf(
     given,
     folder,
     watch,
+    chaos,
     skill,
     fix,
     basis:

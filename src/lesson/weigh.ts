@@ -1,3 +1,4 @@
+import { describeSweep } from "../core/chaos.ts";
 import { CHECK_AGAINST, type Score, type Scores } from "../core/contest.ts";
 import { shortDigest } from "../core/digest.ts";
 import { nameOfTest } from "../core/evidence.ts";
@@ -15,6 +16,8 @@ const LONGEST_NAME = 200;
 export interface Weighing extends Pick<Evidence, "outcome" | "reason"> {
   /** So many more pairs that go the same way would settle it. */
   morePairs?: number;
+  /** What speaks against the lesson, whether or not it is yet enough. */
+  objection?: string;
 }
 
 /** What is known of the lesson before this trial. */
@@ -26,8 +29,6 @@ export interface Background {
   wasClaimedProven: boolean;
   /** Whoever chose the check may not choose their own examiner. */
   doubtfulCheck: boolean;
-  /** Why a failure of `prefer` here would say nothing against the lesson. */
-  excuse?: string;
 }
 
 /** What the trials of one attempt, oldest first, say of a lesson. */
@@ -41,10 +42,10 @@ export function weigh(results: readonly [TrialResult, ...TrialResult[]], backgro
   const objection = objectionTo(latest, scores, background);
   if (objection === undefined)
     return { outcome: "unproven", reason: obstacle, morePairs: obstacle === UNCONFIRMED ? 1 : 0 };
-  if (background.excuse && scores.prefer.failed > 0)
-    return { outcome: "unproven", reason: `${objection.reason}, but ${background.excuse}` };
-  if (objection.runsShort <= 0) return { outcome: "refuted", reason: objection.reason };
-  return { outcome: "unproven", reason: obstacle, morePairs: objection.runsShort };
+  const { reason, runsShort } = objection;
+  return runsShort <= 0
+    ? { outcome: "refuted", reason, objection: reason }
+    : { outcome: "unproven", reason: obstacle, objection: reason, morePairs: runsShort };
 }
 
 function obstacleToProof(result: TrialResult, scores: Scores, background: Background): string | undefined {
@@ -52,6 +53,7 @@ function obstacleToProof(result: TrialResult, scores: Scores, background: Backgr
   const { avoid, nothing, prefer } = scores;
   const isFixed = (test: string): boolean => tests.fixed.some(({ name }) => name === nameOfTest(test));
   const named = namedFixes(result);
+  if (result.storm && verdict === "inconclusive") return result.reason;
   if (contest) {
     if (named.length === 0 && prefer.failed > 0) return `prefer failed ${prefer.failed} of ${prefer.runs} runs`;
     if (nothing.failed < nothing.runs)
@@ -59,7 +61,10 @@ function obstacleToProof(result: TrialResult, scores: Scores, background: Backgr
     if (avoid.runs > 0 && avoid.failed === 0) return `avoid did not fail${contest.check ? " the check" : ""}`;
     if (contest.check === null && named.length === 0)
       return "no named test is fixed, and exit 0 alone proves nothing: add a --check that only prefer can pass";
-    const flakiness = background.wasProven ? undefined : flakinessIn(result, scores, background.earlier);
+    // Under faults that go by chance, avoid is meant to fail only sometimes.
+    const goesByChance = result.chaos?.faults.some(({ probability }) => probability !== undefined);
+    const flakiness =
+      background.wasProven || goesByChance ? undefined : flakinessIn(result, scores, background.earlier);
     if (flakiness) return flakiness;
     const against = [CHECK_AGAINST.nothing, ...(contest.avoid === null ? [] : [CHECK_AGAINST.avoid])];
     if (contest.check !== null && !against.every(isFixed)) return UNCONFIRMED;
@@ -87,6 +92,7 @@ function objectionTo(
   { avoid, prefer }: Scores,
   { earlier, wasClaimedProven }: Background,
 ): { reason: string; runsShort: number } | undefined {
+  if (result.storm?.faults.some(({ fired }) => fired.new === 0 || fired.old === 0)) return undefined;
   const proven = new Set(earlier.flatMap(({ fixed }) => fixed));
   const failing = [...result.tests.stillFailing, ...result.tests.broken];
   // Some other test that fails today says nothing of the ones that the lesson fixed.
@@ -114,6 +120,9 @@ export function digestOf(result: TrialResult, against: string | null = null): Tr
     pairs,
     sandboxed: result.sandbox ?? false,
     question: shortDigest(JSON.stringify([cells, candidate.fingerprint])),
+    commit: candidate.commit,
+    tree: candidate.tree,
+    chaos: [...(result.chaos?.fixtures ?? []), ...(result.storm?.sweep ? [describeSweep(result.storm.sweep)] : [])],
     fingerprint: candidate.fingerprint,
     platform: ["system", "kernel", "processor"].map((name) => candidate.environment.platform?.facts[name]).join(" "),
     scores: scoresIn(result),

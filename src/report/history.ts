@@ -8,12 +8,13 @@ import { questionRows, type Row, renderRows, renderTrial } from "./trial.ts";
 
 export function renderLog(trials: readonly TrialSummary[], paint: Paint): string {
   if (trials.length === 0) return "No trial yet. Run `dojo trial`.";
-  const lines = trials.map(({ id, startedAt, verdict, baseline, candidate, command }) => [
+  const lines = trials.map(({ id, startedAt, verdict, baseline, candidate, command, chaos }) => [
     shortId(id),
     paint("dim", localTime(startedAt)),
     paint(verdict ? VERDICT_STYLES[verdict] : "dim", (verdict ?? "unfinished").padEnd(VERDICT_WIDTH)),
     oneLine(`${baseline} -> ${candidate}`),
     paint("dim", oneLine(commandLine(command))),
+    ...(chaos ? [oneLine(`${chaos.calm ? "control for" : "under"} ${chaos.fixtures.join(" with ")}`)] : []),
   ]);
   return lines.map((columns) => columns.join("  ")).join("\n");
 }

@@ -38,6 +38,7 @@ export function renderLesson(lesson: Omit<Lesson, "trials">, paint: Paint, more:
       trigger: fix?.trigger && `${fix.trigger.code}  (${fix.trigger.file})`,
       fixes: fix && listSome(fix.tests),
       command: fix?.command,
+      under: lesson.chaos.join(" with "),
       in: folder,
       scope: lesson.scope.join(", "),
       watches: lesson.watch.join(", "),
@@ -66,7 +67,11 @@ export function renderAttempt(attempt: Attempt, paint: Paint): string {
     }),
     ...drifted.map((text): Row => ["drifted", text]),
     ...notices.map((text): Row => ["note", text]),
-    ...(trial && outcome !== "proven" ? [["next", `dojo show ${shortId(trial)} --logs`] as Row] : nextRows(attempt)),
+    ...(outcome === "skipped"
+      ? []
+      : trial && outcome !== "proven"
+        ? [["next", `dojo show ${shortId(trial)} --logs`] as Row]
+        : nextRows(attempt)),
   ]);
 }
 

@@ -65,6 +65,7 @@ function trialRows(trial: LessonTrial, isPatch: boolean): Row[] {
     }),
     ...outcomes,
     ...commandRows({
+      chaos: trial.chaos.join("; "),
       fixed: listSome(fixed),
       fingerprint: `${fingerprint.slice(0, 12)}: ${[platform, ...tools].join(", ")}`,
       logs: result ? `dojo show ${shortId(id)} --logs` : "on the machine that ran it",

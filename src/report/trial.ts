@@ -1,3 +1,4 @@
+import { describeSweep } from "../core/chaos.ts";
 import { formatDuration } from "../core/duration.ts";
 import type { Question, RankedResult, TrialResult } from "../core/result.ts";
 import { count, listSome } from "../core/words.ts";
@@ -5,6 +6,7 @@ import { commandLine } from "../shell/quote.ts";
 import { renderGrid } from "./grid.ts";
 import { harmless, oneLine, type Paint, renderDiff, shortId, VERDICT_STYLES, VERDICT_WIDTH } from "./paint.ts";
 import { describeMetric, headlineOf, quotesOf, testListsOf } from "./parts.ts";
+import { drawSweep } from "./sweep.ts";
 
 export type Row = [label: string, text: string];
 
@@ -22,6 +24,7 @@ export function renderTrial(result: RankedResult, paint: Paint, moreRows: Row[] 
   const findings = [...tests, ...(result.metric ? [["metric", describeMetric(result.metric)] as Row] : [])];
   const blocks = [
     renderGrid(result, paint),
+    result.storm?.sweep ? drawSweep(result.storm.sweep, paint) : [],
     renderRows(findings, paint),
     ...quotes,
     renderRanking(result, paint),
@@ -43,6 +46,7 @@ export function factRows(result: TrialResult): Row[] {
   ];
   return [
     ...questionRows(result),
+    ...chaosRows(result),
     ["ran", ran.join(", ")],
     ...replayRows(result),
     ...Object.entries(result.kept ?? {}).map(([arm, path]): Row => ["kept", `${arm}: ${path}`]),
@@ -82,6 +86,26 @@ export function renderRows(rows: readonly Row[], paint: Paint): string[] {
   return rows.map(
     ([label, text]) => `${paint(label === "note" ? "yellow" : "dim", label.padEnd(width))}  ${oneLine(text)}`,
   );
+}
+
+function chaosRows({ chaos, storm }: TrialResult): Row[] {
+  if (chaos === undefined) return [];
+  const fixtures = chaos.fixtures.join(" with ");
+  if (storm === undefined) return [["chaos", `none: this is the control for ${fixtures}`]];
+  return [
+    ["chaos", fixtures],
+    ...(storm.sweep ? [["swept", describeSweep(storm.sweep)] as Row] : []),
+    ...storm.faults.map(
+      ({ fault, fired }): Row => [
+        "fault",
+        `${fault}: fired ${count(fired.old, "time")} on the baseline, ${fired.new} on the candidate`,
+      ],
+    ),
+    ...storm.probes.map(
+      ({ said }): Row => ["probe", `baseline: ${said.old ?? "not run"}; candidate: ${said.new ?? "not run"}`],
+    ),
+    ["control", `${storm.control.verdict} with no faults (trial ${shortId(storm.control.id)})`],
+  ];
 }
 
 function replayRows({ replay }: TrialResult): Row[] {

@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { digest } from "../core/digest.ts";
 
 /** Seeds fit a signed 32-bit integer, which every language's generator accepts. */
-const SEED_LIMIT = 2 ** 31;
+export const SEED_LIMIT = 2 ** 31;
 
 export function freshSeed(): number {
   return randomInt(SEED_LIMIT);

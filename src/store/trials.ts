@@ -45,8 +45,16 @@ export function listTrials(store: Store, limit: number): TrialSummary[] {
     .prepare<[number], Pick<Row, "id" | "started_at" | "question" | "verdict">>(sql)
     .all(limit)
     .map(({ id, started_at, question, verdict }) => {
-      const { baseline, candidate, command } = JSON.parse(question) as Question;
-      return { id, startedAt: started_at, verdict, baseline: baseline.label, candidate: candidate.label, command };
+      const { baseline, candidate, command, chaos } = JSON.parse(question) as Question;
+      return {
+        id,
+        startedAt: started_at,
+        verdict,
+        baseline: baseline.label,
+        candidate: candidate.label,
+        command,
+        chaos: chaos && { fixtures: chaos.fixtures, calm: chaos.calm ?? false },
+      };
     });
 }
 

@@ -3,6 +3,7 @@ import { DojoError } from "../core/errors.ts";
 import type { Vault } from "../git/vault.ts";
 import { addRecords, reindex } from "../lesson/ledger.ts";
 import type { Redact } from "../process/redact.ts";
+import { briefsOf } from "../store/lessons.ts";
 import type { Store } from "../store/open.ts";
 import {
   markShared,
@@ -38,7 +39,7 @@ export interface Terms {
 }
 
 export interface Exchanged {
-  /** The lessons that gained a record. */
+  /** The lessons that gained a record, or gained or lost trust. */
   received: Set<string>;
   setAside: SetAside[];
   outbox: Outbox;
@@ -77,7 +78,12 @@ async function receive(
     .transaction(() => {
       const retrusted = saveVouches(store, state.number, vouches, keysChanged);
       for (const lesson of addRecords(store, records, remote.name)) received.add(lesson);
-      for (const lesson of retrusted) reindex(store, lesson);
+      for (const lesson of retrusted) {
+        const statusOf = (): unknown => briefsOf(store, [lesson])[0]?.status;
+        const before = statusOf();
+        reindex(store, lesson);
+        if (statusOf() !== before) received.add(lesson);
+      }
       markShared(store, state.number, lost, false);
       markShared(
         store,

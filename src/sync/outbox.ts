@@ -41,7 +41,7 @@ export function readOutbox(store: Store, remote: number, root: string, redact: R
 }
 
 export function whyPrivate(claim: Claim, localPath: RegExp, redact: Redact): string | undefined {
-  const text = [claim.insight, ...commandsOf(claim), claim.fix?.trigger?.code ?? ""].join("\n");
+  const text = [claim.insight, ...commandsOf(claim), ...claim.chaos, claim.fix?.trigger?.code ?? ""].join("\n");
   const path = text.match(localPath)?.[0];
   if (path !== undefined) return `it names the absolute path ${path}`;
   return redact.quickly(text).includes(REDACTED) ? "it holds a secret" : undefined;

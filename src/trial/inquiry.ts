@@ -44,6 +44,7 @@ export interface Terms {
   rivals?: number;
   metric?: MetricSpec | null;
   contest?: Contest;
+  underFaults?: boolean;
   /** A passing run of old/old from an earlier trial. */
   knownBaseline?: Observation;
 }

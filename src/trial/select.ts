@@ -2,7 +2,7 @@ import { CELLS, type Cell, mapCells } from "../core/cells.ts";
 import {
   type Difference,
   fileOfTest,
-  HELD_OUT,
+  isAside,
   isFailing,
   isWholeFile,
   nameOfTest,
@@ -55,7 +55,7 @@ function judgedState(view: View, cell: Cell, test: string): TestState | undefine
   // A cell with no test at all has none that could be fixed, bent or broken.
   if (test === WHOLE_COMMAND)
     return cell !== "new/new" && run?.mishap === "no-tests" ? undefined : view.state(cell, test);
-  if (run === undefined || run.scope || fileOfTest(test) === HELD_OUT || !summaryOf(run).aborted)
+  if (run === undefined || run.scope || isAside(fileOfTest(test)) || !summaryOf(run).aborted)
     return view.state(cell, test);
   // A whole run that stopped before any test is the command's failure, and also that of the tests that it could not load.
   const isNew = cell === "old/new" && !isWholeFile(test) && view.state("old/old", test) === "not-run";
@@ -135,7 +135,7 @@ function mostSpecific(differences: Difference[]): Difference[] {
       .map(({ kind, test }) => `${kind} ${fileOfTest(test)}`),
   );
   const kinds = new Set(
-    differences.filter(({ test }) => test !== WHOLE_COMMAND && fileOfTest(test) !== HELD_OUT).map(({ kind }) => kind),
+    differences.filter(({ test }) => test !== WHOLE_COMMAND && !isAside(fileOfTest(test))).map(({ kind }) => kind),
   );
   return differences.filter(({ kind, test }) =>
     test === WHOLE_COMMAND

@@ -1,4 +1,4 @@
-import { fileOfTest, HELD_OUT, isFailing, isWholeFile, WHOLE_COMMAND } from "../core/evidence.ts";
+import { fileOfTest, isAside, isFailing, isWholeFile, WHOLE_COMMAND } from "../core/evidence.ts";
 import type { TestLists } from "../core/result.ts";
 import type { Tally } from "./evidence.ts";
 import { failedOnCandidate, type Inquiry, passedInWholeRun, standings, viewOf } from "./inquiry.ts";
@@ -15,11 +15,13 @@ export function sortTests(inquiry: Inquiry): TestLists<string> {
     (test) => !live.has(test) && !(isWholeFile(test) && brokenFiles.has(fileOfTest(test))),
   );
   const isKnown = (test: string): boolean => inquiry.isKnownFailing?.(test) ?? false;
-  const stillFailing = new Set(failed.filter((test) => !isKnown(test) && !passedInWholeRun(inquiry, "new/new", test)));
+  // To fail under some faults and not under others is to be fragile, not flaky.
+  const isSteady = (test: string): boolean => inquiry.underFaults || !passedInWholeRun(inquiry, "new/new", test);
+  const stillFailing = new Set(failed.filter((test) => !isKnown(test) && isSteady(test)));
   const doubtful = [...directions.flatMap(({ setAside }) => namesOf(setAside)), ...failed];
   const flaky = new Set(doubtful.filter((test) => !live.has(test) && !stillFailing.has(test) && !isKnown(test)));
 
-  const namesSomeFix = fixed.confirmed.some(({ test }) => test !== WHOLE_COMMAND && fileOfTest(test) !== HELD_OUT);
+  const namesSomeFix = fixed.confirmed.some(({ test }) => test !== WHOLE_COMMAND && !isAside(fileOfTest(test)));
   const bent = new Set(namesOf(edited.confirmed));
 
   const { runs, state } = viewOf(inquiry);
@@ -34,7 +36,7 @@ export function sortTests(inquiry: Inquiry): TestLists<string> {
   );
   const changesSource = inquiry.cells["old/new"] !== inquiry.cells["new/new"];
   const added = changesSource
-    ? namedIn("new/new").filter((test) => !runs["old/old"]?.tests.has(test) && fileOfTest(test) !== HELD_OUT)
+    ? namedIn("new/new").filter((test) => !runs["old/old"]?.tests.has(test) && !isAside(fileOfTest(test)))
     : [];
   return {
     // A changed expectation fails on the old source too, which proves no fix.

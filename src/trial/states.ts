@@ -1,6 +1,6 @@
 import {
   fileOfTest,
-  HELD_OUT,
+  isAside,
   isFailing,
   isWholeFile,
   type Observation,
@@ -31,7 +31,7 @@ export function summaryOf(run: Observation): RunSummary {
   for (const [test, state] of run.tests) {
     const file = fileOfTest(test);
     if (isFailing(state)) summary.failing.push(test);
-    if (file === HELD_OUT) continue;
+    if (isAside(file)) continue;
     summary.files.add(file);
     summary.explained ||= isFailing(state);
     if (state !== "skip" && !isWholeFile(test)) summary.executed++;

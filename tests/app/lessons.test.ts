@@ -190,3 +190,21 @@ test("doctor names a record that was altered in the store", () => {
   store.exec("DROP TRIGGER records_no_update; UPDATE records SET text = replace(text, 'online', 'force')");
   expect(records()).toMatchObject({ status: "problem", detail: expect.stringContaining(id.slice(0, 12)) });
 });
+
+test("a failure that tells only of this checkout refutes nothing", () => {
+  const repo = makeRepo({ README: "" }).commit(MIGRATION);
+  const { id } = addLesson(
+    repo,
+    { prefer: 'sh migrate.sh --online "$REGION" && [ "$REGION" ]' },
+    { env: { REGION: "eu" } },
+  );
+  const finding = (env = { REGION: "eu" }) => repo.ask(["lesson", "verify", id, "--no-sandbox"], { env }).finding;
+  expect(finding({})).toContain("REGION is not set here");
+  repo.write({ "migrate.sh": "not-installed\n" });
+  expect(finding()).toContain("could not run here");
+  repo.sh("git checkout -qf HEAD^");
+  expect(finding()).toContain("this branch lacks the commit");
+  repo.sh("git checkout -q main");
+  expect(repo.ask(["lesson", "show", id]).status).toBe("proven");
+  expect(repo.ask(["lesson", "search", "--- FAIL: migrate"])).toMatchObject([{ id }]);
+});

@@ -83,7 +83,7 @@ function lessonRecords(n, outcome = "proven") {
   return [
     body,
     { ...proposal, lesson },
-    { ...evidence, lesson, outcome, confidence: 0.95 + (n % 40) / 1000, signature: signatureOf(errorOf(n)) },
+    { ...evidence, lesson, outcome, confidence: 0.95 + (n % 40) / 1000, signature: signatureOf([errorOf(n)]) },
   ];
 }
 record(store, Array.from({ length: LESSONS }, (_, n) => lessonRecords(n)).flat());

@@ -55,7 +55,7 @@ test("search goes by words, commands and failures, and takes any text", () => {
   plant(
     store,
     { insight: "Migrations need the online flag" },
-    { signature: signatureOf("Error: lock on tenant 7 is held") },
+    { signature: signatureOf(["Error: lock on tenant 7 is held"]) },
   );
   plant(store, { insight: "Pin the zone", avoid: "npm test", prefer: "TZ=UTC npm test", check: null });
   const found = (text) =>

@@ -31,6 +31,7 @@ export function claim(parts = {}) {
     insight: "Migrate online",
     scope: ["**"],
     watch: [],
+    chaos: [],
     folder: "",
     given: null,
     skill: null,
@@ -46,7 +47,7 @@ export function event(kind, lesson, parts = {}) {
   const common = { kind, lesson, at: new Date(clock).toISOString(), by: { kind: "person", name: "test" } };
   if (kind === "proposal") return { ...common, ...parts };
   const own = {
-    evidence: { outcome: "proven", confidence: 0.96, trials: [trialDigest()], signature: signatureOf("") },
+    evidence: { outcome: "proven", confidence: 0.96, trials: [trialDigest()], signature: signatureOf([]) },
     retirement: { purged: false },
   }[kind];
   const conditions = kind === "retirement" ? {} : { conditions: { tools: {}, files: {} } };
@@ -57,7 +58,16 @@ function trialDigest() {
   const hex = (length) => randomBytes(length / 2).toString("hex");
   const scores = { avoid: { runs: 6, failed: 6 }, nothing: { runs: 6, failed: 6 }, prefer: { runs: 6, failed: 0 } };
   const rest = { verdict: "improved", pairs: 6, sandboxed: false, platform: "linux", fixed: [], against: null };
-  return { id: hex(12), question: hex(12), fingerprint: hex(64), scores, ...rest };
+  return {
+    id: hex(12),
+    question: hex(12),
+    commit: hex(40),
+    tree: hex(40),
+    chaos: [],
+    fingerprint: hex(64),
+    scores,
+    ...rest,
+  };
 }
 
 /** Writes a proven lesson straight into a store, for tests of what comes after its trial. */

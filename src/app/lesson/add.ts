@@ -59,6 +59,7 @@ export function addLessonFromTrial(
     const claim = {
       ...typed,
       fix,
+      chaos: result.storm?.asked ?? [],
       folder: result.folder,
       scope: request.scope?.length ? typed.scope : scopeOfFix(fix),
     };

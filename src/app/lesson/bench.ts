@@ -23,10 +23,12 @@ export interface ProvingOptions extends RunOptions {
   consent: Consent;
 }
 
-export type Rivalry = Pick<Claim, "avoid" | "prefer" | "check" | "given" | "folder">;
+export type Rivalry = Pick<Claim, "avoid" | "prefer" | "check" | "given" | "folder" | "chaos">;
 
 /** Runs a lesson's trials on today's checkout. */
 export class Bench {
+  readonly #guarded = new Set<string>();
+
   static use<T>(options: ProvingOptions, use: (bench: Bench) => Promise<T>): Promise<T> {
     if (!options.sandbox) requirePerson(options.by, "run a lesson's commands outside the sandbox");
     if (options.sandbox && options.reset !== undefined) {
@@ -50,10 +52,16 @@ export class Bench {
   async guard(lines: readonly string[]): Promise<void> {
     const { cwd, by, reset, consent } = this.options;
     for (const line of [...lines, ...(reset ? [reset] : [])]) {
+      if (this.#guarded.has(line)) continue;
       const { decision, reason } = await judgeCommand(line, disposablePlace(cwd, this.checkout.repository.root));
-      if (decision === "allow") continue;
       const mayAsk = decision === "ask" && by.kind === "person";
-      if (mayAsk && (await consent("Run it a dozen times?", { command: line, guard: reason }))) continue;
+      if (
+        decision === "allow" ||
+        (mayAsk && (await consent("Run it a dozen times?", { command: line, guard: reason })))
+      ) {
+        this.#guarded.add(line);
+        continue;
+      }
       throw new DojoError(
         "guarded",
         `The guard stopped \`${line}\`: ${reason}`,
@@ -62,14 +70,18 @@ export class Bench {
     }
   }
 
-  contest({ avoid, prefer, check, given, folder }: Rivalry, repeat: number, metric?: MetricSpec): Promise<TrialResult> {
+  contest(
+    { avoid, prefer, check, given, folder, chaos }: Rivalry,
+    repeat?: number,
+    metric?: MetricSpec,
+  ): Promise<TrialResult> {
     const contest: Contest = { avoid, check, given, reset: this.options.reset ?? null };
     const arms = {
       baseline: this.arm(avoid === null ? "doing nothing" : "avoid"),
       candidate: this.arm("prefer"),
       diff: { files: [], folders: [] },
     };
-    return this.trial(arms, { command: prefer ?? "", folder, contest, repeat, metric });
+    return this.trial(arms, { command: prefer ?? "", folder, contest, chaos, repeat, metric });
   }
 
   async trial(arms: Arms, framing: Partial<Framing>): Promise<TrialResult> {
@@ -83,6 +95,7 @@ export class Bench {
       timeoutMs,
       ...framing,
     });
+    await this.guard(trial.forecast?.lines ?? []);
     return experiment({ ...checkout, startedAt: new Date() }, [trial], options);
   }
 

@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
 import { join, posix } from "node:path";
+import { OWN_FIXTURES } from "../../config/paths.ts";
 import { ifPresent } from "../../core/files.ts";
 import type { Claim } from "../../core/lesson.ts";
 import type { Conditions } from "../../core/records.ts";
@@ -32,6 +33,7 @@ export async function conditionsOf(
   ]);
   const paths = [
     ...words.flatMap((word) => [word, `${word}.js`]).map((word) => posix.join(claim.folder, word)),
+    ...claim.chaos.map((spec) => `${OWN_FIXTURES}/${spec.replace(/:.*/s, "")}.toml`),
     ...parts.flatMap(({ programFiles }) => [...programFiles]),
   ];
   const named: string[] = [];

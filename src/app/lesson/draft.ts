@@ -14,6 +14,7 @@ export interface Draft {
   insight: string;
   scope?: readonly string[];
   watch?: readonly string[];
+  chaos?: readonly string[];
   avoid?: string;
   prefer?: string;
   check?: string;
@@ -40,6 +41,7 @@ export function claimOf(draft: Draft, repository: Repository): Claim {
     insight: draft.insight.replaceAll(`${root}/`, "").replace(/\s+/g, " ").trim().normalize(),
     scope: draft.scope?.length ? globs(draft.scope) : [inFolder(folder, EVERYWHERE)],
     watch: globs(draft.watch),
+    chaos: (draft.chaos ?? []).map((spec) => portable(spec, repository)),
     folder,
     avoid: line(draft.avoid),
     prefer: steps.length > 0 ? procedureOf(steps) : line(draft.prefer),
@@ -54,7 +56,7 @@ export function claimOf(draft: Draft, repository: Repository): Claim {
 export async function requireSound(claim: Claim, redact: Redact): Promise<void> {
   const fault = faultInClaim(claim);
   if (fault) throw new DojoError("bad_lesson", `This cannot be a lesson: ${fault}.`, "See `dojo lesson add --help`.");
-  for (const text of [claim.insight, ...commandsOf(claim)]) {
+  for (const text of [claim.insight, ...commandsOf(claim), ...claim.chaos]) {
     const masked = await redact(text);
     if (!masked.includes(REDACTED)) continue;
     const hint = "Name a variable in its place, in single quotes: '... $DATABASE_URL'";

@@ -38,17 +38,19 @@ export async function challenge(bench: Bench, id: string, claim: Claim): Promise
   const rivals = { avoid: incumbent.prefer, prefer: claim.prefer };
   const label = lessonLabel(incumbent.id);
   const duels: TrialDigest[] = [];
-  const duel = async (ground: Claim, repeat: number, metric?: MetricSpec): Promise<TrialResult> => {
+  const duel = async (ground: Claim, repeat: number | undefined, metric?: MetricSpec): Promise<TrialResult> => {
     const result = await bench.contest({ ...ground, ...rivals }, repeat, metric);
     duels.push(digestOf(result, incumbent.id));
     return result;
   };
 
-  const { tests, metric, scores } = await duel(claim, 1, CLEARLY_FASTER);
+  const { tests, metric, scores } = await duel(claim, undefined, CLEARLY_FASTER);
   const passesMore = tests.fixed.some(({ name }) => name === nameOfTest(CHECK_AGAINST.avoid));
   if (scores?.prefer.failed !== 0 || !(passesMore || metric?.outcome === "better"))
     return { duels, retirements: [], defeat: `it works, but does not beat the present version, ${label}` };
-  const hasOwnGround = (["check", "given", "folder"] as const).some((part) => incumbent[part] !== claim[part]);
+  const hasOwnGround = (["check", "given", "folder", "chaos"] as const).some(
+    (part) => `${incumbent[part]}` !== `${claim[part]}`,
+  );
   if (hasOwnGround && (await duel(incumbent, PAIRS_TO_HOLD_GROUND)).scores?.prefer.failed !== 0)
     return { duels, retirements: [], defeat: `it fails the check of the present version, ${label}` };
 

@@ -49,7 +49,10 @@ async function verify(bench: Bench, lesson: Lesson): Promise<Attempt> {
   const records = recordsOf(checkout.store, id);
   const diff = fix ? await provenDiff(checkout.store, checkout.vault, fix, records) : undefined;
   if (fix && !diff)
-    return skipped(lesson, "its diff is not here, since its author did not attach it: review it instead");
+    return skipped(
+      lesson,
+      "its diff is not here, since its author did not attach it: read it, and use `dojo lesson promote`",
+    );
 
   const isKnownHere = [...ofKind(records, "proposal"), ...ofKind(records, "evidence")].some(
     ({ source }) => source === null,
@@ -64,6 +67,7 @@ async function verify(bench: Bench, lesson: Lesson): Promise<Attempt> {
       prefer,
       check,
       command: fix?.command,
+      chaos: lesson.chaos.join("\n"),
       in: folder,
       diff: diff?.patch.toString(),
     };
@@ -81,6 +85,7 @@ async function verify(bench: Bench, lesson: Lesson): Promise<Attempt> {
   const conditions = await conditionsOf(checkout, lesson, [arms.baseline.tree, arms.candidate.tree]);
   const framing = {
     command: fix.command,
+    chaos: lesson.chaos,
     folder: lesson.folder,
     foundTests: diff.testFiles.filter((path) => !fix.files.includes(path)),
   };

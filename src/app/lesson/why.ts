@@ -3,7 +3,6 @@ import type { LessonEvent, LessonTrial, Provenance } from "../../core/provenance
 import type { HeldRecord, TrialDigest } from "../../core/records.ts";
 import { homeOf, type Repository } from "../../git/repository.ts";
 import { Vault } from "../../git/vault.ts";
-import { tellingLines } from "../../lesson/signature.ts";
 import { inTimeOrder, ofKind, standingOf } from "../../lesson/standing.ts";
 import type { Store } from "../../store/open.ts";
 import { recordsOf } from "../../store/records.ts";
@@ -11,6 +10,7 @@ import { runsOfTrial } from "../../store/runs.ts";
 import { findTrial, hasTrial } from "../../store/trials.ts";
 import { withRecord } from "../workspace.ts";
 import { type Reader, readLesson } from "./browse.ts";
+import { failureOf } from "./failures.ts";
 
 /** Everything that stands behind a lesson. */
 export function explainLesson(reader: Reader, id: string): Promise<Provenance> {
@@ -20,15 +20,15 @@ export function explainLesson(reader: Reader, id: string): Promise<Provenance> {
     const trials = ofKind(records, "evidence").flatMap(({ body, source }) =>
       body.trials.map((digest) => trialOf(store, digest, body.at, source === null)),
     );
-    const excerpts = trials.flatMap(({ result }) =>
-      result?.excerpt?.cell.startsWith("old") ? [result.excerpt.text] : [],
-    );
+    const failing = trials.find(
+      ({ result, scores }) => result && scores.avoid.failed + scores.nothing.failed > 0,
+    )?.result;
     return {
       ...lesson,
       proposedBy: ofKind(records, "proposal")[0]?.body.by ?? null,
       history: historyOf(records),
       trials,
-      signature: tellingLines(excerpts[0] ?? ""),
+      signature: failing ? failureOf(store, failing, "old").lines : [],
       diff: lesson.fix ? await diffOf(store, repository, lesson.fix, records) : null,
     };
   });

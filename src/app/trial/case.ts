@@ -6,6 +6,7 @@ import type { TreeDiff } from "../../git/trees.ts";
 import { type Anatomy, dissect } from "../../runners/anatomy.ts";
 import { type Call, callsIn } from "../../shell/calls.ts";
 import { commandLine } from "../../shell/quote.ts";
+import type { Forecast } from "../chaos/fixtures.ts";
 import type { Checkout } from "./checkout.ts";
 import type { HeldOutCheck } from "./holdout.ts";
 
@@ -25,6 +26,7 @@ export interface Case extends TrialSettings {
   diff: TreeDiff;
   anatomy: Anatomy;
   heldOut: HeldOutCheck[];
+  forecast?: Forecast;
   /** The `command` setting takes the place of another, usual command of the baseline. */
   displacesUsual: boolean;
 }

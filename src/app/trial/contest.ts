@@ -10,12 +10,13 @@ import type { Bench } from "./observe.ts";
 // All in one process tree, so that the check can reach a server that the command started.
 const SCRIPT = `
 run() { /bin/sh -c "$1"; }
-(unset DOJO_REPORT; run "$1") || { echo "[dojo: the reset failed]"; exit 1; }
-[ -z "$2" ] || { run "$2"; echo "[dojo: that was the given command, exit $?]"; }
+calmly() (eval "$DOJO_CALM"; unset DOJO_REPORT; run "$1")
+calmly "$1" || { echo "[dojo: the reset failed]"; exit 1; }
+[ -z "$2" ] || { calmly "$2"; echo "[dojo: that was the given command, exit $?]"; }
 run "$3"; status=$?
 [ -n "$4" ] || exit $status
 echo "[dojo: exit $status; now the check]"
-run "$4" && { [ "$5" != prefer ] || exit $status; }
+calmly "$4" && { [ "$5" != prefer ] || exit $status; }
 `;
 const RESET_FAILED = /\[dojo: the reset failed\]\n$/;
 const OWN_FAILURE =
@@ -35,7 +36,8 @@ export async function runSide(bench: Bench, contest: Contest, execution: Executi
     execution.side === "old" && contest.avoid !== null
       ? await runContestant(bench, contest, execution, "nothing")
       : undefined;
-  const stateOf = ({ run }: Executed): TestState => (run.exitCode === 0 ? "pass" : "fail");
+  const stateOf = ({ run, tests }: Executed): TestState =>
+    run.exitCode === 0 && ![...tests.values()].includes("fail") ? "pass" : "fail";
   const tests = new Map([[CHECK_AGAINST.nothing, stateOf(control ?? first)]]);
   if (contest.avoid !== null) tests.set(CHECK_AGAINST.avoid, stateOf(first));
   const [, complaint] = OWN_FAILURE.exec(lastLines(first.run.output, 200)) ?? [];

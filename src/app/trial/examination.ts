@@ -26,6 +26,7 @@ import type { Laboratory } from "./laboratory.ts";
 import { closingNotices, doubtsOf, leftOutHint, stagingNotices } from "./notices.ts";
 import { explain, gridOf, nameTests, requireSomeTest } from "./outcome.ts";
 import { Runner } from "./runner.ts";
+import { type Prelude, withStorm } from "./storm.ts";
 import { termsOf } from "./terms.ts";
 import { testEditOf } from "./test-edit.ts";
 
@@ -79,7 +80,8 @@ export class Examination implements Subject {
     };
     const earlier = replayOf ? [] : earlierPairs(checkout.store, keys.question);
     // Whoever asks again, or asks for more pairs or a metric, wants fresh runs.
-    const reuses = !replayOf && earlier.length === 0 && repeat === 1 && metric === null && !question.contest;
+    const reuses =
+      !replayOf && earlier.length === 0 && repeat === 1 && metric === null && !question.contest && !terms.underFaults;
     const knownBaseline = reuses ? recallPass(checkout.store, keys.baseline) : undefined;
     const inquiry = openInquiry(
       { ...terms, knownBaseline },
@@ -133,7 +135,9 @@ export class Examination implements Subject {
   }
 
   accept(runs: ReadonlyMap<string, Observation>, order: PairOrder): Promise<boolean> {
-    const { cells, isKnownFailing = () => false } = this.inquiry;
+    const { cells, isKnownFailing = () => false, underFaults } = this.inquiry;
+    // The control has already shown that the apparatus is sound.
+    if (underFaults) return Promise.resolve(true);
     return apparatusIsInnocent({ cells, runs, order, isKnownFailing }, this.#opened.laboratory, this.#runner);
   }
 
@@ -144,7 +148,7 @@ export class Examination implements Subject {
       notices.push(OUTDATED_EVIDENCE);
   }
 
-  async finish(sharedNotices: readonly Notice[]): Promise<TrialResult> {
+  async finish(sharedNotices: readonly Notice[], prelude?: Prelude): Promise<TrialResult> {
     const { setting, trial, laboratory, question, environments, inquiry } = this.#opened;
     const { checkout, belongings, redact, replayOf, keep } = setting;
     const line = commandLine(question.command);
@@ -157,7 +161,7 @@ export class Examination implements Subject {
         ? await testEditOf(checkout.vault, inquiry, judgement.tests.edited)
         : null;
     const { old, new: now } = laboratory.realities;
-    const result: TrialResult = {
+    const own: TrialResult = {
       id: this.#id,
       ...question,
       ...judgement,
@@ -181,8 +185,9 @@ export class Examination implements Subject {
       startedAt: checkout.startedAt.toISOString(),
       durationMs: Date.now() - checkout.startedAt.getTime(),
     };
+    const result = prelude && question.chaos ? await withStorm(own, question.chaos, prelude, this.#runner) : own;
     finishTrial(checkout.store, result);
-    if (!scores) this.#rememberPasses();
+    if (!scores && !inquiry.underFaults) this.#rememberPasses();
     return result;
   }
 

@@ -1,11 +1,12 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Side } from "../../core/cells.ts";
-import { fileOfTest } from "../../core/evidence.ts";
+import { needsStorm } from "../../core/chaos.ts";
+import { fileOfTest, PROBES, testId } from "../../core/evidence.ts";
 import { type Command, WALL_TIME } from "../../core/result.ts";
 import { escapeRegExp } from "../../core/words.ts";
 import type { Redact } from "../../process/redact.ts";
-import type { RealityRun } from "../../reality/reality.ts";
+import type { Launch, RealityRun } from "../../reality/reality.ts";
 import { LineSieve } from "../../runners/lines.ts";
 import { ProbeKit } from "../../runners/probe-kit.ts";
 import type { TestRecord } from "../../runners/probes/channel.ts";
@@ -24,6 +25,10 @@ export interface Execution {
   /** In place of the trial's own, at the root unless `folder` is given. */
   command?: Command;
   folder?: string;
+  /** Held-out checks run with no faults. */
+  calm?: boolean;
+  /** Only the fixtures' probes are wanted. */
+  probesOnly?: boolean;
   /** No test's result is collected. */
   byExitCode?: boolean;
   /** Outside paths that a sandbox shows to this run alone. */
@@ -35,6 +40,8 @@ export interface Execution {
 export interface Executed extends TestResults {
   run: RealityRun;
   metric: number | undefined;
+  /** How often each fault fired. */
+  fired?: number[];
 }
 
 /** Runs the command on a tree and collects each test's result. */
@@ -59,31 +66,47 @@ export class Executor {
     const { side, tree, only, timeoutMs, pairSeed, command, folder = "", byExitCode, reveals = [], before } = execution;
     const { question, settings } = this.trial;
     const kit = this.#kits[side];
-    const { root } = this.laboratory.realities[side].slot;
+    const { slot } = this.laboratory.realities[side];
+    const { root } = slot;
     const absolute = (files: Iterable<string>): string[] => [...files].map((file) => join(root, file));
     const sieve = new LineSieve(question.metric?.name === WALL_TIME ? undefined : question.metric?.name);
     let startedAtMs = 0;
-    const run = await this.laboratory.run(side, tree, {
+    const launch = {
       command: command ?? question.command,
       folder: command === undefined ? question.folder : folder,
       timeoutMs,
       walls: { readable: [kit.folder, ...reveals], writable: [kit.reportFolder] },
-      onOutput: (chunk) => sieve.add(chunk),
-      prepare: (env) => {
+      onOutput: (chunk: Buffer) => sieve.add(chunk),
+      prepare: (env: NodeJS.ProcessEnv) => {
         before?.(root);
         const wanted = new Set(only);
         kit.arm(only && { only: absolute(only), skip: absolute([...this.units].filter((file) => !wanted.has(file))) });
         startedAtMs = statSync(kit.reportFolder).ctimeMs;
-        const probes = this.laboratory.stage.usesProbes && settings.junit === undefined && !byExitCode;
-        return { DOJO_SEED: `${pairSeed}`, ...(probes && kit.environment(env)) };
+        const listens = this.laboratory.stage.usesProbes && settings.junit === undefined && !byExitCode;
+        return { DOJO_SEED: `${pairSeed}`, ...(listens && kit.environment(env)) };
       },
-    });
+    };
+    const start = (each: Launch): Promise<RealityRun> => this.laboratory.run(side, tree, each);
+    const chaos = execution.calm && question.chaos ? { ...question.chaos, calm: true } : question.chaos;
+    const { run, fired, probes } = needsStorm(chaos)
+      ? await (await import("../chaos/weather.ts")).weather(
+          chaos,
+          slot,
+          pairSeed,
+          { ...launch, command: execution.probesOnly ? undefined : launch.command },
+          start,
+        )
+      : { run: await start(launch), fired: undefined, probes: [] };
     const tapLines = sieve.tapLines();
     const records = run.setupFailed || byExitCode ? [] : await this.#recordsOf(kit, root, tapLines, startedAtMs);
     kit.clear();
     const results = identify(records, (text) => this.redact.quickly(this.fromRoot(text, side)));
     if (before === undefined) this.learnUnits(results.tests.keys());
-    return { run, ...results, metric: sieve.metric };
+    for (const { name, passed, message } of execution.calm ? [] : probes) {
+      results.tests.set(testId(PROBES, name), passed ? "pass" : "fail");
+      results.messages.set(testId(PROBES, name), message);
+    }
+    return { run, ...results, metric: sieve.metric, fired };
   }
 
   learnUnits(tests: Iterable<string>): void {

@@ -3,13 +3,11 @@ import { filesOf } from "../../git/reader.ts";
 import type { Redact } from "../../process/redact.ts";
 import { type Belongings, belongingsOf, withoutSecrets } from "../../reality/belongings.ts";
 import type { StoredTrial } from "../../store/trials.ts";
-import { conduct } from "../../trial/conduct.ts";
 import { redactorFor } from "../secrets.ts";
 import type { Case, RunOptions } from "./case.ts";
 import type { Checkout } from "./checkout.ts";
-import { Examination } from "./examination.ts";
+import { examine, examineUnderChaos } from "./examine.ts";
 import { Laboratory } from "./laboratory.ts";
-import { checkoutNotices } from "./notices.ts";
 import type { RunnerParts } from "./runner.ts";
 
 const BEST_FIRST: Verdict[] = ["improved", "partial", "unchanged", "review", "inconclusive", "failing", "regressed"];
@@ -35,21 +33,11 @@ export function experiment(
 ): Promise<RankedResult> {
   return withLaboratories(checkout, cases, options, async (staged, belongings, redact) => {
     const setting = { checkout, belongings, redact, sharedRuns: new Map(), keep: options.keep ?? false, replayOf };
-    const examinations: Examination[] = [];
-    for (const { trial, laboratory } of staged) examinations.push(await Examination.open(setting, trial, laboratory));
-    const firstPair = replayOf?.firstPair ?? Math.max(...examinations.map(({ freshPair }) => freshPair));
-    for (const examination of examinations) examination.start(firstPair);
-    await conduct(examinations, {
-      ...cases[0].question,
-      firstPair,
-      outOfBudget: () => Date.now() - checkout.startedAt.getTime() >= (options.budgetMs ?? Number.POSITIVE_INFINITY),
-      onProgress: options.onProgress,
-    });
-
-    const ranPortable = staged.some(({ laboratory }) => laboratory.ranPortable);
-    const notices = [...(await checkoutNotices(checkout, belongings, ranPortable)), ...checkout.notices];
-    const results: TrialResult[] = [];
-    for (const examination of examinations) results.push(await examination.finish(notices));
+    const { chaos } = cases[0].question;
+    const results =
+      chaos && !chaos.calm
+        ? await examineUnderChaos(setting, staged, options)
+        : await examine(setting, staged, options);
     results.sort((a, b) => BEST_FIRST.indexOf(a.verdict) - BEST_FIRST.indexOf(b.verdict) || a.diffSize - b.diffSize);
     const best = results[0] as TrialResult;
     return results.length === 1 ? best : { ...best, candidates: results };

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
 import type { Side } from "../../core/cells.ts";
+import { needsStorm } from "../../core/chaos.ts";
 import type { Fingerprint } from "../../core/result.ts";
 import { type Facts, takeFingerprint } from "../../fingerprint/fingerprint.ts";
 import {
@@ -27,7 +28,7 @@ export async function fingerprintArms(
   carried: readonly string[],
   redact: Redact,
 ): Promise<{ baseline: Fingerprint; candidate: Fingerprint }> {
-  const { folder } = question;
+  const { folder, chaos } = question;
   const filesFor = (side: Side) => filesOf(reader, question.cells[`${side}/${side}`]);
   const toolchainOf = (side: Side): Promise<Facts> =>
     readToolchain(anatomy.calls, filesFor(side), folder, {
@@ -46,6 +47,9 @@ export async function fingerprintArms(
     heldOut: heldOut.map(({ digest }) => digest).join(" "),
     sandboxed: question.sandbox ?? false,
     contest: question.contest && (await redact(JSON.stringify(question.contest))),
+    fixture: needsStorm(chaos)
+      ? { names: await redact(chaos.fixtures.join(" ")), content: await redact(JSON.stringify(chaos)) }
+      : undefined,
     declared: settings.variables ?? [],
     envFiles: readEnvFiles(
       repository.root,

@@ -101,6 +101,7 @@ export async function runHeldOut(
     executor.execute({
       ...execution,
       command,
+      calm: true,
       reveals: folder ? [] : check.paths,
       only: folder && unitsOf(folder.files),
       before: (root) => {

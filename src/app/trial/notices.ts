@@ -1,6 +1,6 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { SETTINGS_PATH } from "../../config/paths.ts";
+import { OWN_FIXTURES, SETTINGS_PATH } from "../../config/paths.ts";
 import { CELLS } from "../../core/cells.ts";
 import { DojoError } from "../../core/errors.ts";
 import { ifPresent } from "../../core/files.ts";
@@ -72,7 +72,7 @@ export async function closingNotices(
   const notices: Notice[] = [];
   const whole = CELLS.flatMap((cell) => wholeRunsOf(inquiry, cell));
   const { stillFailing, fixed } = sortTests(inquiry);
-  if (stillFailing.length > 0 && fixed.length === 0 && whole.every((run) => !run.succeeded)) {
+  if (!inquiry.underFaults && stillFailing.length > 0 && fixed.length === 0 && whole.every((run) => !run.succeeded)) {
     const folders = await emptyFolders(repository);
     const empty = folders.length === 0 ? "" : ` Git does not carry these empty folders: ${listSome(folders)}.`;
     notices.push({ code: "both-failed", message: `Both sides fail. ${leftOutHint(leftBehind)}${empty}` });
@@ -98,7 +98,11 @@ export function doubtsOf(trial: Case, { realities }: Laboratory, notices: readon
   return {
     hasLaterSteps: hasLaterSteps(trial.anatomy),
     mayMissChange: notices.some(({ code }) => code === "blind-spot"),
-    ownExaminer: (["command", "setup"] as const).find((name) => suspect[name] && withPatch.includes(name)),
+    ownExaminer:
+      (["command", "setup"] as const).find((name) => suspect[name] && withPatch.includes(name)) ??
+      trial.forecast?.displacing
+        .map((name) => `${OWN_FIXTURES}/${name}.toml`)
+        .find((path) => trial.diff.files.some((change) => change.path === path)),
   };
 }
 

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { HELD_OUT, type Observation, type TestState } from "../../core/evidence.ts";
+import { fileOfTest, HELD_OUT, isAside, type Observation, PROBES, type TestState } from "../../core/evidence.ts";
 import type { Redact } from "../../process/redact.ts";
 import { mishapOf } from "../../runners/signs.ts";
 import type { Case } from "./case.ts";
@@ -27,9 +27,10 @@ export async function observeTree(
   scope?: ReadonlySet<string>,
   skipMain = false,
 ): Promise<Observed> {
-  const only = scope && [...scope].filter((file) => file !== HELD_OUT);
+  const only = scope && [...scope].filter((file) => !isAside(file));
+  const probesOnly = (skipMain || only?.length === 0) && scope?.has(PROBES);
   const { main, control }: Partial<Bout> =
-    skipMain || only?.length === 0 ? {} : await runMain(bench, { ...execution, only });
+    (skipMain || only?.length === 0) && !probesOnly ? {} : await runMain(bench, { ...execution, only, probesOnly });
   const heldOut =
     (scope && !scope.has(HELD_OUT)) || bench.trial.question.contest ? new Map() : await runChecks(bench, execution);
   if (main === undefined)
@@ -38,9 +39,10 @@ export async function observeTree(
   const { exitCode, output, setupFailed, durationMs, timedOut } = main.run;
   // The tests that stand for a check do not show that it could be run.
   const lacksCheck = Boolean(bench.trial.question.contest?.check) && exitCode === 127;
+  const reported = [...main.tests.keys()].some((test) => fileOfTest(test) !== PROBES);
   const mishap = setupFailed
     ? "setup-failed"
-    : mishapOf(bench.trial.anatomy, exitCode, stripVTControlCharacters(output), main.tests.size > 0 && !lacksCheck);
+    : mishapOf(bench.trial.anatomy, exitCode, stripVTControlCharacters(output), reported && !lacksCheck);
   const tests = heldOut.size === 0 ? main.tests : new Map([...main.tests, ...heldOut]);
   const succeeded = exitCode === 0 && mishap === undefined;
   return { main, control, observation: { succeeded, tests, scope, durationMs, timedOut, mishap, metric: main.metric } };

@@ -6,6 +6,7 @@ import {
   isFailing,
   isWholeFile,
   nameOfTest,
+  PROBES,
   testId,
   WHOLE_COMMAND,
 } from "../../core/evidence.ts";
@@ -40,6 +41,7 @@ export function nameTests(lists: TestLists<string>, command: string): TestLists 
   const named = (test: string): TestName => {
     if (test === WHOLE_COMMAND) return { name: command, file: null };
     if (fileOfTest(test) === HELD_OUT) return { name: `held-out ${nameOfTest(test)}`, file: null };
+    if (fileOfTest(test) === PROBES) return { name: `probe: ${nameOfTest(test)}`, file: null };
     return { name: nameOfTest(test) || WHOLE_FILE, file: fileOfTest(test) || null };
   };
   return Object.fromEntries(TEST_LISTS.map((list) => [list, lists[list].map(named)])) as TestLists;
@@ -49,6 +51,7 @@ export function nameTests(lists: TestLists<string>, command: string): TestLists 
 export function idOf({ name, file }: TestName, command: string): string {
   if (file === null && name === command) return WHOLE_COMMAND;
   if (file === null && /^held-out check \d+$/.test(name)) return testId(HELD_OUT, name.replace("held-out ", ""));
+  if (file === null && name.startsWith("probe: ")) return testId(PROBES, name.replace("probe: ", ""));
   return testId(file ?? "", name === WHOLE_FILE ? "" : name);
 }
 
@@ -120,8 +123,10 @@ export function requireSomeTest(
     case "setup-failed":
       throw new DojoError(
         "setup_failed",
-        `\`setup\` failed on both sides${output}`,
-        "Mend that setting, and commit it.",
+        `${output.includes("did not become ready") ? "A service" : "`setup`"} failed on both sides${output}`,
+        output.includes("did not become ready")
+          ? "It must listen on $PORT. See the fixture with `dojo chaos show`."
+          : "Mend that setting, and commit it.",
       );
   }
   const idle = checks.find(({ id }) => !runner.workingChecks.has(id));

@@ -85,6 +85,7 @@ export function reduceTrial(request: ReplayRequest): Promise<Reduction> {
     const reduced = await frame(checkout, arms, {
       ...trial.question,
       metric: undefined,
+      chaos: trial.question.chaos?.fixtures,
       rivals: 1,
       foundTests: trial.question.testFiles.filter((path) => !hunks.some(({ change }) => change.path === path)),
     });

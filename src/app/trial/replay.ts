@@ -35,12 +35,9 @@ export async function reopen(checkout: Checkout, original: StoredTrial, request:
   const sandbox = request.sandbox ?? (original.question.sandbox || contest !== undefined);
   if (contest && !sandbox) requirePerson(callingAgent(), "run a lesson's commands outside the sandbox");
   const question = { ...original.question, command, sandbox };
-  if (contest?.reset?.includes(REDACTED)) {
-    throw new DojoError(
-      "no_command",
-      "That trial's reset held a secret, which was not stored.",
-      "Run `dojo lesson verify` with --reset instead.",
-    );
+  if (JSON.stringify([contest?.reset, question.chaos]).includes(REDACTED)) {
+    const message = "That trial's reset or fixture held a secret, which was not stored.";
+    throw new DojoError("no_command", message, "Run the command that made it again.");
   }
   if (commandLine(command).includes(REDACTED)) {
     throw new DojoError(

@@ -1,3 +1,4 @@
+import { OWN_FIXTURES } from "../../config/paths.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Contest } from "../../core/contest.ts";
 import { DojoError } from "../../core/errors.ts";
@@ -25,6 +26,8 @@ export interface TrialRequest extends ArmsRequest, RunOptions {
   timeoutMs?: number;
   metric?: MetricSpec;
   sandbox?: boolean;
+  /** Fixtures, each as `name:key=value,...`. */
+  chaos?: readonly string[];
 }
 
 export function runTrial(request: TrialRequest): Promise<RankedResult> {
@@ -43,7 +46,8 @@ export function runTrial(request: TrialRequest): Promise<RankedResult> {
   });
 }
 
-export interface Framing extends Pick<TrialRequest, "command" | "repeat" | "timeoutMs" | "metric" | "sandbox"> {
+export interface Framing
+  extends Pick<TrialRequest, "command" | "repeat" | "timeoutMs" | "metric" | "sandbox" | "chaos"> {
   seed: number;
   rivals: number;
   /** Files that the runner has shown to be tests, whatever their names. */
@@ -69,6 +73,9 @@ export async function frame(checkout: Checkout, { baseline, candidate, diff }: A
     anatomy,
     testPaths: (path) => request.foundTests.includes(path) || byName(path),
   });
+  const forecast = request.chaos?.length
+    ? await (await import("../chaos/fixtures.ts")).forecastOf(checkout, baseline.tree, request.chaos)
+    : undefined;
   const question = {
     baseline,
     candidate,
@@ -76,12 +83,13 @@ export async function frame(checkout: Checkout, { baseline, candidate, diff }: A
     command,
     folder,
     seed: request.seed,
-    repeat: request.repeat ?? settings.repeat ?? 1,
+    repeat: request.repeat ?? Math.max(forecast?.repeat ?? 1, settings.repeat ?? 1),
     timeoutMs: request.timeoutMs ?? settings.timeout ?? DEFAULT_TIMEOUT_MS,
     rivals: request.rivals,
     metric: request.metric ?? null,
     sandbox: request.sandbox ?? false,
     contest: request.contest,
+    chaos: forecast?.chaos,
   };
   const bySetting = request.command === undefined && found.uncommitted.includes("command");
   const usual = bySetting
@@ -92,7 +100,11 @@ export async function frame(checkout: Checkout, { baseline, candidate, diff }: A
     question,
     diff,
     anatomy,
-    overruled: found.overruled.filter((name) => name !== "command" || request.command === undefined),
+    forecast,
+    overruled: [
+      ...found.overruled.filter((name) => name !== "command" || request.command === undefined),
+      ...(forecast?.overruled.map((name) => `${OWN_FIXTURES}/${name}.toml`) ?? []),
+    ],
     heldOut: heldOutChecks(settings.holdout ?? [], checkout.repository),
     displacesUsual: usual !== undefined && usual.command !== commandLine(command),
   };

@@ -1,6 +1,6 @@
-import { type Cell, sourceOf } from "../../core/cells.ts";
+import { type Cell, type Side, sourceOf } from "../../core/cells.ts";
 import { CELL_OF, cellKeys } from "../../core/contest.ts";
-import { HELD_OUT, type Observation } from "../../core/evidence.ts";
+import { fileOfTest, isAside, nameOfTest, type Observation, PROBES } from "../../core/evidence.ts";
 import { filesOf } from "../../git/reader.ts";
 import { addRun } from "../../store/runs.ts";
 import type { RunOrder } from "../../trial/conduct.ts";
@@ -30,6 +30,11 @@ export class Runner {
   /** The held-out checks that have run at least once. */
   readonly workingChecks = new Set<string>();
 
+  /** For each side, how often each fault has fired. */
+  readonly fired: Record<Side, number[]> = { old: [], new: [] };
+
+  readonly probesSaid = new Map<string, Partial<Record<Side, string>>>();
+
   constructor(private readonly parts: RunnerParts) {}
 
   async run(order: RunOrder): Promise<Observation> {
@@ -40,6 +45,15 @@ export class Runner {
     for (const { id } of trial.heldOut)
       if (/^(?:pass|fail)$/.test(observation.tests.get(id) ?? "")) this.workingChecks.add(id);
     if (main === undefined) return observation;
+    for (const [test, message] of main.messages) {
+      if (fileOfTest(test) === PROBES)
+        this.probesSaid.set(nameOfTest(test), {
+          ...this.probesSaid.get(nameOfTest(test)),
+          [sourceOf(cell)]: await redact(message.trim().slice(0, 200)),
+        });
+    }
+    const fired = this.fired[sourceOf(cell)];
+    for (const [at, times] of (main.fired ?? []).entries()) fired[at] = (fired[at] ?? 0) + times;
 
     const store = async ({ run }: Executed, at: Cell, passed: boolean): Promise<string> => {
       const log = await redact(run.output);
@@ -84,7 +98,7 @@ export class Runner {
     const nothingToRun =
       scope !== undefined &&
       (await this.#lacksAll(
-        [...scope].filter((file) => file !== HELD_OUT),
+        [...scope].filter((file) => !isAside(file)),
         tree,
       ));
     const observed = await observeTree(this.parts, { side, tree, pairSeed, timeoutMs }, scope, nothingToRun);

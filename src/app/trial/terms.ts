@@ -1,5 +1,5 @@
 import { cellKeys } from "../../core/contest.ts";
-import { fileOfTest, HELD_OUT, nameOfTest, WHOLE_COMMAND } from "../../core/evidence.ts";
+import { fileOfTest, isAside, nameOfTest, WHOLE_COMMAND } from "../../core/evidence.ts";
 import { escapeRegExp } from "../../core/words.ts";
 import type { ObjectReader } from "../../git/reader.ts";
 import { isFile } from "../../git/trees.ts";
@@ -28,6 +28,7 @@ export async function termsOf({ question, diff, settings, anatomy }: Case, reade
   return {
     ...question,
     cells: cellKeys(question),
+    underFaults: question.chaos && !question.chaos.calm,
     unsplitFiles,
     plainSource,
     runsDocTests: anatomy.lines.some((line) => /doctest|--doc\b/.test(line)),
@@ -44,7 +45,7 @@ export function knownFailing(patterns: readonly string[]): (test: string) => boo
   const matcher = new RegExp(`^(?:${alternatives.join("|")})$`);
   return (test) => {
     const [file, name] = [fileOfTest(test), nameOfTest(test)];
-    if (patterns.length === 0 || test === WHOLE_COMMAND || file === HELD_OUT) return false;
+    if (patterns.length === 0 || test === WHOLE_COMMAND || isAside(file)) return false;
     return [file, name, name.split(SEPARATOR).at(-1) ?? "", file + SEPARATOR + name].some((text) => matcher.test(text));
   };
 }

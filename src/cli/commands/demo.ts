@@ -2,19 +2,17 @@ import { buildSample, DEMO_LESSON, teachSample } from "../../app/demo.ts";
 import { runTrial } from "../../app/trial/run-trial.ts";
 import { lessonLabel } from "../../core/lesson.ts";
 import { EXIT_CODES } from "../../core/result.ts";
-import { painterFor } from "../../report/paint.ts";
 import { renderProvenance } from "../../report/provenance.ts";
 import { renderTrial } from "../../report/trial.ts";
 import { commandLine, quote } from "../../shell/quote.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
 import { attended } from "../running.ts";
+import { narratorFor } from "../story.ts";
 
 export async function run(flags: Flags): Promise<number> {
-  const paint = painterFor(process.stdout);
-  const tell = (...blocks: string[]): unknown =>
-    flags.format() === "text" && process.stdout.write(`${blocks.join("\n\n")}\n`);
-  const typed = (line: string): string => paint("bold", `$ ${line}`);
+  if (flags.choice("topic", ["chaos"])) return (await import("./demo-chaos.ts")).run(flags);
+  const { paint, tell, typed } = narratorFor(flags);
   const cwd = await buildSample(["split-bill/before", "tenant-locks"], "split-bill/after");
 
   tell(

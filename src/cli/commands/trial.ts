@@ -1,19 +1,9 @@
 import { runTrial } from "../../app/trial/run-trial.ts";
-import { MOST_REPEATS } from "../../config/settings.ts";
 import type { Flags } from "../flags.ts";
-import { reportTrial } from "../running.ts";
+import { reportTrial, trialRequestOf } from "../running.ts";
 
 export function run(flags: Flags): Promise<number> {
-  const request = {
-    baseline: flags.text("baseline"),
-    candidates: flags.all("candidate"),
-    metric: flags.metric(),
-    command: flags.command(),
-    seed: flags.integer("seed", 0, Number.MAX_SAFE_INTEGER),
-    repeat: flags.integer("repeat", 1, MOST_REPEATS),
-    sandbox: flags.isOn("sandbox"),
-    timeoutMs: flags.durationMs("timeout"),
-  };
+  const request = trialRequestOf(flags);
   const insight = flags.text("lesson");
   if (insight === undefined) {
     flags.refuse(["scope", "attach-diff"], "without --lesson");

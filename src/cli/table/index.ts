@@ -1,9 +1,11 @@
+import { CHAOS_COMMANDS } from "./chaos.ts";
 import { LESSON_COMMANDS } from "./lessons.ts";
 import { type CommandGroup, type CommandSpec, type Commands, flag, json, value } from "./spec.ts";
 import { TRIAL_COMMANDS } from "./trials.ts";
 
 export const COMMANDS: Commands = {
   ...TRIAL_COMMANDS,
+  ...CHAOS_COMMANDS,
   ...LESSON_COMMANDS,
   gc: {
     describe: "Remove this repository's idle realities",
@@ -28,6 +30,7 @@ export const COMMANDS: Commands = {
   },
   demo: {
     describe: "Run a real trial on a sample repository",
+    argument: { name: "topic", describe: "chaos, for a bug that passes every unit test", offers: ["chaos"] },
     options: { json },
     load: () => import("../commands/demo.ts"),
   },

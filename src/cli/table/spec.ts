@@ -1,7 +1,7 @@
 import type { Flags } from "../flags.ts";
 
 /** What the shell offers as a value. */
-export type Offers = readonly string[] | "refs" | "trials" | "lessons";
+export type Offers = readonly string[] | "refs" | "trials" | "lessons" | "fixtures";
 
 export interface OptionSpec {
   type: "string" | "boolean";
@@ -36,3 +36,16 @@ export const timeout = value("The longest that one run may take [default: 10m]")
 export const budget = value("Start no more pairs after this long, such as 5m");
 export const scope = value("A file, folder or glob where the lesson applies; repeat it for more");
 export const attachDiff = flag("Share the proven diff when the lesson is synced");
+export const sandbox = flag("Let the command write only in its reality, with no secrets and no network");
+export const seed = value("Seeds the order of runs, the faults and DOJO_SEED");
+export const chaos = value(
+  "A fixture of faults, such as flaky-tool:name=curl; repeat it to combine several",
+  "fixtures",
+);
+export const arms = {
+  baseline: value("The commit to compare with [default: HEAD; on a clean tree, where its work began]", "refs"),
+  candidate: value(
+    "A commit, a patch file, or - for standard input; repeat it to rank several [default: the working tree]",
+    "refs",
+  ),
+};

@@ -1,10 +1,23 @@
 import { VERDICTS } from "../../core/result.ts";
 import { FORMATS } from "../flags.ts";
-import { attachDiff, budget, type Commands, flag, isolation, json, scope, timeout, value } from "./spec.ts";
+import {
+  arms,
+  attachDiff,
+  budget,
+  type Commands,
+  chaos,
+  flag,
+  isolation,
+  json,
+  sandbox,
+  scope,
+  seed,
+  timeout,
+  value,
+} from "./spec.ts";
 
 const format = value("text, json or markdown", FORMATS);
 const id = { name: "id", describe: "A trial's id, or its start [default: the latest]", offers: "trials" } as const;
-const sandbox = flag("Let the command write only in its reality, with no secrets and no network");
 const running = {
   budget,
   isolation,
@@ -20,14 +33,11 @@ export const TRIAL_COMMANDS: Commands = {
     describe: "Find out whether a change helped",
     takesCommand: true,
     options: {
-      baseline: value("The commit to compare with [default: HEAD; on a clean tree, where its work began]", "refs"),
-      candidate: value(
-        "A commit, a patch file, or - for standard input; repeat it to rank several [default: the working tree]",
-        "refs",
-      ),
+      ...arms,
+      chaos,
       repeat: value("How many pairs look for a difference [default: 1]"),
       timeout,
-      seed: value("Seeds the order of runs and DOJO_SEED"),
+      seed,
       metric: value("Also compare `time`, or a number that the command prints as NAME=1.5", ["time"]),
       "min-effect": value(
         "The least change in the metric that counts, such as 2 or 10% [default: 5% of time, else any]",

@@ -19,7 +19,9 @@ const VERIFY_TIMEOUT_MS = 30_000;
 
 /** Root can read these, and they lie in folders that programs need. */
 const SYSTEM_SECRETS = [
-  ...["shadow", "shadow-", "gshadow", "gshadow-", "ssh", "ssl/private", "environment"].map((name) => `/etc/${name}`),
+  ...["shadow", "shadow-", "gshadow", "gshadow-", "ssh", "ssl/private", "environment", "npmrc", "pip.conf"].map(
+    (name) => `/etc/${name}`,
+  ),
   "/Library/Keychains",
 ];
 /** Nothing that they lead to is within reach. */
@@ -51,10 +53,18 @@ export class Sandbox {
       if (isCredential || isSecret(name, value) || LEADS_OUT.test(name)) dropped.add(name);
     }
     const cargoHome = process.env.CARGO_HOME ?? join(homedir(), ".cargo");
-    const secrets = [homedir(), userConfigFolder(), join(cargoHome, "credentials.toml"), ...SYSTEM_SECRETS];
+    const toolchains = toolchainFolders(binFolders);
+    const npmSettings = toolchains.filter((folder) => folder.endsWith("/bin")).map((bin) => join(bin, "../etc/npmrc"));
+    const secrets = [
+      ...npmSettings,
+      homedir(),
+      userConfigFolder(),
+      join(cargoHome, "credentials.toml"),
+      ...SYSTEM_SECRETS,
+    ];
     return new Sandbox(
       program,
-      [...toolchainFolders(binFolders), ...withTargets(readable.map(expandHome))],
+      [...toolchains, ...withTargets(readable.map(expandHome))],
       withTargets([...secrets, ...hidden]).filter((path) => path !== "/"),
       dropped,
     );

@@ -7,14 +7,17 @@ import { exitCodeOf, proving } from "../../proving.ts";
 export async function run(flags: Flags): Promise<number> {
   const trial = flags.text("from");
   if (trial === undefined) flags.refuse(["trigger", "attach-diff"], "without --from");
-  else flags.refuse(["avoid", "prefer", "check", "given", "skill", "step", "reset"], "with --from");
+  else flags.refuse(["avoid", "prefer", "check", "given", "skill", "step", "reset", "chaos"], "with --from");
   const common = { insight: flags.text("insight") ?? "", scope: flags.all("scope"), watch: flags.all("watch") };
   const [avoid, prefer, check, given, skill] = ["avoid", "prefer", "check", "given", "skill"].map((name) =>
     flags.text(name),
   );
   const attempt = await proving(flags, (options) =>
     trial === undefined
-      ? addLesson({ ...common, avoid, prefer, check, given, skill, steps: flags.all("step") }, options)
+      ? addLesson(
+          { ...common, avoid, prefer, check, given, skill, steps: flags.all("step"), chaos: flags.all("chaos") },
+          options,
+        )
       : addLessonFromTrial(
           { ...common, trial, trigger: flags.text("trigger"), attachDiff: flags.isOn("attach-diff") },
           options,

@@ -1,0 +1,71 @@
+import { findBreak } from "../../chaos/search.ts";
+import type { Side } from "../../core/cells.ts";
+import { type ArmSweep, describeAmount, type Sweep } from "../../core/chaos.ts";
+import { CHECK_AGAINST } from "../../core/contest.ts";
+import { DojoError } from "../../core/errors.ts";
+import type { Observation } from "../../core/evidence.ts";
+import { lastLines } from "../../core/words.ts";
+import type { Redact } from "../../process/redact.ts";
+import { excerptOf } from "../../report/excerpt.ts";
+import { deriveSeed } from "../../stats/seeds.ts";
+import { failuresIn } from "../../trial/states.ts";
+import type { Case, RunOptions } from "../trial/case.ts";
+import { Executor } from "../trial/executor.ts";
+import type { Laboratory } from "../trial/laboratory.ts";
+import { type Observed, observeTree } from "../trial/observe.ts";
+import { knownFailing } from "../trial/terms.ts";
+import type { Forecast } from "./fixtures.ts";
+
+export interface SweepBench {
+  trial: Case;
+  laboratory: Laboratory;
+  root: string;
+  redact: Redact;
+}
+
+/** Finds each arm's breaking point. Both run the candidate's tests, and their nth runs at a value share a seed. */
+export async function sweepArms(
+  bench: SweepBench,
+  ranged: NonNullable<Forecast["ranged"]>,
+  options: RunOptions,
+): Promise<Sweep> {
+  const { trial, laboratory, root, redact } = bench;
+  const { cells, seed, timeoutMs } = trial.question;
+  const { range } = ranged;
+  const isKnown = knownFailing(trial.settings.known_failing ?? []);
+  const failures = (run: Observation): string[] =>
+    failuresIn(run).filter((test) => !isKnown(test) && test !== CHECK_AGAINST.nothing);
+  const observe = (side: Side, chaos: Case["question"]["chaos"], pairSeed: number): Promise<Observed> => {
+    const each = { ...trial, heldOut: [], question: { ...trial.question, chaos } };
+    const executor = new Executor(each, laboratory, root, redact);
+    return observeTree(
+      { trial: each, laboratory, executor, redact },
+      { side, tree: cells[`${side}/new`], pairSeed, timeoutMs },
+    );
+  };
+
+  const sweepOne = async (side: Side, arm: string): Promise<ArmSweep> => {
+    options.onProgress?.({ activity: `sweeping the ${arm}: no faults` });
+    const calm = await observe(side, { ...ranged.at(range.from), calm: true }, seed);
+    if (side === "new" && failures(calm.observation).length > 0) {
+      const tail = lastLines(excerptOf(await redact(calm.main?.run.output ?? "")), 6);
+      const message = `The candidate fails with no fault at all, so it has no breaking point${tail ? `:\n${tail}` : "."}`;
+      throw new DojoError("chaos", message, "Run a trial without the range, to see why.");
+    }
+    const tries = new Map<number, number>();
+    return findBreak(range, async (value) => {
+      tries.set(value, (tries.get(value) ?? 0) + 1);
+      options.onProgress?.({
+        activity: `sweeping the ${arm}: ${range.parameter} ${describeAmount(value, range.unit)}`,
+      });
+      const { observation, main } = await observe(
+        side,
+        ranged.at(value),
+        deriveSeed(seed, `sweep ${tries.get(value)}`),
+      );
+      return { passed: failures(observation).length === 0, reached: main?.fired?.every(Boolean) ?? false };
+    });
+  };
+  const candidate = await sweepOne("new", "candidate");
+  return { ...range, baseline: await sweepOne("old", "baseline"), candidate };
+}

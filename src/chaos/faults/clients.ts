@@ -1,0 +1,123 @@
+import { request } from "node:http";
+import * as z from "zod/mini";
+import { eventually, fetchPath, serviceAddress } from "../storm/network.ts";
+import { type RunningService, runLine } from "../storm/services.ts";
+import type { Storm } from "../storm/storm.ts";
+import type { Trigger } from "../storm/trigger.ts";
+import { line, MOST_CONNECTIONS, MOST_FAULTS, share, text, time, urlPath, usually, whole } from "../values.ts";
+import { faultKind } from "./kind.ts";
+
+const schema = z.strictObject({
+  service: text(),
+  path: usually(urlPath, "/"),
+  method: usually(z.enum(["GET", "POST", "PUT", "PATCH", "DELETE"]), "GET"),
+  body: z.optional(text()),
+  requests: usually(whole(0, MOST_FAULTS), 40),
+  concurrency: usually(whole(1, MOST_CONNECTIONS), 4),
+  abort: usually(share, 0),
+  abort_within: usually(time, 50),
+  patience: usually(time, 2000),
+  probe: z.optional(urlPath),
+  expect: z.optional(text()),
+  check: z.optional(line),
+});
+type Clients = z.output<typeof schema>;
+
+/** Load on a service that the trial started, then a probe of how it stands. */
+export const clients = faultKind({
+  schema,
+  describe: ({ service, path, method, requests, concurrency, abort }) =>
+    `${requests} requests to ${method} ${path} of ${service}, ${concurrency} at a time${abort > 0 ? `, ${Math.round(abort * 100)}% aborted` : ""}`,
+  inject(fault, storm, trigger) {
+    storm.beforeCommand.push(async () => {
+      const { port } = storm.services.get(fault.service) as RunningService;
+      const complaints: string[] = [];
+      let sent = 0;
+      const client = async (): Promise<void> => {
+        // A service that has stopped answering would cost the whole patience again and again.
+        while (sent < fault.requests && complaints.length < fault.concurrency) {
+          const complaint = await send(fault, port, ++sent, storm, trigger);
+          if (complaint) complaints.push(complaint);
+        }
+      };
+      await Promise.all(Array.from({ length: fault.concurrency }, client));
+      if (fault.abort === 1) return;
+      const message = complaints.length > 0 ? `${fault.method} ${fault.path}: ${complaints[0]}` : `${sent} requests`;
+      storm.probed({
+        name: `${fault.service} answers ${fault.path} under load`,
+        passed: complaints.length === 0,
+        message,
+      });
+    });
+  },
+  probe({ service, path, probe = path, expect = "", check, patience, method }, storm) {
+    storm.beforeCommand.push(async () => {
+      await storm.restarting;
+      const { port } = storm.services.get(service) as RunningService;
+      let message = "";
+      const isSound = async (): Promise<boolean> => {
+        if (check !== undefined) {
+          const { passed, output } = await runLine(
+            check,
+            { cwd: storm.order.root, env: { ...storm.calmEnv, PORT: `${port}` } },
+            5 * patience,
+          );
+          message = output;
+          return passed;
+        }
+        const { status, body } = await fetchPath(port, probe, patience);
+        message = `GET ${probe}: ${status || ""} ${body}`;
+        // A path that takes only another method is alive if it says so.
+        return status > 0 && status < (method === "GET" || probe !== path ? 400 : 500) && body.includes(expect);
+      };
+      const passed = await eventually(isSound, patience);
+      storm.probed({ name: `${service} is sound after load on ${path}`, passed, message });
+    });
+  },
+});
+
+/** Resolves with what went wrong, for a request that was not to be aborted. */
+function send(
+  fault: Clients,
+  port: number,
+  number: number,
+  storm: Storm,
+  trigger: Trigger,
+): Promise<string | undefined> {
+  const { path, method, body, abort, abort_within, patience } = fault;
+  const aborts = trigger.chance(`abort ${number}`) < abort;
+  const headers =
+    body === undefined ? {} : { "content-type": /^\s*[[{]/.test(body) ? "application/json" : "text/plain" };
+  return new Promise((resolve) => {
+    const outgoing = request({ ...serviceAddress(port), path, method, headers, agent: false, timeout: patience });
+    let isOver = false;
+    const finish = (complaint?: string): void => {
+      isOver = true;
+      outgoing.destroy();
+      resolve(aborts ? undefined : complaint);
+    };
+    const hangUp = (): void => {
+      if (!isOver) trigger.fire();
+      finish();
+    };
+    outgoing
+      .on("error", (error) => finish(error.message || "no connection"))
+      .on("timeout", () => finish("no answer in time"));
+    outgoing.end(body, () => {
+      if (abort === 0) trigger.fire();
+      // The clients leave in turn: as soon as they have asked, a while later, and on the first bytes of the answer.
+      const waitMs = [abort_within * trigger.chance(`wait ${number}`), patience / 4, 0][number % 3];
+      if (aborts) waitMs === 0 ? hangUp() : setTimeout(hangUp, waitMs);
+    });
+    outgoing.on("response", (answer) => {
+      const { statusCode = 0 } = answer;
+      answer
+        .on("error", () => finish("the answer was cut short"))
+        .on("end", () => finish(statusCode >= 500 ? `status ${statusCode}` : undefined));
+      answer.on("data", (chunk) => {
+        storm.carry(chunk.length);
+        if (aborts) setImmediate(hangUp);
+      });
+    });
+  });
+}

@@ -1,0 +1,48 @@
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { suggest } from "../../core/nearest.ts";
+import { text, variable as variableName } from "../values.ts";
+import { cannotInject, faultKind } from "./kind.ts";
+
+/** Sets a variable, or with no value unsets it. It fires if that is a change. */
+export const variable = faultKind({
+  schema: z.strictObject({ name: variableName, value: z.optional(text("text in quotes", /^/)) }),
+  describe: ({ name, value }) => `${name} is ${value === undefined ? "unset" : "changed"}`,
+  inject: ({ name, value }, storm, trigger) =>
+    storm.onceSet(name, () => {
+      if (storm.env[name] !== value) trigger.fire();
+      storm.env[name] = value;
+    }),
+});
+
+export const timeZone = faultKind({
+  schema: z.strictObject({ zone: text("a zone such as Asia/Kolkata", /^\w[\w/+-]*$/) }),
+  describe: ({ zone }) => `the time zone is ${zone}`,
+  inject({ zone }, storm, trigger) {
+    // An unknown zone silently means UTC.
+    if (!existsSync(join(storm.env.TZDIR ?? "/usr/share/zoneinfo", zone))) {
+      const known = Intl.supportedValuesOf("timeZone");
+      throw cannotInject(
+        `this system has no time zone ${zone}`,
+        known.includes(zone) ? "Install tzdata." : suggest(zone, known),
+      );
+    }
+    if (storm.env.TZ !== zone) trigger.fire();
+    storm.env.TZ = zone;
+  },
+});
+
+export const locale = faultKind({
+  schema: z.strictObject({ name: text("a locale such as tr_TR.UTF-8", /^[\w.@-]+$/) }),
+  describe: ({ name }) => `the locale is ${name}`,
+  inject({ name }, storm, trigger) {
+    const spelling = (each: string): string => each.toLowerCase().replace("-", "");
+    const installed = (spawnSync("locale", ["-a"], { encoding: "utf8" }).stdout ?? "C").trim().split("\n");
+    if (!installed.map(spelling).includes(spelling(name)))
+      throw cannotInject(`the locale ${name} is not installed`, suggest(name, installed));
+    if ((storm.env.LC_ALL || storm.env.LANG || "C") !== name) trigger.fire();
+    Object.assign(storm.env, { LC_ALL: name, LANG: name, LANGUAGE: undefined });
+  },
+});

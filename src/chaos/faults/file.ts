@@ -1,0 +1,58 @@
+import { spawnSync } from "node:child_process";
+import { chmodSync, lstatSync, realpathSync, statSync, truncateSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import * as z from "zod/mini";
+import { ifPresent, remove } from "../../core/files.ts";
+import { isWithin } from "../../core/paths.ts";
+import type { Storm } from "../storm/storm.ts";
+import { size, text } from "../values.ts";
+import { cannotInject, faultKind } from "./kind.ts";
+
+const INSIDE = /^(?![/~])(?!(?:.*\/)?\.\.(?:\/|$))(?!\.?\/*$).+$/;
+const OBEY_MODES = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"];
+
+/** Spoils one file or folder of the reality. It fires if there is one. */
+export const file = faultKind({
+  schema: z.strictObject({
+    path: text("a path inside the repository, from its root", INSIDE),
+    action: z.enum(["missing", "read-only", "truncate"]),
+    bytes: z.optional(size()),
+  }),
+  describe: ({ path, action }) => `${path} is ${action === "truncate" ? "cut short" : action}`,
+  inject({ path, action, bytes }, storm, trigger) {
+    const root = realpathSync(storm.order.root);
+    const named = join(root, path);
+    // Only a link itself can go missing. Anything else would happen to what it leads to.
+    const real = ifPresent(() =>
+      action === "missing" ? join(realpathSync(dirname(named)), basename(named)) : realpathSync(named),
+    );
+    if (real === undefined || !lstatSync(real, { throwIfNoEntry: false })) return;
+    if (!isWithin(real, root))
+      throw cannotInject(`${path} leads out of the reality through a link`, "Name a file of the repository.");
+    if (action === "missing") remove(real);
+    else if (action === "read-only") makeReadOnly(real, storm);
+    else if (!cutShort(real, bytes)) return;
+    trigger.fire();
+  },
+});
+
+function cutShort(path: string, bytes: number | undefined): boolean {
+  const stats = statSync(path);
+  const length = bytes ?? Math.floor(stats.size / 2);
+  if (!stats.isFile() || length >= stats.size) return false;
+  truncateSync(path, length);
+  return true;
+}
+
+/** Root ignores modes, unless it gives up that right. */
+function makeReadOnly(path: string, storm: Storm): void {
+  chmodSync(path, statSync(path).mode & ~0o222);
+  const holds = (wrapper: string[]): boolean => {
+    const [program = "", ...args] = [...wrapper, "/bin/sh", "-c", '! [ -w "$1" ]', "dojo", path];
+    return spawnSync(program, args).status === 0;
+  };
+  if (holds([])) return;
+  if (!holds(OBEY_MODES))
+    throw cannotInject("root can write a read-only file", "Run the trial as another user, or install setpriv.");
+  storm.wrappers.push(OBEY_MODES);
+}

@@ -1,0 +1,133 @@
+import {
+  createServer,
+  type IncomingMessage,
+  request as plainRequest,
+  type ServerResponse,
+  STATUS_CODES,
+} from "node:http";
+import { request as secureRequest } from "node:https";
+import type { Duplex } from "node:stream";
+import * as z from "zod/mini";
+import { listen } from "../storm/network.ts";
+import type { Storm } from "../storm/storm.ts";
+import { type Upstream, upstreamOf, withinLimit } from "../storm/upstream.ts";
+import { describeSelection, selection, size, time, urlPath, usually, variable, whole } from "../values.ts";
+import { cannotInject, faultKind } from "./kind.ts";
+
+const CREDENTIAL_HEADERS = ["authorization", "x-api-key", "cookie"];
+
+const schema = z.strictObject({
+  env: variable,
+  action: z.enum(["status", "truncate", "expire"]),
+  path: usually(urlPath, "/"),
+  status: usually(whole(400, 599), 503),
+  retry_after: z.optional(time),
+  bytes: z.optional(size()),
+  ...selection,
+});
+
+/** A loopback proxy that reads HTTP, put in place by rewriting a variable. */
+export const http = faultKind({
+  schema,
+  describe({ env, action, path, status, ...which }) {
+    const requests = `requests${path === "/" ? "" : ` for ${path}`}`;
+    if (action === "expire") return `${env} answers 401 to a credential after ${which.after ?? 0} ${requests}`;
+    return `${env} ${action === "status" ? `answers ${status} to` : "cuts short"} ${describeSelection(which, requests)}`;
+  },
+  inject: ({ env, action, path, status, retry_after, bytes, after = 0 }, storm, trigger) =>
+    storm.onceSet(env, async () => {
+      const upstream = upstreamOf(env, storm);
+      if (!/^(?:https?)?$/.test(upstream.scheme))
+        throw cannotInject(`${env} is no HTTP address`, "Use a tcp fault for it.");
+      const uses = new Map<string, number>();
+      // A program that gets a new credential goes on, as it would with the real service.
+      const hasExpired = ({ headers }: IncomingMessage): boolean => {
+        const credential = CREDENTIAL_HEADERS.map((name) => headers[name]).join();
+        uses.set(credential, (uses.get(credential) ?? 0) + 1);
+        return (uses.get(credential) ?? 0) > after && trigger.fired < trigger.most;
+      };
+      const server = createServer({ noDelay: true, requestTimeout: 0 }, (request, response) => {
+        const isTaken =
+          request.url?.startsWith(path) && (action === "expire" ? hasExpired(request) : trigger.takesNext());
+        if (!isTaken) return forward(request, response, upstream, storm);
+        if (action === "truncate")
+          return forward(request, response, upstream, storm, { bytes, onCut: () => trigger.fire() });
+        trigger.fire();
+        const code = action === "expire" ? 401 : status;
+        const advice = retry_after === undefined ? {} : { "retry-after": `${Math.ceil(retry_after / 1000)}` };
+        request.resume();
+        response
+          .writeHead(code, { "content-type": "application/json", ...advice })
+          .end(JSON.stringify({ error: STATUS_CODES[code] }));
+      });
+      server.on("upgrade", (request, client, head) => tunnel(request, client, head, upstream));
+      upstream.redirect(await listen(withinLimit(server, storm)), upstream.scheme && "http");
+    }),
+});
+
+interface Cut {
+  /** Left out, half of the body. */
+  bytes: number | undefined;
+  onCut(): void;
+}
+
+function requestTo({ host, port, scheme }: Upstream, { method, url, headers }: IncomingMessage) {
+  const authority = `${host.includes(":") ? `[${host}]` : host}:${port}`;
+  return (scheme === "https" ? secureRequest : plainRequest)({
+    host,
+    port,
+    method,
+    path: url,
+    headers: { ...headers, host: authority },
+  });
+}
+
+function forward(
+  request: IncomingMessage,
+  response: ServerResponse,
+  upstream: Upstream,
+  storm: Storm,
+  cut?: Cut,
+): void {
+  const outgoing = requestTo(upstream, request).on("error", () => response.destroy());
+  response.on("close", () => response.writableFinished || outgoing.destroy());
+  request.on("data", (chunk) => storm.carry(chunk.length)).pipe(outgoing);
+  outgoing.on("response", (answer) => {
+    response.writeHead(answer.statusCode ?? 502, answer.statusMessage, answer.rawHeaders);
+    answer.on("data", (chunk) => storm.carry(chunk.length)).on("error", () => response.destroy());
+    if (cut) truncate(answer, response, cut);
+    else answer.pipe(response);
+  });
+}
+
+function truncate(answer: IncomingMessage, response: ServerResponse, { bytes, onCut }: Cut): void {
+  let left = bytes;
+  const pass = (chunk: Buffer): void => {
+    left ??= Math.floor(Number(answer.headers["content-length"] ?? chunk.length) / 2);
+    if (chunk.length <= left) {
+      left -= chunk.length;
+      response.write(chunk);
+      return;
+    }
+    onCut();
+    answer.off("data", pass).off("end", end);
+    response.flushHeaders();
+    response.write(chunk.subarray(0, left), () => response.socket?.end());
+  };
+  const end = (): unknown => response.end();
+  answer.on("data", pass).on("end", end);
+}
+
+/** A WebSocket passes untouched. */
+function tunnel(request: IncomingMessage, client: Duplex, head: Buffer, upstream: Upstream): void {
+  const close = (): unknown => client.destroy();
+  client.on("error", close);
+  const outgoing = requestTo(upstream, request).on("error", close).on("response", close);
+  outgoing.end().on("upgrade", ({ rawHeaders }, server, early) => {
+    const lines = rawHeaders.map((part, at) => (at % 2 === 0 ? `${part}: ` : `${part}\r\n`));
+    client.write(`HTTP/1.1 101 Switching Protocols\r\n${lines.join("")}\r\n`);
+    client.write(early);
+    server.on("error", close).write(head);
+    server.pipe(client).pipe(server);
+  });
+}

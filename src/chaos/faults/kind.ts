@@ -1,0 +1,21 @@
+import type * as z from "zod/mini";
+import { DojoError } from "../../core/errors.ts";
+import type { Storm } from "../storm/storm.ts";
+import type { Trigger } from "../storm/trigger.ts";
+
+export interface FaultKind<Schema extends z.ZodMiniObject = z.ZodMiniObject> {
+  schema: Schema;
+  describe(fault: z.output<Schema>): string;
+  /** Called in the storm, before anything starts. */
+  inject(fault: z.output<Schema>, storm: Storm, trigger: Trigger): void | Promise<void>;
+  /** What it checks, which the control checks too. */
+  probe?(fault: z.output<Schema>, storm: Storm): void;
+}
+
+export function faultKind<Schema extends z.ZodMiniObject>(kind: FaultKind<Schema>): FaultKind {
+  return kind as FaultKind;
+}
+
+export function cannotInject(cause: string, hint: string): DojoError {
+  return new DojoError("chaos", `This fault cannot be injected here: ${cause}.`, hint);
+}

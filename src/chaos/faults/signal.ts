@@ -1,0 +1,50 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import * as z from "zod/mini";
+import { formatDuration } from "../../core/duration.ts";
+import { text, time, usually } from "../values.ts";
+import { faultKind } from "./kind.ts";
+
+const schema = z.strictObject({
+  /** Left out, the command itself. */
+  service: z.optional(text()),
+  signal: usually(z.enum(["TERM", "KILL", "INT", "HUP", "QUIT"]), "KILL"),
+  at: usually(time, 0),
+  on: z.optional(text()),
+  grace: usually(time, 5000),
+  down: usually(time, 0),
+});
+
+/** Ends the command or a service, and starts it again. */
+export const signal = faultKind({
+  schema,
+  describe({ service = "the command", signal, at, on }) {
+    const moment = on === undefined ? `at ${formatDuration(at)}` : `when it prints "${on}"`;
+    return `${service} gets SIG${signal} ${moment}, and restarts`;
+  },
+  inject({ service, signal, at, on, grace, down }, storm, trigger) {
+    storm.meanwhile.push(async () => {
+      const running = storm.services.get(service ?? "");
+      const program = running?.program ?? storm.command;
+      if (!program.isRunning) await once(program, "start");
+      if (on === undefined) await sleep(at);
+      else while (!program.hasPrinted(on)) await once(program, "output");
+      if (!program.isRunning) return;
+      trigger.fire();
+      const ended = program.end(`SIG${signal}`, grace);
+      storm.say(`sent SIG${signal} to ${service ?? "the command"}`);
+      const restart = async (): Promise<void> => {
+        await ended;
+        await sleep(down);
+        if (running === undefined) return program.start();
+        const passed = await running.start();
+        storm.probed({
+          name: `${service} restarts after SIG${signal}`,
+          passed,
+          message: passed ? "it is ready" : "it did not become ready",
+        });
+      };
+      storm.restarting = Promise.all([storm.restarting, restart()]).then(() => undefined);
+    });
+  },
+});

@@ -1,0 +1,87 @@
+import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
+import * as z from "zod/mini";
+import { formatDuration } from "../../core/duration.ts";
+import { listFolder } from "../../core/files.ts";
+import { which } from "../../process/which.ts";
+import { quote } from "../../shell/quote.ts";
+import type { Storm } from "../storm/storm.ts";
+import type { Trigger } from "../storm/trigger.ts";
+import { describeSelection, LONGEST_MS, selection, text, time, usually, whole } from "../values.ts";
+import { faultKind } from "./kind.ts";
+
+const schema = z.strictObject({
+  name: text("a program's name, with no folder", /^(?!\.+$)[\w.+@-]+$/),
+  action: z.enum(["fail", "slow", "hang", "missing"]),
+  exit: usually(whole(1, 255), 1),
+  delay: usually(time, 1000),
+  ...selection,
+});
+
+/** A stand-in at the front of PATH. */
+export const tool = faultKind({
+  schema,
+  describe({ name, action, exit, delay, ...which }) {
+    const effect = { fail: `exits ${exit}`, slow: `waits ${formatDuration(delay)}`, hang: "hangs", missing: "" }[
+      action
+    ];
+    return action === "missing" ? `${name} is missing` : `${name} ${effect} on ${describeSelection(which, "calls")}`;
+  },
+  inject(fault, storm, trigger) {
+    const folder = mkdtempSync(join(storm.order.scratch, "tool-"));
+    if (fault.action === "missing") hide(fault.name, folder, storm, trigger);
+    else standIn(fault, folder, storm, trigger);
+  },
+});
+
+function standIn(
+  { name, action, exit, delay, probability, first, after = 0 }: z.output<typeof schema>,
+  folder: string,
+  storm: Storm,
+  trigger: Trigger,
+): void {
+  const [bin, calls] = [join(folder, "bin"), join(folder, "calls")];
+  for (const each of [bin, calls]) mkdirSync(each);
+  const drawn =
+    probability === undefined
+      ? undefined
+      : Array.from({ length: trigger.most }, (_, n) => after + n + 1).filter((n) => trigger.takes(n));
+  const isTaken = drawn
+    ? `case " ${drawn.join(" ")} " in *" $n "*) ;; *) false ;; esac`
+    : `[ $n -gt ${after} ] && [ $n -le ${after + (first ?? trigger.most)} ]`;
+  const sleep = (ms: number): string => `${quote(which("sleep", "/") ?? "sleep")} ${ms / 1000}`;
+  const effect =
+    action === "fail"
+      ? `echo "${name}: failed by a fault of dojo's (call $n)" >&2; exit ${exit}`
+      : sleep(action === "slow" ? delay : LONGEST_MS);
+  const script = `#!/bin/sh
+calls=${quote(calls)} n=1
+# Creating a file is atomic, so calls that overlap get different numbers.
+until [ ! -d "$calls" ] || { [ ! -e "$calls/$n" ] && (set -C; : >"$calls/$n") 2>/dev/null; }; do n=$((n + 1)); done
+if ${isTaken}; then : >"$calls/fired-$n"; ${effect}; fi
+# The real one is the next on the caller's PATH.
+rest=\${PATH#*${quote(bin + delimiter)}}
+real=$(IFS=:; set -f; for folder in $rest; do [ -f "$folder/${name}" ] && [ -x "$folder/${name}" ] && echo "$folder/${name}" && break; done)
+[ -n "$real" ] || { echo "${name}: not found" >&2; exit 127; }
+exec "$real" "$@"
+`;
+  writeFileSync(join(bin, name), script, { mode: 0o755 });
+  storm.env.PATH = [bin, storm.env.PATH].join(delimiter);
+  storm.atEnd.push(() => {
+    trigger.fired = listFolder(calls).filter((entry) => entry.startsWith("fired-")).length;
+  });
+}
+
+/** A stand-in would satisfy `command -v`, so each folder that holds the program gives way to links to all else in it. */
+function hide(name: string, folder: string, storm: Storm, trigger: Trigger): void {
+  const without = (bin: string, at: number): string => {
+    const entries = listFolder(bin || ".");
+    if (!entries.includes(name)) return bin;
+    const copy = join(folder, `${at}`);
+    mkdirSync(copy);
+    for (const entry of entries) if (entry !== name) symlinkSync(resolve(bin, entry), join(copy, entry));
+    trigger.fired = 1;
+    return copy;
+  };
+  storm.env.PATH = (storm.env.PATH ?? "").split(delimiter).map(without).join(delimiter);
+}

@@ -1,0 +1,71 @@
+import type { Range } from "../core/chaos.ts";
+import { parseDurationMs } from "../core/duration.ts";
+import { DojoError } from "../core/errors.ts";
+import { parseBytes } from "./values.ts";
+
+const VALUES_IN_A_SWEEP = 1000;
+
+/** A fixture as it is asked for: `name:key=value,key=value`. */
+export interface Spec {
+  name: string;
+  values: Record<string, string>;
+}
+
+export function parseSpec(typed: string): Spec {
+  const [, name = "", rest] = /^([^:]*)(?::(.*))?$/s.exec(typed.trim()) ?? [];
+  // A value may hold a comma.
+  const pairs = (rest ? rest.split(/,\s*(?=[\w-]+=)/) : []).map(
+    (pair) => /^\s*([\w-]+)=(.*)$/s.exec(pair)?.slice(1) ?? [],
+  );
+  const keys = pairs.map(([key]) => key);
+  if (!/^\w[\w.-]*$/.test(name) || keys.some((key, at) => key === undefined || keys.indexOf(key) !== at)) {
+    const hint =
+      "Write its name, then each parameter once: flaky-tool:name=curl,first=2. `dojo chaos list` lists the names.";
+    throw new DojoError("bad_fixture", `"${typed}" does not name a fixture.`, hint);
+  }
+  return { name: name.replace(/\.toml$/, ""), values: Object.fromEntries(pairs) };
+}
+
+export function formatSpec({ name, values }: Spec): string {
+  const pairs = Object.entries(values).map(([key, value]) => `${key}=${value}`);
+  return pairs.length === 0 ? name : `${name}:${pairs.join(",")}`;
+}
+
+export interface RangedSpecs {
+  range: Range;
+  at(value: number): Spec[];
+}
+
+/** The one parameter that is given as FROM..TO or FROM..TO/STEP, if there is one. */
+export function rangeIn(specs: readonly Spec[]): RangedSpecs | undefined {
+  const found = specs.flatMap((spec) =>
+    Object.entries(spec.values).flatMap(([parameter, value]) => {
+      const ends = /^(\d[\w.]*?)\.\.(\d[\w.]*)(?:\/(\d[\w.]*))?$/.exec(value);
+      return ends ? [{ spec, range: rangeOf(parameter, value, ends.slice(1).filter(Boolean)) }] : [];
+    }),
+  );
+  if (found.length > 1)
+    throw new DojoError("usage", "Only one parameter can be a range.", "Give the others one value each.");
+  const [{ spec, range } = { spec: undefined, range: undefined }] = found;
+  if (spec === undefined) return undefined;
+  const at = (value: number): Spec[] =>
+    specs.map((each) =>
+      each === spec ? { ...spec, values: { ...spec.values, [range.parameter]: `${value}${range.unit}` } } : each,
+    );
+  return { range, at };
+}
+
+function rangeOf(parameter: string, typed: string, texts: string[]): Range {
+  const unit = texts.some((text) => parseDurationMs(text) !== undefined) ? "ms" : /b/i.test(typed) ? "B" : "";
+  const parse = { ms: parseDurationMs, B: parseBytes, "": Number }[unit];
+  const [from = Number.NaN, to = Number.NaN, step] = texts.map((text) =>
+    text === "0" ? 0 : (parse(text) ?? Number.NaN),
+  );
+  if (!(from < to) || !((step ?? 1) > 0)) {
+    const hint = "Write it from low to high, with a unit on each end: delay=0ms..5s, or with a step, first=0..100/5.";
+    throw new DojoError("usage", `${parameter}=${typed} is not a range.`, hint);
+  }
+  const finest = unit === "" && (parameter === "probability" || typed.replace("..", "").includes(".")) ? 0.01 : 1;
+  const round = 10 ** Math.ceil(Math.log10((to - from) / VALUES_IN_A_SWEEP));
+  return { parameter, from, to, unit, step: step ?? Math.max(finest, round) };
+}

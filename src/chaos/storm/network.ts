@@ -1,0 +1,61 @@
+import { once } from "node:events";
+import { get } from "node:http";
+import { type AddressInfo, connect, createServer, type Server } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+
+export const LOOPBACK = "127.0.0.1";
+const POLL_MS = 20;
+const LONGEST_ANSWER = 2000;
+
+export async function listen(server: Server, port = 0): Promise<number> {
+  await once(server.listen(port, LOOPBACK), "listening");
+  return (server.address() as AddressInfo).port;
+}
+
+export async function freePort(): Promise<number> {
+  const server = createServer();
+  const port = await listen(server);
+  await once(server.close(), "close");
+  return port;
+}
+
+/** A server that binds "localhost" may be on either loopback address. */
+export function serviceAddress(port: number) {
+  return { host: "localhost", port, autoSelectFamily: true };
+}
+
+export function accepts(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = connect(serviceAddress(port), () => resolve(Boolean(socket.destroy())));
+    socket.on("error", () => resolve(false));
+  });
+}
+
+/** The status is 0 where no whole answer came. */
+export function fetchPath(port: number, path: string, timeoutMs: number): Promise<{ status: number; body: string }> {
+  return new Promise((resolve) => {
+    const fail = (error: Error): void =>
+      resolve({
+        status: 0,
+        body: error.name === "AbortError" ? "no answer in time" : error.message || "no connection",
+      });
+    get({ ...serviceAddress(port), path, agent: false, signal: AbortSignal.timeout(timeoutMs) }, (response) => {
+      let body = "";
+      response.on("data", (chunk) => {
+        if (body.length < LONGEST_ANSWER) body += chunk;
+      });
+      response.on("end", () => resolve({ status: response.statusCode ?? 0, body })).on("error", fail);
+    }).on("error", fail);
+  });
+}
+
+export async function eventually(
+  holds: () => boolean | Promise<boolean>,
+  limitMs: number,
+  hopeless = () => false,
+): Promise<boolean> {
+  for (const deadline = Date.now() + limitMs; !(await holds()); await sleep(POLL_MS)) {
+    if (Date.now() > deadline || hopeless()) return false;
+  }
+  return true;
+}

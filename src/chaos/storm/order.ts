@@ -1,0 +1,28 @@
+import type { Chaos } from "../../core/chaos.ts";
+
+/** What Dojo tells the storm, the process that puts faults on one run from inside its reality. */
+export interface Order {
+  chaos: Chaos;
+  seed: number;
+  root: string;
+  scratch: string;
+  /** Beside loopback, where a proxy may forward to. */
+  allowedHosts: string[];
+}
+
+export interface ProbeResult {
+  name: string;
+  passed: boolean;
+  message: string;
+}
+
+/** What it tells Dojo. */
+export interface Report {
+  /** For each fault, in order. */
+  fired: number[];
+  probes: ProbeResult[];
+  /** The service that did not start. */
+  unstarted?: string;
+  /** The faults could not be put on as they were declared, so the run counts for nothing. */
+  refusal?: { message: string; hint: string };
+}

@@ -1,0 +1,72 @@
+import { execFile } from "node:child_process";
+import type { Service } from "../../core/chaos.ts";
+import { commandArgv } from "../../shell/quote.ts";
+import { accepts, eventually, fetchPath } from "./network.ts";
+import { Program } from "./program.ts";
+
+const ONE_TRY_MS = 5000;
+
+export interface Launcher {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  wrap(argv: string[]): string[];
+}
+
+export class RunningService {
+  readonly program: Program;
+  readonly #launcher: () => Launcher;
+  #printedLine = false;
+
+  constructor(
+    readonly service: Service,
+    readonly port: number,
+    launcher: () => Launcher,
+  ) {
+    // A service is no test runner, so the probes stay out of it.
+    this.#launcher = () => ({ ...launcher(), env: { ...launcher().env, PORT: `${port}`, DOJO_REPORT: undefined } });
+    this.program = new Program(() => {
+      const { wrap, ...place } = this.#launcher();
+      return { ...place, argv: wrap(commandArgv(service.start)) };
+    }, `[${service.name}] `);
+    this.program.on("output", () => {
+      this.#printedLine ||= this.program.hasPrinted(service.ready_line ?? "");
+    });
+  }
+
+  /** Resolves with whether it became ready. */
+  start(): Promise<boolean> {
+    this.#printedLine = false;
+    this.program.start();
+    let failed = false;
+    // One that exits 0 may have left a daemon behind.
+    this.program.exit.then((code) => {
+      failed = code !== 0;
+    });
+    return eventually(
+      () => this.#isReady(),
+      this.service.ready_timeout,
+      () => failed,
+    );
+  }
+
+  async #isReady(): Promise<boolean> {
+    const { ready_path, ready_line, ready_command } = this.service;
+    if (ready_line !== undefined) return this.#printedLine;
+    if (ready_command !== undefined) return (await runLine(ready_command, this.#launcher(), ONE_TRY_MS)).passed;
+    if (ready_path === undefined) return accepts(this.port);
+    const { status } = await fetchPath(this.port, ready_path, ONE_TRY_MS);
+    return status > 0 && status < 500;
+  }
+}
+
+export function runLine(
+  line: string,
+  { cwd, env }: Omit<Launcher, "wrap">,
+  timeout: number,
+): Promise<{ passed: boolean; output: string }> {
+  return new Promise((resolve) => {
+    execFile("/bin/sh", ["-c", line], { cwd, env, timeout }, (error, stdout, stderr) =>
+      resolve({ passed: !error, output: stdout + stderr }),
+    );
+  });
+}

@@ -1,0 +1,37 @@
+import type { FaultCount } from "../core/chaos.ts";
+import type { TestLists, TrialResult, Verdict } from "../core/result.ts";
+
+type Ruling = Pick<TrialResult, "verdict" | "reason" | "confidence" | "newCode" | "tests" | "excerpt" | "testEdit">;
+
+/** The rows of the verdict table that say more than a pass can. */
+const GRAVEST_FIRST: Verdict[] = ["regressed", "review", "inconclusive", "partial", "failing"];
+
+/** A trial under faults is no better than its control, and says nothing if the candidate never met one of them. */
+export function underControl(stormy: Ruling, control: Ruling, faults: readonly FaultCount[]): Ruling {
+  const idle = faults.find(({ fired }) => fired.new === 0);
+  const place = idle?.fired.old ? " on the candidate" : "";
+  const unreached = {
+    ...stormy,
+    verdict: "inconclusive",
+    confidence: null,
+    reason: `a fault never fired${place}: ${idle?.fault}`,
+  } as const;
+  const isFixed = stormy.verdict === "improved" || stormy.verdict === "partial";
+  const calm: Ruling = {
+    ...control,
+    verdict: control.verdict === "failing" && isFixed ? "partial" : control.verdict,
+    reason: `with no faults, ${control.reason}`,
+    tests: merged(control.tests, stormy.tests),
+  };
+  const rankOf = ({ verdict }: Ruling): number =>
+    GRAVEST_FIRST.includes(verdict) ? GRAVEST_FIRST.indexOf(verdict) : GRAVEST_FIRST.length;
+  // What is broken with no faults is the plainer news. Otherwise a tie goes to the trial that was asked for.
+  const rulings = [...(calm.verdict === "regressed" ? [calm] : []), ...(idle ? [unreached] : []), stormy, calm];
+  const { verdict, reason, confidence, newCode, tests, excerpt, testEdit } =
+    rulings.toSorted((a, b) => rankOf(a) - rankOf(b))[0] ?? stormy;
+  return { verdict, reason, confidence, newCode, tests, excerpt, testEdit };
+}
+
+function merged(control: TestLists, stormy: TestLists): TestLists {
+  return { ...control, fixed: stormy.fixed.length > 0 ? stormy.fixed : control.fixed };
+}
