@@ -17,6 +17,7 @@ export function lesson(insight, fields = {}) {
     given: null,
     folder: "",
     watch: [],
+    chaos: [],
     skill: null,
     fix: null,
     status: "proven",
