@@ -3,10 +3,15 @@ import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { build } from "esbuild";
 
+const SQLITE = "better-sqlite3/build/Release/better_sqlite3.node";
+const FACES = { main: "src/cli/main.ts", hook: "src/cli/hook.ts", mcp: "src/mcp/main.ts" };
 const SELDOM_USED = [
   "@secretlint/core",
   "@secretlint/secretlint-rule-preset-recommend",
+  "execa",
   "fast-xml-parser",
+  "jsonc-parser",
+  "yaml",
   "log-update",
   "picomatch",
   "simple-git",
@@ -23,6 +28,17 @@ const asciiWidths = {
       /node_modules.(?:yargs|cliui)\b/.test(importer) ? { path, namespace: "ascii" } : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: "ascii" }, () => ({ contents: "export default (text) => text.length;" }));
+  },
+};
+
+// SQLite's JavaScript is bundled too. It would search a dozen places for its native module, which is always in one.
+const nativeSqlite = {
+  name: "native-sqlite",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^bindings$/ }, ({ path }) => ({ path, namespace: "native" }));
+    bundler.onLoad({ filter: /./, namespace: "native" }, () => ({
+      contents: `module.exports = () => require("${SQLITE}");`,
+    }));
   },
 };
 
@@ -59,12 +75,13 @@ async function bundle(name, entry, external) {
     ...common,
     ...entry,
     format: "cjs",
+    mainFields: ["module", "main"],
     external,
     supported: { "dynamic-import": false },
     define: { "import.meta.url": "bundleUrl" },
     banner: { js: '(function (require, bundleUrl) {"use strict"; var module = { exports: {} };' },
     footer: { js: "return module.exports; })" },
-    plugins: [asciiWidths],
+    plugins: [asciiWidths, nativeSqlite],
     minifyWhitespace: true,
     minifySyntax: true,
     metafile: true,
@@ -87,7 +104,7 @@ async function bundle(name, entry, external) {
 
 mkdirSync("dist/bundles");
 const inputs = await Promise.all([
-  bundle("main", { entryPoints: ["src/cli/main.ts"] }, ["better-sqlite3", ...SELDOM_USED]),
+  ...Object.entries(FACES).map(([name, entry]) => bundle(name, { entryPoints: [entry] }, [SQLITE, ...SELDOM_USED])),
   ...SELDOM_USED.map((name) =>
     bundle(name, { stdin: { contents: `module.exports = require("${name}");`, resolveDir: "." } }, []),
   ),

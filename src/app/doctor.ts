@@ -7,8 +7,9 @@ import { digest } from "../core/digest.ts";
 import { DojoError, messageOf } from "../core/errors.ts";
 import type { Check } from "../core/result.ts";
 import { count, listSome } from "../core/words.ts";
+import { homeOf } from "../git/locate.ts";
 import { requireHead } from "../git/refs.ts";
-import { findRepository, homeOf, OLDEST_GIT, type Repository } from "../git/repository.ts";
+import { findRepository, OLDEST_GIT, type Repository } from "../git/repository.ts";
 import { git } from "../git/run.ts";
 import { which } from "../process/which.ts";
 import { cacheFolder, usableCache } from "../reality/cache.ts";
@@ -17,8 +18,10 @@ import { callsIn } from "../shell/calls.ts";
 import { commandLine } from "../shell/quote.ts";
 import { openExistingStore, openStore, storePath } from "../store/open.ts";
 import { allRecords } from "../store/records.ts";
+import { connectedClients, examineClient } from "./connect/health.ts";
 import { usualCommandHere } from "./project.ts";
 import { redactorFor } from "./secrets.ts";
+import { withRecord } from "./workspace.ts";
 
 type Finding = Omit<Check, "name">;
 const ok = (detail: string): Finding => ({ status: "ok", detail });
@@ -52,6 +55,8 @@ export async function examineSetup(cwd: string): Promise<Check[]> {
     if (checks.at(-1)?.status === "ok") await check("command", () => examineCommand(found));
     await check("store", () => examineStore(found));
     if (checks.at(-1)?.status === "ok") await check("records", () => examineRecords(found));
+    for (const client of connectedClients(found))
+      await check(client, () => withRecord(cwd, (store) => examineClient(client, found, store)));
   }
   const cache = usableCache(found ? [found.root] : []);
   const unusable = `${cacheFolder()} cannot hold realities, so every trial starts cold. Point XDG_CACHE_HOME at a writable folder outside the checkout.`;

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent, listFolder, remove } from "../core/files.ts";
-import { homeOf } from "../git/repository.ts";
+import { homeOf } from "../git/locate.ts";
 import { cacheFolder } from "../reality/cache.ts";
 import { poolOf } from "../reality/pool.ts";
 import { type Swept, sweep } from "../reality/sweep.ts";

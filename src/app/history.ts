@@ -1,6 +1,6 @@
 import { DojoError } from "../core/errors.ts";
 import type { RunRecord, TrialSummary } from "../core/result.ts";
-import { homeOf } from "../git/repository.ts";
+import { homeOf } from "../git/locate.ts";
 import { git, tryGit } from "../git/run.ts";
 import { takeSnapshot } from "../git/snapshot.ts";
 import { borrowFromModules } from "../git/submodules.ts";

@@ -24,6 +24,7 @@ export async function redactQuestion(redact: Redact, question: Question): Promis
   const { command, contest, chaos } = question;
   return {
     ...question,
+    task: question.task && (await redact(question.task)),
     command: typeof command === "string" ? await redact(command) : await Promise.all(command.map(redact)),
     chaos:
       chaos &&

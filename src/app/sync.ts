@@ -1,5 +1,6 @@
 import type { LessonBrief, Synced } from "../core/lesson.ts";
 import { readConfig } from "../git/config.ts";
+import { refreshReflexes } from "../reflex/arm.ts";
 import { briefsOf } from "../store/lessons.ts";
 import { copyInMemory } from "../store/open.ts";
 import { canSign } from "../sync/commit.ts";
@@ -37,6 +38,7 @@ export function syncLessons({ cwd, dryRun, ...request }: SyncRequest): Promise<S
       sign,
       push: pushes && !dryRun,
     });
+    refreshReflexes(store, repository.root);
     const briefs = (ids: Iterable<string>): LessonBrief[] => briefsOf(store, [...new Set(ids)]);
     const leaving = briefs(outbox.records.map(({ lesson }) => lesson));
     const reasons = new Map(outbox.heldBack.map(({ lesson, reason }) => [lesson, reason]));

@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline/promises";
-import type { Consent } from "../app/lesson/actor.ts";
+import { type Consent, whoIsCalling } from "../app/lesson/actor.ts";
+import type { Decision } from "../app/lesson/decide.ts";
 import { DojoError } from "../core/errors.ts";
 import { interrupted } from "../process/tool.ts";
 import { harmless, painterFor } from "../report/paint.ts";
@@ -34,4 +35,15 @@ export async function ask(prompt: string): Promise<string> {
   } finally {
     lines.close();
   }
+}
+
+export async function decisionOf(flags: Flags): Promise<Decision> {
+  const cwd = process.cwd();
+  return {
+    cwd,
+    id: flags.text("lesson") ?? "",
+    by: await whoIsCalling(cwd),
+    reason: flags.text("reason"),
+    consent: consentFrom(flags),
+  };
 }

@@ -1,4 +1,4 @@
-import { DojoError, messageOf, systemCodeOf } from "../core/errors.ts";
+import { explain } from "../core/errors.ts";
 import { harmless, painterFor } from "../report/paint.ts";
 
 const EXIT_ERROR = 2;
@@ -15,20 +15,4 @@ export function reportFailure(error: unknown, json: boolean): number {
     );
   if (process.env.DOJO_DEBUG && error instanceof Error) process.stderr.write(`${error.stack}\n`);
   return code === "interrupted" ? EXIT_INTERRUPTED : EXIT_ERROR;
-}
-
-function explain(error: unknown): DojoError {
-  if (error instanceof DojoError) return error;
-  if (/^(?:E(?!RR_)[A-Z]+|SQLITE_\w+)$/.test(systemCodeOf(error) ?? "")) {
-    return new DojoError(
-      "system",
-      `${messageOf(error)}.`,
-      "Check free space and permissions; `dojo doctor` may tell more.",
-    );
-  }
-  return new DojoError(
-    "internal",
-    `Dojo itself failed: ${messageOf(error)}.`,
-    "Run it again with DOJO_DEBUG=1 and report the trace.",
-  );
 }

@@ -1,6 +1,7 @@
 import { DURATION_EXAMPLES, parseDurationMs } from "../core/duration.ts";
 import { DojoError } from "../core/errors.ts";
 import { type Command, type MetricSpec, WALL_TIME } from "../core/result.ts";
+import { commandLine } from "../shell/quote.ts";
 
 export const FORMATS = ["text", "json", "markdown"] as const;
 
@@ -84,6 +85,13 @@ export class Flags {
     if (words[0]?.trim() === "")
       throw new DojoError("usage", "The command after -- is empty.", "Give one, or leave out the --.");
     return words.length > 1 ? words : words[0];
+  }
+
+  /** A command given as an argument or after `--`, as one shell line. */
+  line(name: string): string {
+    const words = [...this.all(name), ...this.all("--")];
+    if (words.join("").trim() === "") throw new DojoError("usage", "No command was given.", "Give one, in quotes.");
+    return words.length > 1 ? commandLine(words) : (words[0] ?? "");
   }
 
   #read<T>(name: string, expected: string, parse: (text: string) => T | undefined): T | undefined {

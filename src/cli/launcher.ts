@@ -1,18 +1,16 @@
 import { existsSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Script } from "node:vm";
 
 // Compiling the bundle would take a fifth of a small trial's time, so the build does it, and Node 20 can load compiled
 // code only for a script. Another version of Node rejects that code and compiles the source.
-const requireInstalled = createRequire(__filename);
 const loaded = new Map<string, unknown>();
 
 /** Stands in for `require`. A library that few commands use is a bundle of its own, read only when one does. */
 function load(name: string): unknown {
   const bundle = join(__dirname, "bundles", name.replaceAll("/", "+"));
-  if (name.startsWith("node:") || !existsSync(`${bundle}.cjs`)) return requireInstalled(name);
+  if (name.startsWith("node:") || !existsSync(`${bundle}.cjs`)) return require(name);
   if (!loaded.has(name)) {
     const filename = `${bundle}.cjs`;
     const script = new Script(readFileSync(filename, "latin1"), {
@@ -24,4 +22,5 @@ function load(name: string): unknown {
   return loaded.get(name);
 }
 
-load("main");
+const [command = ""] = process.argv.slice(2);
+load(["hook", "mcp"].includes(command) ? command : "main");

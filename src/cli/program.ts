@@ -11,6 +11,7 @@ export async function runCli(args: string[]): Promise<number> {
     .scriptName("dojo")
     .locale("en")
     .usage("Dojo finds out by experiment whether a change really helped.\n\nUsage: dojo COMMAND")
+    .epilogue("Agents call `dojo mcp` and `dojo hook CLIENT`, which `dojo connect` sets up.")
     .version(manifest.version)
     .alias("help", "h")
     .parserConfiguration({

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { CLIENTS } from "../core/clients.ts";
+import { CLIENTS, MCP_TOOLS } from "../core/clients.ts";
 import { DURATION_EXAMPLES, parseDurationMs } from "../core/duration.ts";
 
 export const MOST_REPEATS = 1000;
@@ -21,6 +21,9 @@ const REPEAT = `a whole number from 1 to ${MOST_REPEATS}`;
 const TOKENS = "a whole number from 100 to 100000";
 const CLIENT_LIST = `a list of some of ${CLIENTS.map((name) => `"${name}"`).join(", ")}`;
 
+const TOOL_LIST = `a list of some of ${MCP_TOOLS.map((name) => `"${name}"`).join(", ")}`;
+export const mcpTools = z.array(z.enum(MCP_TOOLS, { error: TOOL_LIST }), { error: TOOL_LIST });
+
 /** Each error names what the setting takes. Durations come out in milliseconds. */
 export const settingsSchema = z.partial(
   z.strictObject({
@@ -36,6 +39,7 @@ export const settingsSchema = z.partial(
     timeout: duration,
     repeat: z.int({ error: REPEAT }).check(z.gte(1, { error: REPEAT }), z.lte(MOST_REPEATS, { error: REPEAT })),
     clients: z.array(z.enum(CLIENTS, { error: CLIENT_LIST }), { error: CLIENT_LIST }),
+    mcp_tools: mcpTools,
     context_tokens: z.int({ error: TOKENS }).check(z.gte(100, { error: TOKENS }), z.lte(100_000, { error: TOKENS })),
     isolation: z.enum(["auto", "portable"], { error: '"auto" or "portable"' }),
   }),

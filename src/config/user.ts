@@ -1,14 +1,16 @@
-import { join } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import * as z from "zod/mini";
-import { readText } from "../core/files.ts";
-import { userConfigFolder } from "../core/home.ts";
-import { list } from "./settings.ts";
+import { readText, realPathOf } from "../core/files.ts";
+import { expandHome, userConfigFolder } from "../core/home.ts";
+import { list, mcpTools } from "./settings.ts";
 import { TomlFile } from "./toml.ts";
 
 /** What a repository must not be able to choose for itself. */
 const userSchema = z.partial(
   z.strictObject({
     sandbox_read: list('a list of paths such as ["~/tools/sdk"]'),
+    unsandboxed: list('a list of repositories such as ["~/work/shop"]'),
+    mcp_tools: mcpTools,
     chaos_hosts: list('a list of host names such as ["db.test.internal"]'),
   }),
 );
@@ -22,4 +24,11 @@ export function userSettingsPath(): string {
 export function userSettings(): UserSettings {
   const path = userSettingsPath();
   return new TomlFile(readText(path) ?? "", path, "bad_settings").settings(userSchema);
+}
+
+/** Whether the user lets what agents supply run in this checkout with no sandbox. */
+export function isUnsandboxed(root: string): boolean {
+  return (userSettings().unsandboxed ?? [])
+    .map(expandHome)
+    .some((path) => isAbsolute(path) && realPathOf(resolve(path)) === root);
 }

@@ -8,3 +8,7 @@ export function digest(data: string | Uint8Array): string {
 export function shortDigest(data: string | Uint8Array): string {
   return digest(data).slice(0, 12);
 }
+
+export function freshId(): string {
+  return Buffer.from(crypto.getRandomValues(new Uint8Array(6))).toString("hex");
+}

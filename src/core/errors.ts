@@ -56,3 +56,20 @@ export function messageOf(error: unknown): string {
 export function systemCodeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
+
+/** Any failure, as one that says what to do. */
+export function explain(error: unknown): DojoError {
+  if (error instanceof DojoError) return error;
+  if (/^(?:E(?!RR_)[A-Z]+|SQLITE_\w+)$/.test(systemCodeOf(error) ?? "")) {
+    return new DojoError(
+      "system",
+      `${messageOf(error)}.`,
+      "Check free space and permissions; `dojo doctor` may tell more.",
+    );
+  }
+  return new DojoError(
+    "internal",
+    `Dojo itself failed: ${messageOf(error)}.`,
+    "Run it again with DOJO_DEBUG=1 and report the trace.",
+  );
+}

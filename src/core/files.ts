@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import {
   chmodSync,
   lstatSync,
@@ -39,7 +38,7 @@ export function listFolder(path: string): string[] {
 
 /** A reader, or a process that comes after a crash, sees the old content or the new and never half. */
 export function writeAtomically(path: string, content: string | Uint8Array, mode?: number): void {
-  const draft = `${path}.${randomUUID()}`;
+  const draft = `${path}.${crypto.randomUUID()}`;
   try {
     writeFileSync(draft, content, { mode });
     // The umask may have taken bits away.

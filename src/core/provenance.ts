@@ -30,6 +30,8 @@ export interface Provenance extends Omit<Lesson, "trials"> {
   /** The lines by which its failure is known. They stay on the machine that saw them. */
   signature: string[];
   diff: string | null;
+  reflex: ReflexState | null;
+  firings: Firing[];
 }
 
 /** What an attempt to prove a lesson came to. */
@@ -41,4 +43,21 @@ export interface Attempt extends Lesson {
   /** What had changed since its last proof. */
   drifted: string[];
   notices: string[];
+}
+
+/** One time that a reflex matched, and what the agent did next. */
+export interface Firing {
+  at: string;
+  client: string;
+  action: string;
+  decision: string;
+  next: string | null;
+  nextFailed: boolean | null;
+}
+
+export interface ReflexState {
+  armed: boolean;
+  /** That of a stale lesson, or of a patch lesson, only advises. */
+  state: "armed" | "advises" | "unarmed";
+  obstacle: string | null;
 }

@@ -129,6 +129,7 @@ export interface Question {
   /** How many candidates were chosen among, this one included. */
   rivals: number;
   metric: MetricSpec | null;
+  task?: string;
   sandbox?: boolean;
   contest?: Contest;
   chaos?: Chaos;

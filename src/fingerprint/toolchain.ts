@@ -6,10 +6,8 @@ import { runTool } from "../process/tool.ts";
 import { which } from "../process/which.ts";
 import type { Call } from "../shell/calls.ts";
 import type { Facts } from "./fingerprint.ts";
+import { TOOL } from "./tools.ts";
 
-/** Only these are asked their version. Any other program might do real work when given that flag. */
-export const TOOL =
-  /^(?:node|npm|pnpm|yarn|bun|deno|python[\d.]*|cargo|rustc|go|make|cc|gcc|clang|java|ruby|php|perl)$/;
 const IMPLIED: Record<string, string> = { npm: "node", pnpm: "node", yarn: "node", pytest: "python3", cargo: "rustc" };
 const MARKERS = { "package.json": "node", "pyproject.toml": "python3", "Cargo.toml": "rustc", "go.mod": "go" };
 

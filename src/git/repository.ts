@@ -42,11 +42,6 @@ export async function findRepository(cwd: string): Promise<Repository> {
   return { root, gitDir, commonDir, objectFormat, folder: folderOf(prefix), head: head || undefined };
 }
 
-/** Where Dojo keeps a repository's evidence. It survives `git clean` and cannot be committed. */
-export function homeOf(repository: Repository): string {
-  return `${repository.commonDir}/hardknock`;
-}
-
 /** The main checkout, when this one is a linked worktree of it. */
 export function mainCheckoutOf({ gitDir, commonDir }: Repository): string | undefined {
   return gitDir !== commonDir && commonDir.endsWith("/.git") ? folderOf(commonDir) : undefined;

@@ -4,8 +4,7 @@ import { shortDigest } from "../core/digest.ts";
 import { ifPresent, readText } from "../core/files.ts";
 import type { Lesson } from "../core/lesson.ts";
 import type { Conditions } from "../core/records.ts";
-import { askIn, TOOL, versionOf } from "../fingerprint/toolchain.ts";
-import { git, splitNul } from "../git/run.ts";
+import { TOOL } from "../fingerprint/tools.ts";
 import { which } from "../process/which.ts";
 import type { IndexedLesson } from "../store/lessons.ts";
 import type { Store } from "../store/open.ts";
@@ -68,6 +67,8 @@ export class Today {
       const key = shortDigest(JSON.stringify([realpathSync(path), statSync(path).ctimeMs, pins, chosen]));
       let version = recallVersion(this.store, key);
       if (version === undefined) {
+        // A hook comes this far only once an hour, and otherwise does without the process runner.
+        const { askIn, versionOf } = await import("../fingerprint/toolchain.ts");
         // In a checkout, Yarn runs whichever script the checkout names.
         version = await versionOf(name, path, { lookUpFrom: this.root, ask: askIn(name === "yarn" ? "/" : this.root) });
         rememberVersion(this.store, key, version);
@@ -88,9 +89,10 @@ export class Today {
 
   /** Every file that is tracked or would be. */
   paths(): Promise<string[]> {
-    this.#paths ??= git(["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: this.root }).then(
-      (listing) => [...new Set(splitNul(listing))].sort(),
-    );
+    this.#paths ??= import("../git/run.ts").then(async ({ git, splitNul }) => {
+      const listing = await git(["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: this.root });
+      return [...new Set(splitNul(listing))].sort();
+    });
     return this.#paths;
   }
 

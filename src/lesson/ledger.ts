@@ -40,6 +40,7 @@ export function reindex(store: Store, id: string): void {
   putLesson(store, {
     lesson,
     conditions: standing.proofs.slice(-MOST_CONDITIONS).map(({ body }) => body.conditions),
+    provenAt: standing.proofs.at(-1)?.body.at,
     wasProven: records.some((each) => isProof(each) && isTrusted(each)),
     scopes:
       lesson.status === "proven"

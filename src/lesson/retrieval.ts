@@ -1,4 +1,4 @@
-import { folderOf, upwardFrom } from "../core/paths.ts";
+import { folderOf, inFolder, upwardFrom } from "../core/paths.ts";
 import {
   type IndexedLesson,
   lessonNumbered,
@@ -9,7 +9,7 @@ import {
 } from "../store/lessons.ts";
 import type { Store } from "../store/open.ts";
 import { digestToken } from "./ledger.ts";
-import { matchesFile, reachesInto } from "./scope.ts";
+import { EVERYWHERE, isLiteral, matchesFile, reachesInto } from "./scope.ts";
 import { lineDigests, wordDigest, wordsIn } from "./signature.ts";
 
 const MOST_LINES_READ = 400;
@@ -21,6 +21,8 @@ const ENOUGH_MATCHES = 3;
 export interface Target {
   path: string;
   isFolder: boolean;
+  /** Of a folder, only the lessons that are about it or about all of a folder above it. */
+  shallow?: boolean;
 }
 
 /** The proven lessons for some paths, best first: the narrowest scope, then the highest confidence. It reads only as far as it is asked. */
@@ -36,13 +38,20 @@ export function* lessonsInScope(store: Store, targets: readonly Target[]): Gener
   }
 }
 
-function* numbersFor(store: Store, { path, isFolder }: Target): Generator<number, void> {
+function* numbersFor(store: Store, { path, isFolder, shallow }: Target): Generator<number, void> {
   for (const base of upwardFrom(isFolder ? path : folderOf(path))) {
     for (const { glob, lesson } of scopesAt(store, base, isFolder ? undefined : path)) {
+      if (
+        isFolder &&
+        shallow &&
+        glob !== inFolder(base, EVERYWHERE) &&
+        (base !== path || base === "" || isLiteral(glob))
+      )
+        continue;
       if (isFolder ? reachesInto(glob, path) : matchesFile(glob, path)) yield lesson;
     }
   }
-  if (isFolder) for (const { lesson } of scopesUnder(store, path)) yield lesson;
+  if (isFolder && !shallow) for (const { lesson } of scopesUnder(store, path)) yield lesson;
 }
 
 /** The lessons whose failure printed one of these very lines. */

@@ -1,16 +1,21 @@
 import { CELL_OF, CONTESTANT_NAMES, CONTESTANTS, describeRun } from "../core/contest.ts";
 import { lessonLabel } from "../core/lesson.ts";
-import type { LessonEvent, LessonTrial, Provenance } from "../core/provenance.ts";
+import type { Firing, LessonEvent, LessonTrial, Provenance } from "../core/provenance.ts";
 import { count, listSome } from "../core/words.ts";
 import { localTime, renderRuns } from "./history.ts";
 import { paintStatus, renderLesson } from "./lessons.ts";
 import { oneLine, type Paint, renderDiff, shortId, VERDICT_STYLES } from "./paint.ts";
 import { commandRows, type Row, renderRows } from "./trial.ts";
 
+const MOST_FIRINGS = 10;
+
 export function renderProvenance(lesson: Provenance, paint: Paint, withLogs: boolean): string {
-  const { proposedBy, signature, history, trials, diff } = lesson;
+  const { proposedBy, signature, history, trials, diff, reflex, firings } = lesson;
   const facts: Row[] = [
-    ...commandRows({ proposer: proposedBy && `${proposedBy.name} (${proposedBy.kind})` }),
+    ...commandRows({
+      proposer: proposedBy && `${proposedBy.name} (${proposedBy.kind})`,
+      reflex: reflex && [reflex.state, reflex.obstacle].filter(Boolean).join(": "),
+    }),
     ...signature.map((line, at): Row => [at === 0 ? "fails with" : "", line]),
   ];
   const section = (title: string, lines: string[]): string => [title, ...lines.map((line) => `  ${line}`)].join("\n");
@@ -29,6 +34,14 @@ export function renderProvenance(lesson: Provenance, paint: Paint, withLogs: boo
         ],
       ),
     ),
+    ...(firings.length === 0
+      ? []
+      : [
+          section(
+            paint("bold", count(firings.length, "firing")),
+            firings.slice(-MOST_FIRINGS).map((firing) => describeFiring(firing, paint)),
+          ),
+        ]),
     ...(diff === null ? [] : [section(paint("bold", "proven diff"), renderDiff(diff.trimEnd(), paint).split("\n"))]),
   ].join("\n\n");
 }
@@ -38,6 +51,11 @@ function describeEvent({ at, by, source, signer, cause, status }: LessonEvent, p
     source === null ? "" : `, from ${source}, ${signer === null ? "unsigned or not trusted" : `signed by ${signer}`}`;
   const change = status === null ? " ".repeat(9) : paintStatus(status, paint, 9);
   return `${paint("dim", localTime(at))}  ${change}  ${oneLine(cause)}  ${paint("dim", oneLine(`(${by.name}${origin})`))}`;
+}
+
+function describeFiring({ at, client, action, decision, next, nextFailed }: Firing, paint: Paint): string {
+  const outcome = nextFailed === null ? "" : nextFailed ? ", which failed" : ", which worked";
+  return `${paint("dim", localTime(at))}  ${oneLine(`${decision} to ${client}: ${action}${next === null ? "" : `; next: ${next}${outcome}`}`)}`;
 }
 
 function trialRows(trial: LessonTrial, isPatch: boolean): Row[] {

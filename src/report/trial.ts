@@ -75,6 +75,7 @@ export function questionRows(question: Omit<Question, "metric">): Row[] {
     return commandRows({ reset, given, avoid, prefer: commandLine(command), check, in: folder });
   }
   return [
+    ...commandRows({ task: question.task }),
     ["compared", `${baseline.label} -> ${candidate.label}`],
     ["command", `${commandLine(command)}${folder === "" ? "" : `  (in ${folder})`}`],
     ["as tests", testFiles.length === 0 ? "no changed file, so both columns show the same runs" : listSome(testFiles)],

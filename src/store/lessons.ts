@@ -7,6 +7,8 @@ import { statement } from "./statement.ts";
 export interface IndexedLesson {
   lesson: Lesson;
   conditions: Conditions[];
+  /** The time of its latest proof. */
+  provenAt?: string;
 }
 
 export interface IndexEntry extends IndexedLesson {
@@ -27,7 +29,7 @@ interface Scope {
 
 const FIRST_PAGE = 64;
 
-export function putLesson(store: Store, { lesson, conditions, wasProven, scopes, words }: IndexEntry): void {
+export function putLesson(store: Store, { lesson, conditions, provenAt, wasProven, scopes, words }: IndexEntry): void {
   const run = (sql: string, ...values: unknown[]): unknown => statement(store, sql).run(...values);
   const known = statement<number>(store, "SELECT number FROM lessons WHERE id = ?").pluck().get(lesson.id);
   if (known !== undefined) {
@@ -40,7 +42,7 @@ export function putLesson(store: Store, { lesson, conditions, wasProven, scopes,
     "INSERT OR REPLACE INTO lessons VALUES (?, ?, ?, ?, ?, ?, ?)",
   ).run(
     ...[known ?? null, id, status, confidence ?? 0, skill?.name ?? null, +wasProven],
-    JSON.stringify({ lesson, conditions }),
+    JSON.stringify({ lesson, conditions, provenAt }),
   );
   for (const { glob, base, needle } of scopes)
     run("INSERT OR IGNORE INTO scopes VALUES (?, ?, ?, ?, ?)", base, -(confidence ?? 0), number, glob, needle);

@@ -97,6 +97,32 @@ export const MIGRATIONS = [
    ) STRICT, WITHOUT ROWID;
    CREATE TABLE set_aside (remote INTEGER NOT NULL, path TEXT NOT NULL, blob TEXT NOT NULL, PRIMARY KEY (remote, path)) STRICT;
    CREATE TABLE vouches (record TEXT NOT NULL, remote INTEGER NOT NULL, signer TEXT NOT NULL, PRIMARY KEY (record, remote)) STRICT;`,
+  `CREATE TABLE reflexes (lesson TEXT PRIMARY KEY, key TEXT NOT NULL, obstacle TEXT, pattern TEXT NOT NULL) STRICT;
+   CREATE INDEX reflexes_by_key ON reflexes (key);
+   CREATE TABLE reflex_queue (lesson TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+   CREATE TRIGGER queue_reflex AFTER INSERT ON lessons BEGIN INSERT OR REPLACE INTO reflex_queue VALUES (NEW.id); END;
+   INSERT INTO reflex_queue SELECT id FROM lessons;
+   CREATE TABLE reflex_switches (lesson TEXT PRIMARY KEY, armed INTEGER NOT NULL, at TEXT NOT NULL, name TEXT NOT NULL) STRICT;
+   CREATE TABLE successes (line TEXT NOT NULL, folder TEXT NOT NULL, at TEXT NOT NULL, UNIQUE (line, folder)) STRICT;
+   CREATE TABLE firings (
+     lesson TEXT NOT NULL,
+     session TEXT NOT NULL,
+     at TEXT NOT NULL,
+     client TEXT NOT NULL,
+     action TEXT NOT NULL,
+     decision TEXT NOT NULL,
+     next TEXT,
+     next_failed INTEGER
+   ) STRICT;
+   CREATE INDEX firings_of_lesson ON firings (lesson);
+   CREATE INDEX firings_of_session ON firings (session);
+   CREATE TABLE session_notes (
+     session TEXT NOT NULL,
+     name TEXT NOT NULL,
+     value TEXT NOT NULL,
+     at INTEGER NOT NULL,
+     PRIMARY KEY (session, name)
+   ) STRICT, WITHOUT ROWID;`,
 ];
 
 export function migrate(db: Database.Database, migrations: readonly string[] = MIGRATIONS): void {

@@ -13,11 +13,11 @@ export function storePath(home: string): string {
   return join(home, "store.db");
 }
 
-export function openStore(path: string): Store {
+export function openStore(path: string, patienceMs = BUSY_TIMEOUT_MS): Store {
   let db: Store | undefined;
   try {
-    db = new Database(path, { timeout: BUSY_TIMEOUT_MS });
-    useWal(db);
+    db = new Database(path, { timeout: patienceMs });
+    useWal(db, patienceMs);
     db.pragma("synchronous = NORMAL");
     migrate(db);
     return db;
@@ -48,8 +48,8 @@ export function copyInMemory(bytes: Buffer): Store {
 }
 
 /** SQLite does not wait for the lock that this switch needs, so first trials that start together retry it. */
-function useWal(db: Store): void {
-  for (const deadline = Date.now() + BUSY_TIMEOUT_MS; ; ) {
+function useWal(db: Store, patienceMs: number): void {
+  for (const deadline = Date.now() + patienceMs; ; ) {
     try {
       db.pragma("journal_mode = WAL");
       return;

@@ -41,7 +41,9 @@ export function lessonsWithTombstones(store: Store): string[] {
 export function erase(store: Store, lesson: string, trials: readonly string[]): void {
   for (const id of [lesson, ...trials]) statement(store, "INSERT OR IGNORE INTO purged VALUES (?)").run(id);
   store.prepare("DELETE FROM shared WHERE record IN (SELECT number FROM records WHERE lesson = ?)").run(lesson);
-  store.prepare("DELETE FROM records WHERE lesson = ?").run(lesson);
+  for (const table of ["records", "reflexes", "firings"])
+    store.prepare(`DELETE FROM ${table} WHERE lesson = ?`).run(lesson);
+  store.prepare("DELETE FROM session_notes WHERE instr(value, ?)").run(lesson.slice(0, 12));
   for (const id of trials) {
     for (const table of ["results", "runs", "pairs"]) store.prepare(`DELETE FROM ${table} WHERE trial_id = ?`).run(id);
     store.prepare("DELETE FROM trials WHERE id = ?").run(id);

@@ -58,6 +58,13 @@ export function listTrials(store: Store, limit: number): TrialSummary[] {
     });
 }
 
+/** The candidate trees of the latest finished trials of patches, newest first. */
+export function recentlyTried(store: Store): { id: string; tree: string }[] {
+  const sql = `SELECT id, question ->> '$.candidate.tree' AS tree FROM ${JOINED}
+    WHERE verdict IS NOT NULL AND question ->> '$.contest' IS NULL ORDER BY number DESC LIMIT 200`;
+  return store.prepare<[], { id: string; tree: string }>(sql).all();
+}
+
 export function hasTrial(store: Store, id: string): boolean {
   return store.prepare("SELECT 1 FROM trials WHERE id = ?").get(id) !== undefined;
 }

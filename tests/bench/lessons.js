@@ -1,10 +1,8 @@
 // Times lessons at scale: retrieval and promotion in process, the reading commands against bare Node, and sync against bare Git.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { buildSync } from "esbuild";
-import { DOJO, env, median, timeMs, scratch as top } from "./measure.js";
+import { DOJO, env, importSource, median, timeMs, scratch as top } from "./measure.js";
 
 const LESSONS = Number(process.argv[2] ?? 10_000);
 const RUNS = LESSONS * 10;
@@ -14,24 +12,11 @@ const dojo = (cwd, ...args) => run(cwd, process.execPath, DOJO, ...args);
 const usualMs = (times, work) => median(Array.from({ length: times }, () => timeMs(work)));
 const report = (name, ms, note = "") => console.log(`${name.padEnd(38)}${ms.toFixed(1).padStart(8)} ms  ${note}`);
 
-const modules = [
-  "lesson/ledger",
-  "lesson/seal",
-  "lesson/signature",
-  "lesson/standing",
-  "store/open",
-  "store/records",
-  "store/runs",
-  "app/context",
-];
-const outfile = join(process.cwd(), "dist/bench-lessons.mjs");
-buildSync({
-  stdin: { contents: modules.map((name) => `export * from "./src/${name}.ts";`).join("\n"), resolveDir: "." },
-  ...{ bundle: true, platform: "node", format: "esm", packages: "external", outfile },
-});
-const dojoSource = await import(pathToFileURL(outfile));
-rmSync(outfile);
-const { record, seal, signatureOf, openStore, recordsOf, contraryTo, bestInScope } = dojoSource;
+const { record, seal, signatureOf, openStore, recordsOf, contraryTo, withinTokens, lessonsInScope } =
+  await importSource(
+    ...["lesson/ledger", "lesson/seal", "lesson/signature", "lesson/standing", "lesson/retrieval"],
+    ...["store/open", "store/records", "app/choose-lessons"],
+  );
 
 mkdirSync(join(top, "a"));
 writeFileSync(join(top, "a/m.sh"), '[ "$1" ] && touch done\n');
@@ -101,7 +86,7 @@ for (const [name, target] of [
   const times = [];
   for (let n = 0; n < 51; n++) {
     const start = performance.now();
-    await bestInScope(store, join(top, "a"), [target(n)], 1000);
+    await withinTokens(store, join(top, "a"), lessonsInScope(store, [target(n)]), 1000);
     times.push(performance.now() - start);
   }
   report(`retrieval for ${name}, in process`, median(times));

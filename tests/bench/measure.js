@@ -2,7 +2,8 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { buildSync } from "esbuild";
 
 export const DOJO = fileURLToPath(new URL("../../dist/dojo.js", import.meta.url));
 export const scratch = mkdtempSync(join(tmpdir(), "dojo-bench-"));
@@ -35,4 +36,19 @@ export function timeMs(work) {
 
 export function median(values) {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+}
+
+/** The exports of some modules of `src`, for timing in process. */
+export async function importSource(...modules) {
+  const outfile = join(dirname(DOJO), `bench-${process.pid}.mjs`);
+  const contents = modules.map((name) => `export * from "../src/${name}.ts";`).join("\n");
+  buildSync({
+    stdin: { contents, resolveDir: dirname(DOJO) },
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    packages: "external",
+    outfile,
+  });
+  return import(pathToFileURL(outfile)).finally(() => rmSync(outfile));
 }

@@ -1,14 +1,10 @@
 import { DojoError } from "../../core/errors.ts";
-import { type Claim, lessonLabel } from "../../core/lesson.ts";
 import type { Attempt } from "../../core/provenance.ts";
-import type { Actor, RecordBody } from "../../core/records.ts";
+import type { RecordBody } from "../../core/records.ts";
 import type { TrialResult } from "../../core/result.ts";
 import { commandsOf } from "../../lesson/claim.ts";
 import { LARGEST_RECORD_BYTES, seal } from "../../lesson/seal.ts";
-import { ofKind, standingOf } from "../../lesson/standing.ts";
 import { REDACTED, type Redact } from "../../process/redact.ts";
-import type { Store } from "../../store/open.ts";
-import { isPurged, recordsOf } from "../../store/records.ts";
 import { findTrial, type StoredTrial } from "../../store/trials.ts";
 import { requireTrees } from "../history.ts";
 import { redactorFor } from "../secrets.ts";
@@ -17,6 +13,7 @@ import { Bench, type ProvingOptions } from "./bench.ts";
 import { conditionsOf } from "./conditions.ts";
 import { claimOf, type Draft, requireSound } from "./draft.ts";
 import { diffOfTrial, fixOf, scopeOfFix } from "./patch.ts";
+import { proposalOf } from "./propose.ts";
 import { prove } from "./prove.ts";
 
 export interface FromTrial extends Pick<Draft, "insight" | "scope" | "watch"> {
@@ -75,29 +72,6 @@ export function addLessonFromTrial(
     }
     return prove(bench, { id, claim, conditions, alongWith, once: true, run: async () => result });
   });
-}
-
-/** The records that put a claim forward. One proposal for each author is enough. */
-export function proposalOf(store: Store, claim: Claim, by: Actor): { id: string; alongWith: RecordBody[] } {
-  const body = { kind: "claim", ...claim } as const;
-  const { id } = seal(body);
-  const records = recordsOf(store, id);
-  if (standingOf(records).status === "retired" || isPurged(store, id)) {
-    const hint = isPurged(store, id)
-      ? "Word it anew."
-      : `A person can bring it back with \`dojo lesson promote ${lessonLabel(id)}\`.`;
-    throw new DojoError("bad_lesson", `That lesson was retired: ${standingOf(records).reason}.`, hint);
-  }
-  const isRepeat = ofKind(records, "proposal").some(
-    (each) => each.source === null && each.body.by.kind === by.kind && each.body.by.name === by.name,
-  );
-  return {
-    id,
-    alongWith: [
-      body,
-      ...(isRepeat ? [] : [{ kind: "proposal", lesson: id, at: new Date().toISOString(), by } as const]),
-    ],
-  };
 }
 
 function patchResultOf({ id, result }: StoredTrial): TrialResult {

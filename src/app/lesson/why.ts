@@ -1,13 +1,18 @@
 import type { Fix } from "../../core/lesson.ts";
 import type { LessonEvent, LessonTrial, Provenance } from "../../core/provenance.ts";
 import type { HeldRecord, TrialDigest } from "../../core/records.ts";
-import { homeOf, type Repository } from "../../git/repository.ts";
+import { homeOf } from "../../git/locate.ts";
+import type { Repository } from "../../git/repository.ts";
 import { Vault } from "../../git/vault.ts";
 import { inTimeOrder, ofKind, standingOf } from "../../lesson/standing.ts";
+import { refreshReflexes } from "../../reflex/arm.ts";
+import { firingsOf } from "../../store/firings.ts";
 import type { Store } from "../../store/open.ts";
 import { recordsOf } from "../../store/records.ts";
+import { reflexOf } from "../../store/reflexes.ts";
 import { runsOfTrial } from "../../store/runs.ts";
 import { findTrial, hasTrial } from "../../store/trials.ts";
+import { stateOfReflex } from "../reflexes.ts";
 import { withRecord } from "../workspace.ts";
 import { type Reader, readLesson } from "./browse.ts";
 import { failureOf } from "./failures.ts";
@@ -23,8 +28,12 @@ export function explainLesson(reader: Reader, id: string): Promise<Provenance> {
     const failing = trials.find(
       ({ result, scores }) => result && scores.avoid.failed + scores.nothing.failed > 0,
     )?.result;
+    refreshReflexes(store, repository.root);
+    const reflex = reflexOf(store, lesson.id);
     return {
       ...lesson,
+      reflex: reflex ? stateOfReflex(reflex, lesson) : null,
+      firings: firingsOf(store, lesson.id),
       proposedBy: ofKind(records, "proposal")[0]?.body.by ?? null,
       history: historyOf(records),
       trials,

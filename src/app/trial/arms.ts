@@ -16,6 +16,8 @@ export interface ArmsRequest {
   baseline?: string;
   /** Each a ref, the path of a patch, or "-" for a patch on standard input. None means the working tree. */
   candidates?: readonly string[];
+  /** In place of those, a patch itself. */
+  patch?: Buffer;
 }
 
 export interface Arms {
@@ -30,7 +32,12 @@ export async function chooseArms(checkout: Checkout, request: ArmsRequest): Prom
   const named = request.baseline === undefined ? undefined : await namedArm(checkout, request.baseline);
   const candidates: Arm[] = [];
   for (const name of request.candidates?.length ? new Set(request.candidates) : [undefined]) {
-    candidates.push(await candidateArm(checkout, request.cwd, name, named ?? head));
+    const base = named ?? head;
+    candidates.push(
+      await (request.patch
+        ? patchedArm(checkout, base, request.patch, "the given diff")
+        : candidateArm(checkout, request.cwd, name, base)),
+    );
   }
   const usual = named
     ? [named]
@@ -73,7 +80,11 @@ async function candidateArm(checkout: Checkout, cwd: string, candidate: string |
   }
   const label = candidate === "-" ? "the patch on standard input" : relative(cwd, path);
   const bytes = await readPatch(candidate === "-" ? process.stdin : createReadStream(path), label);
-  return { label, tree: await applyPatch(vault, base.tree, bytes, label), commit: base.commit };
+  return patchedArm(checkout, base, bytes, label);
+}
+
+async function patchedArm({ vault }: Checkout, base: Arm, patch: Buffer, label: string): Promise<Arm> {
+  return { label, tree: await applyPatch(vault, base.tree, patch, label), commit: base.commit };
 }
 
 /** HEAD, unless the candidate is HEAD itself or has branched off: then the commit that its own work starts from. */
@@ -93,7 +104,10 @@ async function usualBaseline(checkout: Checkout, head: Arm, candidate: Arm): Pro
 }
 
 async function namedArm(checkout: Checkout, ref: string): Promise<Arm> {
-  const commit = await resolveCommit(checkout.vault.repository, ref);
+  // The snapshot from which an agent started is a commit in the vault.
+  const inVault = async (): Promise<string | undefined> =>
+    /^[0-9a-f]{7,64}$/.test(ref) ? (await checkout.reader.object(`${ref}^{commit}`))?.id : undefined;
+  const commit = (await resolveCommit(checkout.vault.repository, ref)) ?? (await inVault());
   if (commit !== undefined) return commitArm(checkout, ref, commit);
   throw new DojoError(
     "bad_ref",

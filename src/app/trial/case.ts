@@ -16,6 +16,10 @@ export interface RunOptions {
   isolation?: "auto" | "portable";
   budgetMs?: number;
   keep?: boolean;
+  /** For the trial, so that it can be named before it has ended. */
+  id?: string;
+  /** An agent chose both arms, so neither is trusted outside the sandbox. */
+  forAgent?: boolean;
   signal?: AbortSignal;
   onProgress?(progress: Progress): void;
 }

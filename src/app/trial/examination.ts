@@ -1,5 +1,4 @@
-import { randomBytes } from "node:crypto";
-import { digest } from "../../core/digest.ts";
+import { digest, freshId } from "../../core/digest.ts";
 import type { Finding, Observation } from "../../core/evidence.ts";
 import type { Arm, Fingerprint, FingerprintedArm, Notice, Question, TrialResult } from "../../core/result.ts";
 import { together } from "../../core/together.ts";
@@ -55,7 +54,7 @@ export class Examination implements Subject {
   readonly inquiry: Inquiry;
   /** The first of the seed's pairs that no earlier trial of this question has used. */
   readonly freshPair: number;
-  readonly #id = randomBytes(6).toString("hex");
+  readonly #id: string;
   readonly #opened: Opened;
   readonly #runner: Runner;
 
@@ -109,6 +108,7 @@ export class Examination implements Subject {
 
   private constructor(opened: Opened) {
     const { setting, trial, laboratory, inquiry, earlier, keys } = opened;
+    this.#id = (!trial.question.chaos?.calm && setting.id) || freshId();
     this.#opened = opened;
     this.inquiry = inquiry;
     this.freshPair = earlier.reduce((next, { number }) => Math.max(next, number + 1), 0);

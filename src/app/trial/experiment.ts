@@ -19,6 +19,7 @@ export interface Setting {
   redact: Redact;
   sharedRuns: RunnerParts["sharedRuns"];
   keep: boolean;
+  id: string | undefined;
   replayOf: StoredTrial | undefined;
 }
 
@@ -32,7 +33,15 @@ export function experiment(
   replayOf?: StoredTrial,
 ): Promise<RankedResult> {
   return withLaboratories(checkout, cases, options, async (staged, belongings, redact) => {
-    const setting = { checkout, belongings, redact, sharedRuns: new Map(), keep: options.keep ?? false, replayOf };
+    const setting = {
+      checkout,
+      belongings,
+      redact,
+      sharedRuns: new Map(),
+      keep: options.keep ?? false,
+      id: options.id,
+      replayOf,
+    };
     const { chaos } = cases[0].question;
     const results =
       chaos && !chaos.calm

@@ -51,9 +51,17 @@ export async function apparatusIsInnocent(first: FirstPair, { stage }: Laborator
     );
   };
 
+  // A flaky failure goes away by itself, so it must come back with the mounts.
+  const isOnlyUnderMounts = async (): Promise<boolean> => {
+    if (!(await passesNow(someRecover, filesOf(tests)))) return false;
+    stage.isolation = "mounted";
+    return !(await passesNow(someRecover, filesOf(tests)));
+  };
+
   if (stage.isolation === "mounted") {
     stage.isolation = "portable";
-    if (complaining !== undefined || (await passesNow(someRecover, filesOf(tests)))) {
+    if (complaining !== undefined || (await isOnlyUnderMounts())) {
+      stage.isolation = "portable";
       const message =
         'The command failed under mounts, so the trial used the portable tier. Set `isolation = "portable"` to start there.';
       stage.fallbacks.push({ code: "portable-fallback", message });
@@ -64,7 +72,10 @@ export async function apparatusIsInnocent(first: FirstPair, { stage }: Laborator
   // A failure that a test reports shows that the probes work.
   if (!stage.usesProbes || !tests.includes(WHOLE_COMMAND) || runs.get(cells["new/new"])?.timedOut) return true;
   stage.usesProbes = false;
-  if (await passesNow((run) => run.succeeded)) {
+  const passesWithout = await passesNow((run) => run.succeeded);
+  stage.usesProbes = true;
+  if (passesWithout && !(await passesNow((run) => run.succeeded))) {
+    stage.usesProbes = false;
     stage.fallbacks.push({
       code: "exit-code-only",
       message:
@@ -72,6 +83,5 @@ export async function apparatusIsInnocent(first: FirstPair, { stage }: Laborator
     });
     return false;
   }
-  stage.usesProbes = true;
   return true;
 }

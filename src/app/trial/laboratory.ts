@@ -146,6 +146,11 @@ export class Laboratory {
       onInstall: () => this.#options.onProgress?.({ activity: `installing the ${arm}'s own dependencies` }),
     };
     for (const need of await installNeeds(facts, files)) {
+      if (side === "old" && this.stage.sandbox && this.#options.forAgent) {
+        const message = `The baseline's ${need.lockfile} differs, but the sandbox cannot install it, so both arms used what you have installed.`;
+        this.notices.push({ code: "dependencies-differ", message });
+        continue;
+      }
       this.dependencies[side] = await withOwnInstall(installer, await this.#contentsOf(side, tree), need);
       this.installedFrom.add(need.lockfile);
       const message = `The ${arm} has its own install, since its ${need.lockfile} is not what your checkout has installed.`;

@@ -16,6 +16,7 @@ import { type Cases, experiment } from "./experiment.ts";
 import { heldOutChecks } from "./holdout.ts";
 
 const DEFAULT_TIMEOUT_MS = 600_000;
+const LONGEST_TASK = 1000;
 /** What measures a patch must be the same on both sides. */
 const BENCHMARKS = ["**/bench*", "**/*[._-]bench.*"];
 
@@ -28,6 +29,10 @@ export interface TrialRequest extends ArmsRequest, RunOptions {
   sandbox?: boolean;
   /** Fixtures, each as `name:key=value,...`. */
   chaos?: readonly string[];
+  /** What the change is meant to do. */
+  task?: string;
+  /** Sees each candidate's question before anything runs, and throws to refuse it. */
+  vet?(checkout: Checkout, trial: Case): Promise<void>;
 }
 
 export function runTrial(request: TrialRequest): Promise<RankedResult> {
@@ -38,7 +43,9 @@ export function runTrial(request: TrialRequest): Promise<RankedResult> {
     const attempt = async (foundTests: string[]): Promise<RankedResult> => {
       const cases: Cases = [await frame(checkout, first, { ...shared, foundTests })];
       for (const arms of rivals) cases.push(await frame(checkout, arms, { ...shared, foundTests }));
-      return experiment(checkout, cases, request);
+      const isFirst = foundTests.length === 0;
+      for (const trial of isFirst ? cases : []) await request.vet?.(checkout, trial);
+      return experiment(checkout, cases, { ...request, id: isFirst && rivals.length === 0 ? request.id : undefined });
     };
     const result = await attempt([]);
     const uncrossed = (result.candidates ?? [result]).flatMap((each) => each.uncrossed);
@@ -47,7 +54,7 @@ export function runTrial(request: TrialRequest): Promise<RankedResult> {
 }
 
 export interface Framing
-  extends Pick<TrialRequest, "command" | "repeat" | "timeoutMs" | "metric" | "sandbox" | "chaos"> {
+  extends Pick<TrialRequest, "command" | "repeat" | "timeoutMs" | "metric" | "sandbox" | "chaos" | "task"> {
   seed: number;
   rivals: number;
   /** Files that the runner has shown to be tests, whatever their names. */
@@ -89,6 +96,7 @@ export async function frame(checkout: Checkout, { baseline, candidate, diff }: A
     metric: request.metric ?? null,
     sandbox: request.sandbox ?? false,
     contest: request.contest,
+    task: request.task?.slice(0, LONGEST_TASK),
     chaos: forecast?.chaos,
   };
   const bySetting = request.command === undefined && found.uncommitted.includes("command");

@@ -1,3 +1,4 @@
+import { AGENT_COMMANDS } from "./agents.ts";
 import { CHAOS_COMMANDS } from "./chaos.ts";
 import { LESSON_COMMANDS } from "./lessons.ts";
 import { type CommandGroup, type CommandSpec, type Commands, flag, json, value } from "./spec.ts";
@@ -7,6 +8,7 @@ export const COMMANDS: Commands = {
   ...TRIAL_COMMANDS,
   ...CHAOS_COMMANDS,
   ...LESSON_COMMANDS,
+  ...AGENT_COMMANDS,
   gc: {
     describe: "Remove this repository's idle realities",
     options: {

@@ -8,13 +8,13 @@ import {
   flag,
   isolation,
   json,
+  lesson,
   scope,
   timeout,
   value,
+  yes,
 } from "./spec.ts";
 
-const lesson = { name: "lesson", describe: "A lesson's id, or its start", required: true, offers: "lessons" } as const;
-const yes = flag("Do not ask");
 const limit = (usual: string) => ({ ...value(`How many [default: ${usual}]`), short: "n" });
 const proving = {
   sandbox: flag("On by default. --no-sandbox lets the commands reach real outside state"),

@@ -49,3 +49,10 @@ export const arms = {
     "refs",
   ),
 };
+export const lesson = {
+  name: "lesson",
+  describe: "A lesson's id, or its start",
+  required: true,
+  offers: "lessons",
+} as const;
+export const yes = flag("Do not ask");

@@ -1,8 +1,7 @@
-import { whoIsCalling } from "../../../app/lesson/actor.ts";
-import { type Decision, promoteLesson, purgeLesson, retireLesson } from "../../../app/lesson/decide.ts";
+import { promoteLesson, purgeLesson, retireLesson } from "../../../app/lesson/decide.ts";
 import { renderLesson } from "../../../report/lessons.ts";
 import type { Row } from "../../../report/trial.ts";
-import { consentFrom } from "../../consent.ts";
+import { decisionOf } from "../../consent.ts";
 import type { Flags } from "../../flags.ts";
 import { print } from "../../output.ts";
 
@@ -27,15 +26,4 @@ export async function purge(flags: Flags): Promise<number> {
     renderLesson(lesson, paint, [...(lesson.wasShared ? [history] : []), REWRITE]),
   );
   return 0;
-}
-
-async function decisionOf(flags: Flags): Promise<Decision> {
-  const cwd = process.cwd();
-  return {
-    cwd,
-    id: flags.text("lesson") ?? "",
-    by: await whoIsCalling(cwd),
-    reason: flags.text("reason"),
-    consent: consentFrom(flags),
-  };
 }

@@ -1,0 +1,63 @@
+import { isUnsandboxed } from "../config/user.ts";
+import { DojoError } from "../core/errors.ts";
+import type { RankedResult } from "../core/result.ts";
+import { findRepository, mainCheckoutOf } from "../git/repository.ts";
+import { disposablePlace } from "../guard/place.ts";
+import { commandLine } from "../shell/quote.ts";
+import { askForApproval, guardLine } from "./guard.ts";
+import { Sites } from "./hook/site.ts";
+import { anatomyOf, type Case } from "./trial/case.ts";
+import type { Checkout } from "./trial/checkout.ts";
+import { runTrial, type TrialRequest } from "./trial/run-trial.ts";
+
+/** Whether what an agent supplies runs in the sandbox. Only the user's own settings can say no. */
+export async function sandboxesAgents(cwd: string): Promise<boolean> {
+  const repository = await findRepository(cwd);
+  return !isUnsandboxed(mainCheckoutOf(repository) ?? repository.root);
+}
+
+/** A trial that an agent asks for from outside its own client's guard and sandbox. */
+export async function runAgentTrial(request: TrialRequest): Promise<RankedResult> {
+  const sandbox = await sandboxesAgents(request.cwd);
+  const vet = (checkout: Checkout, trial: Case): Promise<void> => guardTrial(checkout, trial, request);
+  return runTrial({ ...request, sandbox, forAgent: true, vet }).catch((error: unknown) => {
+    if (!(error instanceof DojoError) || error.code !== "no_sandbox") throw error;
+    throw new DojoError(
+      error.code,
+      error.message,
+      "Ask the user to install bubblewrap, or to run `dojo connect --no-sandbox`.",
+    );
+  });
+}
+
+/** The agent's own command passes the guard, and so does each script or setting that its patch has changed. */
+async function guardTrial(checkout: Checkout, trial: Case, { command }: TrialRequest): Promise<void> {
+  const { question, anatomy, settings, uncommitted, forecast } = trial;
+  const { root } = checkout.repository;
+  const own =
+    command === undefined && !uncommitted.includes("command")
+      ? (await anatomyOf(checkout, question, [question.baseline.tree])).lines
+      : [];
+  const setup = uncommitted.includes("setup") ? [commandLine(settings.setup ?? "")] : [];
+  const heldOut = uncommitted.includes("holdout") ? (settings.holdout ?? []) : [];
+  const sites = new Sites();
+  try {
+    for (const line of new Set([
+      ...anatomy.lines.filter((each) => !own.includes(each)),
+      ...setup,
+      ...heldOut,
+      ...(forecast?.lines ?? []),
+    ])) {
+      const place = disposablePlace(`${root}/${question.folder}`, root, { forAgent: true });
+      const guarded = await guardLine(line, place, sites, true);
+      if (guarded.decision === "deny" || guarded.decision === "ask")
+        throw new DojoError(
+          "guarded",
+          `The guard stopped this trial. ${await askForApproval(line, place, guarded)}`,
+          "Nothing was run.",
+        );
+    }
+  } finally {
+    sites.close();
+  }
+}

@@ -1,0 +1,76 @@
+import { existsSync, readFileSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
+import type { Launch, Wiring } from "../../clients/client.ts";
+import { CLIENT_KINDS } from "../../clients/index.ts";
+import { mentionsHook, rewire } from "../../clients/settings/merge.ts";
+import { CLIENTS, type Client } from "../../core/clients.ts";
+import { DojoError, messageOf } from "../../core/errors.ts";
+import { ifPresent, readText, realPathOf } from "../../core/files.ts";
+import { isWithin } from "../../core/paths.ts";
+import { which } from "../../process/which.ts";
+import { commandLine } from "../../shell/quote.ts";
+import { packageFile } from "../package-files.ts";
+
+const LARGEST_SETTINGS = 4 * 1024 * 1024;
+const BOM = "\ufeff";
+
+export interface FileChange {
+  /** As the user would name it. */
+  path: string;
+  real: string;
+  action: "create" | "update" | "delete";
+  text: string | undefined;
+}
+
+/** This Node is named in full, since SQLite's module loads in no other. A teammate's machine falls back on PATH. */
+export function launchFor(client: Client): Launch {
+  const argv = [process.execPath, packageFile("dist/dojo.js")];
+  return {
+    argv,
+    hookLine: `${commandLine([...argv, "hook", client])} 2>/dev/null || dojo hook ${client} 2>/dev/null || true`,
+  };
+}
+
+export function wiringOf(client: Client, root: string): (Wiring & { file: string })[] {
+  return CLIENT_KINDS[client]
+    .wiring(launchFor(client), root)
+    .map((wiring) => ({ ...wiring, file: isAbsolute(wiring.path) ? wiring.path : join(root, wiring.path) }));
+}
+
+export function isConnected(client: Client, root: string): boolean {
+  return wiringOf(client, root).some(({ file }) => mentionsHook(readText(file) ?? ""));
+}
+
+export function clientsInUse(root: string): Client[] {
+  return CLIENTS.filter((client) => {
+    const { programs, signs } = CLIENT_KINDS[client];
+    return programs.some((program) => which(program, "/")) || signs.some((sign) => existsSync(join(root, sign)));
+  });
+}
+
+/** What must change for a client to be connected, or disconnected. It only reads. */
+export function changesFor(client: Client, root: string, connect: boolean): FileChange[] {
+  return wiringOf(client, root).flatMap((wiring): FileChange[] => {
+    const { path, file } = wiring;
+    const real = realPathOf(file);
+    try {
+      if (!isAbsolute(path) && !isWithin(real, root)) throw new Error("it is a link that leads out of the repository");
+      const bytes = ifPresent(() => readFileSync(real));
+      if ((bytes?.length ?? 0) > LARGEST_SETTINGS) throw new Error("it is over 4 MB");
+      const saved = bytes?.toString();
+      if (bytes && (bytes.includes(0) || !bytes.equals(Buffer.from(saved ?? "")))) throw new Error("it is not UTF-8");
+      const mark = saved?.startsWith(BOM) ? BOM : "";
+      const changed = rewire(wiring, saved?.slice(mark.length), connect);
+      const text = changed === undefined ? undefined : mark + changed;
+      return text === saved
+        ? []
+        : [{ path, real, text, action: saved === undefined ? "create" : text === undefined ? "delete" : "update" }];
+    } catch (error) {
+      throw new DojoError(
+        "bad_settings",
+        `${path} cannot be edited: ${messageOf(error).split("\n")[0]}.`,
+        "Nothing was changed. Mend that file, and run this again.",
+      );
+    }
+  });
+}

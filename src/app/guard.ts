@@ -1,0 +1,88 @@
+import type { Lesson } from "../core/lesson.ts";
+import { judgeCommand, readAt } from "../guard/judge.ts";
+import { type Place, placeOf } from "../guard/place.ts";
+import type { Ruling } from "../guard/ruling.ts";
+import { refreshReflexes } from "../reflex/arm.ts";
+import { matchingLine, rulingOf } from "../reflex/fire.ts";
+import { gistsOf } from "../reflex/match.ts";
+import { quietly, type Site, Sites } from "./hook/site.ts";
+
+export interface Guarded extends Ruling {
+  /** The lesson whose reflex matched. */
+  lesson?: Lesson;
+  site?: Site;
+  /** What a person can give to `dojo approve`. Nothing lifts the hardline, or what is kept for a person. */
+  approval?: string;
+}
+
+/** The whole guard: the hardline, reflexes, then the cost of rollback. With `spend`, an approval that it meets is used up. */
+export async function guardLine(line: string, place: Place, sites: Sites, spend: boolean): Promise<Guarded> {
+  const ruling = await judgeCommand(line, place);
+  if (ruling.decision === "deny") return ruling;
+  const reflex = await quietly(() => reflexFor(line, place, sites));
+  const stop: Guarded | undefined =
+    reflex?.decision === "deny" ? reflex : ruling.decision === "ask" ? ruling : undefined;
+  if (stop === undefined) return reflex ?? ruling;
+
+  const { approvalCode, isGranted, useApproval } = await import("../reflex/approvals.ts");
+  const approval = approvalCode(line, placeName(place));
+  if (quietly(() => (spend ? useApproval : isGranted)(approval)))
+    return { decision: "allow", rule: "approved", reason: "A person approved it once." };
+  // A person who lifts a reflex must hear of the other danger too.
+  return {
+    ...stop,
+    approval,
+    reason: stop === reflex && ruling.decision === "ask" ? `${stop.reason} ${ruling.reason}` : stop.reason,
+  };
+}
+
+/** Files the request, so that `dojo approve` can show it, and says how to get it granted. */
+export async function askForApproval(line: string, place: Place, { approval, reason }: Guarded): Promise<string> {
+  if (approval === undefined) return reason;
+  await quietly(async () => {
+    const { requestApproval } = await import("../reflex/approvals.ts");
+    requestApproval({
+      code: approval,
+      command: await withoutSecrets(line),
+      place: placeName(place),
+      reason: await withoutSecrets(reason),
+    });
+  });
+  return `${reason} If it must run as it is, the user can allow it once, in their own terminal: \`dojo approve ${approval}\`.`;
+}
+
+/** Judges a line as an agent's, and never runs it. */
+export async function checkCommand(cwd: string, line: string, spend: boolean): Promise<Guarded> {
+  const [place, sites] = [placeOf(cwd, { forAgent: true }), new Sites()];
+  try {
+    const { site: _, ...guarded } = await guardLine(line, place, sites, spend);
+    await askForApproval(line, place, guarded);
+    return guarded;
+  } finally {
+    sites.close();
+  }
+}
+
+export async function withoutSecrets(text: string): Promise<string> {
+  const [{ redactor }, { secretValues }] = await Promise.all([
+    import("../process/redact.ts"),
+    import("../process/secrets.ts"),
+  ]);
+  return redactor(secretValues([process.env])).quickly(text);
+}
+
+export function placeName(place: Place): string {
+  return place.checkout(place.cwd)?.root ?? place.cwd;
+}
+
+async function reflexFor(line: string, place: Place, sites: Sites): Promise<Guarded | undefined> {
+  const { commands } = readAt(line, place);
+  const found = new Set(commands.flatMap(({ folder }) => (folder && sites.at(place, folder, false)) || []));
+  for (const site of found) {
+    quietly(() => refreshReflexes(site.store, site.root));
+    const lessons = matchingLine(site.store, gistsOf(commands, site.root));
+    const ruling = lessons.length > 0 ? await rulingOf(site.store, site.root, lessons) : undefined;
+    if (ruling) return { ...ruling, site };
+  }
+  return undefined;
+}

@@ -1,0 +1,67 @@
+import { join } from "node:path";
+import type { ClientKind, HookEvent, Reply } from "../../clients/client.ts";
+import { CLIENT_KINDS } from "../../clients/index.ts";
+import type { Client } from "../../core/clients.ts";
+import { readText } from "../../core/files.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { type Place, placeOf } from "../../guard/place.ts";
+import { SessionNotes } from "../../store/sessions.ts";
+import { beforeTool } from "./before.ts";
+import { quietly, type Site, type Sites } from "./site.ts";
+
+/** One event of one agent's session. */
+export interface Visit {
+  client: Client;
+  kind: ClientKind;
+  event: HookEvent;
+  /** Unique across clients. */
+  session: string;
+  place: Place;
+  sites: Sites;
+}
+
+/** A visit to a checkout that has a store. */
+export interface Stay extends Visit, Site {
+  notes: SessionNotes;
+}
+
+/** What a hook prints, in its client's dialect. It never throws, and on any fault has no opinion. */
+export async function answerHook(named: Client, payload: JsonObject, sites: Sites): Promise<JsonObject | undefined> {
+  // Cursor runs Claude Code's hooks as well as its own, with its own payload.
+  const client = named === "claude" && payload.cursor_version !== undefined ? "cursor" : named;
+  const kind = CLIENT_KINDS[client];
+  const reply = await quietly(async (): Promise<Reply | undefined> => {
+    const event = kind.parse(payload);
+    if (event === undefined) return undefined;
+    const place = placeOf(event.cwd, { forAgent: true });
+    const ownHooks =
+      client === named ? "" : readText(join(place.checkout(place.cwd)?.root ?? place.cwd, ".cursor/hooks.json"));
+    return ownHooks?.includes(" hook cursor")
+      ? undefined
+      : replyTo({ client, kind, event, session: `${client} ${event.session}`, place, sites });
+  });
+  return kind.encode(reply ?? {}, payload);
+}
+
+async function replyTo(visit: Visit): Promise<Reply> {
+  const { event, place, sites, kind, session } = visit;
+  const stayOf = (create: boolean): Stay | undefined => {
+    const site = sites.at(place, place.cwd, create && !kind.isGlobal);
+    return site && { ...visit, ...site, notes: new SessionNotes(site.store, session) };
+  };
+  const guarded = event.phase === "before" ? await beforeTool(visit) : {};
+  const stay = guarded.stop ? undefined : stayOf(event.phase !== "before");
+  if (stay === undefined) return { stop: guarded.stop, advice: event.can.advise ? guarded.advice : undefined };
+  if (event.phase === "stop") return { goOn: await (await import("./untried.ts")).requestForTrial(stay) };
+
+  if (event.phase === "start") await quietly(async () => (await import("./untried.ts")).noteStart(stay));
+  if (event.phase === "after") await quietly(async () => (await import("./after.ts")).learnFrom(stay));
+  // A command's own folders are looked at once it has run, which keeps the wait before it short.
+  const isQuick = event.phase === "before" && event.action?.kind === "shell";
+  const lessons = isQuick ? [] : await quietly(async () => (await import("./tell.ts")).newLessons(stay));
+  const fresh = [guarded.advice, ...(lessons ?? [])].filter((text) => text !== undefined);
+  if (event.can.advise)
+    return { advice: [...(quietly(() => stay.notes.take("advice ")) ?? []), ...fresh].join("\n\n") };
+  for (const text of fresh) quietly(() => stay.notes.set(`advice ${text.slice(0, 400)}`, text));
+  return {};
+}

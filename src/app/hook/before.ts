@@ -1,0 +1,67 @@
+import { relative, resolve } from "node:path";
+import type { Action, FileEdit, Reply } from "../../clients/client.ts";
+import { realPathOf } from "../../guard/place.ts";
+import { judgeEdit } from "../../guard/reserved.ts";
+import { refreshReflexes } from "../../reflex/arm.ts";
+import { matchingEdit, rulingOf } from "../../reflex/fire.ts";
+import { addFiring, awaitsNext, noteNext } from "../../store/firings.ts";
+import { SessionNotes } from "../../store/sessions.ts";
+import { askForApproval, type Guarded, guardLine, withoutSecrets } from "../guard.ts";
+import type { Visit } from "./answer.ts";
+import { quietly } from "./site.ts";
+
+const LONGEST_ACTION = 500;
+
+export async function beforeTool(visit: Visit): Promise<Reply> {
+  const { event, place, sites, session, client } = visit;
+  const { action } = event;
+  if (action === undefined || action.kind === "read") return {};
+  const guarded =
+    action.kind === "shell"
+      ? await guardLine(action.command, place, sites, true)
+      : await guardEdits(action.edits, visit);
+
+  await quietly(async () => {
+    const { store } = guarded?.site ?? sites.at(place, place.cwd, false) ?? {};
+    if (store && awaitsNext(store, session)) noteNext(store, session, await describeAction(action));
+    if (!store || !guarded?.lesson) return;
+    const firing = {
+      at: new Date().toISOString(),
+      client,
+      action: await describeAction(action),
+      decision: guarded.decision,
+    };
+    addFiring(store, guarded.lesson.id, session, firing);
+  });
+  // A fault of the guard's own is no reason to stop anyone.
+  if (guarded === undefined || guarded.decision === "allow" || guarded.rule === "limit.failed") return {};
+  if (guarded.decision === "advise") return { advice: `Dojo: ${guarded.reason}` };
+  if (guarded.decision === "ask" && event.can.ask)
+    return { stop: { decision: "ask", reason: `Dojo: ${guarded.reason}` } };
+  const reason = action.kind === "shell" ? await askForApproval(action.command, place, guarded) : guarded.reason;
+  return { stop: { decision: "deny", reason: `Dojo stopped this. ${reason}` } };
+}
+
+export async function describeAction(action: Action): Promise<string> {
+  const paths = action.kind === "edit" ? action.edits.map(({ path }) => path.replace(/.*\//, "")) : [];
+  return (
+    await withoutSecrets(action.kind === "shell" ? action.command : `an edit of ${[...new Set(paths)].join(", ")}`)
+  ).slice(0, LONGEST_ACTION);
+}
+
+async function guardEdits(edits: readonly FileEdit[], { place, sites, session }: Visit): Promise<Guarded | undefined> {
+  const reserved = edits.map(({ path }) => judgeEdit(path, place)).find(({ decision }) => decision === "deny");
+  const site = reserved ? undefined : sites.at(place, place.cwd, false);
+  if (site === undefined) return reserved;
+  return quietly(async () => {
+    const { store, root } = site;
+    quietly(() => refreshReflexes(store, root));
+    const lessons = edits.flatMap(({ path, written, replaced }) =>
+      matchingEdit(store, relative(root, realPathOf(resolve(place.cwd, path))), written, replaced),
+    );
+    const ruling = await rulingOf(store, root, lessons);
+    // The advice holds the lesson, so touching its file need not tell it again.
+    if (ruling) quietly(() => new SessionNotes(store, session).claim(`told ${ruling.lesson.id}`));
+    return ruling && { ...ruling, site };
+  });
+}

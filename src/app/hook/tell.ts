@@ -1,0 +1,86 @@
+import { statSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { renderEntry } from "../../context/entry.ts";
+import { ifPresent, readText } from "../../core/files.ts";
+import { type Lesson, lessonLabel } from "../../core/lesson.ts";
+import { readAt } from "../../guard/judge.ts";
+import { realPathOf } from "../../guard/place.ts";
+import { lessonsForFailure, lessonsInScope, type Target } from "../../lesson/retrieval.ts";
+import type { IndexedLesson } from "../../store/lessons.ts";
+import { withinTokens } from "../choose-lessons.ts";
+import type { Stay } from "./answer.ts";
+
+/** Each is added to a conversation for good. */
+const TOKENS_AN_EVENT = 400;
+const MOST_TARGETS = 20;
+const MOST_FOR_A_FAILURE = 2;
+
+/** The lessons that this event calls for and that the agent has not been told, as paragraphs. */
+export async function newLessons(stay: Stay): Promise<string[]> {
+  const { event, store, root, notes, kind } = stay;
+  if (event.forgot) for (const prefix of ["told ", "touched "]) notes.take(prefix);
+  const tell = async (
+    heading: string,
+    note: string,
+    found: Iterable<IndexedLesson>,
+    isKnown = (_: Lesson) => false,
+  ): Promise<string[]> => {
+    const untold = function* (): Generator<IndexedLesson> {
+      for (const each of found)
+        if (notes.get(`${note} ${each.lesson.id}`) === undefined && !isKnown(each.lesson)) yield each;
+    };
+    const lessons = (await withinTokens(store, root, untold(), TOKENS_AN_EVENT)).filter(({ id }) =>
+      notes.claim(`${note} ${id}`),
+    );
+    for (const { id } of lessons) notes.claim(`told ${id}`);
+    return lessons.length === 0 ? [] : [[heading, ...lessons.map(renderEntry)].join("\n\n")];
+  };
+
+  const mayHaveFailed = event.phase === "after" && event.action?.kind === "shell" && event.outcome?.failed !== false;
+  const known = mayHaveFailed
+    ? lessonsForFailure(store, event.outcome?.output ?? "", { limit: MOST_FOR_A_FAILURE, provenOnly: true })
+    : [];
+  const forFailure = await tell("Dojo has seen this failure before in this repository.", "told of failure", known);
+  const targets = targetsOf(stay).filter(({ path }) => notes.claim(`touched ${path}`));
+  if (targets.length === 0) return forFailure;
+  const alreadyRead = kind.contextFiles.map((name) => readText(join(root, name))).join();
+  const isInContextFile = ({ id, status }: Lesson): boolean =>
+    status === "proven" && alreadyRead.includes(lessonLabel(id));
+  return [
+    ...forFailure,
+    ...(await tell(
+      "Dojo's experiments have shown this about these files.",
+      "told",
+      lessonsInScope(store, targets),
+      isInContextFile,
+    )),
+  ];
+}
+
+function targetsOf({ event: { action }, place, root }: Stay): Target[] {
+  const named =
+    action?.kind === "shell"
+      ? readAt(action.command, place).commands.flatMap(({ folder, program, args }) =>
+          folder === undefined
+            ? []
+            : [
+                folder,
+                ...[program, ...args.map(({ text }) => text)]
+                  .filter((text) => /^[^-\n][^\n]{0,300}$/.test(text))
+                  .map((text) => resolve(folder, text)),
+              ],
+        )
+      : (action?.kind === "edit" ? action.edits.map(({ path }) => path) : (action?.paths ?? [])).map((path) =>
+          resolve(place.cwd, path),
+        );
+  return [...new Set([...named.slice(0, 10 * MOST_TARGETS), place.cwd])]
+    .flatMap((typed): Target[] => {
+      const stats = ifPresent(() => statSync(typed));
+      const path = relative(root, realPathOf(typed));
+      const isReal = stats !== undefined || action?.kind !== "shell";
+      return isReal && !/^\.\.(?:\/|$)/.test(path)
+        ? [{ path, isFolder: stats?.isDirectory() ?? false, shallow: true }]
+        : [];
+    })
+    .slice(0, MOST_TARGETS);
+}

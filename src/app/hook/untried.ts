@@ -1,0 +1,52 @@
+import { listSome } from "../../core/words.ts";
+import { homeOf } from "../../git/locate.ts";
+import { requireHead } from "../../git/refs.ts";
+import { findRepository } from "../../git/repository.ts";
+import { git } from "../../git/run.ts";
+import { takeSnapshot } from "../../git/snapshot.ts";
+import { commitTree, diffTrees } from "../../git/trees.ts";
+import { Vault } from "../../git/vault.ts";
+import { localPaths } from "../../reality/belongings.ts";
+import { oneLine } from "../../report/paint.ts";
+import { forgetOldSessions } from "../../store/sessions.ts";
+import { recentlyTried } from "../../store/trials.ts";
+import type { Stay } from "./answer.ts";
+
+const PROSE = /\.(?:md|mdc|rst|adoc)$|(?:^|\/)(?:LICENSE|CHANGELOG|\.gitignore)$/i;
+
+/** Keeps the checkout as the agent found it, so that a trial can tell its work from the user's own. */
+export async function noteStart({ root, notes, store }: Stay): Promise<void> {
+  forgetOldSessions(store);
+  if (notes.get("start") !== undefined) return;
+  const { vault, tree, head } = await snapshotOf(root);
+  const isClean = tree === (await git(["rev-parse", `${head}^{tree}`], { cwd: root }));
+  notes.claim("start", isClean ? head : await commitTree(vault, tree, head));
+}
+
+/** One request, and another only once a trial has been run since. */
+export async function requestForTrial({ root, notes, store, event }: Stay): Promise<string | undefined> {
+  const start = notes.get("start");
+  if (event.again || (start === undefined && notes.get("edited") === undefined)) return undefined;
+  const tried = recentlyTried(store);
+  const latest = tried[0]?.id ?? "";
+  if (notes.get(`asked after ${latest}`) !== undefined) return undefined;
+  const { vault, tree, head } = await snapshotOf(root);
+  const baseline = start ?? head;
+  const changed = (await diffTrees(vault, baseline, tree)).files
+    .map(({ path }) => path)
+    .filter((path) => !PROSE.test(path));
+  if (changed.length === 0 || tried.some((trial) => trial.tree === tree) || !notes.claim(`asked after ${latest}`))
+    return undefined;
+  const short = baseline.slice(0, 12);
+  return [
+    `Dojo: no trial has tested these changes: ${oneLine(listSome(changed.map((path) => JSON.stringify(path))))}.`,
+    `Call the tool hardknock_run_trial with baseline "${short}", or run \`dojo trial --baseline ${short}\`, and report its verdict.`,
+    "That baseline is the checkout as you found it. If a trial makes no sense here, say why and stop.",
+  ].join(" ");
+}
+
+async function snapshotOf(root: string): Promise<{ vault: Vault; tree: string; head: string }> {
+  const repository = await findRepository(root);
+  const vault = new Vault(repository, homeOf(repository));
+  return { vault, head: requireHead(repository), tree: (await takeSnapshot(vault, localPaths)).tree };
+}

@@ -1,0 +1,26 @@
+import { readFileSync, writeSync } from "node:fs";
+import { answerHook } from "../app/hook/answer.ts";
+import { quietly, Sites } from "../app/hook/site.ts";
+import { CLIENTS } from "../core/clients.ts";
+import { textOf } from "../core/files.ts";
+import { parseObject } from "../core/json.ts";
+
+// An entry of its own, since an agent waits for it before every tool call. It always exits 0: other codes block the call.
+async function main(name: string | undefined): Promise<void> {
+  const client = CLIENTS.find((each) => each === name);
+  if (client === undefined) {
+    writeSync(
+      2,
+      `Usage: dojo hook ${CLIENTS.join("|")}\nIt reads one event from standard input. \`dojo connect\` sets it up.\n`,
+    );
+    return;
+  }
+  const payload = parseObject(quietly(() => textOf(readFileSync(0))));
+  const sites = new Sites();
+  const reply = await answerHook(client, payload ?? {}, sites);
+  if (reply) writeSync(1, `${JSON.stringify(reply)}\n`);
+  sites.close();
+}
+
+process.on("uncaughtException", () => process.exit(0));
+quietly(() => main(process.argv[3]))?.then(() => process.exit(0));

@@ -1,0 +1,73 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { objectAt } from "../core/json.ts";
+import type { ClientKind } from "./client.ts";
+import { commonEvent, HOOK_TIMEOUT_S, nestedHooks, nestedReply, serverOf, textAt } from "./dialect.ts";
+
+const PHASES = {
+  SessionStart: "start",
+  UserPromptSubmit: "prompt",
+  PreToolUse: "before",
+  PostToolUse: "after",
+  PostToolUseFailure: "after",
+  Stop: "stop",
+} as const;
+const TOOLS = {
+  Bash: "shell",
+  Write: "edit",
+  Edit: "edit",
+  MultiEdit: "edit",
+  NotebookEdit: "edit",
+  Read: "read",
+  Grep: "read",
+  Glob: "read",
+} as const;
+
+export const claude: ClientKind = {
+  title: "Claude Code",
+  programs: ["claude"],
+  signs: [".claude", "CLAUDE.md"],
+  contextFiles: ["CLAUDE.md", ".claude/CLAUDE.md"],
+  parse(payload) {
+    const event = commonEvent(payload, PHASES, TOOLS);
+    const response = objectAt(payload, "tool_response");
+    // A command that was interrupted or sent to the background has not ended.
+    const isUnfinished =
+      payload.is_interrupt ||
+      response.interrupted ||
+      response.backgroundTaskId ||
+      objectAt(payload, "tool_input").run_in_background;
+    const failed = isUnfinished ? undefined : payload.hook_event_name === "PostToolUseFailure";
+    const output = [textAt(payload, "error"), textAt(response, "stdout"), textAt(response, "stderr")].join("\n");
+    // A subagent has a context of its own.
+    const session = [event?.session, textAt(payload, "agent_id")].filter(Boolean).join(" ");
+    return (
+      event && { ...event, session, outcome: { failed, output }, can: { advise: event.phase !== "stop", ask: true } }
+    );
+  },
+  encode: nestedReply,
+  wiring({ argv, hookLine }) {
+    const tools = Object.keys(TOOLS).join("|");
+    const events = {
+      SessionStart: "",
+      PreToolUse: tools,
+      PostToolUse: "Bash|Write|Edit|MultiEdit",
+      PostToolUseFailure: "Bash",
+      Stop: "",
+    };
+    return [
+      { path: ".claude/settings.json", format: "json", entries: nestedHooks(events, hookLine, HOOK_TIMEOUT_S) },
+      { path: ".mcp.json", format: "json", values: [[["mcpServers", "dojo"], { type: "stdio", ...serverOf(argv) }]] },
+    ];
+  },
+  trustStep: "Start it here, trust the folder, and accept the dojo server when it asks.",
+  obstacle(root, read) {
+    const files = [
+      join(root, ".claude/settings.local.json"),
+      join(root, ".claude/settings.json"),
+      join(homedir(), ".claude/settings.json"),
+    ];
+    const deciding = files.find((path) => read(path)?.disableAllHooks !== undefined);
+    return deciding && read(deciding)?.disableAllHooks ? `${deciding} sets disableAllHooks` : undefined;
+  },
+};

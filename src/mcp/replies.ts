@@ -1,0 +1,105 @@
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import { renderEntry } from "../context/entry.ts";
+import { explain } from "../core/errors.ts";
+import type { Lesson } from "../core/lesson.ts";
+import { type RankedResult, TEST_LISTS } from "../core/result.ts";
+import { renderTrial } from "../report/trial.ts";
+
+const MOST_TESTS = 20;
+
+// One client shows its model only the text and another only the structured content, so each says it all.
+
+export function reply(text: string, structuredContent: Record<string, unknown>): CallToolResult {
+  return { content: [{ type: "text", text }], structuredContent };
+}
+
+export function failureReply(error: unknown): CallToolResult {
+  const { code, message, hint } = explain(error);
+  return { ...reply(`${message}\n${hint}`, { error: { code, message, hint } }), isError: true };
+}
+
+/** The trial's JSON, less what only a replay needs. */
+export function trialReply(result: RankedResult, logs?: string): CallToolResult {
+  const {
+    id,
+    task,
+    verdict,
+    reason,
+    confidence,
+    pairs,
+    isolation,
+    sandbox,
+    command,
+    excerpt,
+    testEdit,
+    notices,
+    storm,
+    newCode,
+  } = result;
+  const [baseline, candidate] = [result.baseline, result.candidate].map(({ label, tree, fingerprint }) => ({
+    label,
+    tree,
+    fingerprint,
+  }));
+  const tests = Object.fromEntries(TEST_LISTS.map((list) => [list, result.tests[list].slice(0, MOST_TESTS)]));
+  const omitted = TEST_LISTS.reduce((sum, list) => sum + Math.max(0, result.tests[list].length - MOST_TESTS), 0);
+  const text = renderTrial(result, (_, plain) => plain, [["trial", id]]);
+  const json = {
+    id,
+    task,
+    verdict,
+    reason,
+    confidence,
+    newCode,
+    pairs,
+    isolation,
+    sandbox,
+    command,
+    baseline,
+    candidate,
+    tests,
+    excerpt,
+    testEdit,
+    notices,
+  };
+  return reply([text, logs].filter(Boolean).join("\n\n"), {
+    ...json,
+    faults: storm?.faults,
+    ...(omitted > 0 && { omitted }),
+    logs,
+  });
+}
+
+export function briefOf({
+  id,
+  status,
+  insight,
+  scope,
+  avoid,
+  prefer,
+  confidence,
+  trials,
+  reviewed,
+  drift,
+  skill,
+  fix,
+}: Lesson): Record<string, unknown> {
+  return {
+    id,
+    status,
+    insight,
+    scope,
+    avoid,
+    prefer,
+    confidence,
+    trials: trials.slice(-3),
+    reviewed,
+    drift,
+    steps: skill?.steps,
+    trigger: fix?.trigger,
+  };
+}
+
+export function lessonsReply(lessons: readonly Lesson[]): CallToolResult {
+  return reply(lessons.map(renderEntry).join("\n\n") || "No proven lesson applies.", { lessons: lessons.map(briefOf) });
+}

@@ -1,0 +1,73 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { CallToolResult, ServerContext } from "@modelcontextprotocol/server";
+import { runAgentTrial } from "../app/agent-trial.ts";
+import type { TrialRequest } from "../app/trial/run-trial.ts";
+import { freshId } from "../core/digest.ts";
+import type { Progress } from "../core/result.ts";
+import { describeProgress } from "../report/progress.ts";
+import { failureReply, reply, trialReply } from "./replies.ts";
+
+const PROGRESS_MS = 1000;
+
+/** A trial that may outlast the call that started it. */
+export class RunningTrial {
+  readonly id = freshId();
+  readonly #interruption = new AbortController();
+  readonly #startedAt = Date.now();
+  readonly #reply: Promise<CallToolResult>;
+  #progress: Progress = { activity: "starting" };
+
+  constructor(request: TrialRequest) {
+    const onProgress = (progress: Progress): void => {
+      this.#progress = progress;
+    };
+    this.#reply = runAgentTrial({ ...request, id: this.id, onProgress, signal: this.#interruption.signal }).then(
+      (result) => trialReply(result),
+      failureReply,
+    );
+  }
+
+  cancel(): Promise<CallToolResult> {
+    this.#interruption.abort();
+    return this.#reply;
+  }
+
+  /** Its result, or after the wait its id to poll. A client that cancels the call cancels the trial. */
+  async await({ mcpReq }: ServerContext, waitMs: number): Promise<CallToolResult> {
+    const progressToken = mcpReq._meta?.progressToken;
+    let ticks = 0;
+    const report = (): void => {
+      if (progressToken === undefined) return;
+      mcpReq
+        .notify({
+          method: "notifications/progress",
+          params: { progressToken, progress: ++ticks, message: this.#describe() },
+        })
+        .catch(() => undefined);
+    };
+    const [timer, waiting] = [setInterval(report, PROGRESS_MS), new AbortController()];
+    mcpReq.signal.addEventListener("abort", () => this.cancel(), { signal: waiting.signal });
+    report();
+    try {
+      return await Promise.race([this.#reply, sleep(waitMs, undefined, waiting).then(() => this.#pending())]);
+    } finally {
+      clearInterval(timer);
+      waiting.abort();
+    }
+  }
+
+  #pending(): CallToolResult {
+    const next = `Call hardknock_trial_status with id "${this.id}" for the verdict.`;
+    return reply(`The trial is still running: ${this.#describe()}. ${next}`, {
+      id: this.id,
+      status: "running",
+      verdict: null,
+      progress: this.#describe(),
+      next,
+    });
+  }
+
+  #describe(): string {
+    return describeProgress(this.#progress, Date.now() - this.#startedAt, 0);
+  }
+}
