@@ -6,6 +6,15 @@ import { build } from "esbuild";
 const SQLITE = "better-sqlite3/build/Release/better_sqlite3.node";
 const FACES = { main: "src/cli/main.ts", hook: "src/cli/hook.ts", mcp: "src/mcp/main.ts" };
 const SELDOM_USED = [
+  "@ai-sdk/anthropic",
+  "@ai-sdk/openai-compatible",
+  "@modelcontextprotocol/client",
+  "@modelcontextprotocol/client/stdio",
+  "@opentelemetry/api",
+  "@opentelemetry/exporter-trace-otlp-http",
+  "@opentelemetry/resources",
+  "@opentelemetry/sdk-trace-base",
+  "undici",
   "@secretlint/core",
   "@secretlint/secretlint-rule-preset-recommend",
   "execa",
@@ -62,6 +71,7 @@ await build({
     preload: "src/runners/probes/preload.ts",
     shim: "src/runners/probes/shim.ts",
     storm: "src/chaos/storm/main.ts",
+    hands: "src/agent/hands/main.ts",
   },
   outdir: "dist/probes",
   format: "cjs",

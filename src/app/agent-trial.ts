@@ -31,7 +31,11 @@ export async function runAgentTrial(request: TrialRequest): Promise<RankedResult
 }
 
 /** The agent's own command passes the guard, and so does each script or setting that its patch has changed. */
-async function guardTrial(checkout: Checkout, trial: Case, { command }: TrialRequest): Promise<void> {
+export async function guardTrial(
+  checkout: Checkout,
+  trial: Case,
+  { command }: Pick<TrialRequest, "command">,
+): Promise<void> {
   const { question, anatomy, settings, uncommitted, forecast } = trial;
   const { root } = checkout.repository;
   const own =

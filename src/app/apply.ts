@@ -10,6 +10,7 @@ import { type Change, diffTrees, sameEntry } from "../git/trees.ts";
 import { writeFiles } from "../git/write-files.ts";
 import { findTrial } from "../store/trials.ts";
 import { requireTrees } from "./history.ts";
+import { trialToApply } from "./solve/story.ts";
 import { withCheckout } from "./trial/checkout.ts";
 
 export interface Applied {
@@ -25,7 +26,7 @@ export interface Applied {
 /** Makes the checkout's files the tree that a trial tested, or changes nothing. */
 export function applyTrial(cwd: string, id: string | undefined): Promise<Applied> {
   return withCheckout(cwd, async ({ store, vault, snapshot, repository }) => {
-    const trial = findTrial(store, id);
+    const trial = findTrial(store, trialToApply(store, id));
     const { baseline, candidate } = trial.question;
     await requireTrees(vault, trial, [baseline.tree, candidate.tree]);
     const [patch, needed] = await Promise.all([

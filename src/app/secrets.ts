@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { parseEnv } from "node:util";
-import type { Chaos } from "../core/chaos.ts";
 import { listFolder, readText } from "../core/files.ts";
 import { nameOf } from "../core/paths.ts";
 import type { Question } from "../core/result.ts";
@@ -26,11 +25,14 @@ export async function redactQuestion(redact: Redact, question: Question): Promis
     ...question,
     task: question.task && (await redact(question.task)),
     command: typeof command === "string" ? await redact(command) : await Promise.all(command.map(redact)),
-    chaos:
-      chaos &&
-      (JSON.parse(JSON.stringify(chaos), (_, value) =>
-        typeof value === "string" ? redact.quickly(value) : value,
-      ) as Chaos),
+    chaos: chaos && redactValues(redact, chaos),
     ...(contest?.reset && { contest: { ...contest, reset: await redact(contest.reset) } }),
   };
+}
+
+/** Each text in some plain data. */
+export function redactValues<T>(redact: Redact, data: T): T {
+  return JSON.parse(JSON.stringify(data), (_, value) =>
+    typeof value === "string" ? redact.quickly(value) : value,
+  ) as T;
 }

@@ -1,8 +1,7 @@
 import { createInterface } from "node:readline/promises";
 import { type Consent, whoIsCalling } from "../app/lesson/actor.ts";
 import type { Decision } from "../app/lesson/decide.ts";
-import { DojoError } from "../core/errors.ts";
-import { interrupted } from "../process/tool.ts";
+import { DojoError, interrupted } from "../core/errors.ts";
 import { harmless, painterFor } from "../report/paint.ts";
 import type { Flags } from "./flags.ts";
 

@@ -27,6 +27,7 @@ export const claude: ClientKind = {
   title: "Claude Code",
   programs: ["claude"],
   signs: [".claude", "CLAUDE.md"],
+  headless: "claude -p --permission-mode acceptEdits --allowedTools Bash",
   contextFiles: ["CLAUDE.md", ".claude/CLAUDE.md"],
   parse(payload) {
     const event = commonEvent(payload, PHASES, TOOLS);

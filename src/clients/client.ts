@@ -65,6 +65,8 @@ export interface ClientKind {
   /** Undefined prints nothing. */
   encode(reply: Reply, payload: JsonObject): JsonObject | undefined;
   wiring(launch: Launch, root: string): Wiring[];
+  /** A shell line that has it do one task unattended, with the prompt on standard input. */
+  headless: string;
   /** What the user must still do before its hooks run. */
   trustStep: string;
   /** What its own settings show to be keeping the hooks from running. */

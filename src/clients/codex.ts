@@ -21,6 +21,7 @@ export const codex: ClientKind = {
   title: "Codex",
   programs: ["codex"],
   signs: [".codex"],
+  headless: "codex exec -s workspace-write -",
   contextFiles: ["AGENTS.md"],
   parse(payload) {
     const event = commonEvent(payload, PHASES, TOOLS);

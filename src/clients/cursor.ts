@@ -19,6 +19,7 @@ export const cursor: ClientKind = {
   title: "Cursor",
   programs: ["cursor", "cursor-agent"],
   signs: [".cursor", ".cursorrules"],
+  headless: 'cursor-agent -p --force --trust --approve-mcps "$(cat)"',
   contextFiles: ["AGENTS.md"],
   parse(payload) {
     const name = nameOf(payload);

@@ -24,6 +24,7 @@ export const gemini: ClientKind = {
   title: "Gemini CLI",
   programs: ["gemini"],
   signs: [".gemini", "GEMINI.md"],
+  headless: "GEMINI_CLI_TRUST_WORKSPACE=true gemini --approval-mode yolo -p 'Do the task above.'",
   contextFiles: ["GEMINI.md"],
   parse(payload) {
     const event = commonEvent(payload, PHASES, TOOLS, ["dir_path"]);

@@ -20,6 +20,7 @@ export const hermes: ClientKind = {
   title: "Hermes Agent",
   programs: ["hermes"],
   signs: [".hermes", ".hermes.md", "HERMES.md"],
+  headless: 'hermes --accept-hooks -z "$(cat)"',
   contextFiles: [".hermes.md", "AGENTS.md"],
   isGlobal: true,
   parse(payload) {

@@ -53,6 +53,7 @@ export const opencode: ClientKind = {
   title: "OpenCode",
   programs: ["opencode"],
   signs: [".opencode", "opencode.json", "opencode.jsonc"],
+  headless: 'opencode run --auto "$(cat)"',
   contextFiles: ["AGENTS.md"],
   parse(payload) {
     const event = commonEvent(payload, PHASES, TOOLS, ["workdir"]);

@@ -4,14 +4,16 @@ import { DURATION_EXAMPLES, parseDurationMs } from "../core/duration.ts";
 
 export const MOST_REPEATS = 1000;
 
-const text = (error: string) => z.string({ error }).check(z.regex(/\S/, { error }));
+export const text = (error: string) => z.string({ error }).check(z.regex(/\S/, { error }));
 export const list = (error: string) => z.array(text(error), { error });
 
 const COMMAND = 'a shell line such as "npm test", or a list such as ["npm", "test"]';
-const command = z.union([text(COMMAND), list(COMMAND).check(z.minLength(1, { error: COMMAND }))], { error: COMMAND });
+export const command = z.union([text(COMMAND), list(COMMAND).check(z.minLength(1, { error: COMMAND }))], {
+  error: COMMAND,
+});
 
 const DURATION = `a time in quotes, ${DURATION_EXAMPLES}`;
-const duration = z.pipe(
+export const duration = z.pipe(
   z.pipe(text(DURATION), z.transform(parseDurationMs)),
   z.number({ error: DURATION }).check(z.positive({ error: DURATION })),
 );

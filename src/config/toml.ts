@@ -36,7 +36,7 @@ export class TomlFile {
     const result = schema.safeParse(this.table());
     if (result.success) return result.data;
     const [issue] = result.error.issues;
-    if (issue?.code === "unrecognized_keys") {
+    if (issue?.code === "unrecognized_keys" && issue.path.length === 0) {
       const [name = ""] = issue.keys;
       const names = Object.keys(schema.shape).join(", ");
       throw this.refuse(this.lineOf(name), `there is no setting "${name}"`, `The settings are ${names}.`);

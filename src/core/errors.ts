@@ -73,3 +73,7 @@ export function explain(error: unknown): DojoError {
     "Run it again with DOJO_DEBUG=1 and report the trace.",
   );
 }
+
+export function interrupted(): DojoError {
+  return new DojoError("interrupted", "Interrupted.", "Run the same command again to go on from the evidence so far.");
+}

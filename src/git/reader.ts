@@ -1,8 +1,7 @@
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
-import { DojoError } from "../core/errors.ts";
+import { DojoError, interrupted } from "../core/errors.ts";
 import { textOf } from "../core/files.ts";
-import { interrupted } from "../process/tool.ts";
 import { gitInvocation } from "./run.ts";
 import type { Vault } from "./vault.ts";
 

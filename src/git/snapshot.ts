@@ -26,7 +26,7 @@ export type LocalPaths = (untracked: readonly string[]) => (path: string) => boo
 
 export function takeSnapshot(vault: Vault, localPaths: LocalPaths, repository = vault.repository): Promise<Snapshot> {
   return vault.withScratch(async (index) => {
-    copyIndex(repository, index);
+    copyIndex(join(repository.gitDir, "index"), index);
     const options = vault.options({ cwd: repository.root, env: { GIT_INDEX_FILE: index } });
     const [status, special] = await together([readStatus(options), readSpecialEntries(options)]);
     const exists = (path: string): boolean => ifPresent(() => lstatSync(join(repository.root, path))) !== undefined;
@@ -63,15 +63,14 @@ export function takeSnapshot(vault: Vault, localPaths: LocalPaths, repository = 
 }
 
 /** Git finds a same-size edit made in the index's own second only if the copy keeps the index's time. */
-function copyIndex(repository: Repository, copy: string): void {
-  const original = join(repository.gitDir, "index");
+export function copyIndex(original: string, copy: string): void {
   const stats = ifPresent(() => statSync(original));
   if (stats === undefined) return;
   copyFileSync(original, copy);
   utimesSync(copy, stats.atime, Math.floor(stats.mtimeMs / 1000));
 }
 
-async function addFiles(paths: readonly string[], options: GitOptions): Promise<void> {
+export async function addFiles(paths: readonly string[], options: GitOptions): Promise<void> {
   if (paths.length === 0) return;
   await git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { ...options, input: joinNul(paths) });
 }

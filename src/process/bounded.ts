@@ -2,9 +2,9 @@ import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import type { Duplex, Readable } from "node:stream";
+import { interrupted } from "../core/errors.ts";
 import { Capture } from "./capture.ts";
 import { SUPERVISOR } from "./supervisor.ts";
-import { interrupted } from "./tool.ts";
 
 export interface Bounds {
   cwd: string;

@@ -1,5 +1,5 @@
 import { execa } from "execa";
-import { DojoError } from "../core/errors.ts";
+import { interrupted } from "../core/errors.ts";
 
 export interface ToolOptions {
   cwd?: string;
@@ -39,8 +39,4 @@ export async function runTool(
     stdout: Buffer.from(result.stdout ?? []),
     stderr: Buffer.from(result.stderr ?? []).toString() || (result.originalMessage ?? ""),
   };
-}
-
-export function interrupted(): DojoError {
-  return new DojoError("interrupted", "Interrupted.", "Run the same command again to go on from the evidence so far.");
 }

@@ -1,13 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import Database from "better-sqlite3";
 import type { Side } from "../core/cells.ts";
 import { readText, remove, writeAtomically } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
+import { type Lock, lockFile, tryLockFile } from "../process/lock.ts";
 import type { Holding } from "./strays.ts";
 
-export type Role = Side | `sandboxed ${Side}`;
+export type Role = `${"" | "sandboxed "}${Side | "workshop" | "idle"}`;
 
 export interface SlotState {
   /** Still set after a crash. A Git process of the dead owner may then be writing here, so the slot is dropped. */
@@ -26,9 +26,9 @@ export class Slot {
   /** Named apart from the checkout, or Docker Compose would take it for the user's own running project. */
   readonly root: string;
   state: SlotState;
-  readonly #lock: Database.Database;
+  readonly #lock: Lock;
 
-  private constructor(dir: string, lock: Database.Database, state: SlotState) {
+  private constructor(dir: string, lock: Lock, state: SlotState) {
     this.dir = dir;
     this.root = join(dir, `dojo-${basename(dir)}`);
     this.state = state;
@@ -44,12 +44,8 @@ export class Slot {
   /** Undefined while another process holds the slot, is still making it, or has begun to remove it. */
   static tryLock(dir: string): Slot | undefined {
     if (readSlotState(dir) === undefined) return undefined;
-    let lock: Database.Database;
-    try {
-      lock = lockFile(join(dir, "lock"));
-    } catch {
-      return undefined;
-    }
+    const lock = tryLockFile(join(dir, "lock"));
+    if (lock === undefined) return undefined;
     const state = readSlotState(dir);
     if (state !== undefined) return new Slot(dir, lock, state);
     lock.close();
@@ -79,15 +75,4 @@ export class Slot {
 
 export function readSlotState(dir: string): SlotState | undefined {
   return parseObject(readText(join(dir, "state.json"))) as SlotState | undefined;
-}
-
-/** SQLite's lock is the kernel's, so it ends with the process however that dies. */
-function lockFile(path: string): Database.Database {
-  const lock = new Database(path, { timeout: 0 });
-  try {
-    return lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
-  } catch (error) {
-    lock.close();
-    throw error;
-  }
 }

@@ -1,7 +1,7 @@
 import type { Gist } from "./pattern.ts";
 
 /** A second try with one of these is a search, not a lesson. */
-const ONLY_LOOKS =
+export const ONLY_LOOKS =
   /^(?:ls|cat|grep|egrep|rg|find|fd|head|tail|sed|awk|wc|which|type|stat|file|diff|cmp|jq|tree|less|git|gh|curl|rm|mv|cp|mkdir|kill|dojo)$/;
 
 /** Whether one line is another with a flag or a variable changed, or with another program for the same arguments. */

@@ -1,6 +1,7 @@
 import { type Contest, describeRun } from "../core/contest.ts";
 import { formatDuration } from "../core/duration.ts";
 import type { Question, RunRecord, TrialResult, TrialSummary } from "../core/result.ts";
+import type { SolveResult } from "../core/solve.ts";
 import { listSome } from "../core/words.ts";
 import { commandLine } from "../shell/quote.ts";
 import { harmless, oneLine, type Paint, shortId, VERDICT_STYLES, VERDICT_WIDTH } from "./paint.ts";
@@ -17,6 +18,21 @@ export function renderLog(trials: readonly TrialSummary[], paint: Paint): string
     ...(chaos ? [oneLine(`${chaos.calm ? "control for" : "under"} ${chaos.fixtures.join(" with ")}`)] : []),
   ]);
   return lines.map((columns) => columns.join("  ")).join("\n");
+}
+
+export function renderSolveLog(
+  solves: readonly Pick<SolveResult, "id" | "startedAt" | "task" | "solved" | "stop">[],
+  paint: Paint,
+): string {
+  const lines = solves.map(({ id, startedAt, task, solved, stop }) =>
+    [
+      shortId(id),
+      paint("dim", localTime(startedAt)),
+      paint(solved ? "green" : "yellow", (stop ?? "unfinished").padEnd(VERDICT_WIDTH)),
+      oneLine(task).slice(0, 80),
+    ].join("  "),
+  );
+  return lines.join("\n") || "No solve yet.";
 }
 
 export function renderStored(result: TrialResult, paint: Paint): string {

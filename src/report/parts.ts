@@ -25,7 +25,7 @@ const LIST_LABELS: Record<keyof TestLists, string> = {
   passWithoutFix: "new, but pass without the fix",
 };
 
-export function headlineOf({ reason, confidence }: TrialResult): string {
+export function headlineOf({ reason, confidence }: Pick<TrialResult, "reason" | "confidence">): string {
   return confidence === null ? reason : `${reason} (${describeConfidence(confidence)})`;
 }
 

@@ -75,6 +75,10 @@ export function briefsOf(store: Store, ids: readonly string[]): LessonBrief[] {
   return statement<LessonBrief>(store, sql).all(JSON.stringify(ids));
 }
 
+export function everyProvenSkill(store: Store): IndexedLesson[] {
+  return select(store, "WHERE skill IS NOT NULL AND status = 'proven' ORDER BY skill");
+}
+
 export function provenSkills(store: Store, name: string): IndexedLesson[] {
   return select(store, "WHERE skill = ? AND status = 'proven'", name);
 }

@@ -123,6 +123,17 @@ export const MIGRATIONS = [
      at INTEGER NOT NULL,
      PRIMARY KEY (session, name)
    ) STRICT, WITHOUT ROWID;`,
+  `CREATE TABLE solves (
+     number INTEGER PRIMARY KEY,
+     id TEXT NOT NULL UNIQUE,
+     started_at TEXT NOT NULL,
+     active_at TEXT NOT NULL,
+     commission TEXT NOT NULL,
+     result TEXT
+   ) STRICT;
+   CREATE TABLE steps (number INTEGER PRIMARY KEY, solve TEXT NOT NULL REFERENCES solves (id), step TEXT NOT NULL) STRICT;
+   CREATE INDEX steps_of_solve ON steps (solve);
+   ${immutable("steps")}`,
 ];
 
 export function migrate(db: Database.Database, migrations: readonly string[] = MIGRATIONS): void {

@@ -65,6 +65,21 @@ export function recentlyTried(store: Store): { id: string; tree: string }[] {
   return store.prepare<[], { id: string; tree: string }>(sql).all();
 }
 
+/** Of the latest trials, those whose task, tests or failure hold the most of some words. */
+export function trialsMentioning(
+  store: Store,
+  words: readonly string[],
+  limit: number,
+): Pick<TrialResult, "id" | "verdict" | "task" | "reason">[] {
+  const sql = `SELECT * FROM (SELECT trial AS id, verdict, task, reason, (SELECT count(*) FROM json_each(?) WHERE instr(told, value)) AS hits FROM
+      (SELECT id AS trial, verdict, result ->> 'task' AS task, result ->> 'reason' AS reason,
+        lower(concat(result ->> 'task', result ->> '$.tests.fixed', result ->> '$.tests.broken', result ->> '$.tests.stillFailing', result ->> '$.excerpt.text')) AS told
+      FROM ${JOINED} WHERE verdict IS NOT NULL ORDER BY number DESC LIMIT 500)) WHERE hits > 0 ORDER BY hits DESC LIMIT ?`;
+  return store
+    .prepare<[string, number], Pick<TrialResult, "id" | "verdict" | "task" | "reason">>(sql)
+    .all(JSON.stringify(words.slice(0, 30)), limit);
+}
+
 export function hasTrial(store: Store, id: string): boolean {
   return store.prepare("SELECT 1 FROM trials WHERE id = ?").get(id) !== undefined;
 }

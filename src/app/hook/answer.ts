@@ -11,8 +11,8 @@ import { quietly, type Site, type Sites } from "./site.ts";
 
 /** One event of one agent's session. */
 export interface Visit {
-  client: Client;
-  kind: ClientKind;
+  client: string;
+  kind: Pick<ClientKind, "contextFiles" | "isGlobal">;
   event: HookEvent;
   /** Unique across clients. */
   session: string;
@@ -43,7 +43,7 @@ export async function answerHook(named: Client, payload: JsonObject, sites: Site
   return kind.encode(reply ?? {}, payload);
 }
 
-async function replyTo(visit: Visit): Promise<Reply> {
+export async function replyTo(visit: Visit): Promise<Reply> {
   const { event, place, sites, kind, session } = visit;
   const stayOf = (create: boolean): Stay | undefined => {
     const site = sites.at(place, place.cwd, create && !kind.isGlobal);

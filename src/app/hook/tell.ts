@@ -57,7 +57,7 @@ export async function newLessons(stay: Stay): Promise<string[]> {
   ];
 }
 
-function targetsOf({ event: { action }, place, root }: Stay): Target[] {
+export function targetsOf({ event: { action }, place, root }: Pick<Stay, "event" | "place" | "root">): Target[] {
   const named =
     action?.kind === "shell"
       ? readAt(action.command, place).commands.flatMap(({ folder, program, args }) =>

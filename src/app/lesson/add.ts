@@ -39,10 +39,10 @@ export function addLesson(draft: Draft, options: ProvingOptions): Promise<Attemp
 /** Makes a lesson of a patch trial. Nothing is run. */
 export function addLessonFromTrial(
   request: FromTrial,
-  { cwd, by }: Pick<ProvingOptions, "cwd" | "by">,
+  { cwd, by, checkIsPersons }: Pick<ProvingOptions, "cwd" | "by" | "checkIsPersons">,
 ): Promise<Attempt> {
   if (request.attachDiff) requirePerson(by, "choose to share a diff");
-  const options = { cwd, by, sandbox: true, consent: async () => false };
+  const options = { cwd, by, checkIsPersons, sandbox: true, consent: async () => false };
   return Bench.use(options, async (bench) => {
     const { store, vault, repository } = bench.checkout;
     const stored = findTrial(store, request.trial);

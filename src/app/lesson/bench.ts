@@ -21,6 +21,8 @@ export interface ProvingOptions extends RunOptions {
   reset?: string;
   timeoutMs?: number;
   consent: Consent;
+  /** A person chose the test command, though an agent proposes the lesson. */
+  checkIsPersons?: boolean;
 }
 
 export type Rivalry = Pick<Claim, "avoid" | "prefer" | "check" | "given" | "folder" | "chaos">;

@@ -37,6 +37,7 @@ export async function prove(bench: Bench, { id, claim, conditions, run, once, al
   const assess = (): Promise<Lesson> => new Today(repository.root, store).assess(findLesson(store, id));
   const before = lessonOf(id, records) && (await assess());
   const background = await backgroundOf(checkout, claim, records, alongWith && options.by);
+  if (options.checkIsPersons) background.doubtfulCheck = false;
 
   let latest = await run();
   const results: [TrialResult, ...TrialResult[]] = [latest];

@@ -103,7 +103,7 @@ async function usualBaseline(checkout: Checkout, head: Arm, candidate: Arm): Pro
   return parent === undefined ? head : commitArm(checkout, "HEAD^", parent);
 }
 
-async function namedArm(checkout: Checkout, ref: string): Promise<Arm> {
+export async function namedArm(checkout: Checkout, ref: string): Promise<Arm> {
   // The snapshot from which an agent started is a commit in the vault.
   const inVault = async (): Promise<string | undefined> =>
     /^[0-9a-f]{7,64}$/.test(ref) ? (await checkout.reader.object(`${ref}^{commit}`))?.id : undefined;

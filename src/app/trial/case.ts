@@ -20,6 +20,8 @@ export interface RunOptions {
   id?: string;
   /** An agent chose both arms, so neither is trusted outside the sandbox. */
   forAgent?: boolean;
+  /** Only the candidate's reality is staged, for a proposer to work in. */
+  workshop?: boolean;
   signal?: AbortSignal;
   onProgress?(progress: Progress): void;
 }

@@ -47,10 +47,14 @@ export function experiment(
       chaos && !chaos.calm
         ? await examineUnderChaos(setting, staged, options)
         : await examine(setting, staged, options);
-    results.sort((a, b) => BEST_FIRST.indexOf(a.verdict) - BEST_FIRST.indexOf(b.verdict) || a.diffSize - b.diffSize);
+    results.sort(byMerit);
     const best = results[0] as TrialResult;
     return results.length === 1 ? best : { ...best, candidates: results };
   });
+}
+
+export function byMerit(a: TrialResult, b: TrialResult): number {
+  return BEST_FIRST.indexOf(a.verdict) - BEST_FIRST.indexOf(b.verdict) || a.diffSize - b.diffSize;
 }
 
 export interface Staged {

@@ -17,6 +17,9 @@ import { sweepIfDue } from "../../reality/sweep.ts";
 import { allCalls, type Case, type RunOptions } from "./case.ts";
 import type { Checkout } from "./checkout.ts";
 
+/** A proposer has slots of its own, so that nothing it leaves in a build cache reaches a trial. */
+const WORKSHOP_ROLES = { old: "idle", new: "workshop" } as const;
+
 /** What a trial has had to give up, because it made the command fail. */
 interface Apparatus {
   usesProbes: boolean;
@@ -71,13 +74,17 @@ export class Laboratory {
         };
     const pool = poolOf(checkout.cache, checkout.repository);
     const reality = (side: Side): Reality =>
-      new Reality(this.stage, claimSlot(pool, options.sandbox ? `sandboxed ${side}` : side));
+      new Reality(
+        this.stage,
+        claimSlot(pool, `${options.sandbox ? "sandboxed " : ""}${options.workshop ? WORKSHOP_ROLES[side] : side}`),
+      );
     this.realities = { old: host?.realities.old ?? reality("old"), new: reality("new") };
     this.#owned = host ? [this.realities.new] : Object.values(this.realities);
   }
 
   async prepare(installed: readonly Dependency[], redact: Redact): Promise<void> {
-    await together(SIDES.map((side) => this.#prepareSide(side, installed, redact)));
+    const sides = this.#options.workshop ? (["new"] as const) : SIDES;
+    await together(sides.map((side) => this.#prepareSide(side, installed, redact)));
     await this.stage.sandbox?.verify((launch) => this.launch("new", launch));
   }
 

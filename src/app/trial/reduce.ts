@@ -50,7 +50,7 @@ export interface Reduction {
 }
 
 /** Finds the fewest source hunks that keep a trial's improvement or cause its regression, and trials them afresh. */
-export function reduceTrial(request: ReplayRequest): Promise<Reduction> {
+export function reduceTrial(request: ReplayRequest & { onlyIfSmaller?: boolean }): Promise<Reduction> {
   return withCheckout(request.cwd, async (checkout) => {
     const original = findTrial(checkout.store, request.id);
     const { result } = original;
@@ -89,7 +89,8 @@ export function reduceTrial(request: ReplayRequest): Promise<Reduction> {
       rivals: 1,
       foundTests: trial.question.testFiles.filter((path) => !hunks.some(({ change }) => change.path === path)),
     });
-    const retrial = await experiment(checkout, [reduced], request);
+    const retrial =
+      request.onlyIfSmaller && kept.length === hunks.length ? result : await experiment(checkout, [reduced], request);
     const placeOf = ({ change, spans }: Hunk): HunkPlace => ({
       file: change.path,
       line: spans ? spans.new.start + 1 : null,

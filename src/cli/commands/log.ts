@@ -1,5 +1,6 @@
 import { trialLog } from "../../app/history.ts";
-import { renderLog } from "../../report/history.ts";
+import { solveLog } from "../../app/solve/story.ts";
+import { renderLog, renderSolveLog } from "../../report/history.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
 
@@ -7,6 +8,7 @@ const DEFAULT_LIMIT = 20;
 
 export async function run(flags: Flags): Promise<number> {
   const limit = flags.integer("limit", 1, 1_000_000) ?? DEFAULT_LIMIT;
-  print(flags, await trialLog(process.cwd(), limit), renderLog);
+  if (flags.isOn("solves")) print(flags, await solveLog(process.cwd(), limit), renderSolveLog);
+  else print(flags, await trialLog(process.cwd(), limit), renderLog);
   return 0;
 }

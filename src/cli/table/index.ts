@@ -1,6 +1,7 @@
 import { AGENT_COMMANDS } from "./agents.ts";
 import { CHAOS_COMMANDS } from "./chaos.ts";
 import { LESSON_COMMANDS } from "./lessons.ts";
+import { SOLVING_COMMANDS } from "./solving.ts";
 import { type CommandGroup, type CommandSpec, type Commands, flag, json, value } from "./spec.ts";
 import { TRIAL_COMMANDS } from "./trials.ts";
 
@@ -9,6 +10,7 @@ export const COMMANDS: Commands = {
   ...CHAOS_COMMANDS,
   ...LESSON_COMMANDS,
   ...AGENT_COMMANDS,
+  ...SOLVING_COMMANDS,
   gc: {
     describe: "Remove this repository's idle realities",
     options: {

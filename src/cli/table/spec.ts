@@ -56,3 +56,8 @@ export const lesson = {
   offers: "lessons",
 } as const;
 export const yes = flag("Do not ask");
+export const metric = {
+  metric: value("Also compare `time`, or a number that the command prints as NAME=1.5", ["time"]),
+  "min-effect": value("The least change in the metric that counts, such as 2 or 10% [default: 5% of time, else any]"),
+  "higher-is-better": flag("The metric should rise"),
+};

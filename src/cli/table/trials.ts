@@ -9,6 +9,7 @@ import {
   flag,
   isolation,
   json,
+  metric,
   sandbox,
   scope,
   seed,
@@ -38,11 +39,7 @@ export const TRIAL_COMMANDS: Commands = {
       repeat: value("How many pairs look for a difference [default: 1]"),
       timeout,
       seed,
-      metric: value("Also compare `time`, or a number that the command prints as NAME=1.5", ["time"]),
-      "min-effect": value(
-        "The least change in the metric that counts, such as 2 or 10% [default: 5% of time, else any]",
-      ),
-      "higher-is-better": flag("The metric should rise"),
+      ...metric,
       lesson: value("Make a lesson of this trial, with this insight"),
       scope,
       "attach-diff": attachDiff,
@@ -52,11 +49,15 @@ export const TRIAL_COMMANDS: Commands = {
   },
   log: {
     describe: "List trials, newest first",
-    options: { limit: { ...value("How many [default: 20]"), short: "n" }, json },
+    options: {
+      limit: { ...value("How many [default: 20]"), short: "n" },
+      solves: flag("List solves in place of trials"),
+      json,
+    },
     load: () => import("../commands/log.ts"),
   },
   show: {
-    describe: "Show a trial",
+    describe: "Show a trial or a solve",
     argument: id,
     options: { logs: flag("Print the output of each run"), diff: flag("Print the change as a patch"), format, json },
     load: () => import("../commands/show.ts"),

@@ -1,0 +1,59 @@
+import type { Allowance, StopReason } from "../core/solve.ts";
+
+/** What is left of an allowance. A share of it is a budget too, and spends from this one. */
+export class Budget {
+  readonly #spent: Pick<Allowance, "turns" | "tokens">;
+  readonly #startedAt: number;
+
+  constructor(
+    readonly allowance: Allowance,
+    used: Allowance = { turns: 0, tokens: 0, timeMs: 0 },
+    private readonly parent?: Budget,
+  ) {
+    this.#spent = { turns: used.turns, tokens: used.tokens };
+    this.#startedAt = Date.now() - used.timeMs;
+  }
+
+  get used(): Allowance {
+    return { ...this.#spent, timeMs: Date.now() - this.#startedAt };
+  }
+
+  get left(): Allowance {
+    const [{ turns, tokens, timeMs }, used] = [this.allowance, this.used];
+    return { turns: turns - used.turns, tokens: tokens - used.tokens, timeMs: timeMs - used.timeMs };
+  }
+
+  spend(turns: number, tokens: number): void {
+    this.#spent.turns += turns;
+    this.#spent.tokens += tokens;
+    this.parent?.spend(turns, tokens);
+  }
+
+  /** Time is not divided, since those who share it run side by side. */
+  share(part: number): Budget {
+    const { turns, tokens, timeMs } = this.left;
+    return new Budget({ turns: Math.floor(turns * part), tokens: Math.floor(tokens * part), timeMs }, undefined, this);
+  }
+
+  /** What has run out, given that the next turn needs so many tokens. */
+  exhausted(nextTokens = 1): Extract<StopReason, "turns" | "tokens" | "time"> | undefined {
+    const { turns, tokens, timeMs } = this.left;
+    return timeMs <= 0 ? "time" : turns <= 0 ? "turns" : tokens < nextTokens ? "tokens" : undefined;
+  }
+
+  /** For the part that is most used, once it is past one of the marks. */
+  warning(marks: readonly number[]): string | undefined {
+    const { used, allowance } = this;
+    const [name = "turns"] = (["turns", "tokens", "timeMs"] as const).toSorted(
+      (a, b) => used[b] / allowance[b] - used[a] / allowance[a],
+    );
+    const passed = marks.filter((mark) => used[name] / allowance[name] >= mark).length;
+    if (passed === 0) return undefined;
+    const [unit, scale] = name === "timeMs" ? ["seconds", 1000] : [name, 1];
+    const advice =
+      passed === marks.length
+        ? "Finish now. What you have changed will be tested."
+        : "Work toward a change that can be tested.";
+    return `${Math.round(used[name] / scale)} of ${Math.round(allowance[name] / scale)} ${unit} used. ${advice}`;
+  }
+}

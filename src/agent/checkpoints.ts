@@ -1,0 +1,57 @@
+import type { Workshop } from "./ports.ts";
+import type { Trace } from "./trace.ts";
+
+/** A snapshot is never waited for, and takes at most this share of the time. */
+const SHARE_OF_TIME = 0.1;
+
+/** Saves a proposer's files as it goes, so that a crash loses little. */
+export class Checkpoints {
+  #tree: string;
+  #timer: NodeJS.Timeout | undefined;
+  #taking: Promise<void> | undefined;
+  #isDue = false;
+  #notBefore = 0;
+
+  constructor(
+    private readonly actor: string,
+    private readonly workshop: Workshop,
+    private readonly trace: Trace,
+    start: string,
+  ) {
+    this.#tree = start;
+  }
+
+  readonly touched = (): void => {
+    this.#isDue = true;
+    if (this.#taking) return;
+    this.#timer ??= setTimeout(
+      () => {
+        this.#timer = undefined;
+        this.#taking = this.#take();
+      },
+      Math.max(0, this.#notBefore - Date.now()),
+    );
+  };
+
+  /** Ends them, and gives the files as they are now. */
+  async finish(): Promise<string> {
+    this.#isDue = false;
+    await this.#taking;
+    clearTimeout(this.#timer);
+    // Ctrl-C reaches Git too.
+    return this.workshop.snapshot().catch(() => this.workshop.snapshot());
+  }
+
+  async #take(): Promise<void> {
+    const [startedAt, steps] = [Date.now(), this.trace.count(this.actor)];
+    this.#isDue = false;
+    // A file may vanish while Git reads it. The next one will do.
+    const tree = await this.workshop.snapshot().catch(() => this.#tree);
+    if (tree !== this.#tree)
+      await this.trace.add(this.actor, { type: "checkpoint", tree, steps }).catch(() => undefined);
+    this.#tree = tree;
+    this.#notBefore = startedAt + (Date.now() - startedAt) / SHARE_OF_TIME;
+    this.#taking = undefined;
+    if (this.#isDue) this.touched();
+  }
+}

@@ -1,0 +1,34 @@
+import { writeFileSync } from "node:fs";
+import { connect } from "node:net";
+import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+import { messageOf } from "../../core/errors.ts";
+import { runBounded } from "../../process/bounded.ts";
+import { edit, read } from "./files.ts";
+import type { Answer, Request } from "./requests.ts";
+
+// Stands in a reality, inside its sandbox, for as long as a proposer works. Mounts and walls are then made once, not for each call.
+const [socketPath = ""] = process.argv.slice(2);
+const dojo = connect(socketPath);
+
+async function answer(request: Request): Promise<Answer> {
+  if (request.op === "read") return { failed: false, text: read(request.path) };
+  if (request.op === "edit") return { failed: false, text: edit(request.path, request.old, request.text) };
+  const { command, timeoutMs, input } = request;
+  const inputPath = join(dirname(socketPath), "input");
+  if (input !== undefined) writeFileSync(inputPath, input, "base64");
+  const argv =
+    input === undefined ? ["/bin/sh", "-c", command] : ["/bin/sh", "-c", `${command} <"$1"`, "dojo", inputPath];
+  const { exitCode, output, durationMs } = await runBounded(argv, { cwd: process.cwd(), env: process.env, timeoutMs });
+  return { failed: exitCode !== 0, text: output, exitCode, durationMs };
+}
+
+createInterface({ input: dojo })
+  .on("line", async (line) => {
+    const answered = await answer(JSON.parse(line) as Request).catch((error: unknown) => ({
+      failed: true,
+      text: messageOf(error),
+    }));
+    dojo.write(`${JSON.stringify(answered)}\n`);
+  })
+  .on("close", () => process.exit(0));

@@ -1,0 +1,143 @@
+import type { Commission, Proposal, StopReason } from "../core/solve.ts";
+import { together } from "../core/together.ts";
+import { type Brief, briefText, type Failure } from "./brief.ts";
+import type { Budget } from "./budget.ts";
+import { Checkpoints } from "./checkpoints.ts";
+import type { Judged, Ports } from "./ports.ts";
+import type { Proposer } from "./proposer.ts";
+import { proposalsIn, type Trace } from "./trace.ts";
+
+const NO_CHANGE: Judged = {
+  trial: null,
+  verdict: null,
+  outcome: "lost",
+  feedback: "No file was changed, so there was nothing to test.",
+};
+const OUT_OF_BUDGET: readonly StopReason[] = ["turns", "tokens", "time"];
+
+export interface Undertaking {
+  commission: Commission;
+  brief: Omit<Brief, "failures" | "givingUp">;
+  /** From earlier solves of the same task. */
+  remembered: readonly Failure[];
+  proposer: Proposer;
+  budget: Budget;
+  trace: Trace;
+  ports: Ports;
+  signal: AbortSignal;
+}
+
+/** Proposes, judges and retries. All that it knows is in the trace, so after a crash it goes on from where that ends. */
+export async function pursue(undertaking: Undertaking): Promise<StopReason> {
+  const { commission, budget, trace, signal } = undertaking;
+  const proposals = (): Proposal[] => proposalsIn(trace.steps, commission.base.tree);
+  for (let attempt = 1; attempt <= commission.attempts; attempt++) {
+    const actors = Array.from({ length: commission.candidates }, (_, at) => `${attempt}.${at + 1}`);
+    const own = (): Proposal[] => proposals().filter(({ actor }) => actors.includes(actor));
+    const unfinished = actors.filter(
+      (actor) => (own().find((each) => each.actor === actor)?.stop ?? "interrupted") === "interrupted",
+    );
+    const exhausted = unfinished.length === actors.length && own().length === 0 ? budget.exhausted() : undefined;
+    if (exhausted) return exhausted;
+    if (unfinished.length > 0) {
+      const prompt = await promptFor(
+        undertaking,
+        proposals().filter(({ outcome }) => outcome !== "unjudged"),
+      );
+      const shares = unfinished.map(() => budget.share(1 / unfinished.length));
+      await together(unfinished.map((actor, at) => propose(undertaking, actor, prompt, shares[at] ?? budget)));
+    }
+    if (signal.aborted) return "interrupted";
+    await judge(
+      undertaking,
+      proposals(),
+      own().filter(({ outcome }) => outcome === "unjudged"),
+    );
+
+    const ended = own();
+    if (ended.some(({ outcome }) => outcome === "won")) return "solved";
+    // One that failed after some work, as on a turn limit of its own, may do better next time.
+    const isFinal = ({ stop, tree }: Proposal): boolean =>
+      stop === "gave_up" || OUT_OF_BUDGET.includes(stop) || (stop === "failed" && tree === null);
+    if (ended[0] && ended.every(isFinal)) return ended[0].stop;
+  }
+  return "attempts";
+}
+
+async function promptFor(
+  { brief, remembered, proposer, ports, commission }: Undertaking,
+  judged: readonly Proposal[],
+): Promise<string> {
+  const failures = await Promise.all(
+    judged.map(async ({ tree, feedback }) => ({
+      feedback,
+      patch: tree === null ? "" : `${await ports.patchBetween(commission.base.tree, tree)}`,
+    })),
+  );
+  return briefText({ ...brief, failures: [...remembered, ...failures], givingUp: proposer.givingUp });
+}
+
+function propose(
+  { commission, proposer, trace, ports, signal }: Undertaking,
+  actor: string,
+  prompt: string,
+  budget: Budget,
+): Promise<void> {
+  const start = proposalsIn(trace.of(actor), commission.base.tree)[0]?.tree ?? commission.base.tree;
+  return ports.withWorkshop(start, async (workshop) => {
+    const startedAt = Date.now();
+    const checkpoints = new Checkpoints(actor, workshop, trace, start);
+    const resumed =
+      start === commission.base.tree ? "" : "\n\nYou were interrupted. The files hold your changes so far.";
+    if (trace.count(actor) === 0) await trace.add(actor, { type: "prompt", text: prompt });
+    try {
+      const { log = "", ...ending } = await proposer.work({
+        actor,
+        prompt: prompt + resumed,
+        workshop,
+        budget,
+        trace,
+        ports,
+        signal,
+        touched: checkpoints.touched,
+      });
+      await trace.add(actor, {
+        type: "proposal",
+        ...ending,
+        log,
+        tree: await checkpoints.finish(),
+        latencyMs: Date.now() - startedAt,
+      });
+    } catch (error) {
+      await trace.add(actor, { type: "checkpoint", tree: await checkpoints.finish(), steps: trace.count(actor) });
+      throw error;
+    }
+  });
+}
+
+async function judge(
+  { ports, trace }: Undertaking,
+  all: readonly Proposal[],
+  fresh: readonly Proposal[],
+): Promise<void> {
+  const known = new Map<string | null, Judged>([[null, NO_CHANGE]]);
+  for (const { tree, trial, verdict, outcome, feedback } of all) {
+    // An unsettled question gains from being asked again.
+    if (tree !== null && outcome !== "unjudged" && verdict !== "inconclusive")
+      known.set(tree, {
+        trial,
+        verdict,
+        outcome,
+        feedback: `This is the same patch as before.\n${feedback.replace(/^This is the same.*\n/, "")}`,
+      });
+  }
+  const trees = [
+    ...new Map(
+      fresh.flatMap(({ actor, tree }) => (tree === null || known.has(tree) ? [] : [[tree, { actor, tree }] as const])),
+    ).values(),
+  ];
+  const tried = new Set(all.flatMap(({ tree }) => tree ?? [])).size;
+  const results = trees.length === 0 ? [] : await ports.judge(trees, tried);
+  for (const [at, { tree }] of trees.entries()) known.set(tree, results[at] ?? NO_CHANGE);
+  for (const { actor, tree } of fresh) await trace.add(actor, { type: "verdict", ...(known.get(tree) ?? NO_CHANGE) });
+}

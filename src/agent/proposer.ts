@@ -1,0 +1,23 @@
+import type { Ending } from "../core/solve.ts";
+import type { Budget } from "./budget.ts";
+import type { Ports, Workshop } from "./ports.ts";
+import type { Trace } from "./trace.ts";
+
+/** One proposer's turn at a task. */
+export interface Assignment {
+  actor: string;
+  prompt: string;
+  workshop: Workshop;
+  budget: Budget;
+  trace: Trace;
+  ports: Ports;
+  signal: AbortSignal;
+  /** Says that files may have changed, so that they are soon saved. */
+  touched(): void;
+}
+
+export interface Proposer {
+  givingUp: string;
+  /** It resolves when it is interrupted too, so that its work can be kept. */
+  work(assignment: Assignment): Promise<Ending & { log?: string }>;
+}

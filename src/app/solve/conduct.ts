@@ -1,0 +1,134 @@
+import pLimit from "p-limit";
+import { Budget } from "../../agent/budget.ts";
+import { endpointOf, KEY_VARIABLES } from "../../agent/builtin/endpoint.ts";
+import { pursue } from "../../agent/loop.ts";
+import { outsideProposer } from "../../agent/outside.ts";
+import type { Ports } from "../../agent/ports.ts";
+import type { Proposer } from "../../agent/proposer.ts";
+import { Trace, usedIn } from "../../agent/trace.ts";
+import { userSettings } from "../../config/user.ts";
+import { DojoError, messageOf } from "../../core/errors.ts";
+import type { Commission, SolveResult, Step } from "../../core/solve.ts";
+import { gitBytes } from "../../git/run.ts";
+import { commandLine } from "../../shell/quote.ts";
+import { type StoredSolve, saveSolveResult, stepsOf } from "../../store/solves.ts";
+import { Sites } from "../hook/site.ts";
+import { redactorFor } from "../secrets.ts";
+import type { RunOptions } from "../trial/case.ts";
+import type { Checkout } from "../trial/checkout.ts";
+import { withLaboratories } from "../trial/experiment.ts";
+import { frame } from "../trial/run-trial.ts";
+import { harvest, rememberedFailures } from "./harvest.ts";
+import { framingOf, judgeTrees } from "./judge.ts";
+import { libraryOf } from "./library.ts";
+import { outcomeOf } from "./outcome.ts";
+import { withWorkshop } from "./workshop.ts";
+
+/** Finds out, before any token is spent, whether a proposer can be had and a patch could be judged. Gives the test command. */
+export async function checkCommission(
+  checkout: Checkout,
+  commission: Commission,
+  options: RunOptions,
+): Promise<string> {
+  const { base, agent, model } = commission;
+  if (agent === null) endpointOf(model, userSettings(), process.env);
+  const trial = await frame(
+    checkout,
+    { baseline: base, candidate: base, diff: { files: [], folders: [] } },
+    framingOf(commission, 1),
+  );
+  if (commission.sandbox) await withLaboratories(checkout, [trial], options, async () => undefined);
+  return commandLine(trial.question.command);
+}
+
+/** Runs a stored solve from wherever its trace ends, and saves its result. */
+export async function conductSolve(
+  checkout: Checkout,
+  solve: Omit<StoredSolve, "result">,
+  command: string,
+  given: RunOptions,
+): Promise<SolveResult> {
+  const { id, commission } = solve;
+  const { store, vault, repository } = checkout;
+  const signal = given.signal ?? new AbortController().signal;
+  const onStep = (step: Step): void => given.onProgress?.({ activity: describeStep(step) });
+  const trace = new Trace(store, id, redactorFor(repository.root), onStep);
+  const [sites, inTurn] = [new Sites(), pLimit(1)];
+  const library = libraryOf(checkout, commission, id, sites);
+  const options = { ...given, budgetMs: undefined };
+  const ports: Ports = {
+    library,
+    withWorkshop: (tree, use) => withWorkshop(checkout, commission, tree, options, use),
+    // Trials that overlap could share a port or a database.
+    judge: (trees, tried) => inTurn(() => judgeTrees(checkout, commission, options, trees, tried)),
+    patchBetween: (from, to) => gitBytes(["diff-tree", "-p", "--binary", from, to], vault.options()),
+  };
+  const { task, chaos, require, allowance, learns } = commission;
+  const brief = { task, command, chaos, require, lessons: await library.lessonsFor(task) };
+  const remembered = learns ? await rememberedFailures(checkout, task, id) : [];
+  const budget = new Budget(allowance, usedIn(trace.steps));
+
+  const result = await withProposer(commission, async (proposer) => {
+    const stop = await pursue({ commission, brief, remembered, proposer, budget, trace, ports, signal }).catch(
+      async (error: unknown) => {
+        if (signal.aborted || (error instanceof DojoError && error.code === "interrupted"))
+          return "interrupted" as const;
+        await trace.add("", { type: "error", message: messageOf(error) });
+        saveSolveResult(store, id, {
+          ...outcomeOf(store, solve, "failed"),
+          reason: await redactorFor(repository.root)(messageOf(error)),
+        });
+        throw error;
+      },
+    );
+    const outcome = outcomeOf(store, solve, stop);
+    saveSolveResult(store, id, outcome);
+    const winner = outcome.proposals.find(({ trial }) => trial === outcome.trial?.id);
+    if (!outcome.solved || !learns || !winner || !outcome.trial) return outcome;
+    return { ...outcome, ...(await harvest(checkout, id, commission, winner, outcome.trial, options)) };
+  }).finally(() => sites.close());
+
+  if (process.env.OTEL_EXPORTER_OTLP_ENDPOINT || process.env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT) {
+    const { exportTrace } = await import("../../agent/otlp.ts");
+    await exportTrace(result, stepsOf(store, id), commission.model.name).catch((error: unknown) =>
+      result.notices.push(`The trace was not exported: ${messageOf(error)}`),
+    );
+  }
+  saveSolveResult(store, id, result);
+  return result;
+}
+
+async function withProposer<T>(
+  { agent, model: choice, base }: Commission,
+  use: (proposer: Proposer) => Promise<T>,
+): Promise<T> {
+  if (agent !== null) return use(outsideProposer(agent));
+  const settings = userSettings();
+  const [{ Model }, { builtInProposer }] = await Promise.all([
+    import("../../agent/builtin/model.ts"),
+    import("../../agent/builtin/proposer.ts"),
+  ]);
+  const model = await Model.open(endpointOf(choice, settings, process.env));
+  // Every reality starts from this process's environment, sandboxed or not.
+  const { key } = model.endpoint;
+  const keys = Object.entries(process.env).filter(
+    ([name, value]) => KEY_VARIABLES.includes(name) || (key !== undefined && key.length >= 8 && value?.includes(key)),
+  );
+  for (const [name] of keys) delete process.env[name];
+  try {
+    return await use(builtInProposer(model, settings, base.tree));
+  } finally {
+    Object.assign(process.env, Object.fromEntries(keys));
+    await model.close();
+  }
+}
+
+function describeStep(step: Step): string {
+  const doing =
+    step.type === "model"
+      ? step.calls.map(({ name }) => name.replace(/\W/g, "").slice(0, 30)).join(", ")
+      : step.type === "error"
+        ? "waiting for the model"
+        : "";
+  return `proposal ${step.actor}: ${doing || "working"}`;
+}

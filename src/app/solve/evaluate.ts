@@ -1,0 +1,137 @@
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { parseTasks, type Task } from "../../config/tasks.ts";
+import { mapCells, type Side, sourceOf } from "../../core/cells.ts";
+import { DojoError, interrupted, messageOf } from "../../core/errors.ts";
+import { nameOfTest, type Observation, type TestState, testId } from "../../core/evidence.ts";
+import { textOf } from "../../core/files.ts";
+import type { Verdict } from "../../core/result.ts";
+import { count } from "../../core/words.ts";
+import { confidenceOf } from "../../stats/e-value.ts";
+import { freshSeed } from "../../stats/seeds.ts";
+import { conduct, type RunOrder } from "../../trial/conduct.ts";
+import { openInquiry, standings } from "../../trial/inquiry.ts";
+import type { RunOptions } from "../trial/case.ts";
+import { type SolveRequest, solve } from "./solve.ts";
+
+export interface EvalRequest {
+  tasks: string;
+  arms: Record<Side, { label: string; terms: Omit<SolveRequest, "task"> }>;
+  repeat: number;
+  seed: number | undefined;
+}
+
+export interface TaskScore {
+  runs: number;
+  solved: number;
+  tokens: number;
+  solves: string[];
+}
+
+export interface Evaluation {
+  verdict: Extract<Verdict, "improved" | "regressed" | "unchanged" | "inconclusive">;
+  reason: string;
+  confidence: number | null;
+  pairs: number;
+  seed: number;
+  baseline: string;
+  candidate: string;
+  tasks: { name: string; baseline: TaskScore; candidate: TaskScore }[];
+  gained: string[];
+  lost: string[];
+}
+
+/** Each task is a test that an arm passes by solving it. Differences are selected and confirmed as in a trial. */
+export async function evaluate(
+  { tasks: path, arms, repeat, seed = freshSeed() }: EvalRequest,
+  options: RunOptions,
+): Promise<Evaluation> {
+  const score = (): TaskScore => ({ runs: 0, solved: 0, tokens: 0, solves: [] });
+  const tasks = readTasks(resolve(options.cwd, path), path).map((task) => ({
+    ...task,
+    id: testId(`${task.name}.task`, task.name),
+    old: score(),
+    new: score(),
+  }));
+  const run = async ({ cell, scope, pair }: RunOrder): Promise<Observation> => {
+    const [side, startedAt] = [sourceOf(cell), Date.now()];
+    const tests = new Map<string, TestState>();
+    for (const { id, name, task, terms, [side]: tally } of tasks.filter(
+      (each) => scope?.has(`${each.name}.task`) ?? true,
+    )) {
+      const onProgress = (): void => options.onProgress?.({ activity: `pair ${pair}, ${arms[side].label}: ${name}` });
+      const result = await solve({ ...arms[side].terms, ...terms, task, learns: false }, { ...options, onProgress });
+      if (result.stop === "interrupted") throw interrupted();
+      // A proposer that cannot start has not done worse at the task.
+      if (result.stop === "failed")
+        throw new DojoError(
+          "no_command",
+          `${arms[side].label}, ${name}: ${result.reason}`,
+          `See \`dojo show ${result.id}\`.`,
+        );
+      Object.assign(tally, {
+        runs: tally.runs + 1,
+        solved: tally.solved + +result.solved,
+        tokens: tally.tokens + result.used.tokens,
+        solves: [...tally.solves, result.id],
+      });
+      tests.set(id, result.solved ? "pass" : "fail");
+    }
+    return {
+      succeeded: ![...tests.values()].includes("fail"),
+      tests,
+      scope,
+      durationMs: Date.now() - startedAt,
+      timedOut: false,
+    };
+  };
+  // A task that neither arm solves tells nothing, and trying it again costs a great deal.
+  const isUnsolved = (id: string): boolean =>
+    tasks.some((task) => task.id === id && task.old.solved + task.new.solved === 0);
+  const inquiry = openInquiry({ cells: mapCells(sourceOf), testFiles: [], isKnownFailing: isUnsolved }, []);
+  const deadline = Date.now() + (options.budgetMs ?? Number.POSITIVE_INFINITY);
+  await conduct([{ inquiry, run }], {
+    seed,
+    firstPair: 0,
+    repeat,
+    timeoutMs: Number.POSITIVE_INFINITY,
+    outOfBudget: () => Date.now() >= deadline,
+  });
+
+  const { broken, fixed } = standings(inquiry);
+  const [lost = [], gained = []] = [broken, fixed].map(({ confirmed }) =>
+    confirmed.map(({ test }) => nameOfTest(test)),
+  );
+  const rulings: [holds: boolean, Evaluation["verdict"], string, number?][] = [
+    [lost.length > 0, "regressed", `${count(lost.length, "task")} solved less often by the candidate`, broken.e],
+    [broken.open.length + fixed.open.length > 0, "inconclusive", "the two differ, but not yet beyond chance"],
+    [gained.length > 0, "improved", `${count(gained.length, "task")} solved more often by the candidate`, fixed.e],
+  ];
+  const [, verdict, reason, e] = rulings.find(([holds]) => holds) ?? [true, "unchanged", "no task tells the two apart"];
+  return {
+    verdict,
+    reason,
+    confidence: e === undefined ? null : confidenceOf(e),
+    pairs: inquiry.pairs.length,
+    seed,
+    baseline: arms.old.label,
+    candidate: arms.new.label,
+    tasks: tasks.map(({ name, old, new: now }) => ({ name, baseline: old, candidate: now })),
+    gained,
+    lost,
+  };
+}
+
+function readTasks(path: string, shown: string): Task[] {
+  let text: string;
+  try {
+    text = textOf(readFileSync(path));
+  } catch (error) {
+    throw new DojoError(
+      "usage",
+      `${shown} cannot be read: ${messageOf(error)}.`,
+      "Give a TOML file with a [[task]] table for each task.",
+    );
+  }
+  return parseTasks(text, shown);
+}

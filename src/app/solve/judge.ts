@@ -1,0 +1,108 @@
+import type { Judged } from "../../agent/ports.ts";
+import { DojoError } from "../../core/errors.ts";
+import type { TrialResult } from "../../core/result.ts";
+import type { Commission } from "../../core/solve.ts";
+import { listSome } from "../../core/words.ts";
+import { headlineOf, quotesOf, testListsOf } from "../../report/parts.ts";
+import { freshSeed } from "../../stats/seeds.ts";
+import { guardTrial } from "../agent-trial.ts";
+import { armsOf } from "../trial/arms.ts";
+import type { Case, RunOptions } from "../trial/case.ts";
+import type { Checkout } from "../trial/checkout.ts";
+import { type Cases, experiment } from "../trial/experiment.ts";
+import { type Framing, frame } from "../trial/run-trial.ts";
+
+const MOST_TESTS_NAMED = 10;
+/** A patch can cause these, so they end only its own trial. */
+const PATCH_FAULTS = new Set(["guarded", "install_failed", "no_tests", "submodule", "unsupported"]);
+
+export function framingOf(
+  { task, command, folder, chaos, metric, repeat, timeoutMs, sandbox }: Commission,
+  rivals: number,
+): Framing {
+  return {
+    task,
+    command,
+    chaos,
+    metric,
+    repeat,
+    timeoutMs,
+    sandbox,
+    rivals,
+    seed: freshSeed(),
+    foundTests: [],
+    ...(command !== undefined && { folder }),
+  };
+}
+
+/** Trials some patches in fresh realities, as rivals. */
+export async function judgeTrees(
+  checkout: Checkout,
+  commission: Commission,
+  options: RunOptions,
+  proposed: readonly { actor: string; tree: string }[],
+  tried: number,
+): Promise<Judged[]> {
+  const { base } = commission;
+  const run = async (foundTests: string[]): Promise<[Case, TrialResult][]> => {
+    const framing = { ...framingOf(commission, tried), foundTests };
+    const cases: Case[] = [];
+    for (const { actor, tree } of proposed) {
+      const trial = await frame(
+        checkout,
+        await armsOf(checkout, base, { label: `proposal ${actor}`, tree, commit: base.commit }),
+        framing,
+      );
+      // The command is the user's own, so only what the patch has changed of it is guarded.
+      await guardTrial(checkout, { ...trial, uncommitted: [], forecast: undefined }, {});
+      cases.push(trial);
+    }
+    const best = await experiment({ ...checkout, startedAt: new Date() }, cases as Cases, {
+      ...options,
+      budgetMs: undefined,
+    });
+    const results = best.candidates ?? [best];
+    const uncrossed = results.flatMap((each) => each.uncrossed);
+    if (uncrossed.length > 0 && foundTests.length === 0) return run(uncrossed);
+    return cases.map((trial) => [
+      trial,
+      results.find(({ candidate }) => candidate.tree === trial.question.candidate.tree) ?? best,
+    ]);
+  };
+  try {
+    return (await run([])).map(([trial, result]) => judgedOf(trial, result, commission));
+  } catch (error) {
+    if (!(error instanceof DojoError) || !PATCH_FAULTS.has(error.code)) throw error;
+    if (proposed.length === 1)
+      return [
+        { trial: null, verdict: null, outcome: "lost", feedback: `The patch could not be tested. ${error.message}` },
+      ];
+    const alone: Judged[] = [];
+    for (const each of proposed) alone.push(...(await judgeTrees(checkout, commission, options, [each], tried)));
+    return alone;
+  }
+}
+
+function judgedOf({ diff }: Case, result: TrialResult, { require }: Commission): Judged {
+  const { id, verdict, tests } = result;
+  const settings = diff.files.map(({ path }) => path).filter((path) => path.startsWith(".hardknock/"));
+  const doubt =
+    verdict !== require
+      ? undefined
+      : settings.length > 0
+        ? `But it changes ${listSome(settings)}, so a person must decide.`
+        : tests.removed.length > 0
+          ? "But it removes or renames tests, so a person must decide."
+          : undefined;
+  const lists = testListsOf(result, MOST_TESTS_NAMED).map(
+    ({ label, shown }) => `${label}: ${shown.map(({ name, file }) => (file ? `${name} (${file})` : name)).join("; ")}`,
+  );
+  const outcome = verdict === require && !doubt ? "won" : doubt || verdict === "review" ? "held" : "lost";
+  const quotes = outcome === "won" ? [] : quotesOf(result).map(({ title, text }) => `${title}:\n${text}`);
+  return {
+    trial: id,
+    verdict,
+    outcome,
+    feedback: [`${verdict}: ${headlineOf(result)}${doubt ? `. ${doubt}` : ""}`, ...lists, ...quotes].join("\n"),
+  };
+}

@@ -1,0 +1,87 @@
+import type { Library } from "../../agent/ports.ts";
+import type { Action, HookEvent } from "../../clients/client.ts";
+import { renderEntry, renderSkillEntry } from "../../context/entry.ts";
+import { folderOf } from "../../core/paths.ts";
+import type { Commission } from "../../core/solve.ts";
+import { judgeCommand } from "../../guard/judge.ts";
+import { disposablePlace } from "../../guard/place.ts";
+import { lessonsInScope, searchLessons } from "../../lesson/retrieval.ts";
+import { wordsIn } from "../../lesson/signature.ts";
+import { oneLine, shortId } from "../../report/paint.ts";
+import { everyProvenSkill } from "../../store/lessons.ts";
+import { trialsMentioning } from "../../store/trials.ts";
+import { withinTokens } from "../choose-lessons.ts";
+import { replyTo, type Visit } from "../hook/answer.ts";
+import type { Sites } from "../hook/site.ts";
+import { targetsOf } from "../hook/tell.ts";
+import type { Checkout } from "../trial/checkout.ts";
+
+const TOKENS = 1000;
+const MOST_FOUND = 5;
+
+/** What a proposer can know of the repository. The built-in one meets the guard and the lessons as a hooked client does. */
+export function libraryOf(
+  { repository: { root }, store }: Checkout,
+  { lessons, agent }: Commission,
+  solve: string,
+  sites: Sites,
+): Library {
+  const visit = (actor: string, phase: HookEvent["phase"], action: Action, outcome?: HookEvent["outcome"]): Visit => ({
+    client: "solve",
+    kind: { contextFiles: ["AGENTS.md", "CLAUDE.md"] },
+    event: { phase, session: actor, cwd: root, action, outcome, can: { advise: true, ask: false } },
+    session: `solve ${solve} ${actor}`,
+    place: disposablePlace(root, root, { forAgent: true }),
+    sites,
+  });
+  const matching = (text: string) =>
+    lessons ? searchLessons(store, text, { limit: MOST_FOUND, provenOnly: true }) : [];
+  return {
+    async before(actor, action) {
+      const each = visit(actor, "before", action);
+      if (lessons) return replyTo(each);
+      const ruling = action.kind === "shell" ? await judgeCommand(action.command, each.place) : undefined;
+      return ruling && ruling.decision !== "allow"
+        ? { stop: { decision: "deny", reason: `Dojo stopped this. ${ruling.reason}` } }
+        : {};
+    },
+    async after(actor, action, outcome) {
+      const each = visit(actor, "after", action, outcome);
+      const folders = targetsOf({ ...each, root }).map(({ path, isFolder }) => (isFolder ? path : folderOf(path)));
+      return { advice: (lessons && (await replyTo(each)).advice) || "", folders };
+    },
+    async lessonsFor(task) {
+      if (!lessons) return "";
+      // An outside agent is told once, so it gets the best of every folder's.
+      const inScope = function* () {
+        const found = matching(task);
+        yield* found;
+        for (const each of lessonsInScope(store, [{ path: "", isFolder: true, shallow: agent === null }]))
+          if (!found.some(({ lesson }) => lesson.id === each.lesson.id)) yield each;
+      };
+      return (await withinTokens(store, root, inScope(), TOKENS)).map(renderEntry).join("\n\n");
+    },
+    async search(text) {
+      const trials = (lessons ? trialsMentioning(store, wordsIn(text), MOST_FOUND) : []).map(
+        ({ id, verdict, task, reason }) =>
+          oneLine(`Trial ${shortId(id)}${task ? `, "${task}"` : ""}: ${verdict}, ${reason}`),
+      );
+      return (
+        [...(await withinTokens(store, root, matching(text), TOKENS)).map(renderEntry), ...trials].join("\n\n") ||
+        "Nothing."
+      );
+    },
+    skills: () =>
+      (lessons ? everyProvenSkill(store) : []).flatMap(({ lesson }) =>
+        lesson.skill
+          ? [
+              {
+                name: lesson.skill.name,
+                about: oneLine(lesson.insight).slice(0, 200),
+                text: renderSkillEntry(lesson, lesson.skill.steps),
+              },
+            ]
+          : [],
+      ),
+  };
+}

@@ -1,0 +1,47 @@
+import { proposalsIn, usedIn } from "../../agent/trace.ts";
+import type { TrialResult } from "../../core/result.ts";
+import { type SolveResult, STOP_REASONS, type Step, type StopReason } from "../../core/solve.ts";
+import type { Store } from "../../store/open.ts";
+import { type StoredSolve, stepsOf } from "../../store/solves.ts";
+import { findTrial } from "../../store/trials.ts";
+import { byMerit } from "../trial/experiment.ts";
+
+const OUTCOMES = ["won", "held", "lost"];
+
+/** What a solve's saved steps come to. With no `stop` it is still running, or has crashed. */
+export function outcomeOf(
+  store: Store,
+  { id, startedAt, commission }: Omit<StoredSolve, "result">,
+  stop: StopReason | null,
+  steps: Step[] = stepsOf(store, id),
+): SolveResult {
+  const proposals = proposalsIn(steps, commission.base.tree);
+  const judged = proposals.flatMap(({ trial, outcome }) =>
+    trial ? [{ outcome, result: findTrial(store, trial).result as TrialResult }] : [],
+  );
+  const [best] = judged.sort(
+    (a, b) => OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome) || byMerit(a.result, b.result),
+  );
+  const said =
+    stop === "gave_up" || stop === "failed" ? proposals.findLast((each) => each.stop === stop)?.said : undefined;
+  return {
+    id,
+    task: commission.task,
+    startedAt,
+    solved: stop === "solved",
+    stop,
+    reason:
+      stop === null
+        ? "it is still running, or its process died"
+        : [STOP_REASONS[stop], said].filter(Boolean).join(": "),
+    trial: best?.result ?? null,
+    unreduced: null,
+    review: [...new Set(judged.flatMap(({ outcome, result }) => (outcome === "held" ? [result.id] : [])))],
+    proposals,
+    lesson: null,
+    skill: null,
+    used: usedIn(steps),
+    applied: false,
+    notices: [],
+  };
+}

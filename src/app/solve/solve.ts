@@ -1,0 +1,167 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { endpointOf } from "../../agent/builtin/endpoint.ts";
+import { userSettings } from "../../config/user.ts";
+import { freshId } from "../../core/digest.ts";
+import { DojoError } from "../../core/errors.ts";
+import { remove } from "../../core/files.ts";
+import type { Arm } from "../../core/result.ts";
+import type { Allowance, Commission, SolveResult } from "../../core/solve.ts";
+import { listSome } from "../../core/words.ts";
+import { keepObjects } from "../../git/keep.ts";
+import { requireHead } from "../../git/refs.ts";
+import { commitTree, diffTrees } from "../../git/trees.ts";
+import { tryLockFile } from "../../process/lock.ts";
+import { REDACTED } from "../../process/redact.ts";
+import { recentSolves, type StoredSolve, saveSolveResult, solvesStartingWith, startSolve } from "../../store/solves.ts";
+import { sandboxesAgents } from "../agent-trial.ts";
+import { applyTrial } from "../apply.ts";
+import { callingAgent, requirePerson } from "../lesson/actor.ts";
+import { redactorFor, redactValues } from "../secrets.ts";
+import { namedArm } from "../trial/arms.ts";
+import type { RunOptions } from "../trial/case.ts";
+import { type Checkout, withCheckout } from "../trial/checkout.ts";
+import { checkCommission, conductSolve } from "./conduct.ts";
+
+const USUAL_ALLOWANCE: Allowance = { turns: 90, tokens: 2_000_000, timeMs: 30 * 60_000 };
+const USUAL_ATTEMPTS = 3;
+const LONGEST_TASK = 20_000;
+
+export interface SolveRequest extends Partial<Omit<Commission, "base" | "allowance" | "folder">> {
+  task: string;
+  baseline?: string;
+  allowance?: Partial<Allowance>;
+}
+
+/** Returns a patch with a verdict behind it, or what was tried. The checkout changes only with `apply`. */
+export async function solve(request: SolveRequest, options: RunOptions, apply = false): Promise<SolveResult> {
+  const result = await withCheckout(options.cwd, async (checkout) => {
+    const commission = await commissionOf(checkout, request, options.cwd);
+    const command = await checkCommission(checkout, commission, options);
+    const started = { id: options.id ?? freshId(), startedAt: new Date().toISOString(), commission };
+    startSolve(checkout.store, {
+      ...started,
+      commission: redactValues(redactorFor(checkout.repository.root), commission),
+    });
+    return alone(checkout, started, () => conductSolve(checkout, started, command, { ...options, id: undefined }));
+  });
+  return apply ? applied(result, options.cwd) : result;
+}
+
+/** Goes on with a solve that was interrupted or that crashed. With no id, the latest of those. */
+export async function resumeSolve(
+  id: string | undefined,
+  allowance: Partial<Allowance>,
+  options: RunOptions,
+  apply = false,
+): Promise<SolveResult> {
+  const result = await withCheckout(options.cwd, async (checkout) => {
+    const isOpen = ({ result }: StoredSolve): boolean => result === undefined || result.stop === "interrupted";
+    const [stored, other] = id
+      ? solvesStartingWith(checkout.store, id)
+      : recentSolves(checkout.store, 100).filter(isOpen).slice(0, 1);
+    if (!stored || other)
+      throw new DojoError(
+        "unknown_trial",
+        id ? `No one solve has an id that starts with "${id}".` : "No solve is unfinished.",
+        "`dojo log --solves` lists them.",
+      );
+    if (stored.result && !isOpen(stored)) return stored.result;
+    const { command, agent, chaos } = stored.commission;
+    if (JSON.stringify([command, agent, chaos]).includes(REDACTED))
+      throw new DojoError(
+        "no_command",
+        "That solve's command held a secret, which was not stored.",
+        `Start it anew. Its patch is in \`dojo show ${stored.id} --diff\`.`,
+      );
+    const commission = { ...stored.commission, allowance: { ...stored.commission.allowance, ...allowance } };
+    return alone(checkout, stored, async () => {
+      saveSolveResult(checkout.store, stored.id, undefined);
+      return conductSolve(checkout, { ...stored, commission }, await checkCommission(checkout, commission, options), {
+        ...options,
+        id: undefined,
+      });
+    });
+  });
+  return apply ? applied(result, options.cwd) : result;
+}
+
+async function commissionOf(
+  checkout: Checkout,
+  { baseline, allowance, task: typed, ...request }: SolveRequest,
+  cwd: string,
+): Promise<Commission> {
+  const task = typed.trim();
+  if (task === "" || task.length > LONGEST_TASK)
+    throw new DojoError(
+      "usage",
+      `A task has from 1 to ${LONGEST_TASK} characters.`,
+      'Say what to do: dojo solve "fix the session leak"',
+    );
+  if (request.sandbox === false) requirePerson(callingAgent(), "turn the sandbox off");
+  const settings = userSettings();
+  const {
+    model = {},
+    attempts = USUAL_ATTEMPTS,
+    candidates = 1,
+    require = "improved",
+    chaos = [],
+    lessons = true,
+    learns = true,
+  } = request;
+  const agent = request.agent ?? (model.name === undefined ? settings.agent : undefined) ?? null;
+  const { name, url, provider } = agent === null ? endpointOf(model, settings, process.env) : model;
+  return {
+    ...request,
+    ...{ task, agent, attempts, candidates, require, chaos, lessons, learns },
+    model: { name, url, provider },
+    base: baseline === undefined ? await workingTreeArm(checkout) : await namedArm(checkout, baseline),
+    folder: checkout.repository.folder,
+    allowance: { ...USUAL_ALLOWANCE, ...allowance },
+    sandbox: request.sandbox ?? (await sandboxesAgents(cwd)),
+  };
+}
+
+/** The checkout as it is, so that a failing test that is not yet committed counts. */
+async function workingTreeArm(checkout: Checkout): Promise<Arm> {
+  const { snapshot, vault, repository } = checkout;
+  if (snapshot.conflicted.length > 0)
+    throw new DojoError(
+      "conflict",
+      `A merge or rebase is in progress, with conflicts in ${listSome(snapshot.conflicted)}.`,
+      "Resolve them and `git add` the files, or abort it.",
+    );
+  const head = await namedArm(checkout, "HEAD");
+  if (head.tree === snapshot.tree) return head;
+  await keepObjects(vault, snapshot.tree, await diffTrees(vault, head.tree, snapshot.tree));
+  return {
+    label: "your working tree",
+    tree: snapshot.tree,
+    commit: await commitTree(vault, snapshot.tree, requireHead(repository)),
+  };
+}
+
+async function alone<T>({ vault }: Checkout, { id }: { id: string }, work: () => Promise<T>): Promise<T> {
+  const path = join(vault.home, "locks", `solve-${id}`);
+  mkdirSync(join(path, ".."), { recursive: true });
+  const lock = tryLockFile(path);
+  if (lock === undefined)
+    throw new DojoError("usage", `Solve ${id} is still running.`, `Follow it with \`dojo show ${id}\`.`);
+  try {
+    return await work();
+  } finally {
+    remove(path);
+    lock.close();
+  }
+}
+
+async function applied(result: SolveResult, cwd: string): Promise<SolveResult> {
+  if (!result.solved || !result.trial) return result;
+  try {
+    await applyTrial(cwd, result.trial.id);
+    return { ...result, applied: true };
+  } catch (error) {
+    if (!(error instanceof DojoError)) throw error;
+    return { ...result, notices: [...result.notices, `${error.message} ${error.hint}`] };
+  }
+}

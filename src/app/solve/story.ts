@@ -1,0 +1,66 @@
+import { DojoError } from "../../core/errors.ts";
+import type { SolveResult, Step } from "../../core/solve.ts";
+import { homeOf } from "../../git/locate.ts";
+import { Vault } from "../../git/vault.ts";
+import type { Store } from "../../store/open.ts";
+import { recentSolves, type StoredSolve, solveIfLatest, solvesStartingWith, stepsOf } from "../../store/solves.ts";
+import { patchBetween } from "../history.ts";
+import { withRecord } from "../workspace.ts";
+
+export interface Story extends SolveResult {
+  steps: Step[];
+  /** Its best patch, or else its latest. */
+  diff?: string;
+}
+
+/** The solve that an id names, or with none the latest thing that was run, if that was a solve. */
+export function solveNamed(store: Store, id: string | undefined): StoredSolve | undefined {
+  if (id === undefined) return solveIfLatest(store);
+  const [solve, other] = id.length < 4 ? [] : solvesStartingWith(store, id);
+  return other ? undefined : solve;
+}
+
+export function storyOf(cwd: string, id: string | undefined, withDiff: boolean): Promise<Story | undefined> {
+  return withRecord(cwd, async (store, repository) => {
+    const solve = solveNamed(store, id);
+    if (solve === undefined) return undefined;
+    const steps = stepsOf(store, solve.id);
+    const result = solve.result ?? (await import("./outcome.ts")).outcomeOf(store, solve, null, steps);
+    const latest = result.proposals.findLast(({ tree }) => tree !== null);
+    const tree =
+      (latest?.outcome === "unjudged" ? latest.tree : result.trial?.candidate.tree) ??
+      latest?.tree ??
+      solve.commission.base.tree;
+    const diff = withDiff
+      ? await patchBetween(new Vault(repository, homeOf(repository)), solve.commission.base.tree, tree)
+      : undefined;
+    return { ...result, steps, diff };
+  });
+}
+
+export function solveLog(
+  cwd: string,
+  limit: number,
+): Promise<Pick<SolveResult, "id" | "startedAt" | "task" | "solved" | "stop">[]> {
+  return withRecord(cwd, (store) =>
+    recentSolves(store, limit).map(({ id, startedAt, commission, result }) => ({
+      id,
+      startedAt,
+      task: commission.task,
+      solved: result?.solved ?? false,
+      stop: result?.stop ?? null,
+    })),
+  );
+}
+
+/** The trial that `dojo apply` means. A patch that did not win is applied only when its own trial is named. */
+export function trialToApply(store: Store, id: string | undefined): string | undefined {
+  const solve = solveNamed(store, id);
+  if (solve === undefined) return id;
+  const { solved, trial } = solve.result ?? {};
+  if (solved && trial) return trial.id;
+  const hint = trial
+    ? `To take its best patch anyway: dojo apply ${trial.id}`
+    : `Any patch of it is in \`dojo show ${solve.id} --diff\`.`;
+  throw new DojoError("unknown_trial", `Solve ${solve.id} did not solve its task, so nothing was applied.`, hint);
+}

@@ -1,0 +1,52 @@
+import { type EvalRequest, evaluate, type TaskScore } from "../../app/solve/evaluate.ts";
+import { MOST_REPEATS } from "../../config/settings.ts";
+import { EXIT_CODES } from "../../core/result.ts";
+import { count } from "../../core/words.ts";
+import { oneLine, VERDICT_STYLES } from "../../report/paint.ts";
+import { headlineOf } from "../../report/parts.ts";
+import { type Row, renderRows } from "../../report/trial.ts";
+import type { Flags } from "../flags.ts";
+import { print } from "../output.ts";
+import { attended } from "../running.ts";
+import { solveTermsOf } from "../solving.ts";
+
+export async function run(flags: Flags): Promise<number> {
+  const request = {
+    tasks: flags.text("tasks") ?? "",
+    arms: armsOf(flags),
+    repeat: flags.integer("repeat", 1, MOST_REPEATS) ?? 1,
+    seed: flags.integer("seed", 0, Number.MAX_SAFE_INTEGER),
+  };
+  const result = await attended(flags, (options) => evaluate(request, options));
+  const scored = ({ solved, runs, tokens }: TaskScore): string =>
+    `${solved} of ${runs}${tokens > 0 ? ` (${Math.round(tokens / runs).toLocaleString("en")} tokens each)` : ""}`;
+  const rows: Row[] = [
+    ...result.tasks.map(
+      ({ name, baseline, candidate }): Row => [oneLine(name), `solved ${scored(baseline)} -> ${scored(candidate)}`],
+    ),
+    ["compared", `${result.baseline} -> ${result.candidate}, ${count(result.pairs, "pair")}, seed ${result.seed}`],
+  ];
+  print(flags, result, ({ verdict }, paint) =>
+    [
+      `${paint("bold", paint(VERDICT_STYLES[verdict], verdict))}  ${headlineOf(result)}`,
+      "",
+      ...renderRows(rows, paint).map((line) => `  ${line}`),
+    ].join("\n"),
+  );
+  return EXIT_CODES[result.verdict];
+}
+
+/** Without lessons against with them, unless a second agent or model is named. */
+function armsOf(flags: Flags): EvalRequest["arms"] {
+  const terms = solveTermsOf(flags, "time");
+  const [agent, model] = [flags.text("against-agent"), flags.text("against-model")];
+  if (agent === undefined && model === undefined)
+    return {
+      old: { label: "without lessons", terms: { ...terms, lessons: false } },
+      new: { label: "with lessons", terms },
+    };
+  return {
+    old: { label: agent ?? model ?? "", terms: { ...terms, agent, model: { ...terms.model, name: model } } },
+    new: { label: terms.agent ?? terms.model?.name ?? "your usual proposer", terms },
+  };
+}

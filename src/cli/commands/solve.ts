@@ -1,0 +1,29 @@
+import { resumeSolve, solve } from "../../app/solve/solve.ts";
+import { MOST_REPEATS } from "../../config/settings.ts";
+import { exitCodeOfSolve } from "../../core/solve.ts";
+import { renderSolve } from "../../report/solve.ts";
+import type { Flags } from "../flags.ts";
+import { print } from "../output.ts";
+import { attended } from "../running.ts";
+import { solveTermsOf } from "../solving.ts";
+
+export async function run(flags: Flags): Promise<number> {
+  const [typed, apply] = [flags.text("task"), flags.isOn("apply")];
+  const terms = {
+    ...solveTermsOf(flags, "budget"),
+    repeat: flags.integer("repeat", 1, MOST_REPEATS),
+    lessons: flags.toggle("lessons"),
+  };
+  if (flags.isOn("resume"))
+    flags.refuse(
+      ["agent", "model", "model-url", "chaos", "baseline", "require", "candidates", "attempts"],
+      "with --resume",
+    );
+  const result = await attended(flags, (options) =>
+    flags.isOn("resume")
+      ? resumeSolve(typed, terms.allowance, options, apply)
+      : solve({ ...terms, task: typed ?? "" }, options, apply),
+  );
+  print(flags, result, (_, paint) => renderSolve(result, paint));
+  return apply && result.solved && !result.applied ? 2 : exitCodeOfSolve(result);
+}

@@ -1,0 +1,35 @@
+import type { SolveRequest } from "../app/solve/solve.ts";
+import { VERDICTS } from "../core/result.ts";
+import type { Flags } from "./flags.ts";
+import { trialRequestOf } from "./running.ts";
+
+const MOST_CANDIDATES = 16;
+
+export function solveTermsOf(
+  flags: Flags,
+  timeFlag: string,
+): Omit<SolveRequest, "task"> & Required<Pick<SolveRequest, "allowance">> {
+  const { baseline, command, chaos, metric, timeoutMs } = trialRequestOf(flags);
+  const limits = {
+    turns: flags.integer("turns", 1, 100_000),
+    tokens: flags.integer("tokens", 1, 1e12),
+    timeMs: flags.durationMs(timeFlag),
+  };
+  return {
+    ...{ baseline, command, chaos, metric, timeoutMs },
+    agent: flags.text("agent"),
+    model: {
+      name: flags.text("model"),
+      url: flags.text("model-url"),
+      provider: flags.choice("provider", ["openai", "anthropic"]),
+    },
+    require: flags.choice(
+      "require",
+      VERDICTS.filter((verdict) => ["improved", "unchanged", "partial"].includes(verdict)),
+    ),
+    attempts: flags.integer("attempts", 1, 100),
+    candidates: flags.integer("candidates", 1, MOST_CANDIDATES),
+    sandbox: flags.toggle("sandbox"),
+    allowance: Object.fromEntries(Object.entries(limits).filter(([, value]) => value !== undefined)),
+  };
+}

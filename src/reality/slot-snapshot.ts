@@ -1,0 +1,29 @@
+import { isWithin } from "../core/paths.ts";
+import { addFiles, copyIndex } from "../git/snapshot.ts";
+import { readStatus } from "../git/status.ts";
+import { editIndex, writeTree } from "../git/trees.ts";
+import type { Vault } from "../git/vault.ts";
+import { localPaths } from "./belongings.ts";
+import { slotIndex, slotOptions } from "./checkout.ts";
+import type { Slot } from "./slot.ts";
+
+/** The files of a reality as a tree. No Git folder inside it is consulted, since its settings could name programs to run. */
+export function snapshotOfSlot(vault: Vault, slot: Slot, leftOut: readonly string[]): Promise<string> {
+  return vault.withScratch(async (index) => {
+    copyIndex(slotIndex(slot), index);
+    const usual = slotOptions(vault, slot);
+    const options = { ...usual, env: { ...usual.env, GIT_INDEX_FILE: index } };
+    const { modified, deleted, untracked } = await readStatus(options);
+    const isLocal = localPaths(untracked);
+    const added = untracked.filter(
+      (path) => !path.endsWith("/") && !isLocal(path) && !leftOut.some((each) => isWithin(path, each)),
+    );
+    await editIndex(
+      vault,
+      deleted.map((path) => ({ path, entry: undefined })),
+      options,
+    );
+    await addFiles([...modified, ...added], options);
+    return writeTree(options);
+  });
+}
