@@ -1,5 +1,4 @@
-import * as z from "zod/mini";
-import { MOST_REPEATS } from "../config/settings.ts";
+import type * as z from "zod/mini";
 import { TomlFile } from "../config/toml.ts";
 import type { Fault, Limits, Service } from "../core/chaos.ts";
 import { DojoError } from "../core/errors.ts";
@@ -7,42 +6,11 @@ import { isObject, type JsonObject } from "../core/json.ts";
 import { suggest } from "../core/nearest.ts";
 import { quote } from "../shell/quote.ts";
 import { FAULTS } from "./faults/index.ts";
+import { fileSchema, limitsSchema, parameterSchema, repeatSchema, serviceSchema } from "./schema.ts";
 import { parseSpec, type Spec } from "./spec.ts";
-import { line, MOST_CONNECTIONS, MOST_FAULTS, size, text, time, urlPath, usually, variable, whole } from "./values.ts";
 
 const PLACEHOLDER = /\{\{\s*([\w-]+)\s*\}\}/g;
 const SHELL_LINES = new Set(["start", "ready_command", "check"]);
-
-const tables = (name: string) =>
-  usually(z.array(z.record(z.string(), z.unknown()), { error: `tables, each headed [[${name}]]` }), []);
-const scalar = z.union([z.string(), z.number(), z.boolean()]);
-const parameter = z.union([scalar, z.strictObject({ about: z.optional(z.string()), default: z.optional(scalar) })], {
-  error: 'a table of defaults, each a value or { default = VALUE, about = "..." }',
-});
-
-const fileSchema = z.strictObject({
-  description: usually(text(), ""),
-  include: usually(z.array(text(), { error: 'a list such as ["tcp-latency:env=DATABASE_URL"]' }), []),
-  repeat: z.optional(z.unknown()),
-  parameters: usually(z.record(z.string(), parameter, { error: "a table headed [parameters]" }), {}),
-  limits: usually(z.record(z.string(), z.unknown(), { error: "a table headed [limits]" }), {}),
-  service: tables("service"),
-  fault: tables("fault"),
-});
-const repeatSchema = z.strictObject({ repeat: z.optional(whole(1, MOST_REPEATS)) });
-const limitsSchema = z.partial(
-  z.strictObject({ time, faults: whole(1, MOST_FAULTS), connections: whole(1, MOST_CONNECTIONS), bytes: size(1) }),
-);
-const serviceSchema = z.strictObject({
-  name: text("a name of letters, digits and hyphens", /^(?!command$)[A-Za-z][\w-]*$/),
-  start: line,
-  ready_path: z.optional(urlPath),
-  ready_line: z.optional(text()),
-  ready_command: z.optional(line),
-  ready_timeout: usually(time, 30_000),
-  exports: usually(z.record(variable, text(), { error: 'a table such as { DB_URL = "redis://127.0.0.1:$PORT" }' }), {}),
-  calm: usually(z.boolean({ error: "true or false" }), false),
-});
 
 export interface Parameter {
   name: string;
@@ -52,6 +20,8 @@ export interface Parameter {
 }
 
 export interface Filled {
+  /** Every parameter has a value, so all of it has been checked. */
+  isComplete: boolean;
   includes: Spec[];
   repeat: number | undefined;
   limits: Partial<Limits>;
@@ -75,7 +45,14 @@ export class Fixture {
     this.#content = this.#check(fileSchema, this.#file.table());
     this.description = this.#content.description;
     this.parameters = Object.entries(this.#content.parameters).map(([name, declared]) => {
-      const { about = "", default: value } = typeof declared === "object" ? declared : { default: declared, about: "" };
+      const table = isObject(declared) ? declared : { default: declared };
+      const line = this.#file.lineOf(name, this.#file.lineOf("parameters"));
+      const { about, default: value } = this.#check(parameterSchema, table, {
+        raw: table,
+        given: {},
+        from: line,
+        at: line,
+      });
       return { name, about, default: value === undefined ? null : String(value) };
     });
   }
@@ -93,24 +70,41 @@ export class Fixture {
     const { include, repeat, limits, service, fault } = this.#content;
     const { time: timeMs, ...counts } = read(limitsSchema, limits, this.#file.lineOf("limits"));
     return {
+      isComplete: ![...values.values()].includes(null),
       includes: include
-        .map(parseSpec)
+        .map((typed) => this.including(() => parseSpec(typed)))
         .map((spec) => ({ ...spec, values: this.#substitute(spec.values, values, 0) as Spec["values"] })),
       repeat: read(repeatSchema, { repeat }).repeat,
       limits: { ...counts, ...(timeMs && { timeMs }) },
       services: service.map((table, at) => read(serviceSchema, table, this.#file.lineOfTable("service", at))),
       faults: fault.map(({ kind, ...table }, at) => {
         const from = this.#file.lineOfTable("fault", at);
-        const known = Object.hasOwn(FAULTS, String(kind)) ? FAULTS[String(kind)] : undefined;
+        const known = typeof kind === "string" && Object.hasOwn(FAULTS, kind) ? FAULTS[kind] : undefined;
         if (known) return { kind: String(kind), ...read(known.schema, table, from) };
-        const problem = kind === undefined ? 'this fault has no "kind"' : `"kind" cannot be "${kind}"`;
+        const kinds = Object.keys(FAULTS);
+        if (kind === undefined)
+          throw this.#file.refuse(from, '"kind" is missing', `It takes one of ${kinds.join(", ")}.`);
         throw this.#file.refuse(
-          kind === undefined ? from : this.#file.lineOf("kind", from),
-          problem,
-          suggest(String(kind), Object.keys(FAULTS)),
+          this.#file.lineOf("kind", from),
+          `"kind" cannot be ${JSON.stringify(kind)}`,
+          suggest(wordOf(kind), kinds),
         );
       }),
     };
+  }
+
+  /** Lays a mistake in what this file includes at the line that includes it. */
+  including<T>(read: () => T): T {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof DojoError)) throw error;
+      throw this.#file.refuse(
+        this.#file.lineOf("include"),
+        `in "include": ${error.message.replace(/\.$/, "")}`,
+        error.hint,
+      );
+    }
   }
 
   #valuesFrom(given: Spec["values"], lenient: boolean): Map<string, string | null> {
@@ -118,7 +112,7 @@ export class Fixture {
     const unknown = Object.keys(given).find((key) => !names.includes(key));
     if (unknown)
       throw new DojoError("bad_fixture", `${this.path} has no parameter "${unknown}".`, suggest(unknown, names));
-    const lacking = this.parameters.find((each) => each.default === null && !given[each.name]);
+    const lacking = this.parameters.find((each) => each.default === null && !Object.hasOwn(given, each.name));
     if (lacking && !lenient) {
       const about = lacking.about && `: ${lacking.about}`;
       throw new DojoError(
@@ -127,10 +121,15 @@ export class Fixture {
         `Write ${this.name}:${lacking.name}=VALUE.`,
       );
     }
-    return new Map(this.parameters.map(({ name, default: usual }) => [name, given[name] ?? usual]));
+    return new Map(
+      this.parameters.map(({ name, default: usual }) => [
+        name,
+        Object.hasOwn(given, name) ? (given[name] ?? null) : usual,
+      ]),
+    );
   }
 
-  /** A key that is one empty parameter is left out. Within a shell line a value is quoted, so that it stays one word. */
+  /** A key that is one optional, empty parameter is left out. In a shell line a value is quoted, to stay one word. */
   #substitute(table: JsonObject, values: ReadonlyMap<string, string | null>, from: number): JsonObject {
     const entries = Object.entries(table).flatMap(([key, value]) => {
       if (isObject(value)) return [[key, this.#substitute(value, values, from)]];
@@ -145,7 +144,10 @@ export class Fixture {
         const replacement = values.get(name) ?? "";
         return SHELL_LINES.has(key) && placeholder !== value ? quote(replacement) : replacement;
       });
-      return filled === "" && value !== "" ? [] : [[key, filled]];
+      const isMeant = this.parameters.some(
+        (each) => each.default === null && values.get(each.name) === "" && parametersIn(value).includes(each.name),
+      );
+      return filled === "" && value !== "" && !isMeant ? [] : [[key, filled]];
     });
     return Object.fromEntries(entries);
   }
@@ -158,22 +160,23 @@ export class Fixture {
     const result = schema.safeParse(table);
     if (result.success) return result.data;
     const { raw, given, from, lenient } = origin;
-    const parametersOf = (key: string): string[] =>
-      [...String(raw[key]).matchAll(PLACEHOLDER)].map(([, name = ""]) => name);
     const issues = result.error.issues.filter(
-      ({ path }) => !parametersOf(String(path[0])).some((name) => lenient?.get(name) === null),
+      ({ path }) => !parametersIn(raw[String(path[0])]).some((name) => lenient?.get(name) === null),
     );
     const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
     if (issue === undefined) return table as z.output<Schema>;
     const key = String(issue.code === "unrecognized_keys" ? issue.keys[0] : issue.path[0]);
-    const at = this.#file.lineOf(key, from);
+    const at = origin.at ?? this.#file.lineOf(key, from);
     if (issue.code === "unrecognized_keys")
       throw this.#file.refuse(at, `there is no key "${key}"`, suggest(key, Object.keys(schema.shape)));
 
     const value = table[key];
+    const choices = issue.code === "invalid_value" ? issue.values.map(String) : undefined;
     const hint =
-      issue.code === "invalid_value" ? suggest(String(value), issue.values.map(String)) : `It takes ${issue.message}.`;
-    const typed = parametersOf(key).find((name) => name in given);
+      choices && value !== undefined
+        ? suggest(wordOf(value), choices)
+        : `It takes ${choices ? `one of ${choices.join(", ")}` : issue.message}.`;
+    const typed = parametersIn(raw[key]).find((name) => name in given);
     if (typed)
       throw new DojoError("bad_fixture", `The parameter "${typed}" of ${this.name} cannot be "${given[typed]}".`, hint);
     if (value === undefined) throw this.#file.refuse(from || undefined, `"${key}" is missing`, hint);
@@ -186,5 +189,15 @@ interface Origin {
   given: Spec["values"];
   /** The line where its table starts. */
   from: number | undefined;
+  /** The line of an inline table. */
+  at?: number;
   lenient?: ReadonlyMap<string, string | null>;
+}
+
+function parametersIn(value: unknown): string[] {
+  return typeof value === "string" ? [...value.matchAll(PLACEHOLDER)].map(([, name = ""]) => name) : [];
+}
+
+function wordOf(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
 }

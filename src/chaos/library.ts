@@ -8,8 +8,9 @@ import { missesToRuleOut } from "../stats/e-value.ts";
 import { kindOf } from "./faults/index.ts";
 import { type Filled, Fixture } from "./fixture.ts";
 import { formatSpec, type Spec } from "./spec.ts";
+import { LONGEST_MS } from "./values.ts";
 
-const USUAL_LIMITS: Limits = { faults: 10_000, connections: 512, bytes: 4e9 };
+const USUAL_LIMITS: Limits = { timeMs: LONGEST_MS, faults: 10_000, connections: 512, bytes: 4e9 };
 const MOST_PARTS = 32;
 const CHANCE_REPEATS = { least: 10, most: 30 };
 
@@ -49,25 +50,33 @@ export class Library {
     return new Fixture(name, text, `${own === undefined ? "chaos" : OWN_FIXTURES}/${name}.toml`);
   }
 
+  /** With `lenient`, a fixture is checked on its own: parameters may lack a value, and services may come from elsewhere. */
   compose(specs: readonly Spec[], lenient = false): Composed {
-    const parts: Filled[] = [];
+    const parts: (Filled & { isOwn: boolean })[] = [];
     const own = new Set<string>();
-    let budget = MOST_PARTS;
-    const add = ({ name, values }: Spec, within: readonly Fixture[]): void => {
+    const add = ({ name, values }: Spec, within: readonly Fixture[], mayLack: boolean): void => {
       const fixture = this.fixture(name, within.at(-1)?.name === name && this.builtIn.has(name));
       if (within.some(({ path }) => path === fixture.path))
         throw new DojoError("bad_fixture", `${fixture.path} includes itself.`, "Take it out of its own `include`.");
-      if (budget-- === 0) throw tooMany("fixtures");
-      if (fixture.path.startsWith(OWN_FIXTURES)) own.add(name);
-      const filled = fixture.fill(values, lenient);
-      // Its own services, such as a database, start before those that it includes.
-      parts.push(filled);
-      for (const spec of filled.includes) add(spec, [...within, fixture]);
+      if (parts.length === MOST_PARTS) throw tooMany("fixtures");
+      const isOwn = fixture.path.startsWith(OWN_FIXTURES);
+      if (isOwn) own.add(name);
+      const filled = fixture.fill(values, mayLack);
+      if (filled.faults.length + filled.services.length + filled.includes.length === 0)
+        throw new DojoError(
+          "bad_fixture",
+          `${fixture.path} does nothing.`,
+          "Add a [[fault]], a [[service]] or an `include`.",
+        );
+      parts.push({ ...filled, isOwn });
+      for (const spec of filled.includes) fixture.including(() => add(spec, [...within, fixture], !filled.isComplete));
     };
-    for (const spec of specs) add(spec, []);
+    for (const spec of specs) add(spec, [], lenient);
 
+    // A built-in fixture's service is only a fallback, and needs the repository's own, such as a database, to be up.
+    const ownFirst = parts.toSorted((a, b) => Number(b.isOwn) - Number(a.isOwn));
     const services = new Map<string, Service>();
-    for (const service of parts.flatMap((part) => part.services))
+    for (const service of ownFirst.flatMap((part) => part.services))
       if (!services.has(service.name)) services.set(service.name, service);
     const chaos = {
       fixtures: specs.map(formatSpec),
@@ -76,7 +85,8 @@ export class Library {
       limits: limitsOf(parts),
     };
     if (Math.max(chaos.faults.length, services.size) > MOST_PARTS) throw tooMany("faults or services");
-    if (!lenient) requireWithinLimits(chaos);
+    requireWithinLimits(chaos);
+    if (!lenient || (services.size > 0 && parts.every(({ isComplete }) => isComplete))) requireServices(chaos);
     return { chaos, own: [...own], repeat: repeatOf(parts) };
   }
 }
@@ -98,7 +108,9 @@ function limitsOf(parts: readonly Filled[]): Limits {
 function repeatOf(parts: readonly Filled[]): number | undefined {
   const declared = parts.flatMap(({ repeat }) => repeat ?? []);
   const chances = parts.flatMap(({ faults }) =>
-    faults.flatMap(({ probability }) => (typeof probability === "number" ? [probability] : [])),
+    faults.flatMap(({ probability, abort }) =>
+      typeof probability === "number" ? [probability] : typeof abort === "number" && abort % 1 > 0 ? [abort] : [],
+    ),
   );
   if (declared.length > 0 || chances.length === 0) return declared.length > 0 ? Math.max(...declared) : undefined;
   return Math.min(
@@ -107,25 +119,34 @@ function repeatOf(parts: readonly Filled[]): number | undefined {
   );
 }
 
-function requireWithinLimits({ fixtures, faults, services, limits }: Chaos): void {
-  const refuse = (problem: string, hint: string): DojoError =>
-    new DojoError("bad_fixture", `${fixtures.join(" with ")}: ${problem}.`, hint);
-  const caps = { first: "faults", requests: "faults", concurrency: "connections" } as const;
-  for (const fault of faults) {
+function requireWithinLimits(chaos: Chaos): void {
+  const caps = { first: "faults", requests: "faults", workers: "faults", concurrency: "connections" } as const;
+  for (const fault of chaos.faults) {
     for (const [key, limit] of Object.entries(caps)) {
-      if (Number(fault[key]) > limits[limit])
+      if (Number(fault[key]) > chaos.limits[limit])
         throw refuse(
-          `${key} is ${fault[key]}, and the limit on ${limit} is ${limits[limit]}`,
+          chaos,
+          `${key} is ${fault[key]}, and the limit on ${limit} is ${chaos.limits[limit]}`,
           `Lower it, or raise \`${limit}\` under [limits].`,
         );
     }
-    const names = services.map(({ name }) => name);
+  }
+}
+
+function requireServices(chaos: Chaos): void {
+  const names = chaos.services.map(({ name }) => name);
+  for (const fault of chaos.faults) {
     if (typeof fault.service === "string" && !names.includes(fault.service))
       throw refuse(
+        chaos,
         `"${kindOf(fault).describe(fault)}" needs the service "${fault.service}"`,
         names.length > 0 ? suggest(fault.service, names) : "Declare it under [[service]].",
       );
   }
+}
+
+function refuse({ fixtures }: Chaos, problem: string, hint: string): DojoError {
+  return new DojoError("bad_fixture", `${fixtures.join(" with ")}: ${problem}.`, hint);
 }
 
 function tooMany(what: string): DojoError {

@@ -4,6 +4,7 @@ import { DojoError } from "../core/errors.ts";
 import { parseBytes } from "./values.ts";
 
 const VALUES_IN_A_SWEEP = 1000;
+const SHARES = ["probability", "abort"];
 
 /** A fixture as it is asked for: `name:key=value,key=value`. */
 export interface Spec {
@@ -61,11 +62,11 @@ function rangeOf(parameter: string, typed: string, texts: string[]): Range {
   const [from = Number.NaN, to = Number.NaN, step] = texts.map((text) =>
     text === "0" ? 0 : (parse(text) ?? Number.NaN),
   );
-  if (!(from < to) || !((step ?? 1) > 0)) {
+  if (!(from < to) || !Number.isFinite(to) || !((step ?? 1) > 0)) {
     const hint = "Write it from low to high, with a unit on each end: delay=0ms..5s, or with a step, first=0..100/5.";
     throw new DojoError("usage", `${parameter}=${typed} is not a range.`, hint);
   }
-  const finest = unit === "" && (parameter === "probability" || typed.replace("..", "").includes(".")) ? 0.01 : 1;
+  const finest = unit === "" && (SHARES.includes(parameter) || typed.replace("..", "").includes(".")) ? 0.01 : 1;
   const round = 10 ** Math.ceil(Math.log10((to - from) / VALUES_IN_A_SWEEP));
   return { parameter, from, to, unit, step: step ?? Math.max(finest, round) };
 }

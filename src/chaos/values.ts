@@ -44,13 +44,16 @@ export const whole = (least: number, most: number) =>
     least,
     most,
   );
-export const share = amount("a number from 0 to 1", Number, 0, 1);
-export const time = amount(
-  `a time of up to 1h, ${DURATION_EXAMPLES}`,
-  (text) => (text === "0" ? 0 : parseDurationMs(text)),
-  0,
-  LONGEST_MS,
-);
+export const share = amount("a number from 0 to 1", (text) => (text.trim() ? Number(text) : undefined), 0, 1);
+const timeFrom = (leastMs: number) =>
+  amount(
+    `a time from ${leastMs}ms to 1h, ${DURATION_EXAMPLES}`,
+    (text) => (text === "0" ? 0 : parseDurationMs(text)),
+    leastMs,
+    LONGEST_MS,
+  );
+export const time = timeFrom(0);
+export const timeout = timeFrom(1);
 export const size = (least = 0) =>
   amount(`a size from ${least}B to 64GB, such as 512B, 64kB or 2MB`, parseBytes, least, MOST_BYTES);
 

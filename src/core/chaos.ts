@@ -2,8 +2,8 @@ import type { Side } from "./cells.ts";
 import type { Verdict } from "./result.ts";
 
 export interface Limits {
-  /** For one run. Absent, the trial's own timeout holds. */
-  timeMs?: number;
+  /** For one run, unless the trial's own timeout is shorter. */
+  timeMs: number;
   /** For each fault in one run. */
   faults: number;
   /** Open at once, through one proxy or from one load. */
@@ -15,7 +15,7 @@ export interface Limits {
 export interface Service {
   name: string;
   start: string;
-  /** A path that answers below 500, a line of output or a command. With none, its port accepting a connection. */
+  /** A path that answers below 500, a line of output, a command: all that are given. With none, its port being open. */
   ready_path?: string;
   ready_line?: string;
   ready_command?: string;

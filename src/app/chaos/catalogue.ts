@@ -40,8 +40,9 @@ export async function listFixtures(cwd: string): Promise<FixtureSummary[]> {
 export async function viewFixture(cwd: string, typed: string): Promise<FixtureView> {
   const [library, spec] = [await libraryFor(cwd), parseSpec(typed)];
   const { name, path, description, parameters, text } = library.fixture(spec.name);
-  const isComplete = parameters.every((each) => each.default !== null || spec.values[each.name]);
-  const { faults } = library.compose([spec], !isComplete).chaos;
+  const isComplete = parameters.every((each) => each.default !== null || each.name in spec.values);
+  const ranged = rangeIn([spec]);
+  const { faults } = library.compose(ranged?.at(ranged.range.to) ?? [spec], true).chaos;
   return {
     name,
     path,

@@ -34,7 +34,7 @@ export async function weather(
   const ran = await run({
     ...launch,
     command: kit.wrap(command === undefined ? [] : commandArgv(command)),
-    timeoutMs: chaos.calm ? timeoutMs : Math.min(timeoutMs, chaos.limits.timeMs ?? timeoutMs),
+    timeoutMs: chaos.calm ? timeoutMs : Math.min(timeoutMs, chaos.limits.timeMs),
     walls: { readable: [...walls.readable, kit.folder], writable: [...walls.writable, kit.scratch] },
   });
   const { fired, probes, unstarted } = kit.collect();

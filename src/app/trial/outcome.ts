@@ -36,6 +36,9 @@ const TELLING: Partial<Record<Verdict, [Cell, keyof TestLists]>> = {
   improved: ["old/new", "fixed"],
 };
 const WHOLE_FILE = "(the file as a whole)";
+const SERVICE_FAILED = /\[dojo: the service \S+ did not become ready/;
+/** Enough to reach the message above a stack trace. */
+const SERVICE_LINES = 24;
 
 export function nameTests(lists: TestLists<string>, command: string): TestLists {
   const named = (test: string): TestName => {
@@ -105,7 +108,8 @@ export function requireSomeTest(
   command: string,
   hint: string,
 ): void {
-  const tail = lastLines(excerptOf(runner.failures.get(inquiry.cells["new/new"])?.log ?? ""), 6);
+  const log = runner.failures.get(inquiry.cells["new/new"])?.log ?? "";
+  const tail = lastLines(excerptOf(log), 6);
   const output = tail === "" ? "." : `:\n${tail}`;
   switch (nothingRuns(inquiry)) {
     case "not-found":
@@ -121,12 +125,14 @@ export function requireSomeTest(
         "Check its paths and filters.",
       );
     case "setup-failed":
+      if (SERVICE_FAILED.test(log)) {
+        const hint = "It must listen on $PORT, or say when it is ready. See its fixture with `dojo chaos show`.";
+        throw new DojoError("setup_failed", `A service failed on both sides:\n${lastLines(log, SERVICE_LINES)}`, hint);
+      }
       throw new DojoError(
         "setup_failed",
-        `${output.includes("did not become ready") ? "A service" : "`setup`"} failed on both sides${output}`,
-        output.includes("did not become ready")
-          ? "It must listen on $PORT. See the fixture with `dojo chaos show`."
-          : "Mend that setting, and commit it.",
+        `\`setup\` failed on both sides${output}`,
+        "Mend that setting, and commit it.",
       );
   }
   const idle = checks.find(({ id }) => !runner.workingChecks.has(id));

@@ -4,7 +4,7 @@ import { eventually, fetchPath, serviceAddress } from "../storm/network.ts";
 import { type RunningService, runLine } from "../storm/services.ts";
 import type { Storm } from "../storm/storm.ts";
 import type { Trigger } from "../storm/trigger.ts";
-import { line, MOST_CONNECTIONS, MOST_FAULTS, share, text, time, urlPath, usually, whole } from "../values.ts";
+import { line, MOST_CONNECTIONS, MOST_FAULTS, share, text, time, timeout, urlPath, usually, whole } from "../values.ts";
 import { faultKind } from "./kind.ts";
 
 const schema = z.strictObject({
@@ -16,7 +16,7 @@ const schema = z.strictObject({
   concurrency: usually(whole(1, MOST_CONNECTIONS), 4),
   abort: usually(share, 0),
   abort_within: usually(time, 50),
-  patience: usually(time, 2000),
+  patience: usually(timeout, 2000),
   probe: z.optional(urlPath),
   expect: z.optional(text()),
   check: z.optional(line),
@@ -59,8 +59,8 @@ export const clients = faultKind({
         if (check !== undefined) {
           const { passed, output } = await runLine(
             check,
-            { cwd: storm.order.root, env: { ...storm.calmEnv, PORT: `${port}` } },
-            5 * patience,
+            { cwd: storm.order.root, env: { ...storm.calmEnv, PORT: `${port}`, DOJO_REPORT: undefined } },
+            Math.ceil(5 * patience),
           );
           message = output;
           return passed;
@@ -87,7 +87,12 @@ function send(
   const { path, method, body, abort, abort_within, patience } = fault;
   const aborts = trigger.chance(`abort ${number}`) < abort;
   const headers =
-    body === undefined ? {} : { "content-type": /^\s*[[{]/.test(body) ? "application/json" : "text/plain" };
+    body === undefined
+      ? {}
+      : {
+          "content-type": /^\s*[[{]/.test(body) ? "application/json" : "text/plain",
+          "content-length": Buffer.byteLength(body),
+        };
   return new Promise((resolve) => {
     const outgoing = request({ ...serviceAddress(port), path, method, headers, agent: false, timeout: patience });
     let isOver = false;

@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
-import { chmodSync, lstatSync, realpathSync, statSync, truncateSync } from "node:fs";
+import { chmodSync, lstatSync, readdirSync, realpathSync, statSync, truncateSync, utimesSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod/mini";
+import { systemCodeOf } from "../../core/errors.ts";
 import { ifPresent, remove } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import type { Storm } from "../storm/storm.ts";
@@ -29,12 +30,21 @@ export const file = faultKind({
     if (real === undefined || !lstatSync(real, { throwIfNoEntry: false })) return;
     if (!isWithin(real, root))
       throw cannotInject(`${path} leads out of the reality through a link`, "Name a file of the repository.");
-    if (action === "missing") remove(real);
+    if (action === "missing") takeAway(real, path);
     else if (action === "read-only") makeReadOnly(real, storm);
     else if (!cutShort(real, bytes)) return;
     trigger.fire();
   },
 });
+
+function takeAway(real: string, path: string): void {
+  try {
+    remove(real);
+  } catch (error) {
+    if (systemCodeOf(error) !== "EBUSY") throw error;
+    throw cannotInject(`${path} is or holds a mounted dependency folder`, "Add --isolation portable.");
+  }
+}
 
 function cutShort(path: string, bytes: number | undefined): boolean {
   const stats = statSync(path);
@@ -46,7 +56,7 @@ function cutShort(path: string, bytes: number | undefined): boolean {
 
 /** Root ignores modes, unless it gives up that right. */
 function makeReadOnly(path: string, storm: Storm): void {
-  chmodSync(path, statSync(path).mode & ~0o222);
+  dropWriteBits(path);
   const holds = (wrapper: string[]): boolean => {
     const [program = "", ...args] = [...wrapper, "/bin/sh", "-c", '! [ -w "$1" ]', "dojo", path];
     return spawnSync(program, args).status === 0;
@@ -55,4 +65,13 @@ function makeReadOnly(path: string, storm: Storm): void {
   if (!holds(OBEY_MODES))
     throw cannotInject("root can write a read-only file", "Run the trial as another user, or install setpriv.");
   storm.wrappers.push(OBEY_MODES);
+}
+
+function dropWriteBits(path: string): void {
+  const stats = lstatSync(path);
+  if (stats.isSymbolicLink()) return;
+  if (stats.isDirectory()) for (const name of readdirSync(path)) dropWriteBits(join(path, name));
+  chmodSync(path, stats.mode & ~0o222);
+  // Git would miss a mode that changed in the second of its checkout, and leave the file so for the next run.
+  utimesSync(path, stats.atime, stats.mtimeMs / 1000 - 1);
 }

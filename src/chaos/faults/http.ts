@@ -1,12 +1,15 @@
 import {
   createServer,
+  type IncomingHttpHeaders,
   type IncomingMessage,
   request as plainRequest,
   type ServerResponse,
   STATUS_CODES,
 } from "node:http";
 import { request as secureRequest } from "node:https";
+import { connect, isIP } from "node:net";
 import type { Duplex } from "node:stream";
+import { connect as secureConnect } from "node:tls";
 import * as z from "zod/mini";
 import { listen } from "../storm/network.ts";
 import type { Storm } from "../storm/storm.ts";
@@ -55,12 +58,18 @@ export const http = faultKind({
         trigger.fire();
         const code = action === "expire" ? 401 : status;
         const advice = retry_after === undefined ? {} : { "retry-after": `${Math.ceil(retry_after / 1000)}` };
-        request.resume();
+        request.on("data", (chunk) => storm.carry(chunk.length));
         response
           .writeHead(code, { "content-type": "application/json", ...advice })
           .end(JSON.stringify({ error: STATUS_CODES[code] }));
       });
-      server.on("upgrade", (request, client, head) => tunnel(request, client, head, upstream));
+      server.on("upgrade", (request, client, early) => {
+        if (/websocket/i.test(request.headers.upgrade ?? "")) return tunnel(request, client, early, upstream, storm);
+        // Java offers HTTP/2 on every request. The offer is dropped and the request read again, so that faults reach it.
+        const { upgrade: _, connection: __, ...headers } = request.headers;
+        client.unshift(Buffer.concat([headOf(request, headers), early]));
+        server.emit("connection", client);
+      });
       upstream.redirect(await listen(withinLimit(server, storm)), upstream.scheme && "http");
     }),
 });
@@ -71,15 +80,13 @@ interface Cut {
   onCut(): void;
 }
 
-function requestTo({ host, port, scheme }: Upstream, { method, url, headers }: IncomingMessage) {
-  const authority = `${host.includes(":") ? `[${host}]` : host}:${port}`;
-  return (scheme === "https" ? secureRequest : plainRequest)({
-    host,
-    port,
-    method,
-    path: url,
-    headers: { ...headers, host: authority },
-  });
+function headersFor({ host, port }: Upstream, { headers }: IncomingMessage): IncomingHttpHeaders {
+  return { ...headers, host: `${host.includes(":") ? `[${host}]` : host}:${port}` };
+}
+
+function headOf({ method, url }: IncomingMessage, headers: IncomingHttpHeaders): Buffer {
+  const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`);
+  return Buffer.from(`${method} ${url} HTTP/1.1\r\n${lines.join("")}\r\n`, "latin1");
 }
 
 function forward(
@@ -89,7 +96,9 @@ function forward(
   storm: Storm,
   cut?: Cut,
 ): void {
-  const outgoing = requestTo(upstream, request).on("error", () => response.destroy());
+  const { host, port, scheme } = upstream;
+  const options = { host, port, method: request.method, path: request.url, headers: headersFor(upstream, request) };
+  const outgoing = (scheme === "https" ? secureRequest : plainRequest)(options).on("error", () => response.destroy());
   response.on("close", () => response.writableFinished || outgoing.destroy());
   request.on("data", (chunk) => storm.carry(chunk.length)).pipe(outgoing);
   outgoing.on("response", (answer) => {
@@ -119,15 +128,19 @@ function truncate(answer: IncomingMessage, response: ServerResponse, { bytes, on
 }
 
 /** A WebSocket passes untouched. */
-function tunnel(request: IncomingMessage, client: Duplex, head: Buffer, upstream: Upstream): void {
-  const close = (): unknown => client.destroy();
-  client.on("error", close);
-  const outgoing = requestTo(upstream, request).on("error", close).on("response", close);
-  outgoing.end().on("upgrade", ({ rawHeaders }, server, early) => {
-    const lines = rawHeaders.map((part, at) => (at % 2 === 0 ? `${part}: ` : `${part}\r\n`));
-    client.write(`HTTP/1.1 101 Switching Protocols\r\n${lines.join("")}\r\n`);
-    client.write(early);
-    server.on("error", close).write(head);
-    server.pipe(client).pipe(server);
-  });
+function tunnel(request: IncomingMessage, client: Duplex, early: Buffer, upstream: Upstream, storm: Storm): void {
+  const { host, port, scheme } = upstream;
+  const server: Duplex =
+    scheme === "https"
+      ? secureConnect({ host, port, servername: isIP(host) ? undefined : host })
+      : connect({ host, port });
+  server.write(Buffer.concat([headOf(request, headersFor(upstream, request)), early]));
+  for (const [from, to] of [
+    [client, server],
+    [server, client],
+  ] as const)
+    from
+      .on("error", () => to.destroy())
+      .on("data", (chunk) => storm.carry(chunk.length))
+      .pipe(to);
 }

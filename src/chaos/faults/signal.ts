@@ -23,13 +23,17 @@ export const signal = faultKind({
     return `${service} gets SIG${signal} ${moment}, and restarts`;
   },
   inject({ service, signal, at, on, grace, down }, storm, trigger) {
+    let outcome = { passed: true, message: "it got no signal" };
+    // Reported either way, since a probe that one arm lacks would read as a test that it lost.
+    if (service !== undefined)
+      storm.afterCommand.push(() => storm.probed({ name: `${service} restarts after SIG${signal}`, ...outcome }));
     storm.meanwhile.push(async () => {
       const running = storm.services.get(service ?? "");
       const program = running?.program ?? storm.command;
       if (!program.isRunning) await once(program, "start");
       if (on === undefined) await sleep(at);
       else while (!program.hasPrinted(on)) await once(program, "output");
-      if (!program.isRunning) return;
+      if (!program.isRunning || storm.isOver) return;
       trigger.fire();
       const ended = program.end(`SIG${signal}`, grace);
       storm.say(`sent SIG${signal} to ${service ?? "the command"}`);
@@ -38,11 +42,7 @@ export const signal = faultKind({
         await sleep(down);
         if (running === undefined) return program.start();
         const passed = await running.start();
-        storm.probed({
-          name: `${service} restarts after SIG${signal}`,
-          passed,
-          message: passed ? "it is ready" : "it did not become ready",
-        });
+        outcome = { passed, message: passed ? "it is ready again" : "it did not come back" };
       };
       storm.restarting = Promise.all([storm.restarting, restart()]).then(() => undefined);
     });

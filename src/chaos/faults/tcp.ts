@@ -60,7 +60,7 @@ function disturb(
 ): void {
   // A connection that ends sooner has not been cut.
   if (action !== "cut") trigger.fire();
-  const reset = (): unknown => client.destroyed || client.resetAndDestroy();
+  const reset = (): void => abandon(client);
   const ways = {
     latency: () => relay(client, upstream, storm, delayed(delay)),
     bandwidth: () => relay(client, upstream, storm, [throttled(rate)], [throttled(rate)]),
@@ -69,9 +69,15 @@ function disturb(
     refuse: reset,
     // Some protocols wait for the server to speak first.
     reset: () => client.once("data", reset).setTimeout(GREETING_MS, reset),
-    "black-hole": () => client.on("end", () => client.pause()).resume(),
+    "black-hole": () => client.on("data", (chunk) => storm.carry(chunk.length)),
   };
   ways[action]();
+}
+
+/** A socket that has begun to shut down cannot be reset. */
+function abandon(client: Socket): void {
+  if (client.destroyed || client.writableEnded) client.destroy();
+  else client.resetAndDestroy();
 }
 
 function relay(
@@ -82,8 +88,9 @@ function relay(
   up: Transform[] = [],
 ): void {
   const server = connect({ host, port, allowHalfOpen: true, noDelay: true, autoSelectFamily: true });
-  server.on("error", () => client.destroyed || client.resetAndDestroy());
-  client.on("close", (failed) => (failed ? server.destroy() : server.end().unpipe().resume()));
+  server.on("error", () => abandon(client));
+  // After a clean close on both sides, what the client sent may still be on its way.
+  client.on("close", (failed) => (failed || !server.readableEnded) && server.destroy());
   for (const [from, stages, to] of [
     [client, up, server],
     [server, down, client],
@@ -117,11 +124,15 @@ function delayed(delayMs: number): Transform[] {
 
 function throttled(rate: number): Transform {
   const sliceBytes = Math.ceil(rate / SLICES_A_SECOND);
+  let dueAt = 0;
   return new Transform({
     async transform(chunk: Buffer, _, done) {
+      // A timer that rings late is made up for, but an idle connection saves nothing up.
+      if (performance.now() - dueAt > 1000 / SLICES_A_SECOND) dueAt = performance.now();
       for (let at = 0; at < chunk.length; at += sliceBytes) {
         const slice = chunk.subarray(at, at + sliceBytes);
-        await sleep((1000 * slice.length) / rate);
+        dueAt += (1000 * slice.length) / rate;
+        if (dueAt > performance.now()) await sleep(dueAt - performance.now());
         this.push(slice);
       }
       done();

@@ -60,14 +60,14 @@ calls=${quote(calls)} n=1
 until [ ! -d "$calls" ] || { [ ! -e "$calls/$n" ] && (set -C; : >"$calls/$n") 2>/dev/null; }; do n=$((n + 1)); done
 if ${isTaken}; then : >"$calls/fired-$n"; ${effect}; fi
 # The real one is the next on the caller's PATH.
-rest=\${PATH#*${quote(bin + delimiter)}}
+rest=\${PATH##*${quote(bin + delimiter)}}
 real=$(IFS=:; set -f; for folder in $rest; do [ -f "$folder/${name}" ] && [ -x "$folder/${name}" ] && echo "$folder/${name}" && break; done)
 [ -n "$real" ] || { echo "${name}: not found" >&2; exit 127; }
 exec "$real" "$@"
 `;
   writeFileSync(join(bin, name), script, { mode: 0o755 });
   storm.env.PATH = [bin, storm.env.PATH].join(delimiter);
-  storm.atEnd.push(() => {
+  storm.counters.push(() => {
     trigger.fired = listFolder(calls).filter((entry) => entry.startsWith("fired-")).length;
   });
 }

@@ -6,6 +6,8 @@ import type { Order } from "./order.ts";
 import { Storm } from "./storm.ts";
 import { Trigger } from "./trigger.ts";
 
+const REPORT_EVERY_MS = 100;
+
 // Runs inside a reality, in front of the command, so that its proxies and services share the run's sandbox and its end.
 const [orderPath = "", ...argv] = process.argv.slice(2);
 const order = JSON.parse(readFileSync(orderPath, "utf8")) as Order;
@@ -25,7 +27,9 @@ async function main(): Promise<number> {
   return code;
 }
 
-// Dojo sends this on a timeout, which is just when a hang's count matters.
+// Dojo sends this on a timeout, which is just when a hang's count matters. A sandbox may then end the storm before it
+// can answer, so it reports as it goes too.
+setInterval(() => storm.report(), REPORT_EVERY_MS);
 process.on("SIGTERM", () => storm.report());
 process.on("uncaughtException", (error) => storm.refuse(error));
 main().then(

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 export const LOOPBACK = "127.0.0.1";
 const POLL_MS = 20;
-const LONGEST_ANSWER = 2000;
+const LONGEST_ANSWER = 1_000_000;
 
 export async function listen(server: Server, port = 0): Promise<number> {
   await once(server.listen(port, LOOPBACK), "listening");
@@ -39,13 +39,16 @@ export function fetchPath(port: number, path: string, timeoutMs: number): Promis
         status: 0,
         body: error.name === "AbortError" ? "no answer in time" : error.message || "no connection",
       });
-    get({ ...serviceAddress(port), path, agent: false, signal: AbortSignal.timeout(timeoutMs) }, (response) => {
-      let body = "";
-      response.on("data", (chunk) => {
-        if (body.length < LONGEST_ANSWER) body += chunk;
-      });
-      response.on("end", () => resolve({ status: response.statusCode ?? 0, body })).on("error", fail);
-    }).on("error", fail);
+    get(
+      { ...serviceAddress(port), path, agent: false, signal: AbortSignal.timeout(Math.ceil(timeoutMs)) },
+      (response) => {
+        let body = "";
+        response.on("data", (chunk) => {
+          if (body.length < LONGEST_ANSWER) body += chunk;
+        });
+        response.on("end", () => resolve({ status: response.statusCode ?? 0, body })).on("error", fail);
+      },
+    ).on("error", fail);
   });
 }
 

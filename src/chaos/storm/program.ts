@@ -5,6 +5,8 @@ import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const POLL_MS = 10;
+/** A daemon may hold the output open for ever. */
+const DRAIN_MS = 500;
 const LONGEST_LINE = 64 * 1024;
 
 /** A service or the command. It emits each `output`, and can be ended and started again. */
@@ -41,7 +43,7 @@ export class Program extends EventEmitter {
       child.once("error", () => resolve(127));
     }).then(async (code) => {
       if (this.#child === child) this.isRunning = false;
-      await Promise.race([drained, sleep(100)]);
+      await Promise.race([drained, sleep(DRAIN_MS)]);
       return code;
     });
     this.emit("start");

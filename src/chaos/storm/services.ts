@@ -51,9 +51,11 @@ export class RunningService {
 
   async #isReady(): Promise<boolean> {
     const { ready_path, ready_line, ready_command } = this.service;
-    if (ready_line !== undefined) return this.#printedLine;
-    if (ready_command !== undefined) return (await runLine(ready_command, this.#launcher(), ONE_TRY_MS)).passed;
-    if (ready_path === undefined) return accepts(this.port);
+    if ((ready_path ?? ready_line ?? ready_command) === undefined) return accepts(this.port);
+    if (ready_line !== undefined && !this.#printedLine) return false;
+    if (ready_command !== undefined && !(await runLine(ready_command, this.#launcher(), ONE_TRY_MS)).passed)
+      return false;
+    if (ready_path === undefined) return true;
     const { status } = await fetchPath(this.port, ready_path, ONE_TRY_MS);
     return status > 0 && status < 500;
   }

@@ -1,7 +1,7 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { DojoError, messageOf } from "../../core/errors.ts";
-import { listFolder } from "../../core/files.ts";
+import { listFolder, writeAtomically } from "../../core/files.ts";
 import { quote } from "../../shell/quote.ts";
 import { freePort, LOOPBACK } from "./network.ts";
 import type { Order, ProbeResult, Report } from "./order.ts";
@@ -10,6 +10,7 @@ import { type Launcher, RunningService } from "./services.ts";
 import type { Trigger } from "./trigger.ts";
 
 const SERVICE_GRACE_MS = 2000;
+const LONGEST_MESSAGE = 1000;
 
 type Task = () => void | Promise<void>;
 
@@ -28,13 +29,18 @@ export class Storm {
   readonly meanwhile: Task[] = [];
   /** Run in turn before the command. */
   readonly beforeCommand: Task[] = [];
-  /** Run when a count is about to be reported. */
-  readonly atEnd: (() => void)[] = [];
+  /** Run in turn once the command, and any restart, is over. */
+  readonly afterCommand: Task[] = [];
+  /** Run when the counts are about to be reported. */
+  readonly counters: (() => void)[] = [];
   /** A restart that is under way. The run is not over until it is. */
   restarting: Promise<void> = Promise.resolve();
+  /** The command has ended, so a fault that came now would test nothing. */
+  isOver = false;
   readonly #report: Report = { fired: [], probes: [] };
   readonly #awaitingExport = new Map<string, Task[]>();
   #bytes = 0;
+  #reported = "";
 
   constructor(
     readonly order: Order,
@@ -76,7 +82,14 @@ export class Storm {
         .then(task)
         .catch((error: unknown) => this.refuse(error));
     for (const task of this.beforeCommand) await task();
-    if (this.argv.length === 0) return 0;
+    const code = this.argv.length === 0 ? 0 : await this.#runCommand();
+    this.isOver = true;
+    await this.restarting;
+    for (const task of this.afterCommand) await task();
+    return code;
+  }
+
+  async #runCommand(): Promise<number> {
     this.command.start();
     for (;;) {
       const { exit } = this.command;
@@ -88,7 +101,8 @@ export class Storm {
 
   /** A database that is only killed may leave shared memory behind. */
   async stopServices(): Promise<void> {
-    for (const { program } of [...this.services.values()].reverse()) await program.end("SIGINT", SERVICE_GRACE_MS);
+    for (const { program } of [...this.services.values()].reverse())
+      if (program.isRunning) await program.end("SIGINT", SERVICE_GRACE_MS);
   }
 
   say(text: string): void {
@@ -96,8 +110,11 @@ export class Storm {
   }
 
   probed(result: ProbeResult): void {
-    this.say(`${result.name}: ${result.passed ? "passed" : "failed"}: ${result.message.slice(0, 300)}`);
-    this.#report.probes.push(result);
+    const message = result.message.slice(0, LONGEST_MESSAGE);
+    this.say(`${result.name}: ${result.passed ? "passed" : "failed"}: ${message}`);
+    // Two faults may probe the same thing, and a later pass must not hide a failure.
+    const twins = this.#report.probes.filter(({ name }) => name.startsWith(result.name)).length;
+    this.#report.probes.push({ ...result, name: twins === 0 ? result.name : `${result.name} (${twins + 1})`, message });
   }
 
   carry(bytes: number): void {
@@ -118,9 +135,11 @@ export class Storm {
   }
 
   report(): void {
-    for (const count of this.atEnd) count();
+    for (const count of this.counters) count();
     this.#report.fired = this.triggers.map(({ fired }) => fired);
-    writeFileSync(join(this.order.scratch, "report.json"), JSON.stringify(this.#report));
+    const text = JSON.stringify(this.#report);
+    if (text !== this.#reported) writeAtomically(join(this.order.scratch, "report.json"), text);
+    this.#reported = text;
   }
 
   #launcher(calm: boolean): Launcher {

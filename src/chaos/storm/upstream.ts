@@ -1,4 +1,4 @@
-import type { Server } from "node:net";
+import { isIPv4, type Server } from "node:net";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { DojoError } from "../../core/errors.ts";
@@ -12,7 +12,6 @@ const USUAL_PORTS: Record<string, number> = {
 };
 const ADDRESS =
   /^(?<before>(?<scheme>[a-z][\w+.:-]*):\/\/(?:[^/?#]*@)?)?(?<host>\[[\da-f:.]+\]|[\w.-]+)(?::(?<port>\d+))?(?<after>[/?#].*)?$/is;
-const IS_LOOPBACK = /^(?:localhost|127(?:\.\d{1,3}){3}|0\.0\.0\.0|::1)$/i;
 
 export interface Upstream {
   host: string;
@@ -49,7 +48,7 @@ export function upstreamOf(variable: string, storm: Storm): Upstream {
   const number = Number(port ?? USUAL_PORTS[scheme.toLowerCase().replace(/^jdbc:|\+.*/g, "")]);
   if (!(number > 0 && number < 65_536))
     throw refuse("names no host and port", "It must be a URL, HOST:PORT or a port.");
-  if (!IS_LOOPBACK.test(host) && !storm.order.allowedHosts.includes(host.toLowerCase()))
+  if (!isLoopback(host) && !storm.order.allowedHosts.includes(host.toLowerCase()))
     throw refuse(
       `leads to ${host}, which is not on loopback`,
       "To put faults on that host's traffic, add it to `chaos_hosts` in ~/.config/dojo/config.toml.",
@@ -60,6 +59,10 @@ export function upstreamOf(variable: string, storm: Storm): Upstream {
     storm.env[variable] = isPort ? `${own}` : `${newScheme}${before.slice(scheme.length)}${address}${after}`;
   };
   return { host, port: number, scheme: scheme.toLowerCase(), redirect };
+}
+
+function isLoopback(host: string): boolean {
+  return /^(?:localhost|0\.0\.0\.0|::1)$/i.test(host) || (isIPv4(host) && host.startsWith("127."));
 }
 
 export function withinLimit<Proxy extends Server>(server: Proxy, storm: Storm): Proxy {

@@ -1,0 +1,53 @@
+import * as z from "zod/mini";
+import { MOST_REPEATS } from "../config/settings.ts";
+import {
+  line,
+  MOST_CONNECTIONS,
+  MOST_FAULTS,
+  size,
+  text,
+  timeout,
+  urlPath,
+  usually,
+  variable,
+  whole,
+} from "./values.ts";
+
+// The tables of a fixture's file. Each kind of fault has its own schema.
+
+const tables = (name: string) =>
+  usually(z.array(z.record(z.string(), z.unknown()), { error: `tables, each headed [[${name}]]` }), []);
+
+export const fileSchema = z.strictObject({
+  description: usually(text(), ""),
+  include: usually(z.array(text(), { error: 'a list such as ["tcp-latency:env=DATABASE_URL"]' }), []),
+  repeat: z.optional(z.unknown()),
+  parameters: usually(z.record(z.string(), z.unknown(), { error: "a table headed [parameters]" }), {}),
+  limits: usually(z.record(z.string(), z.unknown(), { error: "a table headed [limits]" }), {}),
+  service: tables("service"),
+  fault: tables("fault"),
+});
+export const repeatSchema = z.strictObject({ repeat: z.optional(whole(1, MOST_REPEATS)) });
+export const limitsSchema = z.partial(
+  z.strictObject({
+    time: timeout,
+    faults: whole(1, MOST_FAULTS),
+    connections: whole(1, MOST_CONNECTIONS),
+    bytes: size(1),
+  }),
+);
+export const serviceSchema = z.strictObject({
+  name: text("a name of letters, digits and hyphens", /^(?!command$)[A-Za-z][\w-]*$/),
+  start: line,
+  ready_path: z.optional(urlPath),
+  ready_line: z.optional(text()),
+  ready_command: z.optional(line),
+  ready_timeout: usually(timeout, 30_000),
+  exports: usually(z.record(variable, text(), { error: 'a table such as { DB_URL = "redis://127.0.0.1:$PORT" }' }), {}),
+  calm: usually(z.boolean({ error: "true or false" }), false),
+});
+
+export const parameterSchema = z.strictObject({
+  about: usually(text("text in quotes", /^/), ""),
+  default: z.optional(z.union([z.string(), z.number(), z.boolean()], { error: "text in quotes, or a number" })),
+});
