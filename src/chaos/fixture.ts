@@ -87,7 +87,7 @@ export class Fixture {
         throw this.#file.refuse(
           this.#file.lineOf("kind", from),
           `"kind" cannot be ${JSON.stringify(kind)}`,
-          suggest(wordOf(kind), kinds),
+          nearestChoice(kind, kinds),
         );
       }),
     };
@@ -174,7 +174,7 @@ export class Fixture {
     const choices = issue.code === "invalid_value" ? issue.values.map(String) : undefined;
     const hint =
       choices && value !== undefined
-        ? suggest(wordOf(value), choices)
+        ? nearestChoice(value, choices)
         : `It takes ${choices ? `one of ${choices.join(", ")}` : issue.message}.`;
     const typed = parametersIn(raw[key]).find((name) => name in given);
     if (typed)
@@ -198,6 +198,7 @@ function parametersIn(value: unknown): string[] {
   return typeof value === "string" ? [...value.matchAll(PLACEHOLDER)].map(([, name = ""]) => name) : [];
 }
 
-function wordOf(value: unknown): string {
-  return typeof value === "string" ? value : JSON.stringify(value);
+function nearestChoice(value: unknown, choices: readonly string[]): string {
+  const word = typeof value === "string" ? value : JSON.stringify(value);
+  return suggest(choices.find((choice) => choice.toLowerCase() === word.toLowerCase()) ?? word, choices);
 }

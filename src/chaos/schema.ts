@@ -15,11 +15,12 @@ import {
 
 // The tables of a fixture's file. Each kind of fault has its own schema.
 
+const prose = text("text in quotes", /^/);
 const tables = (name: string) =>
   usually(z.array(z.record(z.string(), z.unknown()), { error: `tables, each headed [[${name}]]` }), []);
 
 export const fileSchema = z.strictObject({
-  description: usually(text(), ""),
+  description: usually(prose, ""),
   include: usually(z.array(text(), { error: 'a list such as ["tcp-latency:env=DATABASE_URL"]' }), []),
   repeat: z.optional(z.unknown()),
   parameters: usually(z.record(z.string(), z.unknown(), { error: "a table headed [parameters]" }), {}),
@@ -48,6 +49,6 @@ export const serviceSchema = z.strictObject({
 });
 
 export const parameterSchema = z.strictObject({
-  about: usually(text("text in quotes", /^/), ""),
+  about: usually(prose, ""),
   default: z.optional(z.union([z.string(), z.number(), z.boolean()], { error: "text in quotes, or a number" })),
 });

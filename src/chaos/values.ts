@@ -81,6 +81,7 @@ export interface Selection {
 }
 
 export function describeSelection({ first, after, probability }: Selection, events: string): string {
+  if (probability === undefined && first === 1 && !after) return `the first ${events.replace(/s\b/, "")}`;
   const which =
     probability !== undefined
       ? `${Number((probability * 100).toFixed(2))}% of`

@@ -44,6 +44,7 @@ describe("a mistake is named by file, line, key and nearest valid value", () => 
     ["flaky-tool", "Write flaky-tool:name=VALUE."],
     ["flaky-tool:name=", 'The parameter "name" of flaky-tool cannot be ""'],
     ["kill-restart:signal=SIGTERM", 'Did you mean "TERM"?'],
+    ["client-load:method=post", 'Did you mean "POST"?'],
     ["kill-restart:service=db", 'needs the service "db"'],
   ])("%s", (typed, expected) => {
     expect(complaintOf(() => compose(typed))).toContain(expected);

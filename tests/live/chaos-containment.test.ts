@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { accepts } from "../../src/chaos/storm/network.ts";
-import { API, chaosFlags, client, drafts, ONE_PAIR, ownFixture, withTool } from "../chaos/programs.ts";
+import { API, chaosFlags, client, drafts, ONE_PAIR, ownFixture, runsOf, withTool } from "../chaos/programs.ts";
 import { uniqueSleep } from "../support/processes.ts";
 import { TIERS, writeFiles } from "../support/repo.ts";
 
@@ -38,6 +38,27 @@ describe.each(TIERS)("in the %s tier", (tier) => {
     const spoilt = repo.trial(look, chaosFlags(...faults, "read-only-file:path=folder"));
     expect(logsOf(spoilt)).toEqual(Array(2).fill("12-r--r--r--\n12-r--r--r--\n-r--r--r--\n"));
     expect(logsOf(repo.trial(`${look};`))).toEqual(Array(2).fill("11234-rw-r--r--\n11234-rw-r--r--\n-rw-r--r--\n"));
+    expect(repo.state()).toEqual(before);
+  });
+
+  test("a tool fault reaches a package's own program, counts each call once, and is gone afterwards", () => {
+    const repo = drafts("a", "1", "2", FILES, { tier }).write({ "node_modules/dep/cli": "#!/bin/sh\necho real\n" });
+    repo.sh("mkdir node_modules/.bin; ln -s ../dep/cli node_modules/.bin/dep");
+    const before = repo.state();
+    const calls =
+      'for path in "$PWD/node_modules/.bin:$PATH" "$PATH:$PWD/node_modules/.bin"; do for n in 1 2; do PATH=$path dep 2>/dev/null || echo failed; done; done';
+    const outputUnder = (...faults) =>
+      runsOf(repo, repo.trial(calls, chaosFlags(...faults)).id)[0]
+        .log.trim()
+        .split("\n");
+    expect(outputUnder("flaky-tool:name=dep,first=1", "flaky-tool:name=dep,after=3")).toEqual([
+      "failed",
+      "real",
+      "real",
+      "failed",
+    ]);
+    expect(outputUnder("missing-tool:name=dep")).toEqual(Array(4).fill("failed"));
+    expect(outputUnder("time-zone")).toEqual(Array(4).fill("real"));
     expect(repo.state()).toEqual(before);
   });
 

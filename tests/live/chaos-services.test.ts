@@ -56,7 +56,7 @@ describe("services", () => {
       ...ONE_PAIR,
     ]);
     expect(storm.probes).toEqual([
-      { name: "db restarts after SIGKILL", said: { old: "it did not come back", new: "it is ready again" } },
+      { name: "db restarts after SIGKILL", said: { old: "db did not come back", new: "db is ready again" } },
     ]);
     expect([grid["old/old"].passed, grid["new/new"].passed]).toEqual([0, 1]);
   });

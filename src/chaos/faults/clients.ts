@@ -7,6 +7,9 @@ import type { Trigger } from "../storm/trigger.ts";
 import { line, MOST_CONNECTIONS, MOST_FAULTS, share, text, time, timeout, urlPath, usually, whole } from "../values.ts";
 import { faultKind } from "./kind.ts";
 
+/** A healthy page is not worth reading. */
+const LONGEST_PASS = 60;
+
 const schema = z.strictObject({
   service: text(),
   path: usually(urlPath, "/"),
@@ -42,7 +45,10 @@ export const clients = faultKind({
       };
       await Promise.all(Array.from({ length: fault.concurrency }, client));
       if (fault.abort === 1) return;
-      const message = complaints.length > 0 ? `${fault.method} ${fault.path}: ${complaints[0]}` : `${sent} requests`;
+      const message =
+        complaints.length > 0
+          ? `${fault.method} ${fault.path}: ${complaints[0]}`
+          : `all ${sent} requests were answered`;
       storm.probed({
         name: `${fault.service} answers ${fault.path} under load`,
         passed: complaints.length === 0,
@@ -71,7 +77,8 @@ export const clients = faultKind({
         return status > 0 && status < (method === "GET" || probe !== path ? 400 : 500) && body.includes(expect);
       };
       const passed = await eventually(isSound, patience);
-      storm.probed({ name: `${service} is sound after load on ${path}`, passed, message });
+      const shown = passed ? message.replace(/\s+/g, " ").slice(0, LONGEST_PASS) : message;
+      storm.probed({ name: `${service} is sound after load on ${path}`, passed, message: shown });
     });
   },
 });

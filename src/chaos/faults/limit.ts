@@ -13,7 +13,7 @@ const RESOURCES = {
 /** A resource limit on each process. */
 export const limit = faultKind({
   schema: z.strictObject({ resource: z.enum(["files", "memory", "file-size"]), most: size() }),
-  describe: ({ resource, most }) => `at most ${most} ${RESOURCES[resource].noun}`,
+  describe: ({ resource, most }) => `at most ${most.toLocaleString("en")} ${RESOURCES[resource].noun}`,
   inject({ resource, most }, storm, trigger) {
     if (resource === "memory" && process.platform !== "linux")
       throw cannotInject("only Linux enforces a memory limit", "Run this trial on Linux.");

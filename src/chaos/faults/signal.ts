@@ -23,7 +23,7 @@ export const signal = faultKind({
     return `${service} gets SIG${signal} ${moment}, and restarts`;
   },
   inject({ service, signal, at, on, grace, down }, storm, trigger) {
-    let outcome = { passed: true, message: "it got no signal" };
+    let outcome = { passed: true, message: `${service} got no signal` };
     // Reported either way, since a probe that one arm lacks would read as a test that it lost.
     if (service !== undefined)
       storm.afterCommand.push(() => storm.probed({ name: `${service} restarts after SIG${signal}`, ...outcome }));
@@ -42,7 +42,7 @@ export const signal = faultKind({
         await sleep(down);
         if (running === undefined) return program.start();
         const passed = await running.start();
-        outcome = { passed, message: passed ? "it is ready again" : "it did not come back" };
+        outcome = { passed, message: `${service} ${passed ? "is ready again" : "did not come back"}` };
       };
       storm.restarting = Promise.all([storm.restarting, restart()]).then(() => undefined);
     });

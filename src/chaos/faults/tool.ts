@@ -1,8 +1,18 @@
-import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, delimiter, dirname, join, relative, resolve } from "node:path";
 import * as z from "zod/mini";
 import { formatDuration } from "../../core/duration.ts";
 import { listFolder } from "../../core/files.ts";
+import { isWithin, upwardFrom } from "../../core/paths.ts";
 import { which } from "../../process/which.ts";
 import { quote } from "../../shell/quote.ts";
 import type { Storm } from "../storm/storm.ts";
@@ -54,18 +64,25 @@ function standIn(
     action === "fail"
       ? `echo "${name}: failed by a fault of dojo's (call $n)" >&2; exit ${exit}`
       : sleep(action === "slow" ? delay : LONGEST_MS);
+  const kept = `.${basename(folder)}`;
   const script = `#!/bin/sh
 calls=${quote(calls)} n=1
 # Creating a file is atomic, so calls that overlap get different numbers.
 until [ ! -d "$calls" ] || { [ ! -e "$calls/$n" ] && (set -C; : >"$calls/$n") 2>/dev/null; }; do n=$((n + 1)); done
 if ${isTaken}; then : >"$calls/fired-$n"; ${effect}; fi
-# The real one is the next on the caller's PATH.
+# The real one is kept beside a stand-in that took its place, or else is the next on the caller's PATH.
 rest=\${PATH##*${quote(bin + delimiter)}}
-real=$(IFS=:; set -f; for folder in $rest; do [ -f "$folder/${name}" ] && [ -x "$folder/${name}" ] && echo "$folder/${name}" && break; done)
+real=$0
+[ -e "\${real%/*}/${kept}" ] || real=$(IFS=:; set -f; for folder in $rest; do [ -f "$folder/${name}" ] && [ -x "$folder/${name}" ] && echo "$folder/${name}" && break; done)
 [ -n "$real" ] || { echo "${name}: not found" >&2; exit 127; }
+[ ! -e "\${real%/*}/${kept}" ] || real=\${real%/*}/${kept}
 exec "$real" "$@"
 `;
   writeFileSync(join(bin, name), script, { mode: 0o755 });
+  for (const installed of installedCopies(name, storm)) {
+    renameSync(installed, join(dirname(installed), kept));
+    writeFileSync(installed, script, { mode: 0o755 });
+  }
   storm.env.PATH = [bin, storm.env.PATH].join(delimiter);
   storm.counters.push(() => {
     trigger.fired = listFolder(calls).filter((entry) => entry.startsWith("fired-")).length;
@@ -83,5 +100,17 @@ function hide(name: string, folder: string, storm: Storm, trigger: Trigger): voi
     trigger.fired = 1;
     return copy;
   };
+  for (const installed of installedCopies(name, storm)) {
+    rmSync(installed);
+    trigger.fired = 1;
+  }
   storm.env.PATH = (storm.env.PATH ?? "").split(delimiter).map(without).join(delimiter);
+}
+
+/** A package's scripts find these before anything on PATH. Only the reality's own are touched. */
+function installedCopies(name: string, storm: Storm): string[] {
+  const root = realpathSync(storm.order.root);
+  return upwardFrom(relative(root, process.cwd()))
+    .map((folder) => join(root, folder, "node_modules/.bin", name))
+    .filter((path) => existsSync(path) && isWithin(realpathSync(dirname(path)), root));
 }
