@@ -4,8 +4,11 @@ import { eventually, fetchPath, serviceAddress } from "../storm/network.ts";
 import { type RunningService, runLine } from "../storm/services.ts";
 import type { Storm } from "../storm/storm.ts";
 import type { Trigger } from "../storm/trigger.ts";
-import { line, MOST_CONNECTIONS, MOST_FAULTS, share, text, time, urlPath, usually, whole } from "../values.ts";
+import { line, MOST_CONNECTIONS, MOST_FAULTS, share, text, time, timeout, urlPath, usually, whole } from "../values.ts";
 import { faultKind } from "./kind.ts";
+
+/** A healthy page is not worth reading. */
+const LONGEST_PASS = 60;
 
 const schema = z.strictObject({
   service: text(),
@@ -16,7 +19,7 @@ const schema = z.strictObject({
   concurrency: usually(whole(1, MOST_CONNECTIONS), 4),
   abort: usually(share, 0),
   abort_within: usually(time, 50),
-  patience: usually(time, 2000),
+  patience: usually(timeout, 2000),
   probe: z.optional(urlPath),
   expect: z.optional(text()),
   check: z.optional(line),
@@ -42,7 +45,10 @@ export const clients = faultKind({
       };
       await Promise.all(Array.from({ length: fault.concurrency }, client));
       if (fault.abort === 1) return;
-      const message = complaints.length > 0 ? `${fault.method} ${fault.path}: ${complaints[0]}` : `${sent} requests`;
+      const message =
+        complaints.length > 0
+          ? `${fault.method} ${fault.path}: ${complaints[0]}`
+          : `all ${sent} requests were answered`;
       storm.probed({
         name: `${fault.service} answers ${fault.path} under load`,
         passed: complaints.length === 0,
@@ -59,8 +65,8 @@ export const clients = faultKind({
         if (check !== undefined) {
           const { passed, output } = await runLine(
             check,
-            { cwd: storm.order.root, env: { ...storm.calmEnv, PORT: `${port}` } },
-            5 * patience,
+            { cwd: storm.order.root, env: { ...storm.calmEnv, PORT: `${port}`, DOJO_REPORT: undefined } },
+            Math.ceil(5 * patience),
           );
           message = output;
           return passed;
@@ -71,7 +77,8 @@ export const clients = faultKind({
         return status > 0 && status < (method === "GET" || probe !== path ? 400 : 500) && body.includes(expect);
       };
       const passed = await eventually(isSound, patience);
-      storm.probed({ name: `${service} is sound after load on ${path}`, passed, message });
+      const shown = passed ? message.replace(/\s+/g, " ").slice(0, LONGEST_PASS) : message;
+      storm.probed({ name: `${service} is sound after load on ${path}`, passed, message: shown });
     });
   },
 });
@@ -87,7 +94,12 @@ function send(
   const { path, method, body, abort, abort_within, patience } = fault;
   const aborts = trigger.chance(`abort ${number}`) < abort;
   const headers =
-    body === undefined ? {} : { "content-type": /^\s*[[{]/.test(body) ? "application/json" : "text/plain" };
+    body === undefined
+      ? {}
+      : {
+          "content-type": /^\s*[[{]/.test(body) ? "application/json" : "text/plain",
+          "content-length": Buffer.byteLength(body),
+        };
   return new Promise((resolve) => {
     const outgoing = request({ ...serviceAddress(port), path, method, headers, agent: false, timeout: patience });
     let isOver = false;
