@@ -21,7 +21,7 @@ export class RunningTrial {
     const onProgress = (progress: Progress): void => {
       this.#progress = progress;
     };
-    this.#reply = runAgentTrial({ ...request, id: this.id, onProgress, signal: this.#interruption.signal }).then(
+    this.#reply = runAgentTrial({ ...request, newId: this.id, onProgress, signal: this.#interruption.signal }).then(
       (result) => trialReply(result),
       failureReply,
     );

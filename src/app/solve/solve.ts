@@ -38,12 +38,12 @@ export async function solve(request: SolveRequest, options: RunOptions, apply = 
   const result = await withCheckout(options.cwd, async (checkout) => {
     const commission = await commissionOf(checkout, request, options.cwd);
     const command = await checkCommission(checkout, commission, options);
-    const started = { id: options.id ?? freshId(), startedAt: new Date().toISOString(), commission };
+    const started = { id: options.newId ?? freshId(), startedAt: new Date().toISOString(), commission };
     startSolve(checkout.store, {
       ...started,
       commission: redactValues(redactorFor(checkout.repository.root), commission),
     });
-    return alone(checkout, started, () => conductSolve(checkout, started, command, { ...options, id: undefined }));
+    return alone(checkout, started, () => conductSolve(checkout, started, command, { ...options, newId: undefined }));
   });
   return apply ? applied(result, options.cwd) : result;
 }
@@ -79,7 +79,7 @@ export async function resumeSolve(
       saveSolveResult(checkout.store, stored.id, undefined);
       return conductSolve(checkout, { ...stored, commission }, await checkCommission(checkout, commission, options), {
         ...options,
-        id: undefined,
+        newId: undefined,
       });
     });
   });

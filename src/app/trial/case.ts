@@ -17,7 +17,7 @@ export interface RunOptions {
   budgetMs?: number;
   keep?: boolean;
   /** For the trial, so that it can be named before it has ended. */
-  id?: string;
+  newId?: string;
   /** An agent chose both arms, so neither is trusted outside the sandbox. */
   forAgent?: boolean;
   /** Only the candidate's reality is staged, for a proposer to work in. */

@@ -39,7 +39,7 @@ export function experiment(
       redact,
       sharedRuns: new Map(),
       keep: options.keep ?? false,
-      id: options.id,
+      id: options.newId,
       replayOf,
     };
     const { chaos } = cases[0].question;

@@ -45,7 +45,10 @@ export function runTrial(request: TrialRequest): Promise<RankedResult> {
       for (const arms of rivals) cases.push(await frame(checkout, arms, { ...shared, foundTests }));
       const isFirst = foundTests.length === 0;
       for (const trial of isFirst ? cases : []) await request.vet?.(checkout, trial);
-      return experiment(checkout, cases, { ...request, id: isFirst && rivals.length === 0 ? request.id : undefined });
+      return experiment(checkout, cases, {
+        ...request,
+        newId: isFirst && rivals.length === 0 ? request.newId : undefined,
+      });
     };
     const result = await attempt([]);
     const uncrossed = (result.candidates ?? [result]).flatMap((each) => each.uncrossed);
