@@ -4,7 +4,7 @@ import { Script } from "node:vm";
 import { build } from "esbuild";
 
 const SQLITE = "better-sqlite3/build/Release/better_sqlite3.node";
-const FACES = { main: "src/cli/main.ts", hook: "src/cli/hook.ts", mcp: "src/mcp/main.ts" };
+const FACES = { main: "src/cli/main.ts", hook: "src/cli/hook.ts", mcp: "src/mcp/main.ts", serve: "src/bridge/main.ts" };
 const SELDOM_USED = [
   "@ai-sdk/anthropic",
   "@ai-sdk/openai-compatible",
@@ -17,6 +17,7 @@ const SELDOM_USED = [
   "undici",
   "@secretlint/core",
   "@secretlint/secretlint-rule-preset-recommend",
+  "croner",
   "execa",
   "fast-xml-parser",
   "jsonc-parser",

@@ -48,7 +48,7 @@ export async function requireTrees(vault: Vault, trial: StoredTrial, trees: read
   );
 }
 
-async function diffOf(vault: Vault, trial: StoredTrial): Promise<string> {
+export async function diffOf(vault: Vault, trial: StoredTrial): Promise<string> {
   const trees = [trial.question.baseline.tree, trial.question.candidate.tree];
   // A snapshot finds the nested repositories, whose objects the trees may use.
   await takeSnapshot(vault, localPaths);

@@ -22,5 +22,6 @@ function load(name: string): unknown {
   return loaded.get(name);
 }
 
-const [command = ""] = process.argv.slice(2);
-load(["hook", "mcp"].includes(command) ? command : "main");
+const [command = "", ...args] = process.argv.slice(2);
+const hasOwnEntry = ["hook", "mcp", "serve"].includes(command) && !args.includes("--help") && !args.includes("-h");
+load(hasOwnEntry ? command : "main");

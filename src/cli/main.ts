@@ -1,4 +1,4 @@
-import { reportFailure } from "./failure.ts";
+import { reportFailure } from "../report/failure.ts";
 import { runCli } from "./program.ts";
 
 const args = process.argv.slice(2);

@@ -11,7 +11,6 @@ export async function runCli(args: string[]): Promise<number> {
     .scriptName("dojo")
     .locale("en")
     .usage("Dojo finds out by experiment whether a change really helped.\n\nUsage: dojo COMMAND")
-    .epilogue("Agents call `dojo mcp` and `dojo hook CLIENT`, which `dojo connect` sets up.")
     .version(manifest.version)
     .alias("help", "h")
     .parserConfiguration({
@@ -36,7 +35,7 @@ export async function runCli(args: string[]): Promise<number> {
       );
     });
   declare(program, "dojo", COMMANDS, async (spec, flags) => {
-    exitCode = await (await spec.load()).run(flags);
+    exitCode = (await (await spec.load?.())?.run(flags)) ?? 0;
   });
   // yargs tells this form of the function by its four parameters.
   const complete = async (
@@ -82,7 +81,10 @@ function declare(
         command.option(option, { type, describe, alias: short, requiresArg: type === "string" });
       }
     };
-    program.command(usage, describe, build, (values) => run(spec, new Flags(values)));
+    const handle = (values: Record<string, unknown>): Promise<void> => run(spec, new Flags(values));
+    // One with no description is for Dojo's own use, and is not listed.
+    if (describe === "") program.command(usage, false, build, handle);
+    else program.command(usage, describe, build, handle);
   }
 }
 

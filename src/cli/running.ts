@@ -1,8 +1,10 @@
 import type { RunOptions } from "../app/trial/case.ts";
 import type { TrialRequest } from "../app/trial/run-trial.ts";
 import { MOST_REPEATS } from "../config/settings.ts";
+import type { Job } from "../core/job.ts";
 import type { Attempt } from "../core/provenance.ts";
 import { EXIT_CODES, type TrialResult, VERDICTS } from "../core/result.ts";
+import { renderStarted } from "../report/jobs.ts";
 import { renderAttempt } from "../report/lessons.ts";
 import { renderMarkdown } from "../report/markdown.ts";
 import { showProgress } from "../report/progress.ts";
@@ -64,4 +66,13 @@ export function trialRequestOf(flags: Flags): Omit<TrialRequest, "cwd"> {
     sandbox: flags.isOn("sandbox"),
     timeoutMs: flags.durationMs("timeout"),
   };
+}
+
+export async function inBackground(
+  flags: Flags,
+  start: (jobs: typeof import("../app/jobs/start.ts"), options: RunOptions) => Promise<Job>,
+): Promise<number> {
+  const jobs = await import("../app/jobs/start.ts");
+  print(flags, await attended(flags, (options) => start(jobs, options)), renderStarted);
+  return 0;
 }

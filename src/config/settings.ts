@@ -26,6 +26,14 @@ const CLIENT_LIST = `a list of some of ${CLIENTS.map((name) => `"${name}"`).join
 const TOOL_LIST = `a list of some of ${MCP_TOOLS.map((name) => `"${name}"`).join(", ")}`;
 export const mcpTools = z.array(z.enum(MCP_TOOLS, { error: TOOL_LIST }), { error: TOOL_LIST });
 
+const SCHEDULES = 'tables headed [[schedules]], each with a name, a cron such as "0 3 * * *", and a run such as "sync"';
+const schedule = z.strictObject(
+  { name: text(SCHEDULES), cron: text(SCHEDULES), run: text(SCHEDULES), timezone: z.optional(text(SCHEDULES)) },
+  { error: SCHEDULES },
+);
+export const schedules = z.array(schedule, { error: SCHEDULES });
+export type Schedule = z.infer<typeof schedule>;
+
 /** Each error names what the setting takes. Durations come out in milliseconds. */
 export const settingsSchema = z.partial(
   z.strictObject({
@@ -42,6 +50,7 @@ export const settingsSchema = z.partial(
     repeat: z.int({ error: REPEAT }).check(z.gte(1, { error: REPEAT }), z.lte(MOST_REPEATS, { error: REPEAT })),
     clients: z.array(z.enum(CLIENTS, { error: CLIENT_LIST }), { error: CLIENT_LIST }),
     mcp_tools: mcpTools,
+    schedules,
     context_tokens: z.int({ error: TOKENS }).check(z.gte(100, { error: TOKENS }), z.lte(100_000, { error: TOKENS })),
     isolation: z.enum(["auto", "portable"], { error: '"auto" or "portable"' }),
   }),

@@ -2,7 +2,7 @@ import { isAbsolute, join, resolve } from "node:path";
 import * as z from "zod/mini";
 import { readText, realPathOf } from "../core/files.ts";
 import { expandHome, userConfigFolder } from "../core/home.ts";
-import { duration, list, mcpTools, text } from "./settings.ts";
+import { duration, list, mcpTools, schedules, text } from "./settings.ts";
 import { TomlFile } from "./toml.ts";
 
 const WINDOW = "a number of tokens, 1000 at least";
@@ -29,6 +29,9 @@ export type McpServerSettings = z.infer<typeof mcpServer>;
 const userSchema = z.partial(
   z.strictObject({
     sandbox_read: list('a list of paths such as ["~/tools/sdk"]'),
+    schedules,
+    webhook: z.url({ protocol: /^https?$/, error: "a URL in quotes" }),
+    webhook_format: z.enum(["json", "slack", "feishu"], { error: '"json", "slack" or "feishu"' }),
     unsandboxed: list('a list of repositories such as ["~/work/shop"]'),
     mcp_tools: mcpTools,
     agent: text('a client\'s name or a shell line, such as "codex"'),

@@ -29,6 +29,7 @@ export type ErrorCode =
   | "needs_person"
   | "bad_lesson"
   | "unknown_lesson"
+  | "unknown_job"
   | "sync_failed"
   | "bad_context"
   | "store"

@@ -12,6 +12,7 @@ const FOR_A_PERSON = [
   "dojo lesson promote|retire|purge|review",
   "dojo lesson verify --imported|--yes|-y",
   "dojo approve",
+  "dojo schedule approve|revoke",
   "dojo reflex arm|disarm",
   "dojo connect --remove",
   "dojo --no-sandbox",

@@ -1,12 +1,13 @@
 import Database from "better-sqlite3";
+import { systemCodeOf } from "../core/errors.ts";
 
 export interface Lock {
   close(): unknown;
 }
 
 /** SQLite's lock is the kernel's, so it ends with the process however that dies. It throws if the file is held. */
-export function lockFile(path: string): Lock {
-  const lock = new Database(path, { timeout: 0 });
+export function lockFile(path: string, patienceMs = 0): Lock {
+  const lock = new Database(path, { timeout: patienceMs });
   try {
     return lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
   } catch (error) {
@@ -15,10 +16,24 @@ export function lockFile(path: string): Lock {
   }
 }
 
-export function tryLockFile(path: string): Lock | undefined {
+export function tryLockFile(path: string, patienceMs = 0): Lock | undefined {
   try {
-    return lockFile(path);
+    return lockFile(path, patienceMs);
   } catch {
     return undefined;
+  }
+}
+
+/** Looks without taking it, so that two who look do not see each other. */
+export function isLocked(path: string): boolean {
+  let lock: Database.Database | undefined;
+  try {
+    lock = new Database(path, { timeout: 0, readonly: true });
+    lock.pragma("schema_version");
+    return false;
+  } catch (error) {
+    return systemCodeOf(error) === "SQLITE_BUSY";
+  } finally {
+    lock?.close();
   }
 }

@@ -6,6 +6,8 @@ export interface ToolOptions {
   env?: NodeJS.ProcessEnv;
   input?: string | Uint8Array;
   timeoutMs?: number;
+  /** Ends it in good order. */
+  signal?: AbortSignal;
 }
 
 export interface ToolResult {
@@ -27,7 +29,8 @@ export async function runTool(
     extendEnv: false,
     input: options.input ?? "",
     timeout: options.timeoutMs,
-    killSignal: "SIGKILL",
+    cancelSignal: options.signal,
+    killSignal: options.signal ? "SIGTERM" : "SIGKILL",
     encoding: "buffer",
     stripFinalNewline: false,
     maxBuffer: 2 ** 30,

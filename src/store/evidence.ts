@@ -29,3 +29,14 @@ export function earlierPairs(store: Store, questionKey: string): StoredPair[] {
     .all(questionKey)
     .map((row) => ({ ...row, findings: JSON.parse(row.findings) as Finding[] }));
 }
+
+/** A trial's own pairs, after those of earlier trials of its question. */
+export function pairsBehind(store: Store, trialId: string): { earlier: boolean; findings: Finding[] }[] {
+  const sql = `SELECT trial_id AS trial, findings FROM pairs,
+      (SELECT question_key AS key, max(rowid) AS last FROM pairs WHERE trial_id = ?)
+    WHERE question_key = key AND pairs.rowid <= last ORDER BY pairs.rowid`;
+  return store
+    .prepare<[string], { trial: string; findings: string }>(sql)
+    .all(trialId)
+    .map(({ trial, findings }) => ({ earlier: trial !== trialId, findings: JSON.parse(findings) as Finding[] }));
+}

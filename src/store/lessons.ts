@@ -59,9 +59,21 @@ export function lessonsStartingWith(store: Store, prefix: string): IndexedLesson
 }
 
 /** Newest first. */
-export function lessonsWithStatus(store: Store, statuses: readonly LessonStatus[], limit = -1): IndexedLesson[] {
-  const where = "WHERE status IN (SELECT value FROM json_each(?)) ORDER BY number DESC LIMIT ?";
-  return select(store, where, JSON.stringify(statuses), limit);
+export function lessonsWithStatus(
+  store: Store,
+  statuses: readonly LessonStatus[],
+  limit = -1,
+  offset = 0,
+): IndexedLesson[] {
+  const page =
+    "SELECT number FROM lessons WHERE status IN (SELECT value FROM json_each(?)) ORDER BY number DESC LIMIT ? OFFSET ?";
+  return select(store, `WHERE number IN (${page}) ORDER BY number DESC`, JSON.stringify(statuses), limit, offset);
+}
+
+export function countLessons(store: Store): Partial<Record<LessonStatus, number>> {
+  return Object.fromEntries(
+    statement<[LessonStatus, number]>(store, "SELECT status, count(*) FROM lessons GROUP BY status").raw().all(),
+  );
 }
 
 /** In an order that is the same in every clone. */

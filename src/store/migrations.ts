@@ -134,6 +134,21 @@ export const MIGRATIONS = [
    CREATE TABLE steps (number INTEGER PRIMARY KEY, solve TEXT NOT NULL REFERENCES solves (id), step TEXT NOT NULL) STRICT;
    CREATE INDEX steps_of_solve ON steps (solve);
    ${immutable("steps")}`,
+  `CREATE TABLE jobs (
+     number INTEGER PRIMARY KEY,
+     id TEXT NOT NULL UNIQUE,
+     kind TEXT NOT NULL,
+     title TEXT NOT NULL,
+     schedule TEXT,
+     started_at TEXT NOT NULL,
+     work TEXT NOT NULL,
+     progress TEXT,
+     outcome TEXT,
+     cancelled INTEGER NOT NULL DEFAULT 0,
+     undelivered TEXT
+   ) STRICT;
+   CREATE INDEX pairs_of_trial ON pairs (trial_id);
+   CREATE INDEX lessons_by_status ON lessons (status);`,
 ];
 
 export function migrate(db: Database.Database, migrations: readonly string[] = MIGRATIONS): void {

@@ -38,15 +38,14 @@ export async function lessonsWith(
   limit?: number,
 ): Promise<Lesson[]> {
   const today = new Today(root, store);
-  // Only the checkout tells a stale lesson from a proven one.
-  const splitsProven = statuses.includes("stale") !== statuses.includes("proven");
-  const stored = lessonsWithStatus(
-    store,
-    statuses.map((status) => (status === "stale" ? "proven" : status)),
-    splitsProven ? undefined : limit,
-  );
-  const lessons = await Promise.all(stored.map((each) => today.assess(each)));
-  return lessons.filter(({ status }) => statuses.includes(status)).slice(0, limit);
+  // Only the checkout tells a stale lesson from a proven one, so it reads on until it has enough.
+  const stored = statuses.map((status) => (status === "stale" ? "proven" : status));
+  const found: Lesson[] = [];
+  for (let [offset, size] = [0, limit ?? -1]; ; [offset, size] = [offset + size, 4 * size]) {
+    const page = await Promise.all(lessonsWithStatus(store, stored, size, offset).map((each) => today.assess(each)));
+    for (const lesson of page) if (statuses.includes(lesson.status)) found.push(lesson);
+    if (limit === undefined || found.length >= limit || page.length < size) return found.slice(0, limit);
+  }
 }
 
 /** Candidates, imports, and proven lessons whose prose no person has read. Oldest first. */

@@ -36,13 +36,7 @@ export interface SolveRequest extends Partial<Omit<Commission, "base" | "allowan
 /** Returns a patch with a verdict behind it, or what was tried. The checkout changes only with `apply`. */
 export async function solve(request: SolveRequest, options: RunOptions, apply = false): Promise<SolveResult> {
   const result = await withCheckout(options.cwd, async (checkout) => {
-    const commission = await commissionOf(checkout, request, options.cwd);
-    const command = await checkCommission(checkout, commission, options);
-    const started = { id: options.newId ?? freshId(), startedAt: new Date().toISOString(), commission };
-    startSolve(checkout.store, {
-      ...started,
-      commission: redactValues(redactorFor(checkout.repository.root), commission),
-    });
+    const { started, command } = await begin(checkout, request, options);
     return alone(checkout, started, () => conductSolve(checkout, started, command, { ...options, newId: undefined }));
   });
   return apply ? applied(result, options.cwd) : result;
@@ -84,6 +78,22 @@ export async function resumeSolve(
     });
   });
   return apply ? applied(result, options.cwd) : result;
+}
+
+/** Stores a solve for `resumeSolve` to run, and returns its id. */
+export function commissionSolve(request: SolveRequest, options: RunOptions): Promise<string> {
+  return withCheckout(options.cwd, async (checkout) => (await begin(checkout, request, options)).started.id);
+}
+
+async function begin(checkout: Checkout, request: SolveRequest, options: RunOptions) {
+  const commission = await commissionOf(checkout, request, options.cwd);
+  const command = await checkCommission(checkout, commission, options);
+  const started = { id: options.newId ?? freshId(), startedAt: new Date().toISOString(), commission };
+  startSolve(checkout.store, {
+    ...started,
+    commission: redactValues(redactorFor(checkout.repository.root), commission),
+  });
+  return { started, command };
 }
 
 async function commissionOf(

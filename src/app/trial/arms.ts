@@ -18,6 +18,8 @@ export interface ArmsRequest {
   candidates?: readonly string[];
   /** In place of those, a patch itself. */
   patch?: Buffer;
+  /** In place of all those, arms that were chosen earlier. */
+  pinned?: { baseline: Arm; candidates: readonly Arm[] };
 }
 
 export interface Arms {
@@ -28,6 +30,12 @@ export interface Arms {
 
 /** Rival candidates get one baseline, so that their verdicts can be compared. */
 export async function chooseArms(checkout: Checkout, request: ArmsRequest): Promise<[Arms, ...Arms[]]> {
+  const { pinned } = request;
+  if (pinned)
+    return (await together(pinned.candidates.map((each) => armsOf(checkout, pinned.baseline, each)))) as [
+      Arms,
+      ...Arms[],
+    ];
   const head = await commitArm(checkout, "HEAD", requireHead(checkout.repository));
   const named = request.baseline === undefined ? undefined : await namedArm(checkout, request.baseline);
   const candidates: Arm[] = [];

@@ -4,7 +4,7 @@ import { exitCodeOfSolve } from "../../core/solve.ts";
 import { renderSolve } from "../../report/solve.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
-import { attended } from "../running.ts";
+import { attended, inBackground } from "../running.ts";
 import { solveTermsOf } from "../solving.ts";
 
 export async function run(flags: Flags): Promise<number> {
@@ -19,6 +19,10 @@ export async function run(flags: Flags): Promise<number> {
       ["agent", "model", "model-url", "chaos", "baseline", "require", "candidates", "attempts"],
       "with --resume",
     );
+  if (flags.isOn("background")) {
+    flags.refuse(["resume"], "with --background; use `dojo wait --resume`");
+    return inBackground(flags, (jobs, options) => jobs.startSolveJob({ ...terms, task: typed ?? "" }, options, apply));
+  }
   const result = await attended(flags, (options) =>
     flags.isOn("resume")
       ? resumeSolve(typed, terms.allowance, options, apply)

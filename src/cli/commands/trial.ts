@@ -1,16 +1,20 @@
 import { runTrial } from "../../app/trial/run-trial.ts";
 import type { Flags } from "../flags.ts";
-import { reportTrial, trialRequestOf } from "../running.ts";
+import { inBackground, reportTrial, trialRequestOf } from "../running.ts";
 
 export function run(flags: Flags): Promise<number> {
   const request = trialRequestOf(flags);
   const insight = flags.text("lesson");
-  if (insight === undefined) {
-    flags.refuse(["scope", "attach-diff"], "without --lesson");
-    return reportTrial(flags, (options) => runTrial({ ...options, ...request }));
+  if (insight === undefined) flags.refuse(["scope", "attach-diff"], "without --lesson");
+  const draft =
+    insight === undefined ? undefined : { insight, scope: flags.all("scope"), attachDiff: flags.isOn("attach-diff") };
+  if (flags.isOn("background")) {
+    flags.refuse(["require"], "with --background; give it to `dojo wait`");
+    return inBackground(flags, (jobs, options) => jobs.startTrialJob({ ...options, ...request }, draft));
   }
-  const draft = { insight, scope: flags.all("scope"), attachDiff: flags.isOn("attach-diff") };
   return reportTrial(flags, async (options) =>
-    (await import("../../app/lesson/teach.ts")).trialAndLesson({ ...options, ...request }, draft),
+    draft
+      ? (await import("../../app/lesson/teach.ts")).trialAndLesson({ ...options, ...request }, draft)
+      : runTrial({ ...options, ...request }),
   );
 }

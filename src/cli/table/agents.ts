@@ -63,4 +63,10 @@ export const AGENT_COMMANDS: Commands = {
       },
     },
   },
+  mcp: { describe: "Serve trials and lessons to an agent over MCP", options: {} },
+  hook: {
+    describe: "Answer one event of a client's hooks, from standard input",
+    argument: { ...client, required: true },
+    options: {},
+  },
 };

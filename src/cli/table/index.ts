@@ -1,5 +1,6 @@
 import { AGENT_COMMANDS } from "./agents.ts";
 import { CHAOS_COMMANDS } from "./chaos.ts";
+import { JOB_COMMANDS } from "./jobs.ts";
 import { LESSON_COMMANDS } from "./lessons.ts";
 import { SOLVING_COMMANDS } from "./solving.ts";
 import { type CommandGroup, type CommandSpec, type Commands, flag, json, value } from "./spec.ts";
@@ -11,6 +12,7 @@ export const COMMANDS: Commands = {
   ...LESSON_COMMANDS,
   ...AGENT_COMMANDS,
   ...SOLVING_COMMANDS,
+  ...JOB_COMMANDS,
   gc: {
     describe: "Remove this repository's idle realities",
     options: {

@@ -1,5 +1,18 @@
 import { CLIENTS } from "../../core/clients.ts";
-import { arms, budget, type Commands, chaos, flag, isolation, json, metric, seed, timeout, value } from "./spec.ts";
+import {
+  arms,
+  background,
+  budget,
+  type Commands,
+  chaos,
+  flag,
+  isolation,
+  json,
+  metric,
+  seed,
+  timeout,
+  value,
+} from "./spec.ts";
 
 const proposing = {
   agent: value(`${CLIENTS.join(", ")}, or a shell line that reads the prompt from standard input`, CLIENTS),
@@ -29,6 +42,7 @@ export const SOLVING_COMMANDS: Commands = {
       budget: value("The longest that proposing may go on [default: 30m]"),
       repeat: value("How many pairs look for a difference [default: 1]"),
       ...metric,
+      background,
       lessons: flag("--no-lessons keeps them from the proposer"),
       apply: flag("Write the winning patch to your files"),
       resume: flag("Go on with a solve that was interrupted or crashed"),

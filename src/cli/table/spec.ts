@@ -17,7 +17,8 @@ export interface CommandSpec {
   /** It takes a command after `--`. */
   takesCommand?: boolean;
   options: Record<string, OptionSpec>;
-  load(): Promise<{ run(flags: Flags): Promise<number> }>;
+  /** Absent for a command with an entry of its own, which is listed only for its help. */
+  load?(): Promise<{ run(flags: Flags): Promise<number> }>;
 }
 
 export interface CommandGroup {
@@ -61,3 +62,4 @@ export const metric = {
   "min-effect": value("The least change in the metric that counts, such as 2 or 10% [default: 5% of time, else any]"),
   "higher-is-better": flag("The metric should rise"),
 };
+export const background = flag("Return at once, and go on as a job. See `dojo wait`");

@@ -3,6 +3,7 @@ import { FORMATS } from "../flags.ts";
 import {
   arms,
   attachDiff,
+  background,
   budget,
   type Commands,
   chaos,
@@ -40,6 +41,7 @@ export const TRIAL_COMMANDS: Commands = {
       timeout,
       seed,
       ...metric,
+      background,
       lesson: value("Make a lesson of this trial, with this insight"),
       scope,
       "attach-diff": attachDiff,

@@ -1,5 +1,5 @@
 import { explain } from "../core/errors.ts";
-import { harmless, painterFor } from "../report/paint.ts";
+import { harmless, painterFor } from "./paint.ts";
 
 const EXIT_ERROR = 2;
 const EXIT_INTERRUPTED = 130;

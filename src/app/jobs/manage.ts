@@ -1,0 +1,59 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { interrupted } from "../../core/errors.ts";
+import type { Job } from "../../core/job.ts";
+import { homeOf } from "../../git/locate.ts";
+import { Board, POLL_MS } from "../../jobs/board.ts";
+import { setCancelled } from "../../store/jobs.ts";
+import type { Store } from "../../store/open.ts";
+import type { RunOptions } from "../trial/case.ts";
+import { withRecord } from "../workspace.ts";
+import { dojoCommand, type Order } from "./start.ts";
+
+export function listJobs(cwd: string, limit: number): Promise<Job[]> {
+  return withBoard(cwd, async (board) =>
+    board.list(limit).map((job) => ({ ...job, outcome: job.outcome && { ...job.outcome, result: undefined } })),
+  );
+}
+
+/** Resolves when the job no longer runs, or when the time is up. To stop waiting does not stop the job. */
+export function waitForJob(
+  id: string | undefined,
+  { cwd, signal, onProgress, budgetMs = Number.POSITIVE_INFINITY }: RunOptions,
+): Promise<Job> {
+  return withBoard(cwd, async (board) => {
+    const [known, deadline] = [board.find(id).id, Date.now() + budgetMs];
+    for (;;) {
+      const job = board.view(board.find(known));
+      if (job.state !== "running" || Date.now() >= deadline) return job;
+      if (signal?.aborted) throw interrupted();
+      if (job.progress) onProgress?.(job.progress);
+      await sleep(POLL_MS / 2);
+    }
+  });
+}
+
+/** The job's own process reads the request, so no process id is ever signalled. */
+export async function cancelJob(cwd: string, id: string | undefined): Promise<Job> {
+  const known = await withBoard(cwd, async (board, store) => {
+    const job = board.find(id);
+    setCancelled(store, job.id, true);
+    return job.id;
+  });
+  return waitForJob(known, { cwd, budgetMs: 30_000 });
+}
+
+/** Starts an interrupted or cancelled job again, on the same trees. */
+export function resumeJob(cwd: string, id: string | undefined): Promise<Job> {
+  return withBoard(cwd, async (board, store) => {
+    const job = board.find(id);
+    if (/^(?:interrupted|cancelled)$/.test(board.view(job).state)) {
+      setCancelled(store, job.id, false);
+      await board.launch(job.id, dojoCommand("run-job"), (job.order as Order).cwd);
+    }
+    return board.view(board.find(job.id));
+  });
+}
+
+function withBoard<T>(cwd: string, use: (board: Board, store: Store) => Promise<T>): Promise<T> {
+  return withRecord(cwd, (store, repository) => use(new Board(store, homeOf(repository)), store));
+}

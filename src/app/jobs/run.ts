@@ -1,0 +1,112 @@
+import { basename } from "node:path";
+import { userSettings } from "../../config/user.ts";
+import { explain } from "../../core/errors.ts";
+import type { JobOutcome } from "../../core/job.ts";
+import { isObject } from "../../core/json.ts";
+import { EXIT_CODES } from "../../core/result.ts";
+import { exitCodeOfSolve } from "../../core/solve.ts";
+import { count, lastLines } from "../../core/words.ts";
+import { type Attendance, Board } from "../../jobs/board.ts";
+import { deliver } from "../../jobs/webhook.ts";
+import { withoutLocalPaths } from "../../lesson/privacy.ts";
+import { runTool } from "../../process/tool.ts";
+import { oneLine } from "../../report/paint.ts";
+import { type StoredJob, setUndelivered } from "../../store/jobs.ts";
+import { hasTrial } from "../../store/trials.ts";
+import { trialAndLesson } from "../lesson/teach.ts";
+import { redactorFor } from "../secrets.ts";
+import { resumeSolve } from "../solve/solve.ts";
+import { runTrial } from "../trial/run-trial.ts";
+import { withLedger } from "../workspace.ts";
+import { dojoCommand, type Order } from "./start.ts";
+
+const EXIT_ERROR = 2;
+const LONGEST_SUMMARY = 300;
+
+/** The body of a job's own process. */
+export function runJob(cwd: string, id: string): Promise<void> {
+  return withLedger(cwd, async ({ store, vault, repository: { root } }) => {
+    const board = new Board(store, vault.home);
+    const redact = redactorFor(root);
+    const outcome = await board.attend(id, async (job, attendance) => {
+      // A trial that goes on is a new one, which takes over the evidence so far.
+      const done = await carryOut(job, attendance, hasTrial(store, id) ? undefined : id).catch(
+        async (error: unknown) => {
+          const { code, message, hint } = explain(error);
+          return { exitCode: EXIT_ERROR, result: { error: { code, message: await redact(message), hint } } };
+        },
+      );
+      const isCutShort = attendance.signal.aborted && (done.exitCode === EXIT_ERROR || done.exitCode > 128);
+      return isCutShort
+        ? undefined
+        : { ...done, summary: oneLine(summaryOf(done.result, done.exitCode)).slice(0, LONGEST_SUMMARY) };
+    });
+    const { webhook = process.env.DOJO_WEBHOOK_URL, webhook_format = "json" } = userSettings();
+    if (outcome === undefined || !webhook) return;
+    const { kind, title, schedule } = board.find(id);
+    const [shown = "", summary = ""] = [title, await redact(outcome.summary)].map((text) =>
+      withoutLocalPaths(text, root),
+    );
+    const cause = await deliver(webhook, webhook_format, {
+      id,
+      kind,
+      title: shown,
+      schedule,
+      summary,
+      exitCode: outcome.exitCode,
+      repository: basename(root),
+    });
+    if (cause) setUndelivered(store, id, cause);
+  });
+}
+
+async function carryOut(
+  job: StoredJob,
+  attendance: Attendance,
+  newId: string | undefined,
+): Promise<Omit<JobOutcome, "summary">> {
+  const order = job.order as Order;
+  if (order.kind === "trial") {
+    const request = { ...order.request, ...attendance, newId };
+    const result = await (order.lesson ? trialAndLesson(request, order.lesson) : runTrial(request));
+    return { exitCode: EXIT_CODES[result.verdict], result };
+  }
+  if (order.kind === "solve") {
+    const result = await resumeSolve(
+      order.solve,
+      {},
+      { cwd: order.cwd, isolation: order.isolation, ...attendance },
+      order.apply,
+    );
+    return { exitCode: exitCodeOfSolve(result), result };
+  }
+  const end = order.args.includes("--") ? order.args.indexOf("--") : order.args.length;
+  const [program = "", ...args] = dojoCommand(...order.args.toSpliced(end, 0, "--json"));
+  const {
+    exitCode = EXIT_ERROR,
+    stdout,
+    stderr,
+  } = await runTool(program, args, { cwd: order.cwd, signal: attendance.signal });
+  const printed =
+    stdout.length > 0
+      ? (JSON.parse(stdout.toString()) as unknown)
+      : { error: { code: "internal", message: lastLines(stderr, 3), hint: "" } };
+  return { exitCode, result: printed };
+}
+
+function summaryOf(result: unknown, exitCode: number): string {
+  if (Array.isArray(result)) {
+    const statuses = result.map((each) => (isObject(each) ? each.status : undefined));
+    return (
+      [...new Set(statuses)]
+        .map((status) => `${count(statuses.filter((each) => each === status).length, "lesson")} ${status}`)
+        .join(", ") || "nothing was due"
+    );
+  }
+  const { error, solved, verdict, status, reason, finding } = isObject(result)
+    ? result
+    : ({} as Record<string, unknown>);
+  if (isObject(error)) return `error: ${String(error.message).split("\n")[0]}`;
+  const word = typeof solved === "boolean" ? (solved ? "solved" : "not solved") : (verdict ?? status);
+  return word ? `${word}: ${finding ?? reason}` : exitCode === 0 ? "done" : `exit ${exitCode}`;
+}

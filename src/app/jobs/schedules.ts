@@ -1,0 +1,92 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { DojoError, explain } from "../../core/errors.ts";
+import type { ScheduleView } from "../../core/job.ts";
+import { suggest } from "../../core/nearest.ts";
+import type { Actor } from "../../core/records.ts";
+import { homeOf } from "../../git/locate.ts";
+import { findRepository, type Repository } from "../../git/repository.ts";
+import { readSchedules, type Scheduled } from "../../jobs/schedules.ts";
+import { type Lock, tryLockFile } from "../../process/lock.ts";
+import { type Consent, requirePerson } from "../lesson/actor.ts";
+import { listJobs } from "./manage.ts";
+import { startCommandJob } from "./start.ts";
+
+const TICK_MS = 1000;
+
+export async function listSchedules(cwd: string): Promise<ScheduleView[]> {
+  return readSchedules((await findRepository(cwd)).root).map(viewOf);
+}
+
+export async function approveSchedule(
+  cwd: string,
+  name: string,
+  approved: boolean,
+  by: Actor | undefined,
+  consent: Consent,
+): Promise<ScheduleView> {
+  requirePerson(by, "approve or revoke a schedule");
+  const schedules = readSchedules((await findRepository(cwd)).root).filter(({ origin }) => origin === "repository");
+  const schedule = schedules.find((each) => each.name === name);
+  if (schedule === undefined)
+    throw new DojoError(
+      "usage",
+      `This repository has no schedule "${name}".`,
+      schedules.length > 0
+        ? suggest(
+            name,
+            schedules.map((each) => each.name),
+          )
+        : "It has none.",
+    );
+  if (
+    approved &&
+    !(await consent("Let `dojo serve` run this with your access?", { runs: `dojo ${schedule.run}`, at: schedule.cron }))
+  )
+    throw new DojoError("needs_person", "Nothing was approved.", "Answer y to go on.");
+  schedule.setApproved(approved);
+  return viewOf({ ...schedule, approved });
+}
+
+/** Starts each approved schedule's job when it is due, until the function that it returns is called. Settings are read anew each time. */
+export function keepSchedules(repository: Repository, tell: (text: string) => void): () => void {
+  const { root } = repository;
+  const locks = join(homeOf(repository), "locks");
+  mkdirSync(locks, { recursive: true });
+  const told = new Set<string>();
+  const tellOnce = (text: string): unknown => told.has(text) || (told.add(text) && tell(text));
+  let lock: Lock | undefined;
+  let since = new Date();
+  const tick = async (): Promise<void> => {
+    const [from, now] = [since, new Date()];
+    since = now;
+    // Of several servers on one repository, one keeps the schedules.
+    lock ??= tryLockFile(join(locks, "schedules"));
+    for (const { name, args, approved, nextAfter } of lock ? readSchedules(root) : []) {
+      if (!approved)
+        tellOnce(
+          `The schedule "${name}" came with the repository, and does not run until you approve it: dojo schedule approve`,
+        );
+      if (!approved || (nextAfter(from) ?? Number.POSITIVE_INFINITY) > now) continue;
+      const isRunning = (await listJobs(root, 100)).some(
+        ({ schedule, state }) => schedule === name && state === "running",
+      );
+      if (!isRunning) await startCommandJob(root, args, name);
+    }
+  };
+  let timer: NodeJS.Timeout | undefined;
+  const loop = async (): Promise<void> => {
+    await tick().catch((error: unknown) => tellOnce(`${explain(error).message} ${explain(error).hint}`));
+    timer = timer && setTimeout(loop, TICK_MS);
+  };
+  timer = setTimeout(loop, 0);
+  return () => {
+    clearTimeout(timer);
+    timer = undefined;
+    lock?.close();
+  };
+}
+
+function viewOf({ name, cron, run, origin, approved, next }: Scheduled): ScheduleView {
+  return { name, cron, run, origin, approved, next: approved ? next : null };
+}

@@ -1,0 +1,81 @@
+import { freshId } from "../../core/digest.ts";
+import { DojoError } from "../../core/errors.ts";
+import type { Job } from "../../core/job.ts";
+import { keepObjects } from "../../git/keep.ts";
+import { Board } from "../../jobs/board.ts";
+import { REDACTED } from "../../process/redact.ts";
+import { commandLine } from "../../shell/quote.ts";
+import { freshSeed } from "../../stats/seeds.ts";
+import { addJob } from "../../store/jobs.ts";
+import type { FromTrial } from "../lesson/add.ts";
+import { packageFile } from "../package-files.ts";
+import { redactorFor, redactValues } from "../secrets.ts";
+import { commissionSolve, type SolveRequest } from "../solve/solve.ts";
+import { chooseArms } from "../trial/arms.ts";
+import type { RunOptions } from "../trial/case.ts";
+import { withCheckout } from "../trial/checkout.ts";
+import { frame, type TrialRequest } from "../trial/run-trial.ts";
+import { withLedger } from "../workspace.ts";
+
+/** Each holds what it tests as trees, so that the checkout is free to change once the job has started. */
+export type Order = { cwd: string } & (
+  | { kind: "trial"; request: TrialRequest; lesson?: Omit<FromTrial, "trial"> }
+  | { kind: "solve"; solve: string; apply: boolean; isolation: RunOptions["isolation"] }
+  | { kind: "command"; args: string[] }
+);
+
+export function dojoCommand(...args: string[]): string[] {
+  return [process.execPath, packageFile("dist/dojo.js"), ...args];
+}
+
+export async function startTrialJob(request: TrialRequest, lesson?: Omit<FromTrial, "trial">): Promise<Job> {
+  const { cwd, signal: _, onProgress: __, patch: ___, ...terms } = request;
+  const seed = request.seed ?? freshSeed();
+  const { pinned, title } = await withCheckout(cwd, async (checkout) => {
+    const arms = await chooseArms(checkout, request);
+    // A mistake is told now, and not when someone comes to wait.
+    const { question } = await frame(checkout, arms[0], { ...request, seed, rivals: arms.length, foundTests: [] });
+    for (const { candidate, diff } of arms) await keepObjects(checkout.vault, candidate.tree, diff);
+    const candidates = arms.map(({ candidate }) => candidate);
+    return {
+      pinned: { baseline: question.baseline, candidates },
+      title: `trial of ${candidates.length > 1 ? `${candidates.length} candidates` : question.candidate.label}: ${commandLine(question.command)}`,
+    };
+  });
+  return start({ kind: "trial", cwd, request: { ...terms, cwd, seed, pinned }, lesson }, title);
+}
+
+export async function startSolveJob(request: SolveRequest, options: RunOptions, apply: boolean): Promise<Job> {
+  const { cwd, isolation } = options;
+  await refuseSecrets(cwd, request);
+  const solve = await commissionSolve(request, options);
+  return start({ kind: "solve", cwd, solve, apply, isolation }, `solve: ${request.task.slice(0, 200)}`, solve);
+}
+
+/** Runs one of Dojo's own commands as a job. */
+export function startCommandJob(cwd: string, args: string[], schedule: string | null = null): Promise<Job> {
+  return start({ kind: "command", cwd, args }, commandLine(["dojo", ...args]), freshId(), schedule);
+}
+
+async function start(order: Order, title: string, id = freshId(), schedule: string | null = null): Promise<Job> {
+  await refuseSecrets(order.cwd, order);
+  return withLedger(order.cwd, async ({ store, vault, repository }) => {
+    const shown = await redactorFor(repository.root)(title);
+    addJob(store, { id, kind: order.kind, title: shown, schedule, startedAt: new Date().toISOString(), order });
+    const board = new Board(store, vault.home);
+    await board.launch(id, dojoCommand("run-job"), order.cwd);
+    return board.view(board.find(id));
+  });
+}
+
+/** A job is stored whole, so that it can go on after a crash. */
+function refuseSecrets(cwd: string, order: object): Promise<void> {
+  return withLedger(cwd, async ({ repository }) => {
+    if (JSON.stringify(redactValues(redactorFor(repository.root), { ...order, cwd: "" })).includes(REDACTED))
+      throw new DojoError(
+        "usage",
+        "A job is stored, so its command cannot hold a secret.",
+        "Name a variable in its place, in single quotes: '... $API_TOKEN'",
+      );
+  });
+}

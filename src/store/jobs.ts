@@ -1,0 +1,65 @@
+import type { Job, JobOutcome } from "../core/job.ts";
+import type { Progress } from "../core/result.ts";
+import type { Store } from "./open.ts";
+import { statement } from "./statement.ts";
+
+export interface StoredJob extends Omit<Job, "state"> {
+  /** What to run, in the form that its kind reads. */
+  order: unknown;
+  cancelled: boolean;
+}
+
+export function addJob(
+  store: Store,
+  {
+    id,
+    kind,
+    title,
+    schedule,
+    startedAt,
+    order,
+  }: Pick<StoredJob, "id" | "kind" | "title" | "schedule" | "startedAt" | "order">,
+): void {
+  const sql = "INSERT INTO jobs (id, kind, title, schedule, started_at, work) VALUES (?, ?, ?, ?, ?, ?)";
+  statement(store, sql).run(id, kind, title, schedule, startedAt, JSON.stringify(order));
+}
+
+export function setProgress(store: Store, id: string, progress: Progress): void {
+  statement(store, "UPDATE jobs SET progress = ? WHERE id = ?").run(JSON.stringify(progress), id);
+}
+
+export function setOutcome(store: Store, id: string, outcome: JobOutcome): void {
+  statement(store, "UPDATE jobs SET outcome = ?, progress = NULL WHERE id = ?").run(JSON.stringify(outcome), id);
+}
+
+export function setUndelivered(store: Store, id: string, cause: string): void {
+  statement(store, "UPDATE jobs SET undelivered = ? WHERE id = ?").run(cause, id);
+}
+
+export function setCancelled(store: Store, id: string, cancelled: boolean): void {
+  statement(store, "UPDATE jobs SET cancelled = ? WHERE id = ? AND outcome IS NULL").run(+cancelled, id);
+}
+
+export function jobsStartingWith(store: Store, prefix: string): StoredJob[] {
+  return select(store, "WHERE id >= ? AND id < ? LIMIT 2", prefix.toLowerCase(), `${prefix.toLowerCase()}~`);
+}
+
+/** Newest first. */
+export function recentJobs(store: Store, limit: number): StoredJob[] {
+  return select(store, "ORDER BY number DESC LIMIT ?", limit);
+}
+
+function select(store: Store, clause: string, ...values: unknown[]): StoredJob[] {
+  type Row = Omit<StoredJob, "order" | "progress" | "outcome" | "cancelled"> &
+    Record<"work" | "progress" | "outcome", string | null> & { cancelled: number };
+  const sql = `SELECT id, kind, title, schedule, started_at AS startedAt, work, progress, outcome, cancelled, undelivered FROM jobs ${clause}`;
+  return statement<Row>(store, sql)
+    .all(...values)
+    .map(({ work, progress, outcome, cancelled, ...row }) => ({
+      ...row,
+      order: JSON.parse(work ?? "null") as unknown,
+      progress: JSON.parse(progress ?? "null") as Progress | null,
+      outcome: JSON.parse(outcome ?? "null") as JobOutcome | null,
+      cancelled: cancelled === 1,
+    }));
+}
