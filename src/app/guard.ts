@@ -4,7 +4,7 @@ import { type Place, placeOf } from "../guard/place.ts";
 import type { Ruling } from "../guard/ruling.ts";
 import { refreshReflexes } from "../reflex/arm.ts";
 import { matchingLine, rulingOf } from "../reflex/fire.ts";
-import { gistsOf } from "../reflex/match.ts";
+import { gistsOf } from "../reflex/gist.ts";
 import { quietly, type Site, Sites } from "./hook/site.ts";
 
 export interface Guarded extends Ruling {
@@ -80,7 +80,7 @@ async function reflexFor(line: string, place: Place, sites: Sites): Promise<Guar
   const found = new Set(commands.flatMap(({ folder }) => (folder && sites.at(place, folder, false)) || []));
   for (const site of found) {
     quietly(() => refreshReflexes(site.store, site.root));
-    const lessons = matchingLine(site.store, gistsOf(commands, site.root));
+    const lessons = matchingLine(site.store, gistsOf(commands, site.root), place.env);
     const ruling = lessons.length > 0 ? await rulingOf(site.store, site.root, lessons) : undefined;
     if (ruling) return { ...ruling, site };
   }

@@ -1,11 +1,13 @@
 import { DojoError } from "../core/errors.ts";
 import { type Lesson, lessonLabel } from "../core/lesson.ts";
 import type { ReflexState } from "../core/provenance.ts";
+import { readAt } from "../guard/judge.ts";
+import { placeOf } from "../guard/place.ts";
 import { Today } from "../lesson/conditions.ts";
 import { findLesson } from "../lesson/ledger.ts";
 import { refreshReflexes } from "../reflex/arm.ts";
 import { matchingLine } from "../reflex/fire.ts";
-import { gistsOfLine } from "../reflex/match.ts";
+import { gistsOf } from "../reflex/gist.ts";
 import { firingCounts } from "../store/firings.ts";
 import type { Store } from "../store/open.ts";
 import { allReflexes, type ReflexRow, reflexOf, setSwitch } from "../store/reflexes.ts";
@@ -27,12 +29,14 @@ export function listReflexes(cwd: string): Promise<ReflexView[]> {
 
 /** The armed reflexes that a line would set off from here. */
 export function testReflexes(cwd: string, line: string): Promise<ReflexView[]> {
-  return withRecord(cwd, (store, { root, folder }) => {
+  return withRecord(cwd, (store, { root }) => {
     refreshReflexes(store, root);
     return viewsOf(
       store,
       root,
-      matchingLine(store, gistsOfLine(line, root, folder)).flatMap((id) => reflexOf(store, id) ?? []),
+      matchingLine(store, gistsOf(readAt(line, placeOf(cwd)).commands, root), process.env).flatMap(
+        (id) => reflexOf(store, id) ?? [],
+      ),
     );
   });
 }

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { expandHome } from "../core/home.ts";
 import { type JsonObject, objectAt } from "../core/json.ts";
 import type { Action, FileEdit, HookEvent, KeyPath, Reply } from "./client.ts";
 
@@ -56,7 +57,7 @@ export function commonEvent(
   return {
     phase,
     session: textAt(payload, "conversation_id", "session_id"),
-    cwd: resolve(textAt(payload, "cwd"), action?.kind === "shell" ? textAt(input, ...folderKeys) : ""),
+    cwd: resolve(textAt(payload, "cwd"), action?.kind === "shell" ? expandHome(textAt(input, ...folderKeys)) : ""),
     action,
     forgot: /^(?:compact|clear)$/.test(textAt(payload, "source")),
     again: payload.stop_hook_active === true,

@@ -59,11 +59,11 @@ export const gemini: ClientKind = {
     const files = [join(root, ".gemini/settings.json"), join(homedir(), ".gemini/settings.json")];
     const disabling = files.find((path) => objectAt(read(path), "hooksConfig").enabled === false);
     if (disabling) return `${disabling} turns hooks off`;
-    const folders = Object.entries(read(join(homedir(), ".gemini/trustedFolders.json")) ?? {});
-    const isTrusted = folders.some(
-      ([folder, trust]) =>
-        trust !== "DO_NOT_TRUST" && isWithin(root, trust === "TRUST_PARENT" ? join(folder, "..") : folder),
-    );
+    // The rule for the nearest folder decides.
+    const [nearest] = Object.entries(read(join(homedir(), ".gemini/trustedFolders.json")) ?? {})
+      .filter(([folder, trust]) => isWithin(root, trust === "TRUST_PARENT" ? join(folder, "..") : folder))
+      .sort(([a], [b]) => b.length - a.length);
+    const isTrusted = nearest !== undefined && nearest[1] !== "DO_NOT_TRUST";
     return isTrusted || process.env.GEMINI_CLI_TRUST_WORKSPACE === "true" ? undefined : "it does not trust this folder";
   },
 };

@@ -10,8 +10,9 @@ import {
   type Success,
   switchOf,
 } from "../store/reflexes.ts";
-import { editKey, gistsOfLine, matchesLine, type Reflex } from "./match.ts";
-import { type Gist, keysOf, patternOf } from "./pattern.ts";
+import { type Gist, gistsOfLine } from "./gist.ts";
+import { editKey, matchesLine, type Reflex } from "./match.ts";
+import { keysOf, patternOf } from "./pattern.ts";
 
 /** Compiles and back-tests the reflexes of some lessons, by default of all whose standing has changed. */
 export function refreshReflexes(store: Store, root: string, ids = queuedLessons(store)): void {

@@ -6,8 +6,9 @@ import { oneLine } from "../report/paint.ts";
 import { type IndexedLesson, lessonsStartingWith } from "../store/lessons.ts";
 import type { Store } from "../store/open.ts";
 import { armedReflexes } from "../store/reflexes.ts";
+import type { Gist } from "./gist.ts";
 import { editKey, matchesEdit, matchesLine, type Reflex } from "./match.ts";
-import { type Gist, keysOf } from "./pattern.ts";
+import { keysOf } from "./pattern.ts";
 
 /** So many matches are enough to find one that is not stale. */
 const MOST_ASSESSED = 5;
@@ -17,8 +18,8 @@ export interface ReflexRuling extends Ruling {
 }
 
 /** The lessons whose armed reflexes match a line. */
-export function matchingLine(store: Store, line: readonly Gist[]): string[] {
-  return matching(store, line.flatMap(keysOf), (reflex) => matchesLine(reflex, line));
+export function matchingLine(store: Store, line: readonly Gist[], env: NodeJS.ProcessEnv = {}): string[] {
+  return matching(store, line.flatMap(keysOf), (reflex) => matchesLine(reflex, line, env));
 }
 
 export function matchingEdit(store: Store, file: string, written: string, replaced: string): string[] {

@@ -1,129 +1,107 @@
-import { existsSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
-import type { SimpleCommand } from "../shell/command.ts";
+import { type Gist, runsTasks, type Word } from "./gist.ts";
 
-const SHELLS = /^(?:sh|bash|dash|zsh)$/;
-const SCRIPT_RUNNERS = /^(?:npm|pnpm|yarn|bun)$/;
-const SHORT_VERBS: Record<string, string> = { i: "install", t: "test", "run-script": "run" };
 /** With one of these a command does nothing of what was proven. */
-const ONLY_TELLS = ["--help", "--version", "--dry-run"];
-
-export interface Word {
-  text: string;
-  /** From the root, where it names a file or folder of the repository. */
-  path?: string;
-  /** It follows a flag, so it may be that flag's value. */
-  mayBeValue: boolean;
-}
-
-/** A command in a form that is the same for all the ways to type it. */
-export interface Gist {
-  program: Word;
-  words: Word[];
-  /** Each flag or assignment. One such as `-rf` is its letters. */
-  marks: string[][];
-  /** From the root. Undefined outside the repository. */
-  folder: string | undefined;
-}
+const ONLY_TELLS = ["--help", "--version", "--dry-run", "--check"];
+const N_IS_A_DRY_RUN = ["sh", "bash", "make", "git", "rsync"];
 
 /** The command of `avoid` that goes wrong, and what `prefer` adds to put it right. */
 export interface Pattern extends Gist {
-  cures: { marks: string[][]; words: string[]; commands: Gist[] };
-}
-
-export function gistOf({ program, name, args, assignments, folder }: SimpleCommand, root: string): Gist {
-  const inRepository = (path: string): string | undefined =>
-    /^\.\.(?:\/|$)/.test(relative(root, path)) ? undefined : relative(root, path);
-  const wordOf = (text: string, mayBeValue = false): Word => {
-    const path =
-      folder === undefined || text === "" || text.length > 1000 ? undefined : inRepository(resolve(folder, text));
-    return { text: text.replace(/^\.\//, ""), mayBeValue, ...(path && existsSync(join(root, path)) && { path }) };
-  };
-  const marks = Object.entries(assignments).map(([variable, value]) => [`${variable}=${value}`]);
-  const words: Word[] = [];
-  let afterFlag = false;
-  for (const { text } of args.filter((arg) => arg.text !== "--")) {
-    const [, flag, value] = /^(--?[A-Za-z][^=]*)(?:=(.*))?$/s.exec(text) ?? [];
-    if (flag === undefined) words.push(wordOf(text, afterFlag));
-    else marks.push(/^-[A-Za-z]{2,4}$/.test(flag) ? [...flag.slice(1)].map((letter) => `-${letter}`) : [flag]);
-    if (value !== undefined) words.push(wordOf(value, true));
-    afterFlag = flag !== undefined && value === undefined;
-  }
-  const gist = { marks, folder: folder && inRepository(folder) };
-  // `sh x.sh` is `./x.sh`, and `npm run test` is `npm t`.
-  if (SHELLS.test(name) && words[0]) return { ...gist, program: words[0], words: words.slice(1) };
-  const verb = SCRIPT_RUNNERS.test(name)
-    ? words.find(({ mayBeValue }, at) => !mayBeValue || /^run/.test(words[at]?.text ?? ""))
-    : undefined;
-  if (verb) Object.assign(verb, { text: SHORT_VERBS[verb.text] ?? verb.text });
-  const own = /(?:^|\/)(?:\.bin|bin)\//.test(program) || !program.includes("/") ? undefined : wordOf(program);
-  const bare = { text: name.replace(/^(python|pip)[\d.]*$/, "$1"), mayBeValue: false };
-  return {
-    ...gist,
-    program: own?.path || program.startsWith("./") ? (own ?? bare) : bare,
-    words: words.filter((word) => word !== verb || word.text !== "run"),
-  };
+  /** The other commands that the line must run, where the proof cannot tell which of them is at fault. */
+  companions: Gist[];
+  cures: Pick<Gist, "marks" | "via"> & { words: string[]; commands: Gist[]; isElsewhere: boolean };
 }
 
 /** Undefined where `avoid` runs no command. */
 export function patternOf(avoid: readonly Gist[], prefer: readonly Gist[]): Pattern | undefined {
-  const isAmong = (gist: Gist, others: readonly Gist[]): boolean =>
-    others.some((other) => JSON.stringify(other) === JSON.stringify(gist));
-  const [dropped, added] = [
-    avoid.filter((gist) => !isAmong(gist, prefer)),
-    prefer.filter((gist) => !isAmong(gist, avoid)),
-  ];
-  const twinOf = (gist: Gist): Gist | undefined => added.find(({ program }) => program.text === gist.program.text);
+  const [dropped, added] = [without(avoid, prefer), without(prefer, avoid)];
+  const twinOf = (gist: Gist): Gist | undefined =>
+    added
+      .filter(({ program }) => program.text === gist.program.text)
+      .toSorted((a, b) => without(gist.words, a.words).length - without(gist.words, b.words).length)[0];
   const culprit = dropped.find(twinOf) ?? dropped[0] ?? avoid.at(-1);
   if (culprit === undefined) return undefined;
   const twin = dropped.includes(culprit) ? twinOf(culprit) : undefined;
-  const { words } = culprit;
+  const texts = ({ words }: Gist): string[] => words.map(({ text }) => text);
   const cures = {
     marks: twin?.marks.filter((mark) => !hasMark(culprit, mark)) ?? [],
-    words: twin?.words.map(({ text }) => text).filter((text) => !words.some((word) => word.text === text)) ?? [],
+    words: twin ? without(texts(twin), texts(culprit)) : [],
+    via: without(twin?.via ?? [], culprit.via),
     commands: added.filter((gist) => gist !== twin),
+    isElsewhere: twin !== undefined && twin.folder !== culprit.folder,
   };
-  return { ...culprit, cures };
+  // `sudo` or `python3` is part of the mistake only where nothing else tells the two apart.
+  const isStartedAmiss = twin && without([{ ...twin, via: [] }], [{ ...culprit, via: [] }]).length === 0;
+  return {
+    ...culprit,
+    via: isStartedAmiss ? without(culprit.via, twin.via) : [],
+    companions: (added.length === 0 ? avoid : dropped).filter((gist) => gist !== culprit),
+    cures,
+  };
 }
 
 /** Whether a command is the pattern's, with perhaps more arguments. With `byText`, a file may be another of the same name. */
-export function isInstance(pattern: Omit<Gist, "folder">, gist: Gist, byText: boolean): boolean {
+export function isInstance(pattern: Gist, gist: Gist, byText: boolean): boolean {
   const isSame = (wanted: Word, word: Word): boolean =>
     wanted.path && word.path
       ? wanted.path === word.path || (byText && wanted.text === word.text)
       : wanted.text === word.text;
   if (!isSame(pattern.program, gist.program) || !pattern.marks.every((mark) => hasMark(gist, mark))) return false;
   if (!pattern.words.every((wanted) => gist.words.some((word) => isSame(wanted, word)))) return false;
+  if (!byText && pattern.project !== gist.project) return false;
+  const isExtra = (word: Word): boolean => word.role === "operand" && !pattern.words.some((each) => isSame(each, word));
+  const leading = pattern.words.filter(({ role }) => role === "operand");
+  // A bare `make` runs one task, and `make clean` another.
+  if (runsTasks(pattern) && pattern.words.every(({ role }) => role === "value")) return !gist.words.some(isExtra);
   // `git log push` is no push: nothing but a flag's value may come before the words that say what is done.
-  const leading = pattern.words.filter(({ mayBeValue }) => !mayBeValue);
   let found = 0;
-  for (const word of gist.words) {
+  for (const word of gist.words.filter(({ role }) => role !== "value")) {
     const wanted = leading[found];
     if (wanted === undefined) break;
     if (isSame(wanted, word)) found++;
-    else if (!word.mayBeValue && !pattern.words.some((each) => isSame(each, word))) return false;
+    else if (isExtra(word)) return false;
   }
   return found === leading.length;
 }
 
-/** Whether a command, or the line that it stands in, has anything that `prefer` adds. */
-export function isCured({ cures, marks }: Pattern, gist: Gist, line: readonly Gist[]): boolean {
-  const tellsOnly = ONLY_TELLS.some((flag) => hasMark(gist, [flag]) && !hasMark({ marks }, [flag]));
+/** Whether a command, or the line that it stands in, has or may have anything that `prefer` adds. */
+export function isCured(pattern: Pattern, gist: Gist, line: readonly Gist[], env: NodeJS.ProcessEnv): boolean {
+  const { cures } = pattern;
+  const dryRuns = gist.via.some((each) => N_IS_A_DRY_RUN.includes(each)) && !gist.words.some(isCommit) ? ["-n"] : [];
+  const hasCure = (mark: string[]): boolean => {
+    const [variable = "", value] = mark[0]?.split(/=(.*)/s) ?? [];
+    if (value === undefined || hasMark(gist, mark)) return hasMark(gist, mark);
+    // Another value of a variable that `avoid` leaves alone is not what was proven to fail.
+    const sets = ({ marks }: Gist): boolean => marks.some(([each]) => each?.startsWith(`${variable}=`));
+    return !sets(pattern) && (sets(gist) || env[variable] === value);
+  };
   return (
-    tellsOnly ||
-    cures.marks.some((mark) => hasMark(gist, mark)) ||
+    [...ONLY_TELLS, ...dryRuns].some((flag) => hasMark(gist, [flag]) && !hasMark(pattern, [flag])) ||
+    (cures.marks.length + cures.words.length > 0 && without(gist.unknowns, pattern.unknowns).length > 0) ||
+    (cures.isElsewhere && gist.folder !== pattern.folder) ||
+    cures.marks.some(hasCure) ||
+    cures.via.some((each) => gist.via.includes(each)) ||
     cures.words.some((text) => gist.words.some((word) => word.text === text)) ||
     cures.commands.some((cure) => line.some((other) => other !== gist && isInstance(cure, other, true)))
   );
 }
 
 /** Any instance of a pattern has each of its keys, so the rarest of them serves to look it up. */
-export function keysOf({ program, words, marks }: Omit<Gist, "folder">): string[] {
-  const lastPart = ({ text }: Word): string => text.replace(/.*\/(?=.)|\/$/gs, "").slice(0, 200);
-  const parts = [...words.map((word) => lastPart({ ...word, text: word.path ?? word.text })), ...marks.flat()];
-  return [...new Set([...parts.map((part) => `${lastPart(program)} ${part}`), lastPart(program)])];
+export function keysOf({ program, words, marks }: Gist): string[] {
+  const lastPart = (text: string): string => (text.split("/").findLast(Boolean) ?? "").slice(0, 200);
+  const parts = [...words.map(({ path, text }) => lastPart(path ?? text)), ...marks.flat()];
+  return [...new Set([...parts.map((part) => `${lastPart(program.text)} ${part}`), lastPart(program.text)])];
 }
 
-function hasMark({ marks }: Pick<Gist, "marks">, mark: readonly string[]): boolean {
+/** Its -n skips the hooks. */
+function isCommit({ text }: Word): boolean {
+  return text === "commit";
+}
+
+function hasMark({ marks }: Gist, mark: readonly string[]): boolean {
   return mark.every((part) => marks.some((each) => each.includes(part)));
+}
+
+function without<T>(items: readonly T[], others: readonly T[]): T[] {
+  const known = new Set(others.map((other) => JSON.stringify(other)));
+  return items.filter((item) => !known.has(JSON.stringify(item)));
 }

@@ -2,6 +2,7 @@ import type { Store } from "./open.ts";
 import { statement } from "./statement.ts";
 
 const LIFETIME_MS = 30 * 86_400_000;
+const LAST_CHARACTER = "\u{10ffff}";
 
 /** What the hooks keep from one event of an agent's session to the next. Hooks may run at once, so each note stands alone. */
 export class SessionNotes {
@@ -34,14 +35,18 @@ export class SessionNotes {
   /** Those whose names start so. */
   all(prefix: string): string[] {
     const sql = "SELECT value FROM session_notes WHERE session = ? AND name >= ? AND name < ? ORDER BY at";
-    return statement<string>(this.store, sql).pluck().all(this.session, prefix, `${prefix}~`);
+    return statement<string>(this.store, sql)
+      .pluck()
+      .all(this.session, prefix, prefix + LAST_CHARACTER);
   }
 
   /** Removes them too. */
   take(prefix: string): string[] {
     if (this.all(prefix).length === 0) return [];
     const sql = "DELETE FROM session_notes WHERE session = ? AND name >= ? AND name < ? RETURNING value";
-    return statement<string>(this.store, sql).pluck().all(this.session, prefix, `${prefix}~`);
+    return statement<string>(this.store, sql)
+      .pluck()
+      .all(this.session, prefix, prefix + LAST_CHARACTER);
   }
 }
 

@@ -37,8 +37,13 @@ export function wiringOf(client: Client, root: string): (Wiring & { file: string
     .map((wiring) => ({ ...wiring, file: isAbsolute(wiring.path) ? wiring.path : join(root, wiring.path) }));
 }
 
+/** Even in part, as where its hooks were deleted and its server was left. */
 export function isConnected(client: Client, root: string): boolean {
-  return wiringOf(client, root).some(({ file }) => mentionsHook(readText(file) ?? ""));
+  try {
+    return changesFor(client, root, false).length > 0;
+  } catch {
+    return wiringOf(client, root).some(({ file }) => mentionsHook(readText(file) ?? ""));
+  }
 }
 
 export function clientsInUse(root: string): Client[] {

@@ -1,8 +1,9 @@
 import { mkdirSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { stringify } from "smol-toml";
-import { userSettings, userSettingsPath } from "../../config/user.ts";
+import { isUnsandboxed, userSettings, userSettingsPath } from "../../config/user.ts";
 import { readText, realPathOf, writeAtomically } from "../../core/files.ts";
+import { expandHome } from "../../core/home.ts";
 import { findRepository, mainCheckoutOf } from "../../git/repository.ts";
 
 const SETTING = /^unsandboxed\s*=\s*\[(?:"(?:[^"\\]|\\.)*"|'[^']*'|#.*|[^\]"'#])*\]/m;
@@ -12,9 +13,11 @@ export async function chooseSandbox(cwd: string, sandbox: boolean): Promise<void
   const repository = await findRepository(cwd);
   const root = mainCheckoutOf(repository) ?? repository.root;
   const { unsandboxed = [] } = userSettings();
-  if (unsandboxed.includes(root) !== sandbox) return;
+  if (isUnsandboxed(root) !== sandbox) return;
   const line = stringify({
-    unsandboxed: sandbox ? unsandboxed.filter((each) => each !== root) : [...unsandboxed, root],
+    unsandboxed: sandbox
+      ? unsandboxed.filter((each) => realPathOf(resolve(expandHome(each))) !== root)
+      : [...unsandboxed, root],
   }).trim();
   const path = realPathOf(userSettingsPath());
   const text = readText(path) ?? "";

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import { refreshReflexes } from "../../reflex/arm.ts";
 import { matchingLine } from "../../reflex/fire.ts";
-import { gistsOfLine } from "../../reflex/match.ts";
+import { gistsOfLine } from "../../reflex/gist.ts";
 import { isVariant } from "../../reflex/variant.ts";
 import { noteOutcome } from "../../store/firings.ts";
 import { addSuccess } from "../../store/reflexes.ts";
@@ -39,7 +39,7 @@ export async function learnFrom(stay: Stay): Promise<void> {
     return notes.set("failures", JSON.stringify([{ line, folder }, ...failures].slice(0, MOST_FAILURES_KEPT)));
   const gists = gistsOfLine(line, root, folder);
   addSuccess(store, { line, folder, at: new Date().toISOString() });
-  refreshReflexes(store, root, matchingLine(store, gists));
+  refreshReflexes(store, root, matchingLine(store, gists, place.env));
 
   const cured = failures.find(
     (failure) => failure.folder === folder && isVariant(gistsOfLine(failure.line, root, folder), gists),

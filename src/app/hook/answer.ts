@@ -47,7 +47,8 @@ async function replyTo(visit: Visit): Promise<Reply> {
   const { event, place, sites, kind, session } = visit;
   const stayOf = (create: boolean): Stay | undefined => {
     const site = sites.at(place, place.cwd, create && !kind.isGlobal);
-    return site && { ...visit, ...site, notes: new SessionNotes(site.store, session) };
+    // A copy in memory would forget what was told, and tell it at every event.
+    return site && !site.store.memory ? { ...visit, ...site, notes: new SessionNotes(site.store, session) } : undefined;
   };
   const guarded = event.phase === "before" ? await beforeTool(visit) : {};
   const stay = guarded.stop ? undefined : stayOf(event.phase !== "before");

@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync } from "node:fs";
 import { commonDirOf, homeOf } from "../../git/locate.ts";
 import type { Place } from "../../guard/place.ts";
-import { openStore, type Store, storePath } from "../../store/open.ts";
+import { openExistingStore, openStore, type Store, storePath } from "../../store/open.ts";
 
 /** An agent is waiting, and a hook can do without the store. */
 const PATIENCE_MS = 250;
@@ -23,7 +23,9 @@ export class Sites {
       const home = homeOf({ commonDir: commonDirOf(root) });
       if (create) mkdirSync(home, { recursive: true });
       else if (!existsSync(storePath(home))) return undefined;
-      return this.#open.set(root, { root, store: openStore(storePath(home), PATIENCE_MS) }).get(root);
+      // In an agent's own sandbox the store can only be read, which is enough for reflexes.
+      const store = isWritable(home) ? openStore(storePath(home), PATIENCE_MS) : openExistingStore(home);
+      return this.#open.set(root, { root, store }).get(root);
     });
   }
 
@@ -31,6 +33,10 @@ export class Sites {
     for (const { store } of this.#open.values()) store.close();
     this.#open.clear();
   }
+}
+
+function isWritable(folder: string): boolean {
+  return quietly(() => accessSync(folder, constants.W_OK) ?? true) === true;
 }
 
 /** A fault of Dojo's must never stop an agent. */

@@ -1,7 +1,8 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { renderEntry } from "../../context/entry.ts";
-import { ifPresent, readText } from "../../core/files.ts";
+import { readText } from "../../core/files.ts";
 import { type Lesson, lessonLabel } from "../../core/lesson.ts";
 import { readAt } from "../../guard/judge.ts";
 import { realPathOf } from "../../guard/place.ts";
@@ -36,9 +37,17 @@ export async function newLessons(stay: Stay): Promise<string[]> {
     return lessons.length === 0 ? [] : [[heading, ...lessons.map(renderEntry)].join("\n\n")];
   };
 
-  const mayHaveFailed = event.phase === "after" && event.action?.kind === "shell" && event.outcome?.failed !== false;
+  const command = event.action?.kind === "shell" ? event.action.command : "";
+  // The exit code of `npm test | tail` is that of `tail`.
+  const mayHaveFailed =
+    event.phase === "after" &&
+    command !== "" &&
+    (event.outcome?.failed !== false || ["|", ";", "\n"].some((mark) => command.includes(mark)));
   const known = mayHaveFailed
-    ? lessonsForFailure(store, event.outcome?.output ?? "", { limit: MOST_FOR_A_FAILURE, provenOnly: true })
+    ? lessonsForFailure(store, stripVTControlCharacters(event.outcome?.output ?? ""), {
+        limit: MOST_FOR_A_FAILURE,
+        provenOnly: true,
+      })
     : [];
   const forFailure = await tell("Dojo has seen this failure before in this repository.", "told of failure", known);
   const targets = targetsOf(stay).filter(({ path }) => notes.claim(`touched ${path}`));
@@ -75,7 +84,8 @@ function targetsOf({ event: { action }, place, root }: Stay): Target[] {
         );
   return [...new Set([...named.slice(0, 10 * MOST_TARGETS), place.cwd])]
     .flatMap((typed): Target[] => {
-      const stats = ifPresent(() => statSync(typed));
+      // A word of a command may be too long for a path.
+      const stats = existsSync(typed) ? statSync(typed) : undefined;
       const path = relative(root, realPathOf(typed));
       const isReal = stats !== undefined || action?.kind !== "shell";
       return isReal && !/^\.\.(?:\/|$)/.test(path)
