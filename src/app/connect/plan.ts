@@ -39,11 +39,14 @@ export function wiringOf(client: Client, root: string): (Wiring & { file: string
 
 /** Even in part, as where its hooks were deleted and its server was left. */
 export function isConnected(client: Client, root: string): boolean {
-  try {
-    return changesFor(client, root, false).length > 0;
-  } catch {
-    return wiringOf(client, root).some(({ file }) => mentionsHook(readText(file) ?? ""));
-  }
+  return wiringOf(client, root).some((wiring) => {
+    const text = readText(wiring.file);
+    try {
+      return rewire(wiring, text, false) !== text;
+    } catch {
+      return mentionsHook(text ?? "");
+    }
+  });
 }
 
 export function clientsInUse(root: string): Client[] {

@@ -1,0 +1,166 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { expect, onTestFinished, test } from "vitest";
+import { signatureOf } from "../../src/lesson/signature.ts";
+import { CLAIM, LOCK_ERROR, MIGRATION, plant, storeOf } from "../support/lessons.ts";
+import { uniqueSleep } from "../support/processes.ts";
+import { BUGGY, DOJO, fixedRepo, makeRepo, TEST, writeFiles } from "../support/repo.ts";
+
+const FIX = "--- a/value.txt\n+++ b/value.txt\n@@ -1 +1 @@\n-bad\n+good\n";
+const SOON = { timeout: 30_000 };
+
+async function serve(repo, folder = "") {
+  const client = new Client({ name: "tester", version: "1" });
+  const transport = new StdioClientTransport({
+    command: process.execPath,
+    args: [DOJO, "mcp"],
+    cwd: join(repo.root, folder),
+    env: repo.env,
+  });
+  await client.connect(transport);
+  onTestFinished(() => client.close());
+  const call = async (name, args, options = {}) => {
+    const { content, structuredContent, isError } = await client.callTool(
+      { name: `hardknock_${name}`, arguments: args },
+      options,
+    );
+    return { text: content[0].text, json: structuredContent, isError };
+  };
+  return { client, transport, call };
+}
+
+test("the tools are few and annotated, and both allow-lists trim them", async () => {
+  const repo = makeRepo(BUGGY);
+  const toolsNow = async (folder) => (await (await serve(repo, folder)).client.listTools()).tools;
+  expect((await toolsNow("..")).map(({ name, annotations }) => [name, annotations.readOnlyHint])).toEqual([
+    ["hardknock_run_trial", false],
+    ["hardknock_trial_status", true],
+    ["hardknock_lessons", true],
+    ["hardknock_propose_lesson", false],
+    ["hardknock_check_command", true],
+  ]);
+  repo.write({ ".hardknock/config.toml": 'mcp_tools = ["hardknock_lessons", "hardknock_run_trial"]\n' });
+  writeFiles(repo.env.HOME, {
+    ".config/dojo/config.toml": 'mcp_tools = ["hardknock_lessons", "hardknock_trial_status"]\n',
+  });
+  expect(await toolsNow()).toMatchObject([{ name: "hardknock_lessons" }]);
+});
+
+test("a diff is tried with progress, its logs can be read, and it can be filed as a lesson", async () => {
+  const repo = makeRepo({ ...BUGGY, "test.sh": "grep -q good value.txt || { echo the value is bad; exit 1; }\n" });
+  const before = repo.state();
+  const { call } = await serve(repo);
+  const progress = [];
+  const { text, json } = await call(
+    "run_trial",
+    { task: "Mend it", trial_code_diff: FIX, test_cmd: TEST },
+    { onprogress: (each) => progress.push(each) },
+  );
+  expect(json).toMatchObject({ verdict: "improved", sandbox: true, pairs: 6, tests: { broken: [] } });
+  expect(text).toMatch(new RegExp(`improved.*${json.id.slice(0, 8)}`, "is"));
+  expect(Math.max(text.length, JSON.stringify(json).length)).toBeLessThan(2000);
+  expect(progress[0]).toMatchObject({ progress: 1, message: expect.any(String) });
+  expect(repo.state()).toEqual(before);
+
+  const status = await (await serve(repo)).call("trial_status", { id: json.id.slice(0, 8), logs: true });
+  expect(status.json).toMatchObject({ verdict: "improved", logs: expect.stringContaining("the value is bad") });
+  expect(status.text).toContain(status.json.logs);
+  expect((await call("propose_lesson", { insight: "Keep it good", trial: json.id })).json).toMatchObject({
+    reviewed: false,
+    scope: ["value.txt"],
+  });
+  for (const [name, args, code] of [
+    ["run_trial", { task: "a", trial_code_diff: "no diff", test_cmd: TEST }, "bad_patch"],
+    ["run_trial", { task: "a", test_cmd: TEST }, "no_change"],
+    ["propose_lesson", { insight: "a", trial: json.id, avoid: "b" }, "usage"],
+  ]) {
+    const failure = await call(name, args);
+    expect(failure).toMatchObject({ isError: true, json: { error: { code } } });
+    expect(failure.text).toContain(failure.json.error.message);
+  }
+});
+
+test("the working tree is tried under chaos, and an id is given to poll", async () => {
+  const { call } = await serve(fixedRepo());
+  const args = { task: "a", test_cmd: `test "$A" = b && ${TEST}`, chaos: "set-env:name=A,value=b", wait_seconds: 0 };
+  const { text, json } = await call("run_trial", args);
+  expect(json).toMatchObject({ status: "running", verdict: null });
+  expect(text).toContain(json.id);
+  expect((await call("trial_status", { id: json.id })).json).toMatchObject({
+    id: json.id,
+    faults: [{ fired: expect.anything() }],
+  });
+});
+
+test("lessons are found by path and by error, a proposal runs nothing, and a command is checked", async () => {
+  const repo = makeRepo(MIGRATION);
+  const id = plant(storeOf(repo), { scope: ["db/**"] }, { signature: signatureOf([LOCK_ERROR]) });
+  const { call } = await serve(repo);
+  const found = { text: expect.stringContaining(CLAIM.prefer), json: { lessons: [{ id, prefer: CLAIM.prefer }] } };
+  expect(await call("lessons", { path: "db/new.sql" })).toMatchObject(found);
+  expect(await call("lessons", { error: LOCK_ERROR })).toMatchObject(found);
+
+  const proposal = await call("propose_lesson", {
+    insight: "Zebras",
+    avoid: "false",
+    prefer: `touch ${repo.outside}/ran`,
+  });
+  expect(proposal).toMatchObject({
+    text: expect.stringContaining("candidate"),
+    json: { status: "candidate", trials: [] },
+  });
+  expect(repo.ask(["why", proposal.json.id]).proposedBy).toEqual({ kind: "agent", name: "tester" });
+  expect((await call("lessons", { error: "Zebras", path: ["migrate.sh"] })).json).toEqual({ lessons: [] });
+  expect(await call("check_command", { command: CLAIM.avoid })).toMatchObject({
+    text: expect.stringMatching(/^deny.*--online/),
+    json: { decision: "deny" },
+  });
+});
+
+test("what an agent supplies is guarded, and sandboxed unless the user's own settings say otherwise", async () => {
+  const repo = fixedRepo({ "package.json": { scripts: { test: TEST } } });
+  plant(storeOf(repo), { avoid: "touch marker", prefer: "touch -c marker" });
+  const { call } = await serve(repo);
+  const trial = async (test_cmd) => (await call("run_trial", { task: "a", test_cmd })).json;
+  expect((await trial("touch marker")).error).toMatchObject({
+    code: "guarded",
+    message: expect.stringContaining("touch -c"),
+  });
+  repo.write({ "package.json": { scripts: { test: "touch marker" } } });
+  expect((await trial()).error.code).toBe("guarded");
+
+  const escaped = join(repo.outside, "escaped");
+  repo.write({ "package.json": { scripts: { test: TEST } } });
+  expect(await trial(`touch ${escaped}; true`)).toMatchObject({ sandbox: true });
+  expect(existsSync(escaped)).toBe(false);
+  writeFiles(repo.env.HOME, { ".config/dojo/config.toml": `unsandboxed = ["${repo.root}"]\n` });
+  expect(await trial(`touch ${escaped}; true`)).toMatchObject({ sandbox: false });
+  expect(existsSync(escaped)).toBe(true);
+});
+
+test("a trial ends when its call is cancelled, when it is told to, and when the client leaves", async () => {
+  const { client, transport, call } = await serve(fixedRepo());
+  const sleep = uniqueSleep();
+  const args = { task: "a", test_cmd: sleep.line };
+  const endsOn = async (end) => {
+    await expect.poll(sleep.count, SOON).toBeGreaterThan(0);
+    await end();
+    await expect.poll(sleep.count, SOON).toBe(0);
+  };
+  const cancelling = new AbortController();
+  const cancelled = call("run_trial", args, { signal: cancelling.signal }).catch(() => "cancelled");
+  await endsOn(() => cancelling.abort());
+  expect(await cancelled).toBe("cancelled");
+
+  const { id } = (await call("run_trial", { ...args, wait_seconds: 0 })).json;
+  await endsOn(async () =>
+    expect((await call("trial_status", { id, cancel: true })).json.error.code).toBe("interrupted"),
+  );
+
+  await call("run_trial", { ...args, wait_seconds: 0 });
+  const { pid } = transport;
+  await endsOn(() => client.close());
+  await expect.poll(() => existsSync(`/proc/${pid}`), SOON).toBe(false);
+});
