@@ -42,6 +42,22 @@ const nativeSqlite = {
   },
 };
 
+// Most hooks need neither module, and loading them takes a millisecond. So each waits until its function is called.
+const ON_FIRST_CALL = {
+  picomatch: 'export default (...args) => require("picomatch")(...args);',
+  "node:os":
+    'export const homedir = () => process.env.HOME || require("node:os").homedir();\nexport const tmpdir = () => require("node:os").tmpdir();',
+};
+const onFirstCall = {
+  name: "on-first-call",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^(?:picomatch|node:os)$/ }, ({ path, namespace }) =>
+      namespace === "deferred" ? { path, external: true } : { path, namespace: "deferred" },
+    );
+    bundler.onLoad({ filter: /./, namespace: "deferred" }, ({ path }) => ({ contents: ON_FIRST_CALL[path] }));
+  },
+};
+
 rmSync("dist", { recursive: true, force: true });
 const common = { bundle: true, platform: "node", target: "node20.19", logLevel: "warning" };
 await build({
@@ -81,9 +97,11 @@ async function bundle(name, entry, external) {
     define: { "import.meta.url": "bundleUrl" },
     banner: { js: '(function (require, bundleUrl) {"use strict"; var module = { exports: {} };' },
     footer: { js: "return module.exports; })" },
-    plugins: [asciiWidths, nativeSqlite],
+    plugins: [asciiWidths, nativeSqlite, ...(name === "hook" ? [onFirstCall] : [])],
     minifyWhitespace: true,
     minifySyntax: true,
+    // Short names spoil a stack trace, so only the bundles that an agent waits for get them.
+    minifyIdentifiers: name === "hook" || name === "unbash",
     metafile: true,
     write: false,
   });

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
+import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { isWithin } from "../core/paths.ts";
 
@@ -44,7 +44,7 @@ export function placeOf(cwd: string, { forAgent = false, env = process.env }: Pl
   return {
     cwd: realPathOf(resolve(cwd)),
     home: realPathOf(resolve(env.HOME || homedir())),
-    tempFolders: [...new Set([env.TMPDIR || tmpdir(), "/tmp", "/var/tmp", "/dev/shm"])].map((folder) =>
+    tempFolders: [...new Set([env.TMPDIR || "/tmp", "/tmp", "/var/tmp", "/dev/shm"])].map((folder) =>
       realPathOf(resolve(folder)),
     ),
     env,

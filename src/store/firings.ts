@@ -27,6 +27,11 @@ export function noteNext(store: Store, session: string, action: string): void {
   statement(store, "UPDATE firings SET next = ? WHERE session = ? AND next IS NULL").run(action, session);
 }
 
+export function awaitsOutcome(store: Store, session: string): boolean {
+  const sql = "SELECT 1 FROM firings WHERE session = ? AND next IS NOT NULL AND next_failed IS NULL";
+  return statement(store, sql).get(session) !== undefined;
+}
+
 export function noteOutcome(store: Store, session: string, action: string, failed: boolean): void {
   const sql = "UPDATE firings SET next_failed = ? WHERE session = ? AND next = ? AND next_failed IS NULL";
   statement(store, sql).run(+failed, session, action);

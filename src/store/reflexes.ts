@@ -74,6 +74,10 @@ export function addSuccess(store: Store, { line, folder, at }: Success): void {
   statement(store, "DELETE FROM successes WHERE rowid <= ?").run(Number(lastInsertRowid) - MOST_SUCCESSES);
 }
 
+export function hasSucceeded(store: Store, line: string, folder: string): boolean {
+  return statement(store, "SELECT 1 FROM successes WHERE line = ? AND folder = ?").get(line, folder) !== undefined;
+}
+
 export function recentSuccesses(store: Store): Success[] {
   return statement<Success>(store, "SELECT * FROM successes").all();
 }

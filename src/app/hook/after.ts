@@ -1,10 +1,10 @@
 import { relative } from "node:path";
 import { refreshReflexes } from "../../reflex/arm.ts";
 import { matchingLine } from "../../reflex/fire.ts";
-import { gistsOfLine } from "../../reflex/gist.ts";
+import { type Gist, gistsOfLine } from "../../reflex/gist.ts";
 import { isVariant } from "../../reflex/variant.ts";
-import { noteOutcome } from "../../store/firings.ts";
-import { addSuccess } from "../../store/reflexes.ts";
+import { awaitsOutcome, noteOutcome } from "../../store/firings.ts";
+import { addSuccess, hasSucceeded } from "../../store/reflexes.ts";
 import { withoutSecrets } from "../guard.ts";
 import type { Stay } from "./answer.ts";
 import { describeAction } from "./before.ts";
@@ -12,6 +12,12 @@ import { describeAction } from "./before.ts";
 const LONGEST_LINE = 1000;
 const MOST_CANDIDATES = 5;
 const MOST_FAILURES_KEPT = 5;
+
+interface Run {
+  line: string;
+  /** From the root. */
+  folder: string;
+}
 
 /** Learns from a tool that has run. Nothing is ever run here. */
 export async function learnFrom(stay: Stay): Promise<void> {
@@ -23,24 +29,30 @@ export async function learnFrom(stay: Stay): Promise<void> {
     notes.take("failures");
   }
   if (action?.kind !== "shell" || outcome?.failed === undefined) return;
-  noteOutcome(store, session, await describeAction(action), outcome.failed);
-  // In `a | b` or `a; b` the exit code says nothing of `a`.
-  const line = action.command.replace(/\s+2>&1\s*$/, "").trim();
-  if (
-    line.length > LONGEST_LINE ||
-    /[|;\n`]|\$\(|(?<![&>])&(?![&>])|^!/.test(line.replace(/'[^']*'|"[^"$`]*"/g, "")) ||
-    (await withoutSecrets(line)) !== line
-  )
-    return;
+  if (awaitsOutcome(store, session)) noteOutcome(store, session, await describeAction(action), outcome.failed);
+  const run = { line: action.command.replace(/\s+2>&1\s*$/, "").trim(), folder: relative(root, place.cwd) };
+  if (run.line.length > LONGEST_LINE || hidesExitCode(run.line)) return;
+  const isKnown = hasSucceeded(store, run.line, run.folder);
+  if (!isKnown && (await withoutSecrets(run.line)) !== run.line) return;
 
-  const folder = relative(root, place.cwd);
-  const failures = JSON.parse(notes.get("failures") ?? "[]") as { line: string; folder: string }[];
-  if (outcome.failed)
-    return notes.set("failures", JSON.stringify([{ line, folder }, ...failures].slice(0, MOST_FAILURES_KEPT)));
-  const gists = gistsOfLine(line, root, folder);
-  addSuccess(store, { line, folder, at: new Date().toISOString() });
-  refreshReflexes(store, root, matchingLine(store, gists, place.env));
+  const failures = JSON.parse(notes.get("failures") ?? "[]") as Run[];
+  if (outcome.failed) return notes.set("failures", JSON.stringify([run, ...failures].slice(0, MOST_FAILURES_KEPT)));
+  const gists = gistsOfLine(run.line, root, run.folder);
+  refreshReflexes(store, root);
+  const disproved = matchingLine(store, gists, place.env);
+  // A write makes the agent wait for the disk, and most commands have worked before.
+  if (!isKnown || disproved.length > 0) addSuccess(store, { ...run, at: new Date().toISOString() });
+  refreshReflexes(store, root, disproved);
+  await proposeVariant(stay, run, gists, failures);
+}
 
+/** In `a | b` or `a; b` the exit code says nothing of `a`. */
+function hidesExitCode(line: string): boolean {
+  return /[|;\n`]|\$\(|(?<![&>])&(?![&>])|^!/.test(line.replace(/'[^']*'|"[^"$`]*"/g, ""));
+}
+
+async function proposeVariant(stay: Stay, { line, folder }: Run, gists: Gist[], failures: Run[]): Promise<void> {
+  const { root, notes, place } = stay;
   const cured = failures.find(
     (failure) => failure.folder === folder && isVariant(gistsOfLine(failure.line, root, folder), gists),
   );

@@ -23,15 +23,17 @@ export async function beforeTool(visit: Visit): Promise<Reply> {
 
   await quietly(async () => {
     const { store } = guarded?.site ?? sites.at(place, place.cwd, false) ?? {};
-    if (store && awaitsNext(store, session)) noteNext(store, session, await describeAction(action));
-    if (!store || !guarded?.lesson) return;
-    const firing = {
-      at: new Date().toISOString(),
-      client,
-      action: await describeAction(action),
-      decision: guarded.decision,
-    };
-    addFiring(store, guarded.lesson.id, session, firing);
+    const [isNext, lesson] = [store && awaitsNext(store, session), guarded?.lesson];
+    if (!store || (!isNext && !lesson)) return;
+    const described = await describeAction(action);
+    if (isNext) noteNext(store, session, described);
+    if (guarded && lesson)
+      addFiring(store, lesson.id, session, {
+        at: new Date().toISOString(),
+        client,
+        action: described,
+        decision: guarded.decision,
+      });
   });
   // A fault of the guard's own is no reason to stop anyone.
   if (guarded === undefined || guarded.decision === "allow" || guarded.rule === "limit.failed") return {};
