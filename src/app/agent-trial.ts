@@ -2,7 +2,8 @@ import { isUnsandboxed } from "../config/user.ts";
 import { DojoError } from "../core/errors.ts";
 import type { RankedResult } from "../core/result.ts";
 import { findRepository, mainCheckoutOf } from "../git/repository.ts";
-import { disposablePlace } from "../guard/place.ts";
+import { readAt } from "../guard/judge.ts";
+import { disposablePlace, placeOf } from "../guard/place.ts";
 import { commandLine } from "../shell/quote.ts";
 import { askForApproval, guardLine } from "./guard.ts";
 import { Sites } from "./hook/site.ts";
@@ -48,7 +49,11 @@ async function guardTrial(checkout: Checkout, trial: Case, { command }: TrialReq
       ...heldOut,
       ...(forecast?.lines ?? []),
     ])) {
-      const place = disposablePlace(`${root}/${question.folder}`, root, { forAgent: true });
+      const real = placeOf(`${root}/${question.folder}`, { forAgent: true });
+      // With no sandbox, a full path may lead out of the reality to the user's own work.
+      const namesCheckout = (): boolean =>
+        readAt(line, real).commands.some(({ args }) => args.some(({ text }) => text.includes(root)));
+      const place = !question.sandbox && namesCheckout() ? real : disposablePlace(real.cwd, root, { forAgent: true });
       const guarded = await guardLine(line, place, sites, true);
       if (guarded.decision === "deny" || guarded.decision === "ask")
         throw new DojoError(

@@ -122,6 +122,7 @@ test.each([
   ["gemini", 0, '{"hooks": {"AfterTool": {}}}', "hooks.AfterTool is not a list"],
   ["hermes", 0, "a: 1\na: 2\n", "unique"],
   ["hermes", 0, "a: &a {b: []}\nhooks: *a\n", "hooks is an alias"],
+  ["hermes", 0, "# mine\ra: 1\r", "carriage return"],
   ["codex", 1, "a = \n", "Invalid TOML"],
   ["codex", 1, 'mcp_servers = { other = { command = "a" } }\n', "cannot edit"],
   ["codex", 1, '[mcp_servers]\ndojo.command = "a"\n', "cannot edit"],

@@ -138,6 +138,7 @@ test("what an agent supplies is guarded, and sandboxed unless the user's own set
   writeFiles(repo.env.HOME, { ".config/dojo/config.toml": `unsandboxed = ["${repo.root}"]\n` });
   expect(await trial(`touch ${escaped}; true`)).toMatchObject({ sandbox: false });
   expect(existsSync(escaped)).toBe(true);
+  expect((await trial(`false && rm ${repo.root}/value.txt`)).error.message).toContain("uncommitted work");
 });
 
 test("a trial ends when its call is cancelled, when it is told to, and when the client leaves", async () => {

@@ -23,16 +23,17 @@ test.each(Object.keys(REAL_CLIENTS))(
       { text: "fixed" },
       { mcp: "hardknock_run_trial", args: { task: "Mend the value", test_cmd: TEST } },
     ]);
+    const trial = repo.ask(["show"]);
     const firstWith = (pattern) => requests.findIndex((request) => pattern.test(JSON.stringify(request)));
     expect(existsSync(join(repo.root, "marker"))).toBe(false);
     expect({
       denial: firstWith(/Dojo stopped this.*touch -c marker/),
       lesson: firstWith(/Schemas are generated/),
       request: firstWith(/no trial has tested these changes: \W*value.txt/),
-      verdict: firstWith(/confidence\W+0\.95/),
+      verdict: firstWith(new RegExp(trial.id.slice(0, 8))),
       turns: requests.length,
     }).toEqual({ denial: 1, lesson: 2, request: 6, verdict: 7, turns: 8 });
-    expect(repo.ask(["show"])).toMatchObject({ verdict: "improved", sandbox: true, task: "Mend the value" });
+    expect(trial).toMatchObject({ verdict: "improved", sandbox: true, task: "Mend the value" });
     expect(repo.ask(["why", reflex]).firings).toMatchObject([{ client, next: "cat db/schema.sql", nextFailed: false }]);
     expect(repo.ask(["lesson", "list", "--status", "candidate"])).toMatchObject([{ prefer: "sh flaky.sh --retry" }]);
   },

@@ -6,6 +6,8 @@ export class YamlDocument implements SettingsDocument {
   #text: string;
 
   constructor(original: string) {
+    // The library would take the whole file for one line, and so perhaps for one comment.
+    if (/\r(?!\n)/.test(original)) throw new Error("its lines end in a bare carriage return");
     this.#text = original;
     this.value();
   }
