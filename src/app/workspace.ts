@@ -1,4 +1,4 @@
-import { accessSync, constants, mkdtempSync, realpathSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DojoError, messageOf } from "../core/errors.ts";
@@ -37,6 +37,8 @@ export async function withWorkspace<T>(cwd: string, use: (workspace: Workspace) 
     places = openPlaces(repository, homeOf(repository));
   } catch (error) {
     places = openPlaces(repository, standIn("hardknock"));
+    // The snapshot from which an agent started can still be read there.
+    if (existsSync(join(homeOf(repository), "objects"))) places.vault.borrowFrom(homeOf(repository));
     const cause = error instanceof DojoError ? `${error.message} ${error.hint}` : `${messageOf(error)}.`;
     notices.push({ code: "not-recorded", message: `This trial was not recorded. ${cause}` });
   }

@@ -22,7 +22,8 @@ export function approvalCode(line: string, place: string): string {
 
 export function requestApproval(request: Request): void {
   mkdirSync(folder(), { recursive: true, mode: 0o700 });
-  for (const name of listFolder(folder()))
+  // Each request clears away the expired ones whose codes start as its own does, which keeps it quick.
+  for (const name of listFolder(folder()).filter((each) => each[0] === request.code[0]))
     if (!isFresh(join(folder(), name))) rmSync(join(folder(), name), { force: true });
   writeFileSync(pathOf(request.code, "asked"), JSON.stringify(request), { mode: 0o600 });
 }

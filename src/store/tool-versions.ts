@@ -1,3 +1,4 @@
+import { systemCodeOf } from "../core/errors.ts";
 import type { Store } from "./open.ts";
 
 /** A version manager can change what a program runs without changing its file. */
@@ -11,5 +12,10 @@ export function recallVersion(store: Store, key: string): string | undefined {
 }
 
 export function rememberVersion(store: Store, key: string, version: string): void {
-  store.prepare("INSERT OR REPLACE INTO tool_versions VALUES (?, ?, ?)").run(key, version, Date.now());
+  try {
+    store.prepare("INSERT OR REPLACE INTO tool_versions VALUES (?, ?, ?)").run(key, version, Date.now());
+  } catch (error) {
+    // It is only a cache, and a reader must not fail because someone else is writing.
+    if (!systemCodeOf(error)?.startsWith("SQLITE_BUSY")) throw error;
+  }
 }
