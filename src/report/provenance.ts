@@ -68,7 +68,11 @@ function trialRows(trial: LessonTrial, isPatch: boolean): Row[] {
       isPatch
         ? result?.cells[cell] === result?.cells[each === "avoid" ? "old/new" : "new/new"]
         : describeRun(cell, result?.contest) === wanted;
-    const strip = (runs ?? []).filter(({ cell }) => isIts(cell)).map(({ passed }) => (passed ? "pass" : "fail"));
+    // A pair's later runs only checked the apparatus, and are not in the score.
+    const strip = (runs ?? [])
+      .filter(({ cell }) => isIts(cell))
+      .filter(({ pair }, at, own) => own[at - 1]?.pair !== pair)
+      .map(({ passed }) => (passed ? "pass" : "fail"));
     return [names[each], `passed ${total - failed} of ${total}${strip.length > 0 ? `: ${strip.join(" ")}` : ""}`];
   });
   const tools = Object.entries(result?.candidate.environment.toolchain?.facts ?? {}).map((fact) => fact.join(" "));

@@ -88,7 +88,10 @@ test("one flaky run refutes nothing, and a prefer that keeps failing does", () =
   repo.write({ "migrate.sh": `[ "$1" ] || exit 1; ${onCall(1)} || touch migrated\n` }).sh('rm "$OUTSIDE/calls"');
   expect(verify(repo, id)).toMatchObject({ outcome: "unproven", status: "stale" });
   repo.write({ "migrate.sh": "exit 1\n" });
-  expect(verify(repo, id)).toMatchObject({ status: "refuted", reason: "prefer failed 5 runs in a row" });
+  expect(verify(repo, id)).toMatchObject({ status: "refuted", reason: "prefer failed 8 runs in a row" });
+  const strips = [...repo.dojo(["why", id]).stdout.matchAll(/passed \d+ of (\d+): (.*)/g)];
+  expect(strips.length).toBeGreaterThan(6);
+  for (const [, runs, strip] of strips) expect(strip.split(" ")).toHaveLength(Number(runs));
 });
 
 test("a new major version of a tool makes a lesson stale, and changes no context file", () => {
