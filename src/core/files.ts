@@ -1,5 +1,6 @@
 import {
   chmodSync,
+  existsSync,
   lstatSync,
   readdirSync,
   readFileSync,
@@ -8,7 +9,7 @@ import {
   rmSync,
   writeFileSync,
 } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { systemCodeOf } from "./errors.ts";
 
 const ABSENT = new Set(["ENOENT", "ENOTDIR", "EISDIR"]);
@@ -70,8 +71,22 @@ export function openUp(path: string): void {
   }
 }
 
-/** Resolves the links in a path whose end may not exist yet. */
+/** Resolves the links in as much of an absolute path as exists. */
 export function realPathOf(path: string): string {
-  const parent = join(path, "..");
-  return ifPresent(() => realpathSync(path)) ?? join(realPathOf(parent), path.slice(parent.length));
+  const existing = existingPartOf(path);
+  try {
+    return resolve(realpathSync.native(existing), `./${path.slice(existing.length)}`);
+  } catch {
+    // A link such as /dev/fd/3 can lead to a pipe, which has no path.
+    return path;
+  }
+}
+
+export function existingPartOf(path: string): string {
+  let existing = "/";
+  for (const { index } of `${path}/`.matchAll(/(?<!^)\//g)) {
+    if (!existsSync(path.slice(0, index))) break;
+    existing = path.slice(0, index);
+  }
+  return existing;
 }

@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
+import { realPathOf } from "../core/files.ts";
 import { textsOf } from "../shell/arg.ts";
 import type { SimpleCommand } from "../shell/command.ts";
-import { type Place, realPathOf } from "./place.ts";
+import type { Place } from "./place.ts";
 import { ask, type Ruling, shown } from "./ruling.ts";
 import { isUnder } from "./target.ts";
 

@@ -1,10 +1,11 @@
 import { join, relative } from "node:path";
+import { realPathOf } from "../core/files.ts";
 import { type Arg, plainArg, textsOf } from "../shell/arg.ts";
 import { globOf, matchesGlob } from "../shell/glob.ts";
 import type { Options } from "../shell/options.ts";
 import { folderAfter } from "../shell/scope.ts";
 import type { GitCall } from "./git-call.ts";
-import { type Checkout, type Place, realPathOf, type Unsaved } from "./place.ts";
+import type { Checkout, Place, Unsaved } from "./place.ts";
 import { ask, type Ruling, shown } from "./ruling.ts";
 import { judgeLoss } from "./unsaved.ts";
 

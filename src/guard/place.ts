@@ -1,6 +1,7 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { existingPartOf, realPathOf } from "../core/files.ts";
 import { isWithin } from "../core/paths.ts";
 
 /** Where a command would run. Its folders are absolute, with links resolved. */
@@ -71,26 +72,6 @@ export function disposablePlace(cwd: string, root: string, options: PlaceOptions
     ...place,
     checkout: (folder) => (isWithin(realPathOf(folder), disposable.root) ? disposable : place.checkout(folder)),
   };
-}
-
-/** Resolves the links in as much of an absolute path as exists. */
-export function realPathOf(path: string): string {
-  const existing = existingPartOf(path);
-  try {
-    return resolve(realpathSync.native(existing), `./${path.slice(existing.length)}`);
-  } catch {
-    // A link such as /dev/fd/3 can lead to a pipe, which has no path.
-    return path;
-  }
-}
-
-function existingPartOf(path: string): string {
-  let existing = "/";
-  for (const { index } of `${path}/`.matchAll(/(?<!^)\//g)) {
-    if (!existsSync(path.slice(0, index))) break;
-    existing = path.slice(0, index);
-  }
-  return existing;
 }
 
 function rootAbove(folder: string): string | undefined {

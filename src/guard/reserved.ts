@@ -1,9 +1,10 @@
 import { isAbsolute, join, resolve } from "node:path";
+import { realPathOf } from "../core/files.ts";
 import { plainArg } from "../shell/arg.ts";
 import type { SimpleCommand } from "../shell/command.ts";
 import type { Effect } from "./effects.ts";
 import { matchPhrase, type Words } from "./phrase.ts";
-import { type Place, realPathOf } from "./place.ts";
+import type { Place } from "./place.ts";
 import { allow, deny, type Ruling, shown } from "./ruling.ts";
 import { isUnder, labelOf, reaches, targetOf } from "./target.ts";
 

@@ -1,9 +1,9 @@
 import { basename, dirname, join, normalize } from "node:path";
+import { realPathOf } from "../core/files.ts";
 import { type Arg, argOf } from "../shell/arg.ts";
 import { foundBy, mayFind, type Search, searchIn } from "../shell/find.ts";
 import { escapeGlob, globOf, literalOf, matchesGlob } from "../shell/glob.ts";
 import type { Effect } from "./effects.ts";
-import { realPathOf } from "./place.ts";
 
 /** The paths that an effect reaches. */
 export interface Target {

@@ -70,31 +70,12 @@ export function trialReply(result: RankedResult, logs?: string): CallToolResult 
   });
 }
 
-export function briefOf({
-  id,
-  status,
-  insight,
-  scope,
-  avoid,
-  prefer,
-  confidence,
-  trials,
-  reviewed,
-  drift,
-  skill,
-  fix,
-}: Lesson): Record<string, unknown> {
+export function briefOf(lesson: Lesson): Record<string, unknown> {
+  const { trials, skill, fix } = lesson;
+  const kept = ["id", "status", "insight", "scope", "avoid", "prefer", "confidence", "reviewed", "drift"] as const;
   return {
-    id,
-    status,
-    insight,
-    scope,
-    avoid,
-    prefer,
-    confidence,
+    ...Object.fromEntries(kept.map((key) => [key, lesson[key]])),
     trials: trials.slice(-3),
-    reviewed,
-    drift,
     steps: skill?.steps,
     trigger: fix?.trigger,
   };

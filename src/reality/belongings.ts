@@ -66,7 +66,7 @@ export async function belongingsOf(
 }
 
 /** What a sandbox may be given: nothing that usually holds secrets. */
-export function withoutSecrets(carried: readonly string[]): string[] {
+export function withoutEnvFiles(carried: readonly string[]): string[] {
   return carried.filter((path) => !HOLDS_VARIABLES.test(nameOf(path)));
 }
 

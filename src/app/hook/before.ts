@@ -1,6 +1,6 @@
 import { relative, resolve } from "node:path";
 import type { Action, FileEdit, Reply } from "../../clients/client.ts";
-import { realPathOf } from "../../guard/place.ts";
+import { realPathOf } from "../../core/files.ts";
 import { judgeEdit } from "../../guard/reserved.ts";
 import { refreshReflexes } from "../../reflex/arm.ts";
 import { matchingEdit, rulingOf } from "../../reflex/fire.ts";

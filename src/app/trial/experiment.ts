@@ -1,7 +1,7 @@
 import type { RankedResult, TrialResult, Verdict } from "../../core/result.ts";
 import { filesOf } from "../../git/reader.ts";
 import type { Redact } from "../../process/redact.ts";
-import { type Belongings, belongingsOf, withoutSecrets } from "../../reality/belongings.ts";
+import { type Belongings, belongingsOf, withoutEnvFiles } from "../../reality/belongings.ts";
 import type { StoredTrial } from "../../store/trials.ts";
 import { redactorFor } from "../secrets.ts";
 import type { Case, RunOptions } from "./case.ts";
@@ -79,7 +79,7 @@ export async function withLaboratories<T>(
   const sandbox = first.question.sandbox
     ? await (await import("./confinement.ts")).sandboxFor(checkout, first, belongings, redact)
     : undefined;
-  if (sandbox) belongings.carried = withoutSecrets(belongings.carried);
+  if (sandbox) belongings.carried = withoutEnvFiles(belongings.carried);
   const host = new Laboratory(checkout, first, belongings, { ...options, sandbox });
   const staged: [Staged, ...Staged[]] = [{ trial: first, laboratory: host }];
   try {
