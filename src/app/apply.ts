@@ -76,9 +76,10 @@ function inTheWay(root: string, { leftOut }: Snapshot, changes: readonly Change[
       const blocker = upwardFrom(folderOf(path)).findLast((folder) => statsOf(folder)?.isDirectory() === false);
       if (blocker !== undefined) return removed.has(blocker) ? [] : [blocker];
       const stats = statsOf(path);
+      if (stats === undefined) return [];
       const emptied =
         [...removed].some((file) => isWithin(file, path)) &&
         ![...leftOut, ...bystanders].some((file) => isWithin(file, path));
-      return stats === undefined || (stats.isDirectory() && emptied) ? [] : [path];
+      return stats.isDirectory() && emptied ? [] : [path];
     });
 }

@@ -48,12 +48,15 @@ export async function requireTrees(vault: Vault, trial: StoredTrial, trees: read
   );
 }
 
-export async function diffOf(vault: Vault, trial: StoredTrial): Promise<string> {
-  const trees = [trial.question.baseline.tree, trial.question.candidate.tree];
-  // A snapshot finds the nested repositories, whose objects the trees may use.
-  await takeSnapshot(vault, localPaths);
-  await requireTrees(vault, trial, trees);
-  return patchBetween(vault, trial.question.baseline.tree, trial.question.candidate.tree);
+export function diffOf(vault: Vault, trial: StoredTrial): Promise<string> {
+  const { baseline, candidate } = trial.question;
+  const patch = (): Promise<string> => patchBetween(vault, baseline.tree, candidate.tree);
+  return patch().catch(async () => {
+    // A snapshot finds the nested repositories, whose objects the trees may use.
+    await takeSnapshot(vault, localPaths);
+    await requireTrees(vault, trial, [baseline.tree, candidate.tree]);
+    return patch();
+  });
 }
 
 export async function patchBetween(vault: Vault, from: string, to: string): Promise<string> {

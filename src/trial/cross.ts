@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { CellTrees } from "../core/cells.ts";
 import { together } from "../core/together.ts";
 import { filesOf, type ObjectReader } from "../git/reader.ts";
@@ -9,6 +10,9 @@ import { movedImports, rewriteImports } from "../runners/grafts/moved-imports.ts
 import { onlyLints } from "../runners/linters.ts";
 import { namesAnExaminer, type TestPaths } from "../runners/test-paths.ts";
 import { isRustTestModule } from "../runners/units.ts";
+
+/** Git answers look-ups far faster in a stream than one by one. */
+const FILES_AT_ONCE = 64;
 
 export interface Crossing {
   cells: CellTrees;
@@ -47,11 +51,12 @@ export async function cross(request: CrossRequest): Promise<Crossing> {
   // A command that names a new test cannot run without it, so there the added tests stand on both sides.
   const needsAdded = changes.some((change) => !change.old && isTest(change) && anatomy.programFiles.has(change.path));
 
-  const crossed: Crossed[] = [];
-  for (const change of changes) {
+  const crossOne = async (change: Change): Promise<Crossed[]> => {
     const file = isTest(change) ? await crossTest(request, change, removedSource) : await crossMixed(request, change);
-    if (file) crossed.push(needsAdded && !change.old ? { ...file, newOld: change.new } : file);
-  }
+    return file ? [needsAdded && !change.old ? { ...file, newOld: change.new } : file] : [];
+  };
+  const limit = pLimit(FILES_AT_ONCE);
+  const crossed = (await together(changes.map((change) => limit(crossOne, change)))).flat();
 
   const whole = crossed.length === request.changes.length;
   const build = (from: "old" | "new", key: "oldNew" | "newOld"): Promise<string> | string => {
