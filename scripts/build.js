@@ -51,6 +51,17 @@ const nativeSqlite = {
   },
 };
 
+// secretlint's profiler keeps a mark of every scan and searches them all at the next, so each scan is slower than the last.
+const noProfiler = {
+  name: "no-profiler",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^@secretlint\/profiler$/ }, ({ path }) => ({ path, namespace: "profiler" }));
+    bundler.onLoad({ filter: /./, namespace: "profiler" }, () => ({
+      contents: "export const secretLintProfiler = { mark() {} };",
+    }));
+  },
+};
+
 rmSync("dist", { recursive: true, force: true });
 const common = { bundle: true, platform: "node", target: "node20.19", logLevel: "warning" };
 await build({
@@ -91,7 +102,7 @@ async function bundle(name, entry, external) {
     define: { "import.meta.url": "bundleUrl" },
     banner: { js: '(function (require, bundleUrl) {"use strict"; var module = { exports: {} };' },
     footer: { js: "return module.exports; })" },
-    plugins: [asciiWidths, nativeSqlite],
+    plugins: [asciiWidths, nativeSqlite, noProfiler],
     minifyWhitespace: true,
     minifySyntax: true,
     metafile: true,
