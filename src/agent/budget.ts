@@ -1,5 +1,7 @@
 import type { Allowance, StopReason } from "../core/solve.ts";
 
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** What is left of an allowance. A share of it is a budget too, and spends from this one. */
 export class Budget {
   readonly #spent: Pick<Allowance, "turns" | "tokens">;
@@ -33,6 +35,20 @@ export class Budget {
   share(part: number): Budget {
     const { turns, tokens, timeMs } = this.left;
     return new Budget({ turns: Math.floor(turns * part), tokens: Math.floor(tokens * part), timeMs }, undefined, this);
+  }
+
+  /** Runs some work with a signal that fires with the given one, or when time runs out. */
+  async timed<T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const ending = new AbortController();
+    const end = (): void => ending.abort();
+    const timer = setTimeout(end, signal.aborted ? 0 : Math.min(Math.max(0, this.left.timeMs), LONGEST_TIMER_MS));
+    signal.addEventListener("abort", end);
+    try {
+      return await work(ending.signal);
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", end);
+    }
   }
 
   /** What has run out, given that the next turn needs so many tokens. */

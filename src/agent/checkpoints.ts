@@ -1,8 +1,9 @@
-import type { Workshop } from "./ports.ts";
 import type { Trace } from "./trace.ts";
 
 /** A snapshot is never waited for, and takes at most this share of the time. */
 const SHARE_OF_TIME = 0.1;
+
+type Snapshot = () => Promise<string>;
 
 /** Saves a proposer's files as it goes, so that a crash loses little. */
 export class Checkpoints {
@@ -14,13 +15,14 @@ export class Checkpoints {
 
   constructor(
     private readonly actor: string,
-    private readonly workshop: Workshop,
+    private snapshot: Snapshot,
     private readonly trace: Trace,
     start: string,
   ) {
     this.#tree = start;
   }
 
+  /** Says that files may have changed. */
   readonly touched = (): void => {
     this.#isDue = true;
     if (this.#taking) return;
@@ -33,22 +35,26 @@ export class Checkpoints {
     );
   };
 
+  /** The latest work is now elsewhere, as with a sub-agent. Once this resolves, the former place is no longer read. */
+  async follow(snapshot: Snapshot): Promise<void> {
+    this.snapshot = snapshot;
+    await this.#taking;
+  }
+
   /** Ends them, and gives the files as they are now. */
   async finish(): Promise<string> {
     this.#isDue = false;
-    await this.#taking;
     clearTimeout(this.#timer);
-    // Ctrl-C reaches Git too.
-    return this.workshop.snapshot().catch(() => this.workshop.snapshot());
+    await this.#taking;
+    return this.snapshot();
   }
 
   async #take(): Promise<void> {
-    const [startedAt, steps] = [Date.now(), this.trace.count(this.actor)];
+    const startedAt = Date.now();
     this.#isDue = false;
     // A file may vanish while Git reads it. The next one will do.
-    const tree = await this.workshop.snapshot().catch(() => this.#tree);
-    if (tree !== this.#tree)
-      await this.trace.add(this.actor, { type: "checkpoint", tree, steps }).catch(() => undefined);
+    const tree = await this.snapshot().catch(() => this.#tree);
+    if (tree !== this.#tree) await this.trace.add(this.actor, { type: "checkpoint", tree }).catch(() => undefined);
     this.#tree = tree;
     this.#notBefore = startedAt + (Date.now() - startedAt) / SHARE_OF_TIME;
     this.#taking = undefined;

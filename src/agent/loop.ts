@@ -1,11 +1,11 @@
 import type { Commission, Proposal, StopReason } from "../core/solve.ts";
 import { together } from "../core/together.ts";
 import { type Brief, briefText, type Failure } from "./brief.ts";
-import type { Budget } from "./budget.ts";
+import { Budget } from "./budget.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import type { Judged, Ports } from "./ports.ts";
 import type { Proposer } from "./proposer.ts";
-import { proposalsIn, type Trace } from "./trace.ts";
+import { proposalsIn, type Trace, usedIn } from "./trace.ts";
 
 const NO_CHANGE: Judged = {
   trial: null,
@@ -21,7 +21,6 @@ export interface Undertaking {
   /** From earlier solves of the same task. */
   remembered: readonly Failure[];
   proposer: Proposer;
-  budget: Budget;
   trace: Trace;
   ports: Ports;
   signal: AbortSignal;
@@ -29,7 +28,7 @@ export interface Undertaking {
 
 /** Proposes, judges and retries. All that it knows is in the trace, so after a crash it goes on from where that ends. */
 export async function pursue(undertaking: Undertaking): Promise<StopReason> {
-  const { commission, budget, trace, signal } = undertaking;
+  const { commission, trace, signal } = undertaking;
   const proposals = (): Proposal[] => proposalsIn(trace.steps, commission.base.tree);
   for (let attempt = 1; attempt <= commission.attempts; attempt++) {
     const actors = Array.from({ length: commission.candidates }, (_, at) => `${attempt}.${at + 1}`);
@@ -37,15 +36,18 @@ export async function pursue(undertaking: Undertaking): Promise<StopReason> {
     const unfinished = actors.filter(
       (actor) => (own().find((each) => each.actor === actor)?.stop ?? "interrupted") === "interrupted",
     );
-    const exhausted = unfinished.length === actors.length && own().length === 0 ? budget.exhausted() : undefined;
+    // Made anew, so that the time of judging is not spent from it.
+    const budget = new Budget(commission.allowance, usedIn(trace.steps));
+    const exhausted = own().length === 0 ? budget.exhausted() : undefined;
     if (exhausted) return exhausted;
     if (unfinished.length > 0) {
       const prompt = await promptFor(
         undertaking,
         proposals().filter(({ outcome }) => outcome !== "unjudged"),
       );
-      const shares = unfinished.map(() => budget.share(1 / unfinished.length));
-      await together(unfinished.map((actor, at) => propose(undertaking, actor, prompt, shares[at] ?? budget)));
+      await together(
+        unfinished.map((actor) => propose(undertaking, actor, prompt, budget.share(1 / unfinished.length))),
+      );
     }
     if (signal.aborted) return "interrupted";
     await judge(
@@ -86,7 +88,7 @@ function propose(
   const start = proposalsIn(trace.of(actor), commission.base.tree)[0]?.tree ?? commission.base.tree;
   return ports.withWorkshop(start, async (workshop) => {
     const startedAt = Date.now();
-    const checkpoints = new Checkpoints(actor, workshop, trace, start);
+    const checkpoints = new Checkpoints(actor, workshop.snapshot, trace, start);
     const resumed =
       start === commission.base.tree ? "" : "\n\nYou were interrupted. The files hold your changes so far.";
     if (trace.count(actor) === 0) await trace.add(actor, { type: "prompt", text: prompt });
@@ -99,7 +101,7 @@ function propose(
         trace,
         ports,
         signal,
-        touched: checkpoints.touched,
+        checkpoints,
       });
       await trace.add(actor, {
         type: "proposal",
@@ -109,7 +111,7 @@ function propose(
         latencyMs: Date.now() - startedAt,
       });
     } catch (error) {
-      await trace.add(actor, { type: "checkpoint", tree: await checkpoints.finish(), steps: trace.count(actor) });
+      await trace.add(actor, { type: "checkpoint", tree: await checkpoints.finish() });
       throw error;
     }
   });

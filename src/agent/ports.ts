@@ -8,12 +8,14 @@ import type { Hands } from "./hands/client.ts";
 /** A proposer's own reality. Unlike a trial's, it keeps its changes from one command to the next. */
 export interface Workshop {
   root: string;
+  /** The tree that was staged. */
+  start: string;
   /** The base, with what has been changed here. */
   snapshot(): Promise<string>;
   /** For an outside agent, which is not confined. */
   runAgent(line: string, prompt: string, timeoutMs: number): Promise<BoundedRun>;
   /** For the built-in proposer. */
-  withHands<T>(use: (hands: Hands) => Promise<T>): Promise<T>;
+  withHands<T>(timeoutMs: number, use: (hands: Hands) => Promise<T>): Promise<T>;
 }
 
 export interface Judged {
@@ -33,6 +35,8 @@ export interface Library {
   before(actor: string, action: Action): Promise<Reply>;
   /** The lessons that an action has called for, and the folders that it has touched. */
   after(actor: string, action: Action, outcome: Outcome): Promise<{ advice: string; folders: string[] }>;
+  /** The actor's old turns have been summarised, so what it was told in them may be told again. */
+  forget(actor: string): void;
   /** The lessons for a task, as text. */
   lessonsFor(task: string): Promise<string>;
   /** Lessons and past trials. */
@@ -43,7 +47,7 @@ export interface Library {
 export interface Ports {
   withWorkshop<T>(tree: string, use: (workshop: Workshop) => Promise<T>): Promise<T>;
   /** In fresh realities. `tried` is how many patches have been chosen among, these included. */
-  judge(trees: readonly { actor: string; tree: string }[], tried: number): Promise<Judged[]>;
+  judge(trees: readonly { actor: string; tree: string }[], tried: number, signal?: AbortSignal): Promise<Judged[]>;
   patchBetween(from: string, to: string): Promise<Buffer>;
   library: Library;
 }

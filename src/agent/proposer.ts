@@ -1,5 +1,6 @@
 import type { Ending } from "../core/solve.ts";
 import type { Budget } from "./budget.ts";
+import type { Checkpoints } from "./checkpoints.ts";
 import type { Ports, Workshop } from "./ports.ts";
 import type { Trace } from "./trace.ts";
 
@@ -12,8 +13,7 @@ export interface Assignment {
   trace: Trace;
   ports: Ports;
   signal: AbortSignal;
-  /** Says that files may have changed, so that they are soon saved. */
-  touched(): void;
+  checkpoints: Pick<Checkpoints, "touched" | "follow">;
 }
 
 export interface Proposer {

@@ -1,5 +1,7 @@
+import { isObject, parseObject } from "../core/json.ts";
 import type { Allowance, Proposal, Step, StepBody } from "../core/solve.ts";
-import type { Redact } from "../process/redact.ts";
+import { REDACTED, type Redact } from "../process/redact.ts";
+import { isSecret } from "../process/secrets.ts";
 import type { Store } from "../store/open.ts";
 import { addStep, stepsOf } from "../store/solves.ts";
 
@@ -25,7 +27,9 @@ export class Trace {
     this.steps.push(step);
     this.#counts.set(actor, this.count(actor) + 1);
     this.onStep(step);
-    this.#saving = this.#saving.then(async () => addStep(this.store, this.solve, (await this.#redacted(step)) as Step));
+    this.#saving = this.#saving.then(async () =>
+      addStep(this.store, this.solve, (await redacted(this.redact, step)) as Step),
+    );
     return this.#saving;
   }
 
@@ -36,29 +40,56 @@ export class Trace {
   of(actor: string): Step[] {
     return this.steps.filter((step) => step.actor === actor);
   }
-
-  async #redacted(value: unknown, key = ""): Promise<unknown> {
-    if (typeof value === "string")
-      return /^(?:text|input|output|message|said|log|feedback)$/.test(key) ? this.redact(value) : value;
-    if (Array.isArray(value)) return Promise.all(value.map((each) => this.#redacted(each)));
-    if (typeof value !== "object" || value === null) return value;
-    return Object.fromEntries(
-      await Promise.all(Object.entries(value).map(async ([name, each]) => [name, await this.#redacted(each, name)])),
-    );
-  }
 }
 
-/** The time between a crash and its resumption does not count. */
+async function redacted(redact: Redact, value: unknown, key = ""): Promise<unknown> {
+  if (typeof value !== "string") return mapValues(value, (each, name) => redacted(redact, each, name));
+  const object = key === "input" || key === "output" ? parseObject(value) : undefined;
+  if (object) return JSON.stringify(await redactedWholly(redact, object));
+  return /^(?:text|input|output|message|said|log|feedback)$/.test(key) ? redact(value) : value;
+}
+
+/** JSON's escapes would hide a secret from the patterns, and a mask that swallowed one would spoil the JSON. */
+async function redactedWholly(redact: Redact, value: unknown, key = ""): Promise<unknown> {
+  if (typeof value !== "string") return mapValues(value, (each, name) => redactedWholly(redact, each, name));
+  return isSecret(key, "") ? REDACTED : redact(value);
+}
+
+async function mapValues(value: unknown, map: (each: unknown, key: string) => Promise<unknown>): Promise<unknown> {
+  if (Array.isArray(value)) return Promise.all(value.map((each) => map(each, "")));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    await Promise.all(Object.entries(value).map(async ([key, each]) => [key, await map(each, key)])),
+  );
+}
+
+/** Time is that of each attempt's slowest proposer. Judging does not count, nor the wait after a crash. */
 export function usedIn(steps: readonly Step[]): Allowance {
   const used = { turns: 0, tokens: 0, timeMs: 0 };
-  const proposed = new Set(steps.flatMap((step) => (step.type === "proposal" ? [step.actor] : [])));
+  const clocks = new Map<string, { endedMs: number; sinceMs: number }>();
   for (const step of steps) {
     if (step.type === "model") used.turns++;
     if ("inputTokens" in step) used.tokens += step.inputTokens + step.outputTokens;
-    if ("latencyMs" in step && /^\d+\.1$/.test(step.actor) && (step.type === "proposal" || !proposed.has(step.actor)))
-      used.timeMs += step.latencyMs;
+    if (!("latencyMs" in step) || isSubAgent(step.actor)) continue;
+    const { endedMs = 0, sinceMs = 0 } = clocks.get(step.actor) ?? {};
+    // A proposal's time holds that of its steps.
+    clocks.set(
+      step.actor,
+      step.type === "proposal"
+        ? { endedMs: endedMs + step.latencyMs, sinceMs: 0 }
+        : { endedMs, sinceMs: sinceMs + step.latencyMs },
+    );
   }
-  return used;
+  const slowest = new Map<number, number>();
+  for (const [actor, { endedMs, sinceMs }] of clocks) {
+    const attempt = Number.parseInt(actor, 10);
+    slowest.set(attempt, Math.max(slowest.get(attempt) ?? 0, endedMs + sinceMs));
+  }
+  return { ...used, timeMs: Math.round([...slowest.values()].reduce((sum, ms) => sum + ms, 0)) };
+}
+
+export function isSubAgent(actor: string): boolean {
+  return actor.split(".").length > 2;
 }
 
 export function proposalsIn(steps: readonly Step[], baseTree: string): Proposal[] {
@@ -74,7 +105,7 @@ export function proposalsIn(steps: readonly Step[], baseTree: string): Proposal[
       outcome: "unjudged" as const,
       feedback: "",
     });
-    if (actor.split(".").length > 2) continue;
+    if (isSubAgent(actor)) continue;
     if (step.type === "checkpoint") proposals.set(actor, { ...unjudged(step.tree), stop: "interrupted", said: "" });
     if (step.type === "proposal") proposals.set(actor, { ...unjudged(step.tree), stop: step.stop, said: step.said });
     if (step.type === "verdict" && known)

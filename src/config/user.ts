@@ -35,6 +35,7 @@ const userSchema = z.partial(
     model: text("a model's name in quotes"),
     model_url: text('a URL such as "http://localhost:11434/v1"'),
     model_provider: z.enum(["openai", "anthropic"], { error: '"openai" or "anthropic"' }),
+    model_tool_calls: z.enum(["native", "text"], { error: '"native" or "text"' }),
     model_timeout: duration,
     model_window: z.int({ error: WINDOW }).check(z.gte(1000, { error: WINDOW })),
     budget_warnings: z.array(z.number({ error: MARKS }).check(z.gt(0, { error: MARKS }), z.lte(1, { error: MARKS })), {

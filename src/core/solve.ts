@@ -80,8 +80,8 @@ export type StepBody =
   /** The conversation goes on from this text and so many of its latest turns. */
   | { type: "summary"; latencyMs: number; inputTokens: number; outputTokens: number; text: string; kept: number }
   | { type: "error"; message: string }
-  /** The reality's files, as of so many steps of this actor. */
-  | { type: "checkpoint"; tree: string; steps: number }
+  /** The reality's files so far. */
+  | { type: "checkpoint"; tree: string }
   | ({ type: "proposal"; latencyMs: number; tree: string; log: string } & Ending)
   | {
       type: "verdict";

@@ -9,7 +9,7 @@ import { commandRows, type Row, renderRows, renderTrial } from "./trial.ts";
 const MOST_STEPS = 60;
 const LONGEST_LINE = 110;
 
-export function renderSolve(result: SolveResult, paint: Paint, story: string[] = []): string {
+export function renderSolve(result: SolveResult & { running?: boolean }, paint: Paint, story: string[] = []): string {
   const { id, task, solved, stop, reason, trial, proposals, used, lesson, skill, unreduced, notices } = result;
   const headline = paint(
     "bold",
@@ -30,13 +30,13 @@ export function renderSolve(result: SolveResult, paint: Paint, story: string[] =
       solve: shortId(id),
     }),
     ...notices.map((text): Row => ["note", text]),
-    ...commandRows({ next: nextOf(result) }),
+    ...commandRows({ next: result.running ? null : nextOf(result) }),
   ];
   const indented = (lines: string[]): string => lines.map((line) => `  ${line}`).join("\n");
   const blocks = [
     `${headline}  ${oneLine(reason).slice(0, 600)}`,
     indented(story),
-    solved && trial && indented(renderTrial(trial, paint, []).split("\n")),
+    solved && trial && indented(renderTrial({ ...trial, task: undefined }, paint, []).split("\n")),
     indented(renderRows(rows, paint)),
   ];
   return blocks.filter(Boolean).join("\n\n").replace(/^ +$/gm, "");
@@ -105,12 +105,12 @@ function describeProposal({ tree, trial, outcome, feedback, stop }: Proposal): s
   return `${judged}${trial ? ` (trial ${shortId(trial)})` : ""}${stop === "done" ? "" : `; ${STOP_REASONS[stop]}`}`;
 }
 
-function nextOf({ id, solved, applied, stop, review }: SolveResult): string {
+function nextOf({ id, solved, applied, stop, review, proposals }: SolveResult): string {
   if (solved)
     return applied
       ? "the patch is in your files, unstaged: git diff"
       : `dojo show ${shortId(id)} --diff, then dojo apply ${shortId(id)}`;
-  if (stop === null || stop === "interrupted")
+  if (stop === null || stop === "interrupted" || proposals.some(({ outcome }) => outcome === "unjudged"))
     return `dojo solve --resume ${shortId(id)}, or dojo show ${shortId(id)} --diff`;
   const [held] = review.map(shortId);
   return held ? `read dojo show ${held} --diff, and if it is right, dojo apply ${held}` : `dojo show ${shortId(id)}`;

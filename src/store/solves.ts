@@ -47,8 +47,14 @@ export function recentSolves(store: Store, limit: number): StoredSolve[] {
   return select(store, "ORDER BY number DESC LIMIT ?", limit);
 }
 
+/** Newest first, less those of evaluations. */
 export function solvesOfTask(store: Store, task: string, limit: number): StoredSolve[] {
-  return select(store, "WHERE commission ->> '$.task' = ? COLLATE NOCASE ORDER BY number DESC LIMIT ?", task, limit);
+  return select(
+    store,
+    "WHERE commission ->> '$.task' = ? COLLATE NOCASE AND commission ->> '$.learns' ORDER BY number DESC LIMIT ?",
+    task,
+    limit,
+  );
 }
 
 /** The latest solve, unless a trial that is no part of it has been run since. */

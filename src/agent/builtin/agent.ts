@@ -29,9 +29,7 @@ export interface Outfit {
 export class Agent {
   readonly #conversation: Conversation;
   readonly #specs: LanguageModelV3FunctionTool[];
-  /** Ends a call when the user interrupts or time runs out. */
-  readonly #signal: AbortSignal;
-  #isTextOnly = false;
+  #isTextOnly: boolean;
   /** The server's count of the latest prompt, less Dojo's guess at it. */
   #correction = 0;
 
@@ -40,7 +38,7 @@ export class Agent {
     private readonly assignment: Assignment,
     private readonly desk: Desk,
   ) {
-    const { trace, actor, signal, budget } = assignment;
+    const { trace, actor } = assignment;
     this.#conversation = new Conversation(trace.of(actor));
     this.#specs = Object.entries(outfit.tools).map(([name, { description, inputSchema }]) => ({
       type: "function",
@@ -49,10 +47,7 @@ export class Agent {
       inputSchema,
     }));
     this.#correction = tokensOf(outfit.system.length + JSON.stringify(this.#specs).length);
-    const ending = new AbortController();
-    setTimeout(() => ending.abort(), Math.min(Math.max(0, budget.left.timeMs), 2 ** 31 - 1)).unref();
-    signal.addEventListener("abort", () => ending.abort());
-    this.#signal = ending.signal;
+    this.#isTextOnly = outfit.model.endpoint.callsAsText;
   }
 
   async run(): Promise<Ending> {
@@ -63,12 +58,15 @@ export class Agent {
         text: "You were interrupted, and your latest changes may be lost. Check the files, and go on.",
       });
     try {
-      for (let ending: Ending | undefined; ; ending = await this.#turn()) {
-        const stop = signal.aborted ? "interrupted" : ending ? undefined : budget.exhausted(this.#promptTokens() + 1);
-        if (stop || ending) return stop ? { stop, said: "" } : (ending as Ending);
+      for (;;) {
+        this.desk.signal.throwIfAborted();
+        const stop = budget.exhausted(this.#promptTokens() + 1);
+        const ending = stop ? { stop, said: "" } : await this.#turn();
+        if (ending) return ending;
       }
     } catch (error) {
-      if (signal.aborted || this.#signal.aborted) return { stop: signal.aborted ? "interrupted" : "time", said: "" };
+      if (signal.aborted || this.desk.signal.aborted)
+        return { stop: signal.aborted ? "interrupted" : "time", said: "" };
       if (!(error instanceof Refusal)) throw error;
       await this.#note({ type: "error", message: error.message });
       return { stop: "failed", said: error.message };
@@ -109,7 +107,7 @@ export class Agent {
       calls,
       asText,
     });
-    for (const call of calls) if (!this.#signal.aborted) await this.#use(call);
+    for (const call of calls) if (!this.desk.signal.aborted && !this.desk.ending) await this.#use(call);
     return calls.length > 0 ? this.desk.ending : this.#finish(text);
   }
 
@@ -174,6 +172,7 @@ export class Agent {
       text: text.slice(0, LONGEST_VALUE),
       kept: TURNS_KEPT,
     });
+    this.desk.forget();
     this.#correction = Math.round(
       (this.#correction * this.#conversation.tokens) / Math.max(before, this.#conversation.tokens),
     );
@@ -186,7 +185,7 @@ export class Agent {
       prompt,
       tools,
       mostTokens,
-      signal: this.#signal,
+      signal: this.desk.signal,
       onRetry: (message) => this.#note({ type: "error", message }),
     });
   }

@@ -33,7 +33,10 @@ export class Conversation {
 
   add(step: StepBody): void {
     if (step.type === "prompt" && this.#opening === "") this.#opening = step.text;
-    else if (step.type === "prompt") this.#append(user(step.text), step.text.length, true);
+    else if (step.type === "prompt") {
+      this.#answerLost();
+      this.#append(user(step.text), step.text.length);
+    }
     if (step.type === "summary") {
       this.#summary = step.text;
       this.turns = this.turns.slice(this.turns.length - step.kept);
@@ -49,7 +52,7 @@ export class Conversation {
         toolName: name || "unknown",
         input: parseObject(input) ?? {},
       }));
-      const text = step.text || (parts.length === 0 ? "(no reply)" : "");
+      const text = step.text.trim() ? step.text : parts.length === 0 ? "(no reply)" : "";
       this.turns.push({ messages: [], characters: 0 });
       this.#append(
         { role: "assistant", content: [...(text ? [{ type: "text" as const, text }] : []), ...parts] },
@@ -86,28 +89,20 @@ export class Conversation {
       toolName: call.name || "unknown",
       output: { type: "text" as const, value: output },
     };
-    const last = this.turns.at(-1)?.messages.at(-1);
-    // Some chat templates want the roles to alternate.
-    if (this.#asText && last?.role === "user") last.content.push({ type: "text", text: responseText(call, output) });
-    this.#append(
-      this.#asText
-        ? last?.role === "user"
-          ? undefined
-          : user(responseText(call, output))
-        : { role: "tool", content: [result] },
-      output.length,
-    );
+    this.#append(this.#asText ? user(responseText(call, output)) : { role: "tool", content: [result] }, output.length);
   }
 
   #answerLost(): void {
     for (const call of this.#unanswered) this.#answer(call, LOST);
   }
 
-  #append(message: LanguageModelV3Message | undefined, characters: number, afterCalls = false): void {
-    if (afterCalls) this.#answerLost();
+  #append(message: LanguageModelV3Message, characters: number): void {
     if (this.turns.length === 0) this.turns.push({ messages: [], characters: 0 });
     const turn = this.turns.at(-1) as Turn;
-    if (message) turn.messages.push(message);
+    const last = turn.messages.at(-1);
+    // Some chat templates want the roles to alternate.
+    if (last?.role === "user" && message.role === "user") last.content.push(...message.content);
+    else turn.messages.push(message);
     turn.characters += characters;
     this.#characters += characters;
   }

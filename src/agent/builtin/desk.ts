@@ -5,6 +5,7 @@ import type { Budget } from "../budget.ts";
 import type { Hands } from "../hands/client.ts";
 import type { Outcome, Ports, Workshop } from "../ports.ts";
 import type { Assignment } from "../proposer.ts";
+import type { Errand } from "./delegate.ts";
 import type { Result } from "./tools.ts";
 
 /** The first that a folder has is its context. */
@@ -21,14 +22,16 @@ export class Desk {
   readonly unwritten = new Set<string>();
   /** Set by a tool that ends the work. */
   ending: Ending | undefined;
-  readonly #visited = new Set([""]);
+  #visited = new Set([""]);
 
   constructor(
     private readonly assignment: Assignment,
     readonly hands: Hands,
+    /** Fires when the user interrupts or time runs out. */
+    readonly signal: AbortSignal,
     /** The tree that its changes are counted from. */
     readonly start: string,
-    readonly delegate: (goal: string, share: number, keep: boolean) => Promise<Result>,
+    readonly delegate: (errand: Errand) => Promise<Result>,
   ) {
     ({ actor: this.actor, workshop: this.workshop, budget: this.budget, ports: this.ports } = assignment);
   }
@@ -43,7 +46,7 @@ export class Desk {
     const before = await library.before(this.actor, action);
     if (before.stop) return { error: before.stop.reason };
     const { result, ...outcome } = await take();
-    if (action.kind !== "read") this.assignment.touched();
+    if (action.kind !== "read") this.assignment.checkpoints.touched();
     const { advice, folders } = await library.after(this.actor, action, outcome);
     const context: string[] = [];
     for (const folder of folders.flatMap((each) => upwardFrom(each).reverse())) {
@@ -51,6 +54,12 @@ export class Desk {
     }
     const notes = [before.advice, ...context, advice].filter(Boolean).join("\n\n");
     return notes ? { ...result, _context: notes } : result;
+  }
+
+  /** What was told in turns that have been summarised is told again at the next touch. */
+  forget(): void {
+    this.#visited = new Set([""]);
+    this.ports.library.forget(this.actor);
   }
 
   async contextOf(folder: string, names = CONTEXT_FILES): Promise<string> {

@@ -10,8 +10,9 @@ const PROVIDERS = {
     keyVariable: "ANTHROPIC_API_KEY",
   },
 };
-const LOCAL_HOST =
-  /^(?:localhost|127\.[\d.]+|\[::1\]|10\.[\d.]+|192\.168\.[\d.]+|172\.(?:1[6-9]|2\d|3[01])\.[\d.]+|[^.]+|.+\.(?:local|internal))$/;
+const LOOPBACK = /^(?:localhost|127\.[\d.]+|\[::1\])$/;
+const PRIVATE_HOST =
+  /^(?:10\.[\d.]+|192\.168\.[\d.]+|172\.(?:1[6-9]|2\d|3[01])\.[\d.]+|[^.:]+|.+\.(?:local|internal))$/;
 
 export const KEY_VARIABLES = ["DOJO_MODEL_KEY", "OPENAI_API_KEY", "ANTHROPIC_API_KEY"];
 
@@ -19,6 +20,8 @@ export interface Endpoint extends Required<ModelChoice> {
   key: string | undefined;
   timeoutMs: number;
   windowTokens: number;
+  /** The tools are described in the prompt from the start, for a server that ignores them and says nothing. */
+  callsAsText: boolean;
 }
 
 /** From the flags, the environment and the user's own settings. A repository has no say in where a key is sent. */
@@ -35,7 +38,7 @@ export function endpointOf(choice: ModelChoice, settings: UserSettings, env: Nod
     (name.startsWith("claude") && chosenUrl === undefined ? "anthropic" : "openai");
   const usual = PROVIDERS[provider];
   const ownUrl = env[usual.urlVariable] || usual.url;
-  const typed = (chosenUrl ?? ownUrl).replace(/\/+$/, "");
+  const typed = (chosenUrl ?? ownUrl).replace(/(?:\/chat\/completions|\/messages)?\/*$/, "");
   if (!/^https?:\/\/[^/@]+(?:\/|$)/.test(typed) || !URL.canParse(typed))
     throw new DojoError(
       "usage",
@@ -43,12 +46,11 @@ export function endpointOf(choice: ModelChoice, settings: UserSettings, env: Nod
       "For Ollama it is http://localhost:11434/v1. A key goes in DOJO_MODEL_KEY.",
     );
   const { hostname, pathname, origin } = new URL(typed);
-  const isLocal = LOCAL_HOST.test(hostname);
+  const isLocal = LOOPBACK.test(hostname) || PRIVATE_HOST.test(hostname);
   // A provider's key goes to that provider, or stays on this machine.
-  const mayGetKey =
-    (URL.canParse(ownUrl) && origin === new URL(ownUrl).origin) || /^(?:localhost|127\.)/.test(hostname);
+  const mayGetKey = (URL.canParse(ownUrl) && origin === new URL(ownUrl).origin) || LOOPBACK.test(hostname);
   const key = env.DOJO_MODEL_KEY || (mayGetKey ? env[usual.keyVariable] : undefined) || undefined;
-  if (key === undefined && typed === usual.url)
+  if (key === undefined && origin === new URL(usual.url).origin)
     throw new DojoError(
       "usage",
       `${usual.keyVariable} is not set.`,
@@ -57,9 +59,11 @@ export function endpointOf(choice: ModelChoice, settings: UserSettings, env: Nod
   return {
     name,
     provider,
-    url: pathname === "/" ? `${origin}/v1` : typed,
+    // Anthropic's own tools take a base URL with no version.
+    url: pathname === "/" || (provider === "anthropic" && !pathname.endsWith("/v1")) ? `${typed}/v1` : typed,
     key,
     timeoutMs: settings.model_timeout ?? (isLocal ? 30 : 10) * 60_000,
     windowTokens: settings.model_window ?? (isLocal ? 32_000 : 128_000),
+    callsAsText: settings.model_tool_calls === "text",
   };
 }

@@ -3,16 +3,20 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import manifest from "../../../package.json" with { type: "json" };
 import type { McpServerSettings } from "../../config/user.ts";
 import { DojoError, messageOf } from "../../core/errors.ts";
+import { userConfigFolder } from "../../core/home.ts";
 import { matchesFile } from "../../lesson/scope.ts";
 import type { Tool } from "./tools.ts";
+
+const LONGEST_CALL_MS = 300_000;
 
 /** Lends the tools of the user's MCP servers. With both lists, a tool must be on `include` and not on `exclude`. */
 export async function withMcpTools<T>(
   servers: Record<string, McpServerSettings>,
-  cwd: string,
   signal: AbortSignal,
   use: (tools: Record<string, Tool>) => Promise<T>,
 ): Promise<T> {
+  // A server has no sandbox, so it must not start among files that a model can write.
+  const cwd = userConfigFolder();
   const clients: Client[] = [];
   const tools: Record<string, Tool> = {};
   try {
@@ -24,8 +28,8 @@ export async function withMcpTools<T>(
         ? new StreamableHTTPClientTransport(new URL(url))
         : new StdioClientTransport({ command, args, env, cwd, stderr: "ignore" });
       const listed = await client
-        .connect(transport)
-        .then(() => client.listTools())
+        .connect(transport, { signal })
+        .then(() => client.listTools(undefined, { signal }))
         .catch((error: unknown) => {
           throw new DojoError(
             "bad_settings",
@@ -40,10 +44,10 @@ export async function withMcpTools<T>(
         tools[`${server}_${name}`.replace(/[^\w-]/g, "_").slice(0, 64)] = {
           description,
           inputSchema: inputSchema as Tool["inputSchema"],
-          async call(input, { budget }) {
+          async call(input, desk) {
             const { content, isError } = await client.callTool(
               { name, arguments: input },
-              { signal, timeout: Math.max(1, Math.min(300_000, budget.left.timeMs)) },
+              { signal: desk.signal, timeout: LONGEST_CALL_MS },
             );
             return {
               [isError ? "error" : "output"]: content

@@ -4,6 +4,8 @@ import { Agent, fetch as patientFetch } from "undici";
 import { messageOf } from "../../core/errors.ts";
 import { isObject } from "../../core/json.ts";
 import type { ToolCall } from "../../core/solve.ts";
+import { redactor } from "../../process/redact.ts";
+import { secretValues } from "../../process/secrets.ts";
 import type { Endpoint } from "./endpoint.ts";
 
 const MOST_TRIES = 6;
@@ -70,9 +72,10 @@ export class Model {
         call.signal.throwIfAborted();
         const { statusCode, responseHeaders } = isObject(error) ? error : ({} as Record<string, unknown>);
         const status = typeof statusCode === "number" ? statusCode : undefined;
-        const said = `${this.endpoint.url}${status ? ` answered ${status}` : ""}: ${messageOf(error).slice(0, 500)}`;
-        const message = this.endpoint.key ? said.replaceAll(this.endpoint.key, "[redacted]") : said;
-        const kind = kindOf(message);
+        const { url, key = "" } = this.endpoint;
+        const said = redactor(secretValues([{ key }])).quickly(messageOf(error));
+        const message = `${url}${status ? ` answered ${status}` : ""}: ${said.slice(0, 500)}`;
+        const kind = kindOf(said);
         const mayPass =
           kind === "other" &&
           (status === undefined || status < 300 || [408, 409, 429].includes(status) || status >= 500);

@@ -4,11 +4,14 @@ import type { ToolCall } from "../../core/solve.ts";
 
 // The Hermes format, for a model with no native tool calls.
 
+/** A thought, or a call. A tag within one of the call's JSON strings ends nothing, and a missing end tag is forgiven. */
+const BLOCK = /<think>[\s\S]*?(?:<\/think>|$)|<tool_call>((?:"(?:[^"\\\n]|\\.)*"|[\s\S])*?)(?=<\/?tool_call>|$)/g;
+
 export function callsInText(text: string, turn: number): ToolCall[] {
-  const [, ...blocks] = text.replace(/<think>[\s\S]*?(?:<\/think>|$)/g, "").split("<tool_call>");
+  const blocks = [...text.matchAll(BLOCK)].flatMap(([, call]) => call ?? []);
   return blocks.map((block, at) => {
-    const written = block.replace(/<\/tool_call>[\s\S]*/, "").trim();
-    const { name, arguments: input = {} } = parseObject(written) ?? {};
+    const written = block.trim().replace(/^```\w*|```$/g, "");
+    const { name, parameters = {}, arguments: input = parameters } = parseObject(written) ?? {};
     const id = `text-${turn}-${at}`;
     return typeof name === "string"
       ? { id, name, input: typeof input === "string" ? input : JSON.stringify(input) }

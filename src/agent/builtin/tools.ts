@@ -57,7 +57,7 @@ export const TOOLS: Record<string, Tool> = {
   ),
   read: tool(
     "Read a file, or list a folder.",
-    { path: z.string(), from_line: z.optional(z.int()), lines: z.optional(z.int()) },
+    { path: z.string(), from_line: z.optional(z.int()), lines: z.optional(z.int().check(z.positive())) },
     ({ path, from_line = 1, lines = LINES_A_READ }, desk) =>
       desk.act({ kind: "read", paths: [path] }, async () => {
         const { failed, text } = await desk.hands.ask({ op: "read", path });
@@ -92,10 +92,10 @@ export const TOOLS: Record<string, Tool> = {
   run_trial: tool(
     "Test your changes so far, exactly as they will be judged.",
     {},
-    async (_, { workshop, ports, actor, start }) => {
+    async (_, { workshop, ports, actor, start, signal }) => {
       const tree = await workshop.snapshot();
       if (tree === start) return { error: "No file has been changed yet." };
-      const [{ verdict, outcome, feedback } = {}] = await ports.judge([{ actor, tree }], 1);
+      const [{ verdict, outcome, feedback } = {}] = await ports.judge([{ actor, tree }], 1, signal);
       return { verdict, would_count: outcome === "won", report: feedback };
     },
   ),
@@ -120,7 +120,8 @@ export const TOOLS: Record<string, Tool> = {
       budget_share: z.optional(about(z.number().check(z.gte(0.05), z.lte(0.9)), "Default 0.3")),
       keep_changes: z.optional(about(z.boolean(), "Bring its changes into your files. Default true")),
     },
-    ({ goal, budget_share = 0.3, keep_changes = true }, desk) => desk.delegate(goal, budget_share, keep_changes),
+    ({ goal, budget_share = 0.3, keep_changes = true }, desk) =>
+      desk.delegate({ goal, share: budget_share, keep: keep_changes }),
   ),
   give_up: tool(
     "Stop, and say why the task cannot be done. That is better than a change that only looks right.",

@@ -28,7 +28,7 @@ export function edit(path: string, old: string | undefined, text: string): strin
     throw new Error(`${path} is no part of the patch, so an edit there would be lost.`);
   const exists = ifPresent(() => statSync(file)) !== undefined;
   const before = old === undefined && !exists ? undefined : read(path);
-  const after = old === undefined ? text : replaced(before ?? "", old, text, path);
+  const after = old === undefined ? withEndsOf(before ?? "", text) : replaced(before ?? "", old, text, path);
   if (after === before) throw new Error(`${path} already holds exactly that.`);
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, after);
@@ -37,18 +37,20 @@ export function edit(path: string, old: string | undefined, text: string): strin
 }
 
 function replaced(content: string, old: string, text: string, path: string): string {
-  // A model writes LF whatever the file has.
-  const fitted = (part: string): string =>
-    content.includes("\r\n") && !content.includes(old.includes("\n") ? old : "\0")
-      ? part.replace(/\r?\n/g, "\r\n")
-      : part;
-  const parts = content.split(fitted(old));
-  if (parts.length === 2) return parts.join(fitted(text));
+  // In a file with both kinds of line end, the old text says which kind this part has.
+  const found = [withEndsOf(content, old), old.replace(/\r?\n/g, "\r\n")].find((each) => content.includes(each)) ?? old;
+  const parts = content.split(found);
+  if (parts.length === 2) return parts.join(withEndsOf(found.includes("\n") ? found : content, text));
   throw new Error(
     parts.length === 1
       ? `old_text is not in ${path}. Read the file, and copy the text exactly.`
       : `old_text is in ${path} ${parts.length - 1} times. Give more of the lines around it.`,
   );
+}
+
+/** A model writes LF whatever the file has. */
+function withEndsOf(sample: string, text: string): string {
+  return sample.includes("\r\n") && !/(?<!\r)\n/.test(sample) ? text.replace(/\r?\n/g, "\r\n") : text;
 }
 
 /** Links are followed first, since with no sandbox nothing else keeps a write in the reality. */

@@ -1,11 +1,11 @@
+import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
-import { Budget } from "../../agent/budget.ts";
 import { endpointOf, KEY_VARIABLES } from "../../agent/builtin/endpoint.ts";
 import { pursue } from "../../agent/loop.ts";
 import { outsideProposer } from "../../agent/outside.ts";
 import type { Ports } from "../../agent/ports.ts";
 import type { Proposer } from "../../agent/proposer.ts";
-import { Trace, usedIn } from "../../agent/trace.ts";
+import { Trace } from "../../agent/trace.ts";
 import { userSettings } from "../../config/user.ts";
 import { DojoError, messageOf } from "../../core/errors.ts";
 import type { Commission, SolveResult, Step } from "../../core/solve.ts";
@@ -13,7 +13,7 @@ import { gitBytes } from "../../git/run.ts";
 import { commandLine } from "../../shell/quote.ts";
 import { type StoredSolve, saveSolveResult, stepsOf } from "../../store/solves.ts";
 import { Sites } from "../hook/site.ts";
-import { redactorFor } from "../secrets.ts";
+import { redactorFor, redactValues } from "../secrets.ts";
 import type { RunOptions } from "../trial/case.ts";
 import type { Checkout } from "../trial/checkout.ts";
 import { withLaboratories } from "../trial/experiment.ts";
@@ -51,8 +51,12 @@ export async function conductSolve(
   const { id, commission } = solve;
   const { store, vault, repository } = checkout;
   const signal = given.signal ?? new AbortController().signal;
+  // Each proposer and each of its processes listens.
+  setMaxListeners(0, signal);
+  const redact = redactorFor(repository.root);
+  const stored = { ...solve, commission: redactValues(redact, commission) };
   const onStep = (step: Step): void => given.onProgress?.({ activity: describeStep(step) });
-  const trace = new Trace(store, id, redactorFor(repository.root), onStep);
+  const trace = new Trace(store, id, redact, onStep);
   const [sites, inTurn] = [new Sites(), pLimit(1)];
   const library = libraryOf(checkout, commission, id, sites);
   const options = { ...given, budgetMs: undefined };
@@ -60,32 +64,32 @@ export async function conductSolve(
     library,
     withWorkshop: (tree, use) => withWorkshop(checkout, commission, tree, options, use),
     // Trials that overlap could share a port or a database.
-    judge: (trees, tried) => inTurn(() => judgeTrees(checkout, commission, options, trees, tried)),
+    judge: (trees, tried, until = signal) =>
+      inTurn(() => judgeTrees(checkout, commission, { ...options, signal: until }, trees, tried)),
     patchBetween: (from, to) => gitBytes(["diff-tree", "-p", "--binary", from, to], vault.options()),
   };
-  const { task, chaos, require, allowance, learns } = commission;
+  const { task, chaos, require, learns } = commission;
   const brief = { task, command, chaos, require, lessons: await library.lessonsFor(task) };
-  const remembered = learns ? await rememberedFailures(checkout, task, id) : [];
-  const budget = new Budget(allowance, usedIn(trace.steps));
+  const remembered = learns ? await rememberedFailures(checkout, stored) : [];
 
   const result = await withProposer(commission, async (proposer) => {
-    const stop = await pursue({ commission, brief, remembered, proposer, budget, trace, ports, signal }).catch(
+    const stop = await pursue({ commission, brief, remembered, proposer, trace, ports, signal }).catch(
       async (error: unknown) => {
         if (signal.aborted || (error instanceof DojoError && error.code === "interrupted"))
           return "interrupted" as const;
         await trace.add("", { type: "error", message: messageOf(error) });
         saveSolveResult(store, id, {
-          ...outcomeOf(store, solve, "failed"),
-          reason: await redactorFor(repository.root)(messageOf(error)),
+          ...outcomeOf(store, stored, "failed"),
+          reason: await redact(messageOf(error)),
         });
         throw error;
       },
     );
-    const outcome = outcomeOf(store, solve, stop);
+    const outcome = outcomeOf(store, stored, stop);
     saveSolveResult(store, id, outcome);
     const winner = outcome.proposals.find(({ trial }) => trial === outcome.trial?.id);
     if (!outcome.solved || !learns || !winner || !outcome.trial) return outcome;
-    return { ...outcome, ...(await harvest(checkout, id, commission, winner, outcome.trial, options)) };
+    return { ...outcome, ...(await harvest(checkout, id, stored.commission, winner, outcome.trial, options)) };
   }).finally(() => sites.close());
 
   if (process.env.OTEL_EXPORTER_OTLP_ENDPOINT || process.env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT) {

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { parseTasks, type Task } from "../../config/tasks.ts";
 import { mapCells, type Side, sourceOf } from "../../core/cells.ts";
-import { DojoError, interrupted, messageOf } from "../../core/errors.ts";
+import { DojoError, messageOf } from "../../core/errors.ts";
 import { nameOfTest, type Observation, type TestState, testId } from "../../core/evidence.ts";
 import { textOf } from "../../core/files.ts";
 import type { Verdict } from "../../core/result.ts";
@@ -12,7 +12,7 @@ import { freshSeed } from "../../stats/seeds.ts";
 import { conduct, type RunOrder } from "../../trial/conduct.ts";
 import { openInquiry, standings } from "../../trial/inquiry.ts";
 import type { RunOptions } from "../trial/case.ts";
-import { type SolveRequest, solve } from "./solve.ts";
+import { agentOf, type SolveRequest, solve } from "./solve.ts";
 
 export interface EvalRequest {
   tasks: string;
@@ -24,6 +24,8 @@ export interface EvalRequest {
 export interface TaskScore {
   runs: number;
   solved: number;
+  /** Runs in which an outside agent ended in an error, and changed nothing. */
+  failed: number;
   tokens: number;
   solves: string[];
 }
@@ -46,7 +48,7 @@ export async function evaluate(
   { tasks: path, arms, repeat, seed = freshSeed() }: EvalRequest,
   options: RunOptions,
 ): Promise<Evaluation> {
-  const score = (): TaskScore => ({ runs: 0, solved: 0, tokens: 0, solves: [] });
+  const score = (): TaskScore => ({ runs: 0, solved: 0, failed: 0, tokens: 0, solves: [] });
   const tasks = readTasks(resolve(options.cwd, path), path).map((task) => ({
     ...task,
     id: testId(`${task.name}.task`, task.name),
@@ -61,9 +63,10 @@ export async function evaluate(
     )) {
       const onProgress = (): void => options.onProgress?.({ activity: `pair ${pair}, ${arms[side].label}: ${name}` });
       const result = await solve({ ...arms[side].terms, ...terms, task, learns: false }, { ...options, onProgress });
-      if (result.stop === "interrupted") throw interrupted();
-      // A proposer that cannot start has not done worse at the task.
-      if (result.stop === "failed")
+      if (result.stop === "interrupted")
+        throw new DojoError("interrupted", "Interrupted.", "`dojo log --solves` lists the solves so far.");
+      // A model that cannot be reached has not done worse at the task. An outside agent's exit code does not say why it failed.
+      if (result.stop === "failed" && agentOf(arms[side].terms) === null)
         throw new DojoError(
           "no_command",
           `${arms[side].label}, ${name}: ${result.reason}`,
@@ -72,6 +75,7 @@ export async function evaluate(
       Object.assign(tally, {
         runs: tally.runs + 1,
         solved: tally.solved + +result.solved,
+        failed: tally.failed + +(result.stop === "failed"),
         tokens: tally.tokens + result.used.tokens,
         solves: [...tally.solves, result.id],
       });

@@ -7,7 +7,7 @@ import type { TrialResult } from "../../core/result.ts";
 import type { Commission, Proposal, SolveResult } from "../../core/solve.ts";
 import { wordsIn } from "../../lesson/signature.ts";
 import { commandLine } from "../../shell/quote.ts";
-import { recentSolves, solvesOfTask, stepsOf } from "../../store/solves.ts";
+import { recentSolves, type StoredSolve, solvesOfTask, stepsOf } from "../../store/solves.ts";
 import { patchBetween } from "../history.ts";
 import { addLessonFromTrial } from "../lesson/add.ts";
 import { proposeLesson } from "../lesson/propose.ts";
@@ -21,16 +21,17 @@ const LONGEST_INSIGHT = 300;
 type Harvest = Pick<SolveResult, "trial" | "unreduced" | "lesson" | "skill" | "notices">;
 
 /** The failed approaches of earlier solves of this task, oldest first. */
-export async function rememberedFailures({ store, vault }: Checkout, task: string, except: string): Promise<Failure[]> {
+export async function rememberedFailures(
+  { store, vault }: Checkout,
+  { id: own, commission: { task, require } }: Pick<StoredSolve, "id" | "commission">,
+): Promise<Failure[]> {
   const failures = new Map<string, Failure>();
   for (const { id, commission } of solvesOfTask(store, task, SOLVES_RECALLED).reverse()) {
-    for (const { tree, outcome, feedback } of id === except
-      ? []
-      : proposalsIn(stepsOf(store, id), commission.base.tree)) {
-      const patch =
-        tree && outcome !== "won" && outcome !== "unjudged"
-          ? await patchBetween(vault, commission.base.tree, tree).catch(() => "")
-          : "";
+    if (id === own) continue;
+    for (const { tree, outcome, verdict, feedback } of proposalsIn(stepsOf(store, id), commission.base.tree)) {
+      // What lost then may be just what is asked for now.
+      const hasFailed = outcome === "held" || (outcome === "lost" && verdict !== require);
+      const patch = tree && hasFailed ? await patchBetween(vault, commission.base.tree, tree).catch(() => "") : "";
       if (patch) failures.set(patch, { patch, feedback });
     }
   }
@@ -78,7 +79,10 @@ export async function harvest(
   const check = commandLine(won.command);
   const own = workingSteps(stepsOf(checkout.store, id), winner.actor, check);
   const earlier = (own.length < 2 ? [] : recentSolves(checkout.store, SOLVES_RECALLED)).flatMap((solve) => {
-    const actor = solve.id === id ? undefined : solve.result?.proposals.find(({ outcome }) => outcome === "won")?.actor;
+    const actor =
+      solve.id === id || !solve.commission.learns
+        ? undefined
+        : solve.result?.proposals.find(({ outcome }) => outcome === "won")?.actor;
     return actor ? [sharedSteps(own, workingSteps(stepsOf(checkout.store, solve.id), actor, check))] : [];
   });
   const steps = longest(earlier);

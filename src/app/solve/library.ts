@@ -1,4 +1,5 @@
 import type { Library } from "../../agent/ports.ts";
+import { isSubAgent } from "../../agent/trace.ts";
 import type { Action, HookEvent } from "../../clients/client.ts";
 import { renderEntry, renderSkillEntry } from "../../context/entry.ts";
 import { folderOf } from "../../core/paths.ts";
@@ -9,6 +10,7 @@ import { lessonsInScope, searchLessons } from "../../lesson/retrieval.ts";
 import { wordsIn } from "../../lesson/signature.ts";
 import { oneLine, shortId } from "../../report/paint.ts";
 import { everyProvenSkill } from "../../store/lessons.ts";
+import { SessionNotes } from "../../store/sessions.ts";
 import { trialsMentioning } from "../../store/trials.ts";
 import { withinTokens } from "../choose-lessons.ts";
 import { replyTo, type Visit } from "../hook/answer.ts";
@@ -22,15 +24,18 @@ const MOST_FOUND = 5;
 /** What a proposer can know of the repository. The built-in one meets the guard and the lessons as a hooked client does. */
 export function libraryOf(
   { repository: { root }, store }: Checkout,
-  { lessons, agent }: Commission,
+  { lessons, learns, agent }: Commission,
   solve: string,
   sites: Sites,
 ): Library {
+  const sessionOf = (actor: string): string => `solve ${solve} ${actor}`;
+  const notesOf = (actor: string): SessionNotes => new SessionNotes(store, sessionOf(actor));
+  let briefed: string[] = [];
   const visit = (actor: string, phase: HookEvent["phase"], action: Action, outcome?: HookEvent["outcome"]): Visit => ({
     client: "solve",
     kind: { contextFiles: ["AGENTS.md", "CLAUDE.md"] },
     event: { phase, session: actor, cwd: root, action, outcome, can: { advise: true, ask: false } },
-    session: `solve ${solve} ${actor}`,
+    session: sessionOf(actor),
     place: disposablePlace(root, root, { forAgent: true }),
     sites,
   });
@@ -39,6 +44,7 @@ export function libraryOf(
   return {
     async before(actor, action) {
       const each = visit(actor, "before", action);
+      if (!isSubAgent(actor)) for (const id of briefed) notesOf(actor).claim(`told ${id}`);
       if (lessons) return replyTo(each);
       const ruling = action.kind === "shell" ? await judgeCommand(action.command, each.place) : undefined;
       return ruling && ruling.decision !== "allow"
@@ -46,9 +52,18 @@ export function libraryOf(
         : {};
     },
     async after(actor, action, outcome) {
-      const each = visit(actor, "after", action, outcome);
+      // The hooks learn only from a command whose end they are told.
+      const each = visit(
+        actor,
+        "after",
+        action,
+        learns ? outcome : { output: outcome.failed ? outcome.output : "", failed: undefined },
+      );
       const folders = targetsOf({ ...each, root }).map(({ path, isFolder }) => (isFolder ? path : folderOf(path)));
       return { advice: (lessons && (await replyTo(each)).advice) || "", folders };
+    },
+    forget(actor) {
+      for (const prefix of ["told ", "touched "]) notesOf(actor).take(prefix);
     },
     async lessonsFor(task) {
       if (!lessons) return "";
@@ -59,10 +74,12 @@ export function libraryOf(
         for (const each of lessonsInScope(store, [{ path: "", isFolder: true, shallow: agent === null }]))
           if (!found.some(({ lesson }) => lesson.id === each.lesson.id)) yield each;
       };
-      return (await withinTokens(store, root, inScope(), TOKENS)).map(renderEntry).join("\n\n");
+      const chosen = await withinTokens(store, root, inScope(), TOKENS);
+      briefed = chosen.map(({ id }) => id);
+      return chosen.map(renderEntry).join("\n\n");
     },
     async search(text) {
-      const trials = (lessons ? trialsMentioning(store, wordsIn(text), MOST_FOUND) : []).map(
+      const trials = (lessons && learns ? trialsMentioning(store, wordsIn(text), MOST_FOUND) : []).map(
         ({ id, verdict, task, reason }) =>
           oneLine(`Trial ${shortId(id)}${task ? `, "${task}"` : ""}: ${verdict}, ${reason}`),
       );

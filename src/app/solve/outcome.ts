@@ -8,7 +8,7 @@ import { byMerit } from "../trial/experiment.ts";
 
 const OUTCOMES = ["won", "held", "lost"];
 
-/** What a solve's saved steps come to. With no `stop` it is still running, or has crashed. */
+/** What a solve's saved steps come to. With no `stop` it has not ended. */
 export function outcomeOf(
   store: Store,
   { id, startedAt, commission }: Omit<StoredSolve, "result">,
@@ -30,10 +30,7 @@ export function outcomeOf(
     startedAt,
     solved: stop === "solved",
     stop,
-    reason:
-      stop === null
-        ? "it is still running, or its process died"
-        : [STOP_REASONS[stop], said].filter(Boolean).join(": "),
+    reason: stop === null ? "its process died" : [STOP_REASONS[stop], said].filter(Boolean).join(": "),
     trial: best?.result ?? null,
     unreduced: null,
     review: [...new Set(judged.flatMap(({ outcome, result }) => (outcome === "held" ? [result.id] : [])))],

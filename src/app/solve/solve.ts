@@ -1,17 +1,13 @@
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
 import { endpointOf } from "../../agent/builtin/endpoint.ts";
 import { userSettings } from "../../config/user.ts";
 import { freshId } from "../../core/digest.ts";
 import { DojoError } from "../../core/errors.ts";
-import { remove } from "../../core/files.ts";
 import type { Arm } from "../../core/result.ts";
 import type { Allowance, Commission, SolveResult } from "../../core/solve.ts";
 import { listSome } from "../../core/words.ts";
 import { keepObjects } from "../../git/keep.ts";
 import { requireHead } from "../../git/refs.ts";
 import { commitTree, diffTrees } from "../../git/trees.ts";
-import { tryLockFile } from "../../process/lock.ts";
 import { REDACTED } from "../../process/redact.ts";
 import { recentSolves, type StoredSolve, saveSolveResult, solvesStartingWith, startSolve } from "../../store/solves.ts";
 import { sandboxesAgents } from "../agent-trial.ts";
@@ -22,6 +18,7 @@ import { namedArm } from "../trial/arms.ts";
 import type { RunOptions } from "../trial/case.ts";
 import { type Checkout, withCheckout } from "../trial/checkout.ts";
 import { checkCommission, conductSolve } from "./conduct.ts";
+import { alone, isRunning } from "./lock.ts";
 
 const USUAL_ALLOWANCE: Allowance = { turns: 90, tokens: 2_000_000, timeMs: 30 * 60_000 };
 const USUAL_ATTEMPTS = 3;
@@ -39,11 +36,13 @@ export async function solve(request: SolveRequest, options: RunOptions, apply = 
     const commission = await commissionOf(checkout, request, options.cwd);
     const command = await checkCommission(checkout, commission, options);
     const started = { id: options.newId ?? freshId(), startedAt: new Date().toISOString(), commission };
-    startSolve(checkout.store, {
-      ...started,
-      commission: redactValues(redactorFor(checkout.repository.root), commission),
+    return alone(checkout.vault.home, started.id, () => {
+      startSolve(checkout.store, {
+        ...started,
+        commission: redactValues(redactorFor(checkout.repository.root), commission),
+      });
+      return conductSolve(checkout, started, command, { ...options, newId: undefined });
     });
-    return alone(checkout, started, () => conductSolve(checkout, started, command, { ...options, newId: undefined }));
   });
   return apply ? applied(result, options.cwd) : result;
 }
@@ -56,17 +55,19 @@ export async function resumeSolve(
   apply = false,
 ): Promise<SolveResult> {
   const result = await withCheckout(options.cwd, async (checkout) => {
-    const isOpen = ({ result }: StoredSolve): boolean => result === undefined || result.stop === "interrupted";
     const [stored, other] = id
       ? solvesStartingWith(checkout.store, id)
-      : recentSolves(checkout.store, 100).filter(isOpen).slice(0, 1);
+      : recentSolves(checkout.store, 100)
+          .filter((each) => each.commission.learns && isOpen(each) && !isRunning(checkout.vault.home, each.id))
+          .slice(0, 1);
     if (!stored || other)
       throw new DojoError(
         "unknown_trial",
         id ? `No one solve has an id that starts with "${id}".` : "No solve is unfinished.",
         "`dojo log --solves` lists them.",
       );
-    if (stored.result && !isOpen(stored)) return stored.result;
+    if (stored.result && !isOpen(stored))
+      return { ...stored.result, notices: ["This solve had already ended, so nothing was run."] };
     const { command, agent, chaos } = stored.commission;
     if (JSON.stringify([command, agent, chaos]).includes(REDACTED))
       throw new DojoError(
@@ -75,15 +76,24 @@ export async function resumeSolve(
         `Start it anew. Its patch is in \`dojo show ${stored.id} --diff\`.`,
       );
     const commission = { ...stored.commission, allowance: { ...stored.commission.allowance, ...allowance } };
-    return alone(checkout, stored, async () => {
+    if (!commission.sandbox && (await sandboxesAgents(options.cwd)))
+      requirePerson(callingAgent(), "go on with a solve that has no sandbox");
+    const checked = await checkCommission(checkout, commission, options);
+    return alone(checkout.vault.home, stored.id, () => {
       saveSolveResult(checkout.store, stored.id, undefined);
-      return conductSolve(checkout, { ...stored, commission }, await checkCommission(checkout, commission, options), {
-        ...options,
-        newId: undefined,
-      });
+      return conductSolve(checkout, { ...stored, commission }, checked, { ...options, newId: undefined });
     });
   });
   return apply ? applied(result, options.cwd) : result;
+}
+
+/** One that an error has ended, with a patch still to be judged, can go on too. */
+function isOpen({ result }: StoredSolve): boolean {
+  return (
+    result === undefined ||
+    result.stop === "interrupted" ||
+    result.proposals.some(({ outcome }) => outcome === "unjudged")
+  );
 }
 
 async function commissionOf(
@@ -99,7 +109,6 @@ async function commissionOf(
       'Say what to do: dojo solve "fix the session leak"',
     );
   if (request.sandbox === false) requirePerson(callingAgent(), "turn the sandbox off");
-  const settings = userSettings();
   const {
     model = {},
     attempts = USUAL_ATTEMPTS,
@@ -109,8 +118,8 @@ async function commissionOf(
     lessons = true,
     learns = true,
   } = request;
-  const agent = request.agent ?? (model.name === undefined ? settings.agent : undefined) ?? null;
-  const { name, url, provider } = agent === null ? endpointOf(model, settings, process.env) : model;
+  const agent = agentOf(request);
+  const { name, url, provider } = agent === null ? endpointOf(model, userSettings(), process.env) : model;
   return {
     ...request,
     ...{ task, agent, attempts, candidates, require, chaos, lessons, learns },
@@ -120,6 +129,19 @@ async function commissionOf(
     allowance: { ...USUAL_ALLOWANCE, ...allowance },
     sandbox: request.sandbox ?? (await sandboxesAgents(cwd)),
   };
+}
+
+/** The outside agent that a request means, or null for the built-in proposer. */
+export function agentOf({ agent, model = {} }: Pick<SolveRequest, "agent" | "model">): string | null {
+  if (agent?.trim() === "") throw new DojoError("usage", "--agent is empty.", "Name a client, or give a shell line.");
+  if (agent && model.name !== undefined)
+    throw new DojoError(
+      "usage",
+      "--model is for the built-in proposer, and --agent names another.",
+      "Leave one out. An agent's own model goes in its command line.",
+    );
+  const wantsModel = Boolean(model.name ?? model.url ?? process.env.DOJO_MODEL);
+  return agent ?? (wantsModel ? undefined : userSettings().agent) ?? null;
 }
 
 /** The checkout as it is, so that a failing test that is not yet committed counts. */
@@ -139,20 +161,6 @@ async function workingTreeArm(checkout: Checkout): Promise<Arm> {
     tree: snapshot.tree,
     commit: await commitTree(vault, snapshot.tree, requireHead(repository)),
   };
-}
-
-async function alone<T>({ vault }: Checkout, { id }: { id: string }, work: () => Promise<T>): Promise<T> {
-  const path = join(vault.home, "locks", `solve-${id}`);
-  mkdirSync(join(path, ".."), { recursive: true });
-  const lock = tryLockFile(path);
-  if (lock === undefined)
-    throw new DojoError("usage", `Solve ${id} is still running.`, `Follow it with \`dojo show ${id}\`.`);
-  try {
-    return await work();
-  } finally {
-    remove(path);
-    lock.close();
-  }
 }
 
 async function applied(result: SolveResult, cwd: string): Promise<SolveResult> {

@@ -6,8 +6,10 @@ import type { Store } from "../../store/open.ts";
 import { recentSolves, type StoredSolve, solveIfLatest, solvesStartingWith, stepsOf } from "../../store/solves.ts";
 import { patchBetween } from "../history.ts";
 import { withRecord } from "../workspace.ts";
+import { isRunning } from "./lock.ts";
 
 export interface Story extends SolveResult {
+  running: boolean;
   steps: Step[];
   /** Its best patch, or else its latest. */
   diff?: string;
@@ -34,7 +36,14 @@ export function storyOf(cwd: string, id: string | undefined, withDiff: boolean):
     const diff = withDiff
       ? await patchBetween(new Vault(repository, homeOf(repository)), solve.commission.base.tree, tree)
       : undefined;
-    return { ...result, steps, diff };
+    const running = isRunning(homeOf(repository), solve.id);
+    return {
+      ...result,
+      ...(running && result.stop === null && { reason: "it is still running" }),
+      running,
+      steps,
+      diff,
+    };
   });
 }
 

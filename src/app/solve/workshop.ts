@@ -21,8 +21,6 @@ import { withLaboratories } from "../trial/experiment.ts";
 import { frame } from "../trial/run-trial.ts";
 import { framingOf } from "./judge.ts";
 
-const FOR_EVER_MS = 2 ** 31 - 1;
-
 /** Stages a tree with its dependencies and `setup`. An outside agent needs the network and its own keys, so it gets no sandbox. */
 export async function withWorkshop<T>(
   checkout: Checkout,
@@ -71,9 +69,11 @@ export async function withWorkshop<T>(
       };
       return use({
         root,
-        snapshot,
+        start: tree,
+        // Ctrl-C reaches Git too.
+        snapshot: () => snapshot().catch(snapshot),
         runAgent: (...args) => runAgent(reality, options, ...args),
-        withHands: (work) => withHands(reality, work),
+        withHands: (...args) => withHands(reality, ...args),
       });
     },
   );
@@ -106,7 +106,7 @@ async function runAgent(
   }
 }
 
-async function withHands<T>(reality: Reality, use: (hands: Hands) => Promise<T>): Promise<T> {
+async function withHands<T>(reality: Reality, timeoutMs: number, use: (hands: Hands) => Promise<T>): Promise<T> {
   // A socket's path must be short.
   const line = realpathSync(mkdtempSync(join(tmpdir(), "dojo-")));
   const kit = join(reality.slot.dir, "hands");
@@ -117,7 +117,7 @@ async function withHands<T>(reality: Reality, use: (hands: Hands) => Promise<T>)
     reality.launch({
       command,
       folder: "",
-      timeoutMs: FOR_EVER_MS,
+      timeoutMs,
       walls: { readable: [kit], writable: [line] },
       prepare: () => ({ DOJO_AGENT: "solve" }),
     }),

@@ -18,8 +18,8 @@ export async function run(flags: Flags): Promise<number> {
     seed: flags.integer("seed", 0, Number.MAX_SAFE_INTEGER),
   };
   const result = await attended(flags, (options) => evaluate(request, options));
-  const scored = ({ solved, runs, tokens }: TaskScore): string =>
-    `${solved} of ${runs}${tokens > 0 ? ` (${Math.round(tokens / runs).toLocaleString("en")} tokens each)` : ""}`;
+  const scored = ({ solved, runs, failed, tokens }: TaskScore): string =>
+    `${solved} of ${runs}${failed > 0 ? ` (the agent failed in ${failed})` : ""}${tokens > 0 ? ` (${Math.round(tokens / runs).toLocaleString("en")} tokens each)` : ""}`;
   const rows: Row[] = [
     ...result.tasks.map(
       ({ name, baseline, candidate }): Row => [oneLine(name), `solved ${scored(baseline)} -> ${scored(candidate)}`],

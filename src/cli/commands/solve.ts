@@ -1,11 +1,30 @@
 import { resumeSolve, solve } from "../../app/solve/solve.ts";
 import { MOST_REPEATS } from "../../config/settings.ts";
+import { DojoError } from "../../core/errors.ts";
 import { exitCodeOfSolve } from "../../core/solve.ts";
 import { renderSolve } from "../../report/solve.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
 import { attended } from "../running.ts";
 import { solveTermsOf } from "../solving.ts";
+
+/** A solve goes on as it began. Only its budgets may change. */
+const SETTLED = [
+  "agent",
+  "model",
+  "model-url",
+  "provider",
+  "chaos",
+  "metric",
+  "baseline",
+  "require",
+  "candidates",
+  "attempts",
+  "repeat",
+  "timeout",
+  "sandbox",
+  "lessons",
+];
 
 export async function run(flags: Flags): Promise<number> {
   const [typed, apply] = [flags.text("task"), flags.isOn("apply")];
@@ -14,11 +33,10 @@ export async function run(flags: Flags): Promise<number> {
     repeat: flags.integer("repeat", 1, MOST_REPEATS),
     lessons: flags.toggle("lessons"),
   };
-  if (flags.isOn("resume"))
-    flags.refuse(
-      ["agent", "model", "model-url", "chaos", "baseline", "require", "candidates", "attempts"],
-      "with --resume",
-    );
+  if (flags.isOn("resume")) {
+    flags.refuse(SETTLED, "with --resume");
+    if (terms.command) throw new DojoError("usage", "A command cannot be given with --resume.", "Leave it out.");
+  }
   const result = await attended(flags, (options) =>
     flags.isOn("resume")
       ? resumeSolve(typed, terms.allowance, options, apply)
