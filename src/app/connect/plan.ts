@@ -37,8 +37,16 @@ export function wiringOf(client: Client, root: string): (Wiring & { file: string
     .map((wiring) => ({ ...wiring, file: isAbsolute(wiring.path) ? wiring.path : join(root, wiring.path) }));
 }
 
+/** Even in part, as where its hooks were deleted and its server was left. */
 export function isConnected(client: Client, root: string): boolean {
-  return wiringOf(client, root).some(({ file }) => mentionsHook(readText(file) ?? ""));
+  return wiringOf(client, root).some((wiring) => {
+    const text = readText(wiring.file);
+    try {
+      return rewire(wiring, text, false) !== text;
+    } catch {
+      return mentionsHook(text ?? "");
+    }
+  });
 }
 
 export function clientsInUse(root: string): Client[] {
