@@ -1,5 +1,5 @@
 import type { SolveRequest } from "../app/solve/solve.ts";
-import { VERDICTS } from "../core/result.ts";
+import { REQUIRABLE } from "../core/solve.ts";
 import type { Flags } from "./flags.ts";
 import { trialRequestOf } from "./running.ts";
 
@@ -23,10 +23,7 @@ export function solveTermsOf(
       url: flags.text("model-url"),
       provider: flags.choice("provider", ["openai", "anthropic"]),
     },
-    require: flags.choice(
-      "require",
-      VERDICTS.filter((verdict) => ["improved", "unchanged", "partial"].includes(verdict)),
-    ),
+    require: flags.choice("require", REQUIRABLE),
     attempts: flags.integer("attempts", 1, 100),
     candidates: flags.integer("candidates", 1, MOST_CANDIDATES),
     sandbox: flags.toggle("sandbox"),

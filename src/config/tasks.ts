@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { suggest } from "../core/nearest.ts";
-import { VERDICTS } from "../core/result.ts";
+import { REQUIRABLE } from "../core/solve.ts";
 import { command, list, text } from "./settings.ts";
 import { TomlFile } from "./toml.ts";
 
@@ -12,7 +12,7 @@ const taskSchema = z.strictObject({
   command: z.optional(command),
   baseline: z.optional(text("a commit, branch or tag in quotes")),
   chaos: z.optional(list('a list of fixtures such as ["client-abort"]')),
-  require: z.optional(z.enum(VERDICTS, { error: 'a verdict such as "unchanged"' })),
+  require: z.optional(z.enum(REQUIRABLE, { error: "improved, unchanged or partial" })),
 });
 
 export interface Task {

@@ -6,6 +6,9 @@ export interface Allowance {
   timeMs: number;
 }
 
+/** The verdicts that may count as solved. */
+export const REQUIRABLE = ["improved", "unchanged", "partial"] as const satisfies Verdict[];
+
 export interface ModelChoice {
   name?: string;
   url?: string;

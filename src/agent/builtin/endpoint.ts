@@ -14,7 +14,8 @@ const LOOPBACK = /^(?:localhost|127\.[\d.]+|\[::1\])$/;
 const PRIVATE_HOST =
   /^(?:10\.[\d.]+|192\.168\.[\d.]+|172\.(?:1[6-9]|2\d|3[01])\.[\d.]+|[^.:]+|.+\.(?:local|internal))$/;
 
-export const KEY_VARIABLES = ["DOJO_MODEL_KEY", "OPENAI_API_KEY", "ANTHROPIC_API_KEY"];
+export const OWN_KEY_VARIABLE = "DOJO_MODEL_KEY";
+export const KEY_VARIABLES = [OWN_KEY_VARIABLE, "OPENAI_API_KEY", "ANTHROPIC_API_KEY"];
 
 export interface Endpoint extends Required<ModelChoice> {
   key: string | undefined;
@@ -49,7 +50,7 @@ export function endpointOf(choice: ModelChoice, settings: UserSettings, env: Nod
   const isLocal = LOOPBACK.test(hostname) || PRIVATE_HOST.test(hostname);
   // A provider's key goes to that provider, or stays on this machine.
   const mayGetKey = (URL.canParse(ownUrl) && origin === new URL(ownUrl).origin) || LOOPBACK.test(hostname);
-  const key = env.DOJO_MODEL_KEY || (mayGetKey ? env[usual.keyVariable] : undefined) || undefined;
+  const key = env[OWN_KEY_VARIABLE] || (mayGetKey ? env[usual.keyVariable] : undefined) || undefined;
   if (key === undefined && origin === new URL(usual.url).origin)
     throw new DojoError(
       "usage",

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
-import { endpointOf, KEY_VARIABLES } from "../../agent/builtin/endpoint.ts";
+import { endpointOf, KEY_VARIABLES, OWN_KEY_VARIABLE } from "../../agent/builtin/endpoint.ts";
 import { pursue } from "../../agent/loop.ts";
 import { outsideProposer } from "../../agent/outside.ts";
 import type { Ports } from "../../agent/ports.ts";
@@ -106,24 +106,28 @@ async function withProposer<T>(
   { agent, model: choice, base }: Commission,
   use: (proposer: Proposer) => Promise<T>,
 ): Promise<T> {
-  if (agent !== null) return use(outsideProposer(agent));
+  if (agent !== null) return withoutVariables([OWN_KEY_VARIABLE], () => use(outsideProposer(agent)));
   const settings = userSettings();
   const [{ Model }, { builtInProposer }] = await Promise.all([
     import("../../agent/builtin/model.ts"),
     import("../../agent/builtin/proposer.ts"),
   ]);
   const model = await Model.open(endpointOf(choice, settings, process.env));
-  // Every reality starts from this process's environment, sandboxed or not.
-  const { key } = model.endpoint;
-  const keys = Object.entries(process.env).filter(
-    ([name, value]) => KEY_VARIABLES.includes(name) || (key !== undefined && key.length >= 8 && value?.includes(key)),
-  );
-  for (const [name] of keys) delete process.env[name];
+  const { key = "" } = model.endpoint;
+  const copies = Object.keys(process.env).filter((name) => key.length >= 8 && process.env[name]?.includes(key));
+  return withoutVariables([...KEY_VARIABLES, ...copies], () =>
+    use(builtInProposer(model, settings, base.tree)),
+  ).finally(() => model.close());
+}
+
+/** Every reality starts from this process's environment, sandboxed or not. So a process runs one solve at a time. */
+async function withoutVariables<T>(names: readonly string[], work: () => Promise<T>): Promise<T> {
+  const withheld = Object.entries(process.env).filter(([name]) => names.includes(name));
+  for (const [name] of withheld) delete process.env[name];
   try {
-    return await use(builtInProposer(model, settings, base.tree));
+    return await work();
   } finally {
-    Object.assign(process.env, Object.fromEntries(keys));
-    await model.close();
+    Object.assign(process.env, Object.fromEntries(withheld));
   }
 }
 

@@ -1,4 +1,5 @@
 import { CLIENTS } from "../../core/clients.ts";
+import { REQUIRABLE } from "../../core/solve.ts";
 import { arms, budget, type Commands, chaos, flag, isolation, json, metric, seed, timeout, value } from "./spec.ts";
 
 const proposing = {
@@ -10,7 +11,7 @@ const proposing = {
   candidates: value("How many proposers work side by side [default: 1]"),
   turns: value("The built-in proposer's budget of turns [default: 90]"),
   tokens: value("Its budget of tokens [default: 2000000]"),
-  require: value("The verdict that counts as solved [default: improved]", ["improved", "unchanged", "partial"]),
+  require: value("The verdict that counts as solved [default: improved]", REQUIRABLE),
   sandbox: flag("On by default. --no-sandbox runs the proposer's code with all of your own access"),
   chaos,
   timeout,
