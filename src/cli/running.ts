@@ -24,8 +24,12 @@ export async function attended<T>(
     keep: flags.isOn("keep"),
   };
   const interruption = new AbortController();
-  const interrupt = (): void => interruption.abort();
-  for (const signal of STOP_SIGNALS) process.once(signal, interrupt);
+  // The listener stays after the first signal: execa's own ends the process whenever it finds no other.
+  const interrupt = (signal: NodeJS.Signals): void => {
+    if (!interruption.signal.aborted) interruption.abort();
+    else process.off(signal, interrupt).kill(process.pid, signal);
+  };
+  for (const signal of STOP_SIGNALS) process.on(signal, interrupt);
   const progress = await showProgress(process.stderr);
   try {
     return await run({ ...options, signal: interruption.signal, onProgress: progress.update }, progress.pause);

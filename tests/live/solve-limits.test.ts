@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { uniqueSleep } from "../support/processes.ts";
-import { BUGGY, makeRepo, TIERS } from "../support/repo.ts";
+import { BUGGY, makeRepo, TIERS, writeFiles } from "../support/repo.ts";
 import {
   call,
   FIX,
@@ -92,6 +92,16 @@ describe.each(TIERS)("Ctrl-C in the %s tier leaves no process and loses no patch
     expect(sleep.count()).toBe(0);
     expect(patchOf(repo)).toContain("+good");
   });
+});
+
+test("Ctrl-C while Dojo itself runs Git loses no patch", async () => {
+  const repo = makeRepo(BUGGY);
+  const git = `#!/bin/sh\nrm "$OUTSIDE/armed" 2>/dev/null && kill -INT $PPID\nexec ${repo.sh("command -v git")} "$@"\n`;
+  writeFiles(repo.outside, { "bin/git": git });
+  const env = { PATH: `${repo.outside}/bin:${repo.env.PATH}` };
+  const result = await solveBy(repo, 'echo good > value.txt; touch "$OUTSIDE/armed"', [], { env });
+  expect(result).toMatchObject({ status: 130, stop: "interrupted" });
+  expect(patchOf(repo)).toContain("+good");
 });
 
 test("--resume goes on after kill -9, with the files, the conversation and the budget as they were", async () => {
