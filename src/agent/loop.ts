@@ -13,6 +13,7 @@ const NO_CHANGE: Judged = {
   outcome: "lost",
   feedback: "No file was changed, so there was nothing to test.",
 };
+const REPEATED = "the same patch as before, ";
 const OUT_OF_BUDGET: readonly StopReason[] = ["turns", "tokens", "time"];
 
 export interface Undertaking {
@@ -130,7 +131,7 @@ async function judge(
         trial,
         verdict,
         outcome,
-        feedback: `This is the same patch as before.\n${feedback.replace(/^This is the same.*\n/, "")}`,
+        feedback: REPEATED + feedback.replace(REPEATED, ""),
       });
   }
   const trees = [

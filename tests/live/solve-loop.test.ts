@@ -95,11 +95,12 @@ describe("a failure", () => {
     expect(result.proposals.map(({ outcome }) => outcome)).toEqual(["lost", "won"]);
   });
 
-  test("is remembered by the next solve of that task alone", async () => {
-    const repo = makeRepo(BUGGY);
-    await solveBy(repo, "echo worse > value.txt");
+  test("is remembered by the next solve of that task alone, with enough of its log", async () => {
+    const repo = makeRepo({ ...BUGGY, "test.sh": `seq -f 'Error: %g' 50; ${BUGGY["test.sh"]}` });
+    const [first, again] = (await solveBy(repo, "echo worse > value.txt", ["--attempts", "2"])).proposals;
+    expect(again).toMatchObject({ trial: first.trial, feedback: `the same patch as before, ${first.feedback}` });
     await solveBy(repo, 'cat > "$OUTSIDE/prompt"');
-    expect(promptIn(repo)).toMatch(/Do not repeat them[\s\S]*> \+worse/);
+    expect(promptIn(repo)).toMatch(/Do not repeat them[\s\S]*> \+worse[\s\S]*> Error: 30\n/);
     await solveBy(repo, 'cat > "$OUTSIDE/prompt"', [], { task: "something else" });
     expect(promptIn(repo)).not.toContain("worse");
   });

@@ -3,8 +3,11 @@ import { DojoError } from "../../core/errors.ts";
 import type { TrialResult } from "../../core/result.ts";
 import type { Commission } from "../../core/solve.ts";
 import { listSome } from "../../core/words.ts";
+import { EXCERPT_LINES, excerptOf } from "../../report/excerpt.ts";
 import { headlineOf, quotesOf, testListsOf } from "../../report/parts.ts";
 import { freshSeed } from "../../stats/seeds.ts";
+import type { Store } from "../../store/open.ts";
+import { runsOfTrial } from "../../store/runs.ts";
 import { guardTrial } from "../agent-trial.ts";
 import { armsOf } from "../trial/arms.ts";
 import type { Case, RunOptions } from "../trial/case.ts";
@@ -13,6 +16,7 @@ import { type Cases, experiment } from "../trial/experiment.ts";
 import { type Framing, frame } from "../trial/run-trial.ts";
 
 const MOST_TESTS_NAMED = 10;
+const MOST_LOG_LINES = 50;
 /** A patch can cause these, so they end only its own trial. */
 const PATCH_FAULTS = new Set(["guarded", "install_failed", "no_tests", "submodule", "unsupported"]);
 
@@ -70,7 +74,7 @@ export async function judgeTrees(
     ]);
   };
   try {
-    return (await run([])).map(([trial, result]) => judgedOf(trial, result, commission));
+    return (await run([])).map(([trial, result]) => judgedOf(checkout, trial, result, commission));
   } catch (error) {
     if (!(error instanceof DojoError) || !PATCH_FAULTS.has(error.code)) throw error;
     if (proposed.length === 1)
@@ -83,7 +87,7 @@ export async function judgeTrees(
   }
 }
 
-function judgedOf({ diff }: Case, result: TrialResult, { require }: Commission): Judged {
+function judgedOf({ store }: Checkout, { diff }: Case, result: TrialResult, { require }: Commission): Judged {
   const { id, verdict, tests } = result;
   const settings = diff.files.map(({ path }) => path).filter((path) => path.startsWith(".hardknock/"));
   const doubt =
@@ -98,11 +102,21 @@ function judgedOf({ diff }: Case, result: TrialResult, { require }: Commission):
     ({ label, shown }) => `${label}: ${shown.map(({ name, file }) => (file ? `${name} (${file})` : name)).join("; ")}`,
   );
   const outcome = verdict === require && !doubt ? "won" : doubt || verdict === "review" ? "held" : "lost";
-  const quotes = outcome === "won" ? [] : quotesOf(result).map(({ title, text }) => `${title}:\n${text}`);
+  const quotes =
+    outcome === "won"
+      ? []
+      : [...quotesOf(result), ...moreOfLog(store, result)].map(({ title, text }) => `${title}:\n${text}`);
   return {
     trial: id,
     verdict,
     outcome,
     feedback: [`${verdict}: ${headlineOf(result)}${doubt ? `. ${doubt}` : ""}`, ...lists, ...quotes].join("\n"),
   };
+}
+
+/** A person can open the log where an excerpt breaks off. A proposer cannot. */
+function moreOfLog(store: Store, { id, excerpt }: TrialResult): { title: string; text: string }[] {
+  if (!excerpt || excerpt.text.split("\n").length < EXCERPT_LINES) return [];
+  const log = runsOfTrial(store, id).findLast((run) => run.cell === excerpt.cell && !run.passed && run.log)?.log;
+  return log ? [{ title: "more of that log", text: excerptOf(log, "failure", MOST_LOG_LINES) }] : [];
 }

@@ -24,16 +24,18 @@ export function outcomeOf(
   );
   const said =
     stop === "gave_up" || stop === "failed" ? proposals.findLast((each) => each.stop === stop)?.said : undefined;
+  const review = [...new Set(judged.flatMap(({ outcome, result }) => (outcome === "held" ? [result.id] : [])))];
+  const waits = stop === "attempts" && review.length > 0 ? ", and a patch is kept for you to decide" : "";
   return {
     id,
     task: commission.task,
     startedAt,
     solved: stop === "solved",
     stop,
-    reason: stop === null ? "its process died" : [STOP_REASONS[stop], said].filter(Boolean).join(": "),
+    reason: stop === null ? "its process died" : [STOP_REASONS[stop], said].filter(Boolean).join(": ") + waits,
     trial: best?.result ?? null,
     unreduced: null,
-    review: [...new Set(judged.flatMap(({ outcome, result }) => (outcome === "held" ? [result.id] : [])))],
+    review,
     proposals,
     lesson: null,
     skill: null,
