@@ -22,12 +22,14 @@ function repositoryOf(files) {
   return root;
 }
 
-async function turnTimesMs(cwd, name) {
+async function addedTimesMs(cwd, name) {
   const times = [];
-  let answeredAt;
+  let [answeredAt, ownMs] = [undefined, 0];
   const server = createServer((request, response) =>
     request.resume().on("end", () => {
-      if (answeredAt) times.push(performance.now() - answeredAt);
+      if (answeredAt) times.push(performance.now() - answeredAt - ownMs);
+      // The bare command is timed at each turn too, so that a busy machine slows both alike.
+      if (name === "shell") ownMs = timeMs(() => spawnSync("/bin/sh", ["-c", CALLS.shell(0).command], { cwd, env }));
       const call = { id: `c${times.length}`, function: { name, arguments: JSON.stringify(CALLS[name](times.length)) } };
       const message = times.length < TURNS ? { tool_calls: [call] } : { content: "Done." };
       response.setHeader("content-type", "application/json");
@@ -49,10 +51,8 @@ async function turnTimesMs(cwd, name) {
 
 for (const files of [100, 30_000]) {
   const cwd = repositoryOf(files);
-  const bare = () => spawnSync("/bin/sh", ["-c", CALLS.shell(0).command], { cwd, env });
   for (const name of Object.keys(CALLS)) {
-    const ownMs = name === "shell" ? median(Array.from({ length: WINDOW }, () => timeMs(bare))) : 0;
-    const added = (await turnTimesMs(cwd, name)).map((ms) => ms - ownMs);
+    const added = await addedTimesMs(cwd, name);
     const [first, last, slow] = [
       median(added.slice(0, WINDOW)),
       median(added.slice(-WINDOW)),
