@@ -52,6 +52,17 @@ const nativeSqlite = {
   },
 };
 
+// secretlint's profiler keeps a mark of every scan and searches them all at the next, so each scan is slower than the last.
+const noProfiler = {
+  name: "no-profiler",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^@secretlint\/profiler$/ }, ({ path }) => ({ path, namespace: "profiler" }));
+    bundler.onLoad({ filter: /./, namespace: "profiler" }, () => ({
+      contents: "export const secretLintProfiler = { mark() {} };",
+    }));
+  },
+};
+
 // Most hooks need neither module, and loading them takes a millisecond. So each waits until its function is called.
 const ON_FIRST_CALL = {
   picomatch: 'export default (...args) => require("picomatch")(...args);',
@@ -108,7 +119,7 @@ async function bundle(name, entry, external) {
     define: { "import.meta.url": "bundleUrl" },
     banner: { js: '(function (require, bundleUrl) {"use strict"; var module = { exports: {} };' },
     footer: { js: "return module.exports; })" },
-    plugins: [asciiWidths, nativeSqlite, ...(name === "hook" ? [onFirstCall] : [])],
+    plugins: [asciiWidths, nativeSqlite, noProfiler, ...(name === "hook" ? [onFirstCall] : [])],
     minifyWhitespace: true,
     minifySyntax: true,
     // Short names spoil a stack trace, so only the bundles that an agent waits for get them.

@@ -4,6 +4,7 @@ import { MOST_REPEATS } from "../config/settings.ts";
 import type { Job } from "../core/job.ts";
 import type { Attempt } from "../core/provenance.ts";
 import { EXIT_CODES, type TrialResult, VERDICTS } from "../core/result.ts";
+import { onStop } from "../process/stop.ts";
 import { renderStarted } from "../report/jobs.ts";
 import { renderAttempt } from "../report/lessons.ts";
 import { renderMarkdown } from "../report/markdown.ts";
@@ -12,9 +13,7 @@ import { renderTrial } from "../report/trial.ts";
 import type { Flags } from "./flags.ts";
 import { print } from "./output.ts";
 
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-
-/** Runs a trial with progress on stderr. The first Ctrl-C ends it in good order, and a second ends it at once. */
+/** Runs a trial with progress on stderr. Ctrl-C ends it in good order. */
 export async function attended<T>(
   flags: Flags,
   run: (options: RunOptions, makeRoom: () => void) => Promise<T>,
@@ -26,14 +25,13 @@ export async function attended<T>(
     keep: flags.isOn("keep"),
   };
   const interruption = new AbortController();
-  const interrupt = (): void => interruption.abort();
-  for (const signal of STOP_SIGNALS) process.once(signal, interrupt);
+  const stopListening = onStop(() => interruption.abort());
   const progress = await showProgress(process.stderr);
   try {
     return await run({ ...options, signal: interruption.signal, onProgress: progress.update }, progress.pause);
   } finally {
     progress.stop();
-    for (const signal of STOP_SIGNALS) process.off(signal, interrupt);
+    stopListening();
   }
 }
 

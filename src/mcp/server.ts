@@ -3,6 +3,7 @@ import { McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import manifest from "../../package.json" with { type: "json" };
 import { offeredTools } from "../app/offered-tools.ts";
+import { stopRequest } from "../process/stop.ts";
 import type { RunningTrial } from "./running.ts";
 import { TOOLS } from "./tools.ts";
 
@@ -23,10 +24,7 @@ export async function serveMcp(cwd: string): Promise<void> {
     for (const name of names) TOOLS[name](server, name, { cwd, agent, trials });
     return server;
   });
-  await Promise.race([
-    once(process.stdin, "close"),
-    ...["SIGINT", "SIGTERM", "SIGHUP"].map((signal) => once(process, signal)),
-  ]);
+  await Promise.race([once(process.stdin, "close"), stopRequest()]);
   await Promise.all([...trials.values()].map((trial) => trial.cancel()));
   await connection.close();
 }
