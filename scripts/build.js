@@ -17,6 +17,8 @@ const SELDOM_USED = [
   "undici",
   "@secretlint/core",
   "@secretlint/secretlint-rule-preset-recommend",
+  "bullmq",
+  "ioredis",
   "execa",
   "fast-xml-parser",
   "jsonc-parser",
@@ -28,6 +30,8 @@ const SELDOM_USED = [
   "tap-parser",
   "unbash",
 ];
+/** BullMQ uses the same copy of the Redis client as Dojo. */
+const sharedBy = (name) => (name === "bullmq" ? ["ioredis"] : []);
 
 // yargs lays out its help on every run, and its Unicode width tables take 25 ms to load. Dojo's help is ASCII.
 const asciiWidths = {
@@ -116,7 +120,7 @@ mkdirSync("dist/bundles");
 const inputs = await Promise.all([
   ...Object.entries(FACES).map(([name, entry]) => bundle(name, { entryPoints: [entry] }, [SQLITE, ...SELDOM_USED])),
   ...SELDOM_USED.map((name) =>
-    bundle(name, { stdin: { contents: `module.exports = require("${name}");`, resolveDir: "." } }, []),
+    bundle(name, { stdin: { contents: `module.exports = require("${name}");`, resolveDir: "." } }, sharedBy(name)),
   ),
 ]);
 

@@ -31,6 +31,7 @@ const userSchema = z.partial(
     sandbox_read: list('a list of paths such as ["~/tools/sdk"]'),
     unsandboxed: list('a list of repositories such as ["~/work/shop"]'),
     mcp_tools: mcpTools,
+    redis_url: text('a URL such as "redis://queue.internal:6379"'),
     agent: text('a client\'s name or a shell line, such as "codex"'),
     model: text("a model's name in quotes"),
     model_url: text('a URL such as "http://localhost:11434/v1"'),

@@ -30,6 +30,7 @@ export type ErrorCode =
   | "bad_lesson"
   | "unknown_lesson"
   | "sync_failed"
+  | "remote"
   | "bad_context"
   | "store"
   | "system"

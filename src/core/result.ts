@@ -106,6 +106,7 @@ export interface Notice {
     | "exit-code-only"
     | "no-lesson"
     | "not-recorded"
+    | "not-sent"
     | "own-install"
     | "portable-fallback"
     | "settings-from-baseline"
@@ -166,6 +167,8 @@ export interface TrialResult extends Omit<Question, "baseline" | "candidate" | "
   /** The realities that `--keep` left for inspection. */
   kept: { baseline: string; candidate: string } | null;
   recorded: boolean;
+  /** The name of the worker that ran it, for a remote trial. */
+  worker?: string;
   replay: { of: string; verdict: Verdict | null; drift: string[] } | null;
 }
 

@@ -38,6 +38,7 @@ export function renderTrial(result: RankedResult, paint: Paint, moreRows: Row[] 
 export function factRows(result: TrialResult): Row[] {
   const ran = [
     `${count(result.pairs, "pair")} in ${formatDuration(result.durationMs)}`,
+    ...(result.worker ? [`on ${result.worker}`] : []),
     result.isolation,
     ...(result.sandbox ? ["sandboxed"] : []),
     ...(Object.values(result.grid).every(({ tests }) => tests === null) ? ["by exit code"] : []),

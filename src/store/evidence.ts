@@ -29,3 +29,28 @@ export function earlierPairs(store: Store, questionKey: string): StoredPair[] {
     .all(questionKey)
     .map((row) => ({ ...row, findings: JSON.parse(row.findings) as Finding[] }));
 }
+
+/** A pair as it travels between stores. */
+export interface KeyedPair extends StoredPair {
+  key: string;
+}
+
+export function pairsOfTrial(store: Store, trialId: string): KeyedPair[] {
+  return keyedPairs(store, "trial_id = ?", [trialId]);
+}
+
+/** Those of every question about two trees, whatever its command and fingerprint. */
+export function pairsBetween(store: Store, baseline: string, candidate: string): KeyedPair[] {
+  const trials =
+    "SELECT id FROM trials WHERE question ->> '$.baseline.tree' = ? AND question ->> '$.candidate.tree' = ?";
+  return keyedPairs(store, `trial_id IN (${trials})`, [baseline, candidate]);
+}
+
+function keyedPairs(store: Store, condition: string, values: string[]): KeyedPair[] {
+  return store
+    .prepare<string[], Omit<KeyedPair, "findings"> & { findings: string }>(
+      `SELECT question_key AS key, number, seed, findings FROM pairs WHERE ${condition} ORDER BY rowid`,
+    )
+    .all(...values)
+    .map((row) => ({ ...row, findings: JSON.parse(row.findings) as Finding[] }));
+}

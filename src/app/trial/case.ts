@@ -20,6 +20,8 @@ export interface RunOptions {
   newId?: string;
   /** An agent chose both arms, so neither is trusted outside the sandbox. */
   forAgent?: boolean;
+  /** On a worker nothing is installed, and its owner says whether a baseline's install may leave the sandbox. */
+  firstInstall?: "outside" | "confined";
   /** Only the candidate's reality is staged, for a proposer to work in. */
   workshop?: boolean;
   signal?: AbortSignal;

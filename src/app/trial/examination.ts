@@ -207,7 +207,7 @@ export class Examination implements Subject {
   }
 }
 
-function fingerprinted(arm: Arm, { digest, parts }: Fingerprint): FingerprintedArm {
+export function fingerprinted(arm: Arm, { digest, parts }: Fingerprint): FingerprintedArm {
   return { ...arm, fingerprint: digest, environment: parts };
 }
 

@@ -84,7 +84,9 @@ export class Laboratory {
 
   async prepare(installed: readonly Dependency[], redact: Redact): Promise<void> {
     const sides = this.#options.workshop ? (["new"] as const) : SIDES;
-    await together(sides.map((side) => this.#prepareSide(side, installed, redact)));
+    // The candidate can share the baseline's install once it is there, and in a sandbox could not download its own.
+    if (this.#options.firstInstall) for (const side of sides) await this.#prepareSide(side, installed, redact);
+    else await together(sides.map((side) => this.#prepareSide(side, installed, redact)));
     await this.stage.sandbox?.verify((launch) => this.launch("new", launch));
   }
 
@@ -149,7 +151,8 @@ export class Laboratory {
       stage: this.stage,
       reality: this.realities[side],
       redact,
-      arm,
+      // Only a baseline's install leaves the sandbox.
+      arm: this.#options.firstInstall === "confined" ? ("candidate" as const) : arm,
       onInstall: () => this.#options.onProgress?.({ activity: `installing the ${arm}'s own dependencies` }),
     };
     for (const need of await installNeeds(facts, files)) {

@@ -31,6 +31,8 @@ export interface TrialRequest extends ArmsRequest, RunOptions {
   chaos?: readonly string[];
   /** What the change is meant to do. */
   task?: string;
+  /** Runs the framed questions somewhere else than here. */
+  experiment?: typeof experiment;
   /** Sees each candidate's question before anything runs, and throws to refuse it. */
   vet?(checkout: Checkout, trial: Case): Promise<void>;
 }
@@ -45,7 +47,7 @@ export function runTrial(request: TrialRequest): Promise<RankedResult> {
       for (const arms of rivals) cases.push(await frame(checkout, arms, { ...shared, foundTests }));
       const isFirst = foundTests.length === 0;
       for (const trial of isFirst ? cases : []) await request.vet?.(checkout, trial);
-      return experiment(checkout, cases, {
+      return (request.experiment ?? experiment)(checkout, cases, {
         ...request,
         newId: isFirst && rivals.length === 0 ? request.newId : undefined,
       });

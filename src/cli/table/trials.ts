@@ -19,6 +19,7 @@ import {
 
 const format = value("text, json or markdown", FORMATS);
 const id = { name: "id", describe: "A trial's id, or its start [default: the latest]", offers: "trials" } as const;
+const redis = value("The workers' Redis or Valkey server [default: DOJO_REDIS_URL, or the redis_url setting]");
 const running = {
   budget,
   isolation,
@@ -43,6 +44,8 @@ export const TRIAL_COMMANDS: Commands = {
       lesson: value("Make a lesson of this trial, with this insight"),
       scope,
       "attach-diff": attachDiff,
+      remote: flag("Run each candidate on a `dojo worker`"),
+      redis,
       ...running,
     },
     load: () => import("../commands/trial.ts"),
@@ -81,5 +84,16 @@ export const TRIAL_COMMANDS: Commands = {
     argument: id,
     options: { json },
     load: () => import("../commands/apply.ts"),
+  },
+  worker: {
+    describe: "Run the trials that `dojo trial --remote` sends",
+    options: {
+      redis,
+      name: value("What results call this worker [default: its host and process id]"),
+      sandbox: flag("On by default; with --no-sandbox, whoever reaches Redis has all of your access"),
+      "allow-installs": flag("Let a baseline's dependencies be installed outside the sandbox, with the network"),
+      json: flag("Print each event as a line of JSON"),
+    },
+    load: () => import("../commands/worker.ts"),
   },
 };

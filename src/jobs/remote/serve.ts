@@ -1,0 +1,83 @@
+import { type Job, Worker } from "bullmq";
+import type { Redis } from "ioredis";
+import { DojoError } from "../../core/errors.ts";
+import { Assignment } from "./assignment.ts";
+import { type Address, connect, pause, refusal } from "./connection.ts";
+import { BEAT_MS, KEYS, PREFIX, QUEUE, ticketSchema, validate } from "./wire.ts";
+
+/** A job whose lock has run out goes to another worker. */
+const LOCK_MS = 4000;
+const MOST_MOVES = 5;
+const PRESENCE_S = 10;
+const GOODBYE_MS = 3000;
+
+export interface Post {
+  name: string;
+  /** Ends the service. The job in hand goes back to its client, which submits it again. */
+  signal: AbortSignal;
+  /** Answers the assignment, or throws an interruption if it cannot go on. */
+  perform(assignment: Assignment): Promise<void>;
+  onConnection(isUp: boolean): void;
+}
+
+/** Takes one job at a time, since two trials on one machine would disturb each other's timing and ports. */
+export async function serve(address: Address, post: Post): Promise<void> {
+  const redis = await connect(address);
+  const announce = (): Promise<unknown> => redis.set(KEYS.presence, post.name, "EX", PRESENCE_S);
+  await announce().catch((error) => {
+    redis.disconnect();
+    throw refusal(address, error);
+  });
+  let inHand = Promise.resolve();
+  const worker = new Worker(QUEUE, (job, token = "") => (inHand = attend(redis, post, job, token)), {
+    connection: address.options,
+    prefix: PREFIX,
+    skipVersionCheck: true,
+    skipLockRenewal: true,
+    lockDuration: LOCK_MS,
+    stalledInterval: BEAT_MS,
+    maxStalledCount: MOST_MOVES,
+    runRetryDelay: BEAT_MS,
+    drainDelay: 1,
+  });
+  // BullMQ tries again by itself, and the loop below reports an outage once.
+  worker.on("error", () => undefined);
+  try {
+    for (let wasUp = false; !post.signal.aborted; await pause(BEAT_MS, post.signal)) {
+      const isUp = (await announce().catch(() => undefined)) !== undefined;
+      if (isUp !== wasUp) post.onConnection(isUp);
+      wasUp = isUp;
+    }
+  } finally {
+    // Closing in good order waits for Redis, which may be gone.
+    const closed = new AbortController();
+    void worker.close(redis.status !== "ready").then(() => closed.abort());
+    await inHand.catch(() => undefined);
+    await pause(GOODBYE_MS, closed.signal);
+    redis.disconnect();
+  }
+}
+
+async function attend(redis: Redis, post: Post, job: Job, token: string): Promise<void> {
+  const ticket = validate(ticketSchema, job.data);
+  const over = new AbortController();
+  if (post.signal.aborted) return;
+  post.signal.addEventListener("abort", () => over.abort(), { signal: over.signal });
+  // Copying a large install can keep a living worker from renewing its lock, so each move doubles the allowance.
+  const lockMs = LOCK_MS * 2 ** job.stalledCounter;
+  const hold = async (): Promise<void> => {
+    for (; !over.signal.aborted; await pause(BEAT_MS, over.signal)) {
+      const checks = await Promise.allSettled([job.extendLock(token, lockMs), redis.exists(KEYS.order(ticket.job))]);
+      // With two runs of one job, the quicker verdict would win. So a run ends as soon as its lock is lost.
+      if (checks.some((check) => check.status === "fulfilled" && check.value === 0)) over.abort();
+    }
+  };
+  void hold();
+  try {
+    await post.perform(new Assignment(redis, ticket, post.name, over.signal));
+  } catch (error) {
+    if (!(error instanceof DojoError && error.code === "interrupted")) throw error;
+  } finally {
+    over.abort();
+  }
+}
