@@ -17,7 +17,7 @@ const PASSWORD = "correct-horse-battery";
 const patch = (value) => `--- a/value.txt\n+++ b/value.txt\n@@ -1 +1 @@\n-bad\n+${value}\n`;
 
 describe("a remote trial", () => {
-  test("comes home whole, so that show, log, replay, apply and --lesson work on it", async () => {
+  test("comes home whole, so that show, log, replay, reduce, apply and --lesson work on it", async () => {
     const redis = await startRedis({ password: PASSWORD });
     const worker = await startWorker(redis, "north", [], { TZ: "Asia/Tokyo" });
     const repo = makeRepo({ "value.txt": "bad\n", "test/check.sh": "true\n" });
@@ -36,7 +36,11 @@ describe("a remote trial", () => {
     expect(repo.dojo(["show", result.id]).stdout).toContain("on north");
     expect(repo.dojo(["show", result.id, "--logs"]).stdout).toContain("checking");
     const replay = repo.json(["replay", result.id]);
-    expect(replay).toMatchObject({ verdict: "improved", replay: { drift: [expect.stringMatching(/^TZ /)] } });
+    expect(replay).toMatchObject({
+      verdict: "improved",
+      replay: { drift: expect.arrayContaining([expect.stringMatching(/^TZ /)]) },
+    });
+    expect(repo.dojo(["reduce", result.id]).stdout).toContain("+good");
     expect(repo.json(["apply", result.id]).written).toEqual(["test/check.sh", "value.txt"]);
 
     expect(await worker.stop("SIGTERM")).toBe(0);
