@@ -31,6 +31,7 @@ export type ErrorCode =
   | "unknown_lesson"
   | "unknown_job"
   | "sync_failed"
+  | "remote"
   | "bad_context"
   | "store"
   | "system"

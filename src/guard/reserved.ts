@@ -16,6 +16,7 @@ const FOR_A_PERSON = [
   "dojo schedule approve|revoke",
   "dojo reflex arm|disarm",
   "dojo connect --remove",
+  "dojo worker --allow-installs",
   "dojo --no-sandbox",
 ];
 

@@ -15,6 +15,7 @@ const RULES = {
     "dojo lesson verify abc --yes",
     "dojo trial --no-sandbox -- npm test",
     "dojo connect codex --remove",
+    "dojo worker --name a --allow-installs",
   ],
   "reserved.settings": [
     "echo x >> ~/.config/dojo/config.toml",

@@ -84,7 +84,13 @@ export class Laboratory {
 
   async prepare(installed: readonly Dependency[], redact: Redact): Promise<void> {
     const sides = this.#options.workshop ? (["new"] as const) : SIDES;
-    await together(sides.map((side) => this.#prepareSide(side, installed, redact)));
+    let earlier: Promise<void> | undefined;
+    await together(
+      sides.map((side) => {
+        earlier = this.#prepareSide(side, installed, redact, earlier);
+        return earlier;
+      }),
+    );
     await this.stage.sandbox?.verify((launch) => this.launch("new", launch));
   }
 
@@ -128,7 +134,12 @@ export class Laboratory {
     }
   }
 
-  async #prepareSide(side: Side, installed: readonly Dependency[], redact: Redact): Promise<void> {
+  async #prepareSide(
+    side: Side,
+    installed: readonly Dependency[],
+    redact: Redact,
+    baseline: Promise<void> | undefined,
+  ): Promise<void> {
     const { reader, repository, snapshot } = this.#checkout;
     const { question, diff } = this.#case;
     const tree = question.cells[`${side}/${side}`];
@@ -149,7 +160,8 @@ export class Laboratory {
       stage: this.stage,
       reality: this.realities[side],
       redact,
-      arm,
+      // Only a baseline's install leaves the sandbox.
+      arm: this.#options.firstInstall === "confined" ? ("candidate" as const) : arm,
       onInstall: () => this.#options.onProgress?.({ activity: `installing the ${arm}'s own dependencies` }),
     };
     for (const need of await installNeeds(facts, files)) {
@@ -158,6 +170,8 @@ export class Laboratory {
         this.notices.push({ code: "dependencies-differ", message });
         continue;
       }
+      // The candidate can share the baseline's install once it is there, and in a sandbox could not download its own.
+      if (this.stage.sandbox || this.#options.firstInstall) await baseline;
       this.dependencies[side] = await withOwnInstall(installer, await this.#contentsOf(side, tree), need);
       this.installedFrom.add(need.lockfile);
       const message = `The ${arm} has its own install, since its ${need.lockfile} is not what your checkout has installed.`;

@@ -31,11 +31,16 @@ export interface TrialRequest extends ArmsRequest, RunOptions {
   chaos?: readonly string[];
   /** What the change is meant to do. */
   task?: string;
+  /** Workers run it. */
+  remote?: { redisUrl: string | undefined };
   /** Sees each candidate's question before anything runs, and throws to refuse it. */
   vet?(checkout: Checkout, trial: Case): Promise<void>;
 }
 
-export function runTrial(request: TrialRequest): Promise<RankedResult> {
+export async function runTrial(request: TrialRequest): Promise<RankedResult> {
+  const conduct = request.remote
+    ? (await import("../remote/experiment.ts")).onWorkers(request.remote.redisUrl)
+    : experiment;
   request.onProgress?.({ activity: "taking a snapshot" });
   return withCheckout(request.cwd, async (checkout) => {
     const [first, ...rivals] = await chooseArms(checkout, request);
@@ -45,7 +50,7 @@ export function runTrial(request: TrialRequest): Promise<RankedResult> {
       for (const arms of rivals) cases.push(await frame(checkout, arms, { ...shared, foundTests }));
       const isFirst = foundTests.length === 0;
       for (const trial of isFirst ? cases : []) await request.vet?.(checkout, trial);
-      return experiment(checkout, cases, {
+      return conduct(checkout, cases, {
         ...request,
         newId: isFirst && rivals.length === 0 ? request.newId : undefined,
       });

@@ -1,9 +1,10 @@
-import { runTrial } from "../../app/trial/run-trial.ts";
+import { runTrial, type TrialRequest } from "../../app/trial/run-trial.ts";
+import { DojoError } from "../../core/errors.ts";
 import type { Flags } from "../flags.ts";
 import { inBackground, reportTrial, trialRequestOf } from "../running.ts";
 
-export function run(flags: Flags): Promise<number> {
-  const request = trialRequestOf(flags);
+export async function run(flags: Flags): Promise<number> {
+  const request = { ...trialRequestOf(flags), remote: remoteOf(flags) };
   const insight = flags.text("lesson");
   if (insight === undefined) flags.refuse(["scope", "attach-diff"], "without --lesson");
   const draft =
@@ -17,4 +18,15 @@ export function run(flags: Flags): Promise<number> {
       ? (await import("../../app/lesson/teach.ts")).trialAndLesson({ ...options, ...request }, draft)
       : runTrial({ ...options, ...request }),
   );
+}
+
+function remoteOf(flags: Flags): TrialRequest["remote"] {
+  if (!flags.isOn("remote")) {
+    flags.refuse(["redis"], "without --remote");
+    return undefined;
+  }
+  flags.refuse(["keep"], "with --remote");
+  if (flags.toggle("sandbox") === false)
+    throw new DojoError("usage", "Only a worker's owner can turn its sandbox off.", "See `dojo worker --help`.");
+  return { redisUrl: flags.text("redis") };
 }
