@@ -96,6 +96,25 @@ await build({
 });
 copyFileSync("src/runners/probes/dojo_pytest.py", "dist/probes/dojo_pytest.py");
 
+// The review page shares its wording with the text reports, and uses none of their parts that need Node.
+const withoutNode = {
+  name: "without-node",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:/ }, () => ({ external: true, sideEffects: false }));
+  },
+};
+const page = await build({
+  entryPoints: { page: "src/report/page/main.tsx" },
+  outdir: "dist/page",
+  bundle: true,
+  minify: true,
+  target: "es2023",
+  banner: { js: "/*! Includes Preact: MIT License, Copyright (c) 2015-present Jason Miller */" },
+  plugins: [withoutNode],
+  metafile: true,
+  logLevel: "warning",
+});
+
 /** Makes one function, which the launcher calls. A module in it is evaluated only when it is first imported. */
 async function bundle(name, entry, external) {
   const { metafile, outputFiles } = await build({
@@ -133,6 +152,7 @@ async function bundle(name, entry, external) {
 
 mkdirSync("dist/bundles");
 const inputs = await Promise.all([
+  Object.keys(page.metafile.inputs),
   ...Object.entries(FACES).map(([name, entry]) => bundle(name, { entryPoints: [entry] }, [SQLITE, ...SELDOM_USED])),
   ...SELDOM_USED.map((name) =>
     bundle(name, { stdin: { contents: `module.exports = require("${name}");`, resolveDir: "." } }, []),

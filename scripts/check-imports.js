@@ -22,11 +22,11 @@ const source = process.argv[2] ?? "src";
 const rowOf = (folder) => ROWS.findIndex((row) => row.includes(folder));
 const faults = [];
 
-for (const file of readdirSync(source, { recursive: true }).filter((name) => name.endsWith(".ts"))) {
+for (const file of readdirSync(source, { recursive: true }).filter((name) => /\.tsx?$/.test(name))) {
   const [own] = file.split(sep);
   if (rowOf(own) < 0) faults.push(`${file} is in no row`);
   for (const [, specifier] of readFileSync(join(source, file), "utf8").matchAll(
-    /\b(?:from|import)\s*\(?\s*"(\.[^"]+\.ts)"/g,
+    /\b(?:from|import)\s*\(?\s*"(\.[^"]+\.tsx?)"/g,
   )) {
     const [other] = join(dirname(file), specifier).split(sep);
     if (other !== own && rowOf(other) <= rowOf(own))

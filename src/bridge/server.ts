@@ -11,6 +11,7 @@ import { installGate } from "./gate.ts";
 import { guardRoutes } from "./routes/guard.ts";
 import { jobRoutes } from "./routes/jobs.ts";
 import { lessonRoutes } from "./routes/lessons.ts";
+import { pageRoutes } from "./routes/page.ts";
 import type { Served } from "./routes/schema.ts";
 import { trialRoutes } from "./routes/trials.ts";
 import { loadTokens, type Tokens } from "./token.ts";
@@ -107,5 +108,6 @@ async function buildApp(served: Served, tokens: Tokens, changes: EventEmitter): 
     app.get(path, { schema: { hide: true } }, async () => app.swagger());
   for (const add of [trialRoutes, lessonRoutes, guardRoutes]) add(app, served);
   jobRoutes(app, served, changes);
+  pageRoutes(app);
   return app;
 }

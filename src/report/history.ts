@@ -61,18 +61,22 @@ export function renderUnfinished(question: Question, paint: Paint): string {
 export function renderRuns(runs: readonly RunRecord[], contest: Contest | undefined, paint: Paint): string {
   const firstWith = new Map<string, string>();
   const sections = runs.map((run) => {
-    const name = `pair ${run.pair}, ${describeRun(run.cell, contest)}${run.scope ? `, only ${oneLine(listSome(run.scope, 3))}` : ""}`;
-    const ending = run.timedOut ? "timed out" : run.exitCode === null ? "killed" : `exit ${run.exitCode}`;
-    const heading = paint(
-      run.passed ? "green" : "red",
-      `== ${name}: ${ending}, ${formatDuration(run.durationMs)}, seed ${run.pairSeed}`,
-    );
+    const { name, ending } = wordsForRun(run, contest);
+    const heading = paint(run.passed ? "green" : "red", `== ${name}: ${ending}`);
     if (!run.log) return `${heading}\n${paint("dim", run.log === null ? "(dropped by dojo gc)" : "(no output)")}`;
     const earlier = firstWith.get(run.log);
     firstWith.set(run.log, earlier ?? name);
     return `${heading}\n${earlier ? paint("dim", `(same output as ${earlier})`) : harmless(run.log.replace(/\r(?!\n)/g, "\n")).trimEnd()}`;
   });
   return sections.join("\n\n");
+}
+
+export function wordsForRun(run: RunRecord, contest: Contest | undefined): { name: string; ending: string } {
+  const end = run.timedOut ? "timed out" : run.exitCode === null ? "killed" : `exit ${run.exitCode}`;
+  return {
+    name: `pair ${run.pair}, ${describeRun(run.cell, contest)}${run.scope ? `, only ${oneLine(listSome(run.scope, 3))}` : ""}`,
+    ending: `${end}, ${formatDuration(run.durationMs)}, seed ${run.pairSeed}`,
+  };
 }
 
 export function localTime(iso: string): string {

@@ -2,7 +2,12 @@ import type { Job, JobState, ScheduleView } from "../core/job.ts";
 import { localTime } from "./history.ts";
 import { oneLine, type Paint, type Style, shortId } from "./paint.ts";
 
-const STYLES: Record<JobState, Style> = { running: "cyan", finished: "green", cancelled: "dim", interrupted: "yellow" };
+export const JOB_STYLES: Record<JobState, Style> = {
+  running: "cyan",
+  finished: "green",
+  cancelled: "dim",
+  interrupted: "yellow",
+};
 
 export function renderJob({ id, startedAt, state, title, progress, outcome, undelivered }: Job, paint: Paint): string {
   const goOn =
@@ -11,7 +16,7 @@ export function renderJob({ id, startedAt, state, title, progress, outcome, unde
     outcome?.summary ?? progress?.activity ?? goOn,
     undelivered && `its webhook was not delivered: ${undelivered}`,
   ].filter(Boolean);
-  const line = `${shortId(id)}  ${paint("dim", localTime(startedAt))}  ${paint(STYLES[state], state.padEnd(11))}  ${oneLine(title)}`;
+  const line = `${shortId(id)}  ${paint("dim", localTime(startedAt))}  ${paint(JOB_STYLES[state], state.padEnd(11))}  ${oneLine(title)}`;
   return [line, ...details.map((text) => paint("dim", oneLine(text ?? "")))].join(`\n${" ".repeat(10)}`);
 }
 

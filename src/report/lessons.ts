@@ -4,7 +4,7 @@ import { count, describeConfidence, listSome } from "../core/words.ts";
 import { oneLine, type Paint, type Style, shortId } from "./paint.ts";
 import { commandRows, type Row, renderRows } from "./trial.ts";
 
-const STATUS_STYLES: Record<LessonStatus, Style> = {
+export const STATUS_STYLES: Record<LessonStatus, Style> = {
   candidate: "yellow",
   proven: "green",
   stale: "yellow",

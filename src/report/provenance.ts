@@ -46,11 +46,20 @@ export function renderProvenance(lesson: Provenance, paint: Paint, withLogs: boo
   ].join("\n\n");
 }
 
-function describeEvent({ at, by, source, signer, cause, status }: LessonEvent, paint: Paint): string {
+export function describeAuthor({ by, source, signer }: LessonEvent): string {
   const origin =
     source === null ? "" : `, from ${source}, ${signer === null ? "unsigned or not trusted" : `signed by ${signer}`}`;
+  return `${by.name}${origin}`;
+}
+
+export function contestantNames(isPatch: boolean): typeof CONTESTANT_NAMES {
+  return isPatch ? { avoid: "without fix", nothing: "", prefer: "with fix" } : CONTESTANT_NAMES;
+}
+
+function describeEvent(event: LessonEvent, paint: Paint): string {
+  const { at, cause, status } = event;
   const change = status === null ? " ".repeat(9) : paintStatus(status, paint, 9);
-  return `${paint("dim", localTime(at))}  ${change}  ${oneLine(cause)}  ${paint("dim", oneLine(`(${by.name}${origin})`))}`;
+  return `${paint("dim", localTime(at))}  ${change}  ${oneLine(cause)}  ${paint("dim", oneLine(`(${describeAuthor(event)})`))}`;
 }
 
 function describeFiring({ at, client, action, decision, next, nextFailed }: Firing, paint: Paint): string {
@@ -60,7 +69,7 @@ function describeFiring({ at, client, action, decision, next, nextFailed }: Firi
 
 function trialRows(trial: LessonTrial, isPatch: boolean): Row[] {
   const { id, at, pairs, sandboxed, scores, fixed, against, fingerprint, platform, result, runs, replay } = trial;
-  const names = isPatch ? { avoid: "without fix", nothing: "", prefer: "with fix" } : CONTESTANT_NAMES;
+  const names = contestantNames(isPatch);
   const outcomes = CONTESTANTS.filter((each) => scores[each].runs > 0).map((each): Row => {
     const { runs: total, failed } = scores[each];
     const wanted = describeRun(CELL_OF[each], result?.contest);

@@ -11,14 +11,7 @@ const LONGEST_LINE = 110;
 
 export function renderSolve(result: SolveResult, paint: Paint, story: string[] = []): string {
   const { id, task, solved, stop, reason, trial, proposals, used, lesson, skill, unreduced, notices } = result;
-  const headline = paint(
-    "bold",
-    solved ? paint("green", "solved") : paint("yellow", stop === null ? "unfinished" : "not solved"),
-  );
-  const spent = [
-    formatDuration(used.timeMs),
-    ...(used.turns > 0 ? [count(used.turns, "turn"), `${used.tokens.toLocaleString("en")} tokens`] : []),
-  ];
+  const headline = paint("bold", paint(solved ? "green" : "yellow", describeOutcome({ solved, stop })));
   const rows: Row[] = [
     ["task", task.slice(0, 300)],
     ...proposals.map((proposal): Row => [`proposal ${proposal.actor}`, describeProposal(proposal)]),
@@ -26,7 +19,7 @@ export function renderSolve(result: SolveResult, paint: Paint, story: string[] =
       reduced: unreduced && `from the whole patch of trial ${shortId(unreduced)}`,
       lesson: lesson && `${lessonLabel(lesson.id)}, ${lesson.status}`,
       skill: skill && `${lessonLabel(skill.id)}, ${skill.status}`,
-      proposing: spent.join(", "),
+      proposing: describeSpending(used),
       solve: shortId(id),
     }),
     ...notices.map((text): Row => ["note", text]),
@@ -40,6 +33,15 @@ export function renderSolve(result: SolveResult, paint: Paint, story: string[] =
     indented(renderRows(rows, paint)),
   ];
   return blocks.filter(Boolean).join("\n\n").replace(/^ +$/gm, "");
+}
+
+export function describeOutcome({ solved, stop }: Pick<SolveResult, "solved" | "stop">): string {
+  return solved ? "solved" : stop === null ? "unfinished" : "not solved";
+}
+
+export function describeSpending({ timeMs, turns, tokens }: SolveResult["used"]): string {
+  const byModel = turns > 0 ? [count(turns, "turn"), `${tokens.toLocaleString("en")} tokens`] : [];
+  return [formatDuration(timeMs), ...byModel].join(", ");
 }
 
 /** A line for each step, or with `whole` all that each holds. */
@@ -64,7 +66,7 @@ export function renderSteps(steps: readonly Step[], paint: Paint, whole: boolean
     : lines;
 }
 
-function describeStep(step: Step): [title: string, body: string] | undefined {
+export function describeStep(step: Step): [title: string, body: string] | undefined {
   switch (step.type) {
     case "prompt":
       return ["told", step.text];
@@ -95,7 +97,7 @@ function describeStep(step: Step): [title: string, body: string] | undefined {
   }
 }
 
-function describeProposal({ tree, trial, outcome, feedback, stop }: Proposal): string {
+export function describeProposal({ tree, trial, outcome, feedback, stop }: Proposal): string {
   const judged =
     outcome === "unjudged"
       ? tree
@@ -105,7 +107,7 @@ function describeProposal({ tree, trial, outcome, feedback, stop }: Proposal): s
   return `${judged}${trial ? ` (trial ${shortId(trial)})` : ""}${stop === "done" ? "" : `; ${STOP_REASONS[stop]}`}`;
 }
 
-function nextOf({ id, solved, applied, stop, review }: SolveResult): string {
+export function nextOf({ id, solved, applied, stop, review }: SolveResult): string {
   if (solved)
     return applied
       ? "the patch is in your files, unstaged: git diff"

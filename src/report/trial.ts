@@ -118,7 +118,7 @@ function replayRows({ replay }: TrialResult): Row[] {
   ];
 }
 
-function nextRows({ id, recorded, verdict, candidate, contest }: TrialResult): Row[] {
+export function nextRows({ id, recorded, verdict, candidate, contest }: TrialResult): Row[] {
   if (!recorded) return [];
   if (contest) return [["next", `dojo show ${shortId(id)} --logs`]];
   if (verdict === "improved" && candidate.label !== "working tree") return [["next", `dojo apply ${shortId(id)}`]];

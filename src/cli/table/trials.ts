@@ -64,6 +64,12 @@ export const TRIAL_COMMANDS: Commands = {
     options: { logs: flag("Print the output of each run"), diff: flag("Print the change as a patch"), format, json },
     load: () => import("../commands/show.ts"),
   },
+  report: {
+    describe: "Write a trial, solve or lesson as one self-contained HTML file",
+    argument: { ...id, describe: "A trial's, solve's or lesson's id, or its start [default: the latest]" },
+    options: { output: { ...value("The file to write"), short: "o" }, json },
+    load: () => import("../commands/report.ts"),
+  },
   replay: {
     describe: "Run a trial again with the same trees and seed",
     argument: id,

@@ -1,0 +1,8 @@
+import { readFileSync } from "node:fs";
+import type { PageAssets } from "../report/html.ts";
+import { packageFile } from "./package-files.ts";
+
+export function pageAssets(): PageAssets {
+  const read = (name: string): string => readFileSync(packageFile(`dist/page/${name}`), "utf8");
+  return { script: read("page.js"), style: read("page.css") };
+}

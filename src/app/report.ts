@@ -1,0 +1,113 @@
+import { lstatSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, resolve } from "node:path";
+import { DojoError } from "../core/errors.ts";
+import { ifPresent, readText, writeAtomically } from "../core/files.ts";
+import { escapeRegExp } from "../core/words.ts";
+import { findRepository, mainCheckoutOf, type Repository } from "../git/repository.ts";
+import { REPORT_START, renderPage } from "../report/html.ts";
+import type { Report, Subject } from "../report/subjects.ts";
+import { trialDetail } from "./detail.ts";
+import type { Reader } from "./lesson/browse.ts";
+import { explainLesson } from "./lesson/why.ts";
+import { pageAssets } from "./page-assets.ts";
+import { storyOf } from "./solve/story.ts";
+
+/** A lesson that is verified every night gathers trials without end. */
+const MOST_TRIALS = 10;
+
+interface Found {
+  subject: Subject;
+  answer: unknown;
+  /** The trials behind it, the most telling first. */
+  trials: (string | null | undefined)[];
+}
+
+export interface WrittenReport {
+  subject: Subject;
+  file: string;
+  bytes: number;
+}
+
+/** Writes the review page with one trial, solve or lesson in it. With no id, that is the latest thing that was run. */
+export async function writeReport(reader: Reader, id: string | undefined, output: string): Promise<WrittenReport> {
+  const file = resolve(reader.cwd, output);
+  requireRoomFor(file, output);
+  const { subject, answer, trials } = await findSubject(reader, id);
+  const answers: Report["answers"] = { [subject]: answer };
+  for (const trial of [...new Set(trials.flatMap((each) => each ?? []))].slice(0, MOST_TRIALS))
+    answers[`trials/${trial}`] = await ifKnown(trialDetail(reader.cwd, trial));
+  const report = { subject, writtenAt: new Date().toISOString(), answers };
+  const html = renderPage(pageAssets(), withoutOwnFolders(report, await findRepository(reader.cwd)));
+  writeAtomically(file, html);
+  return { subject, file, bytes: Buffer.byteLength(html) };
+}
+
+function requireRoomFor(file: string, typed: string): void {
+  if (!ifPresent(() => statSync(dirname(file)))?.isDirectory())
+    throw new DojoError("usage", `There is no folder ${dirname(typed)}.`, "Make it, or give another --output.");
+  const present = ifPresent(() => lstatSync(file));
+  if (present && !(present.isFile() && readText(file)?.startsWith(REPORT_START)))
+    throw new DojoError(
+      "would_overwrite",
+      `${typed} exists, and is not an earlier report.`,
+      "Give another --output, or remove it.",
+    );
+}
+
+async function findSubject(reader: Reader, id: string | undefined): Promise<Found> {
+  if (id === undefined) return (await findSolve(reader, id)) ?? findTrial(reader, id);
+  const finds = [findSolve(reader, id), findTrial(reader, id), findLesson(reader, id)];
+  const [found, other] = (await Promise.all(finds.map(ifKnown))).flatMap((each) => each ?? []);
+  if (found && !other) return found;
+  throw new DojoError(
+    "unknown_trial",
+    `No one trial, solve or lesson has an id that starts with "${id}".`,
+    "`dojo log`, `dojo log --solves` and `dojo lesson list` list the ids.",
+  );
+}
+
+async function findTrial({ cwd }: Reader, id: string | undefined): Promise<Found> {
+  const detail = await trialDetail(cwd, id);
+  return { subject: `trials/${detail.id}`, answer: detail, trials: [detail.result?.storm?.control.id] };
+}
+
+async function findSolve({ cwd }: Reader, id: string | undefined): Promise<Found | undefined> {
+  const story = await storyOf(cwd, id, true);
+  if (story === undefined) return undefined;
+  const trials = [story.trial?.id, ...story.proposals.map(({ trial }) => trial).reverse()];
+  return { subject: `solves/${story.id}`, answer: story, trials };
+}
+
+async function findLesson(reader: Reader, id: string): Promise<Found> {
+  const lesson = await explainLesson(reader, id);
+  // The page reads runs from a trial's own answer, so here they would only double the file.
+  const answer = { ...lesson, trials: lesson.trials.map((trial) => ({ ...trial, runs: null })) };
+  const own = lesson.trials.filter(({ result }) => result !== null).map((trial) => trial.id);
+  const basis = own.find((trial) => trial === lesson.basis?.trial);
+  return { subject: `lessons/${lesson.id}`, answer, trials: [basis, ...own.reverse()] };
+}
+
+function ifKnown<T>(finding: Promise<T>): Promise<T | undefined> {
+  return finding.catch((error: unknown) => {
+    if (error instanceof DojoError && /^unknown_(?:trial|lesson)$/.test(error.code)) return undefined;
+    throw error;
+  });
+}
+
+/** Other absolute paths stay as they are, since a command or a diff that was reworded would be false evidence. */
+function withoutOwnFolders(report: Report, repository: Repository): Report {
+  const folders = [
+    [repository.root, "."],
+    [mainCheckoutOf(repository) ?? repository.root, "."],
+    [homedir(), "~"],
+  ] as const;
+  const rules = folders
+    .filter(([path]) => path.length > 1)
+    .map(([path, short]) => {
+      const spellings = [path, encodeURI(path)].map(escapeRegExp).join("|");
+      return [new RegExp(`(?:(?<![\\w.~-])|(?<=\\s-[A-Za-z]))(?:${spellings})(?!\\.?[\\w-])`, "g"), short] as const;
+    });
+  const shorten = (text: string): string => rules.reduce((each, [path, short]) => each.replace(path, short), text);
+  return JSON.parse(JSON.stringify(report), (_, value) => (typeof value === "string" ? shorten(value) : value));
+}

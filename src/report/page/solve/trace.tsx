@@ -1,0 +1,45 @@
+import type { Step } from "../../../core/solve.ts";
+import { count } from "../../../core/words.ts";
+import { describeStep } from "../../solve.ts";
+import { Fold, Some } from "../parts/fold.tsx";
+import { Card } from "../parts/layout.tsx";
+
+const MOST_STEPS = 200;
+const LONGEST_PREVIEW = 200;
+
+export function Trace({ steps }: { steps: readonly Step[] }) {
+  const entries = steps.flatMap((step) => {
+    const [title, body = ""] = describeStep(step) ?? [];
+    return title === undefined ? [] : { step, title, body: body.trim() };
+  });
+  return (
+    <Card title="Trace" aside={count(entries.length, "step")}>
+      <Some items={entries} most={MOST_STEPS} noun="steps">
+        {(shown) => (
+          <ol class="trace">
+            {shown.map(({ step, title, body }, at) => (
+              <li key={at}>
+                <Fold
+                  summary={
+                    <>
+                      <code class="dim">{step.actor}</code>
+                      <strong class={toneOf(step)}>{title}</strong>
+                      <span class="preview dim">{body.slice(0, LONGEST_PREVIEW)}</span>
+                    </>
+                  }
+                >
+                  <pre class="log">{body || "(no output)"}</pre>
+                </Fold>
+              </li>
+            ))}
+          </ol>
+        )}
+      </Some>
+    </Card>
+  );
+}
+
+function toneOf(step: Step): string | undefined {
+  if (step.type === "verdict") return { won: "green", held: "yellow", lost: "red" }[step.outcome];
+  return step.type === "error" || (step.type === "tool" && step.failed) ? "red" : undefined;
+}
