@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { GATE } from "./logo.ts";
 import { REPORT_ELEMENT, type Report } from "./subjects.ts";
 
 export interface PageAssets {
@@ -9,8 +10,9 @@ export interface PageAssets {
 /** How a report begins, so that an earlier one can be told from any other file. */
 export const REPORT_START = "<!doctype html>\n<!-- A Dojo report -->\n";
 
-const ICON =
-  "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E%3Cpath fill='%231a7f4b' d='M0 0h7v7H0zM0 9h7v7H0zM9 9h7v7H9z'/%3E%3Cpath fill='%23c8372d' d='M9 0h7v7H9z'/%3E%3C/svg%3E";
+const ICON = `data:image/svg+xml,${encodeURIComponent(
+  `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path fill="#c8372d" fill-rule="evenodd" d="${GATE}"/></svg>`,
+)}`;
 
 /** The review page. Given a report, it holds its own data and may make no request. */
 export function renderPage({ script, style }: PageAssets, report?: Report): string {

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { GATE } from "../../logo.ts";
 import { SECTIONS, type Section } from "./route.ts";
 import { switchTheme } from "./theme.ts";
 
@@ -14,8 +15,7 @@ export function Bar({ home, note, onHelp, children }: BarProps) {
     <header class="bar">
       <a class="brand" href={`#/${home}`}>
         <svg viewBox="0 0 16 16" aria-hidden="true">
-          <path class="green" d="M0 0h7v7H0zM0 9h7v7H0zM9 9h7v7H9z" />
-          <path class="red" d="M9 0h7v7H9z" />
+          <path class="red" fill-rule="evenodd" d={GATE} />
         </svg>
         Dojo
       </a>

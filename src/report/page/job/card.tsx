@@ -21,8 +21,8 @@ export function useJob(id: string): Answer<Job> {
 }
 
 /** A trial or a solve that began as a job has that job's id. */
-export function useUnfinishedJob(id: string): Job | undefined {
-  return useContext(Repository).jobs.data?.find((job) => job.id === id && job.state !== "finished");
+export function useJobOf(id: string): Job | undefined {
+  return useContext(Repository).jobs.data?.find((job) => job.id === id);
 }
 
 export function FollowedJob({ id }: { id: string }) {
@@ -41,7 +41,7 @@ export function JobCard({ job, isLink = false }: { job: Job; isLink?: boolean })
         {outcome?.exitCode === EXIT_ERROR ? (
           <Badge tone="red">failed</Badge>
         ) : (
-          <Badge tone={JOB_STYLES[state]}>{state}</Badge>
+          <Badge tone={outcome?.exitCode ? "yellow" : JOB_STYLES[state]}>{state}</Badge>
         )}
       </span>
       <div class="row-text">
@@ -54,8 +54,8 @@ export function JobCard({ job, isLink = false }: { job: Job; isLink?: boolean })
         )}
         <p class="dim" role="status">
           {state === "running" ? describeActivity(progress) : !failure && outcome?.summary}
-          {state === "interrupted" && "Its process died. The evidence so far is kept."}
-          {state === "cancelled" && "The evidence so far is kept."}
+          {state === "interrupted" && "Its process died. It can go on from the evidence so far."}
+          {state === "cancelled" && "It can go on from the evidence so far."}
         </p>
         {state === "running" && <span class="working" />}
         {undelivered && <p class="yellow">Its webhook was not delivered: {undelivered}</p>}

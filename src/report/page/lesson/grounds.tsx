@@ -29,7 +29,7 @@ export function Grounds({ lesson }: { lesson: Provenance }) {
     <Card title={TITLES[status]} aside={isHere && <TrialLink id={trial.id} />}>
       <p class="lead">
         {sentence(reason)}
-        {confidence !== null && <span class="dim"> ({describeConfidence(confidence)})</span>}
+        {status === "proven" && confidence !== null && <span class="dim"> ({describeConfidence(confidence)})</span>}
       </p>
       {isBelieved && basis?.trial === null && <p class="dim">It stands on a person's word, and not on a trial.</p>}
       {isHere ? (

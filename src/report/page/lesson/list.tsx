@@ -75,13 +75,18 @@ function LessonRow({ lesson }: { lesson: Lesson }) {
       title={insight}
       detail={
         <>
-          <code>{scope.join(", ")}</code> · {reason}
+          {scope.join() !== "**" && (
+            <>
+              <code>{scope.join(", ")}</code> ·{" "}
+            </>
+          )}
+          {reason}
         </>
       }
     >
       <span>
         {!reviewed && <span class="yellow">unreviewed </span>}
-        {confidence !== null && describeConfidence(confidence)}
+        {status === "proven" && confidence !== null && describeConfidence(confidence)}
       </span>
       <code>{lessonLabel(id)}</code>
     </Row>

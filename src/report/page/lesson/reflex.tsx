@@ -1,5 +1,4 @@
 import type { Firing, Provenance, ReflexState } from "../../../core/provenance.ts";
-import { count } from "../../../core/words.ts";
 import type { Style } from "../../paint.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Some } from "../parts/fold.tsx";
@@ -20,7 +19,9 @@ export function Reflex({ lesson: { reflex, firings } }: { lesson: Provenance }) 
     <Card title="Reflex" aside={<Badge tone={STATES[state].tone}>{state}</Badge>}>
       <p>
         {reflex?.obstacle ? `${sentence(reflex.obstacle)}.` : STATES[state].effect}{" "}
-        {firings.length > 0 ? `It has fired ${count(firings.length, "time")}.` : "It has never fired."}
+        {firings.length > 0
+          ? `It has fired ${firings.length === 1 ? "once" : `${firings.length} times`}.`
+          : "It has never fired."}
       </p>
       {firings.length > 0 && (
         <Some items={firings.toReversed()} most={MOST_FIRINGS} noun="firings">

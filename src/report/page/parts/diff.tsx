@@ -20,7 +20,7 @@ function FileDiff({ file: { name, lines }, startsOpen }: { file: DiffFile; start
   const total = (wanted: string): number => lines.filter(({ kind }) => kind === wanted).length;
   const summary = (
     <>
-      <code>{name}</code>
+      <code>{name || "Changed lines"}</code>
       <span class="green">+{total("added")}</span>
       <span class="red">−{total("removed")}</span>
     </>

@@ -3,7 +3,7 @@ import type { SolveResult, Step } from "../../../core/solve.ts";
 import { shortId } from "../../paint.ts";
 import { describeProposal, describeSpending, nextOf } from "../../solve.ts";
 import { useAnswer } from "../data/use-answer.ts";
-import { JobCard, useUnfinishedJob } from "../job/card.tsx";
+import { JobCard, useJobOf } from "../job/card.tsx";
 import { Diff } from "../parts/diff.tsx";
 import { code, Facts } from "../parts/facts.tsx";
 import { Card, Heading, sentence } from "../parts/layout.tsx";
@@ -25,7 +25,7 @@ export function SolvePage({ id }: { id: string }) {
 
 function Solve({ story }: { story: Story }) {
   const { id, task, startedAt, reason, solved, trial, steps, diff, notices } = story;
-  const job = useUnfinishedJob(id);
+  const job = useJobOf(id);
   const isLong = task.length > LONGEST_TITLE;
   return (
     <>
@@ -40,7 +40,7 @@ function Solve({ story }: { story: Story }) {
         }
         below={job?.state !== "running" && sentence(reason)}
       />
-      {job && <JobCard job={job} />}
+      {job && job.state !== "finished" && <JobCard job={job} />}
       {notices.map((text) => (
         <p key={text} class="note yellow">
           <Prose text={text} />

@@ -34,7 +34,8 @@ export function EvidenceCurve({ curve: { bar, points } }: { curve: Curve }) {
     PLOT.bottom - ((PLOT.bottom - PLOT.top) * (Math.log(Math.max(LEAST_E, e)) - low)) / (high - low);
   const every = Math.ceil(points.length / MOST_TICKS);
   const ticks = points.map((_, at) => at + 1).filter((pair) => pair % every === 0);
-  const summary = `${series.map(describeSeries).join(". ")}. It takes ${bar} to confirm.`;
+  const reached = series.map(({ kind, points: own }) => `${rounded(own.at(-1)?.e ?? 1)} for “${kind}”`).join(" and ");
+  const summary = `After ${count(points.length, "pair")} the e-value is ${reached}. It takes ${bar} to confirm`;
   const carried = points.filter(({ earlier }) => earlier).length;
   return (
     <figure>
@@ -69,7 +70,7 @@ export function EvidenceCurve({ curve: { bar, points } }: { curve: Curve }) {
           </text>
         ))}
         {series.map(({ kind, points: own }) => (
-          <g key={kind} class={TONES[kind]}>
+          <g key={kind} class={`series ${TONES[kind]}`}>
             <polyline points={own.map(({ pair, e }) => `${x(pair)},${y(e)}`).join(" ")} />
             {own.map(({ pair, e, earlier }) => (
               <circle key={pair} class={earlier ? "hollow" : undefined} cx={x(pair)} cy={y(e)} r={3.5}>
@@ -80,7 +81,7 @@ export function EvidenceCurve({ curve: { bar, points } }: { curve: Curve }) {
         ))}
       </svg>
       <figcaption>
-        {summary} A change with no effect gets there at most once in {bar} tries.
+        {summary}, which luck alone reaches at most 1 time in {bar}.
         {carried > 0 && ` Hollow points are from earlier trials of this question (${count(carried, "pair")}).`}
       </figcaption>
     </figure>
@@ -96,11 +97,6 @@ function seriesOf(points: Curve["points"]): Series[] {
       ),
     }))
     .filter((each) => each.points.length > 0);
-}
-
-function describeSeries({ kind, points }: Series): string {
-  const { pair = 0, e = 1 } = points.at(-1) ?? {};
-  return `The e-value for “${kind}” is ${rounded(e)} after ${count(pair, "pair")}`;
 }
 
 function rounded(e: number): string {

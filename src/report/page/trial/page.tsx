@@ -1,10 +1,10 @@
 import type { TrialDetail } from "../../../core/detail.ts";
 import type { TrialResult } from "../../../core/result.ts";
-import { count } from "../../../core/words.ts";
+import { count, describeConfidence } from "../../../core/words.ts";
 import { shortId } from "../../paint.ts";
-import { headlineOf, quotesOf } from "../../parts.ts";
+import { quotesOf } from "../../parts.ts";
 import { factRows, nextRows, questionRows, type Row } from "../../trial.ts";
-import { JobCard, useUnfinishedJob } from "../job/card.tsx";
+import { JobCard, useJobOf } from "../job/card.tsx";
 import { Badge, VerdictBadge } from "../parts/badge.tsx";
 import { Diff } from "../parts/diff.tsx";
 import { code, type Fact, Facts } from "../parts/facts.tsx";
@@ -28,12 +28,12 @@ export function TrialPage({ id }: { id: string }) {
 function Trial({ trial }: { trial: TrialDetail }) {
   const { id, startedAt, question, result, runs, diff, curve } = trial;
   const { baseline, candidate, contest } = question;
-  const job = useUnfinishedJob(id);
+  const job = useJobOf(id);
   const isRunning = result === null && job?.state === "running";
   return (
     <>
       <Heading
-        title={result ? sentence(headlineOf(result)) : "No verdict yet"}
+        title={result ? sentence(result.reason) : "No verdict yet"}
         above={
           <>
             {isRunning ? <Badge tone="cyan">running</Badge> : <VerdictBadge verdict={result?.verdict ?? null} />}
@@ -45,7 +45,8 @@ function Trial({ trial }: { trial: TrialDetail }) {
       />
       {!result &&
         (job ? (
-          <JobCard job={job} />
+          // A trial that was resumed goes on under a new id, to which its job leads.
+          <JobCard job={job} isLink={job.state === "finished"} />
         ) : (
           <p class="note dim">This trial is still running, or stopped before a verdict.</p>
         ))}
@@ -58,10 +59,11 @@ function Trial({ trial }: { trial: TrialDetail }) {
         {result && (
           <Card title={contest ? "Outcomes" : "Tests"}>
             <Grid result={result} />
+            {contest && <Facts rows={questionRows(question).map(([label, text]) => [label, code(text)])} />}
             <TestChanges result={result} />
           </Card>
         )}
-        <Card title="Evidence">
+        <Card title="Evidence" aside={result?.confidence ? describeConfidence(result.confidence) : undefined}>
           <EvidenceCurve curve={curve} />
         </Card>
       </div>
