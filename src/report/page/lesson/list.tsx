@@ -39,7 +39,7 @@ export function LessonList({ route }: { route: Route }) {
                   <LessonRow key={lesson.id} lesson={lesson} />
                 ))}
               </List>
-            ) : hasNone ? (
+            ) : hasNone || !(q || status || page > 1) ? (
               <Empty
                 title="No lesson yet"
                 text="Name a command that fails and one that works, and Dojo puts it to the test. `dojo sync` fetches your team's lessons."
@@ -68,6 +68,7 @@ function describeCounts(overview: Overview | undefined): string {
 
 function LessonRow({ lesson }: { lesson: Lesson }) {
   const { id, status, insight, scope, reason, confidence, reviewed } = lesson;
+  const sureness = status === "proven" && confidence !== null && describeConfidence(confidence);
   return (
     <Row
       to={`lessons/${id}`}
@@ -85,8 +86,8 @@ function LessonRow({ lesson }: { lesson: Lesson }) {
       }
     >
       <span>
-        {!reviewed && <span class="yellow">unreviewed </span>}
-        {status === "proven" && confidence !== null && describeConfidence(confidence)}
+        {!reviewed && <span class="yellow">unreviewed{sureness && " · "}</span>}
+        {sureness}
       </span>
       <code>{lessonLabel(id)}</code>
     </Row>

@@ -1,5 +1,4 @@
-import type { SolveResult } from "../../../core/solve.ts";
-import { STOP_REASONS } from "../../../core/solve.ts";
+import { type SolveResult, STOP_REASONS } from "../../../core/solve.ts";
 import { shortId } from "../../paint.ts";
 import { describeOutcome } from "../../solve.ts";
 import { useAnswer } from "../data/use-answer.ts";
