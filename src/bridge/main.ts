@@ -1,6 +1,6 @@
-import { once } from "node:events";
 import { parseArgs } from "node:util";
 import { DojoError, messageOf } from "../core/errors.ts";
+import { stopRequest } from "../process/stop.ts";
 import { reportFailure } from "../report/failure.ts";
 import { harmless } from "../report/paint.ts";
 import { startBridge } from "./server.ts";
@@ -24,7 +24,7 @@ function readFlags(): { port: number | undefined; json: boolean } {
 
 async function main(): Promise<void> {
   const { port, json } = readFlags();
-  const stopped = Promise.race(["SIGINT", "SIGTERM", "SIGHUP"].map((signal) => once(process, signal)));
+  const stopped = stopRequest();
   const { close, ...addresses } = await startBridge(process.cwd(), port, (text) =>
     process.stderr.write(`dojo: ${harmless(text)}\n`),
   );

@@ -8,6 +8,7 @@ import type { Job, JobOutcome } from "../core/job.ts";
 import type { Progress } from "../core/result.ts";
 import { detachedEnvironment } from "../git/environment.ts";
 import { isLocked, tryLockFile } from "../process/lock.ts";
+import { onStop } from "../process/stop.ts";
 import { jobsStartingWith, recentJobs, type StoredJob, setOutcome, setProgress } from "../store/jobs.ts";
 import type { Store } from "../store/open.ts";
 
@@ -72,7 +73,7 @@ export class Board {
     if (lock === undefined) return undefined;
     process.stdout.write("started\n");
     const interruption = new AbortController();
-    for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => interruption.abort());
+    onStop(() => interruption.abort());
     let unsaved: Progress | undefined;
     const timer = setInterval(() => {
       if (unsaved) setProgress(this.store, id, unsaved);
