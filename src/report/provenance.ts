@@ -1,6 +1,7 @@
 import { CELL_OF, CONTESTANT_NAMES, CONTESTANTS, describeRun } from "../core/contest.ts";
 import { lessonLabel } from "../core/lesson.ts";
 import type { Firing, LessonEvent, LessonTrial, Provenance } from "../core/provenance.ts";
+import type { RunRecord } from "../core/result.ts";
 import { count, listSome } from "../core/words.ts";
 import { localTime, renderRuns } from "./history.ts";
 import { paintStatus, renderLesson } from "./lessons.ts";
@@ -56,6 +57,11 @@ export function contestantNames(isPatch: boolean): typeof CONTESTANT_NAMES {
   return isPatch ? { avoid: "without fix", nothing: "", prefer: "with fix" } : CONTESTANT_NAMES;
 }
 
+/** Of one contestant's runs. A pair's later runs only checked the apparatus, and are not in the score. */
+export function scoredRuns(runs: readonly RunRecord[]): RunRecord[] {
+  return runs.filter(({ pair }, at) => runs[at - 1]?.pair !== pair);
+}
+
 function describeEvent(event: LessonEvent, paint: Paint): string {
   const { at, cause, status } = event;
   const change = status === null ? " ".repeat(9) : paintStatus(status, paint, 9);
@@ -77,11 +83,9 @@ function trialRows(trial: LessonTrial, isPatch: boolean): Row[] {
       isPatch
         ? result?.cells[cell] === result?.cells[each === "avoid" ? "old/new" : "new/new"]
         : describeRun(cell, result?.contest) === wanted;
-    // A pair's later runs only checked the apparatus, and are not in the score.
-    const strip = (runs ?? [])
-      .filter(({ cell }) => isIts(cell))
-      .filter(({ pair }, at, own) => own[at - 1]?.pair !== pair)
-      .map(({ passed }) => (passed ? "pass" : "fail"));
+    const strip = scoredRuns((runs ?? []).filter(({ cell }) => isIts(cell))).map(({ passed }) =>
+      passed ? "pass" : "fail",
+    );
     return [names[each], `passed ${total - failed} of ${total}${strip.length > 0 ? `: ${strip.join(" ")}` : ""}`];
   });
   const tools = Object.entries(result?.candidate.environment.toolchain?.facts ?? {}).map((fact) => fact.join(" "));

@@ -14,7 +14,7 @@ import { TestChanges } from "../trial/tests.tsx";
 import { OutcomeBadge } from "./list.tsx";
 import { Trace } from "./trace.tsx";
 
-type Story = SolveResult & { steps: Step[]; diff: string };
+type Story = SolveResult & { running: boolean; steps: Step[]; diff: string };
 
 const LONGEST_TITLE = 200;
 const PROPOSAL_TONES = { won: "green", held: "yellow", lost: "red", unjudged: "dim" } as const;
@@ -38,7 +38,7 @@ function Solve({ story }: { story: Story }) {
             <Time at={startedAt} />
           </>
         }
-        below={job?.state !== "running" && sentence(reason)}
+        below={sentence(reason)}
       />
       {job && job.state !== "finished" && <JobCard job={job} />}
       {notices.map((text) => (
@@ -93,7 +93,7 @@ function Proposals({ story }: { story: Story }) {
           ["lesson", taught(lesson)],
           ["skill", taught(skill)],
           ["proposing", describeSpending(used)],
-          ["next", code(nextOf(story))],
+          ["next", !story.running && code(nextOf(story))],
         ]}
       />
     </Card>

@@ -3,16 +3,18 @@ import { CELLS } from "../../../core/cells.ts";
 import { describeRun } from "../../../core/contest.ts";
 import type { TrialDetail } from "../../../core/detail.ts";
 import type { RunRecord } from "../../../core/result.ts";
+import { scoredRuns } from "../../provenance.ts";
 
 interface StripProps {
   trial: TrialDetail;
-  /** Draws one run. */
+  /** Draws each run. Without it, the runs that count in a score are marked. */
   children?(run: RunRecord): ComponentChildren;
 }
 
 /** A column for each pair, and a row for each thing that was run. */
-export function Strip({ trial: { runs, question }, children = (run) => <Mark run={run} /> }: StripProps) {
+export function Strip({ trial: { runs, question }, children }: StripProps) {
   const nameOf = ({ cell }: Pick<RunRecord, "cell">): string => describeRun(cell, question.contest);
+  const draw = children ?? ((run: RunRecord) => <Mark run={run} />);
   const pairs = [...new Set(runs.map(({ pair }) => pair))];
   const rows = [...new Set(CELLS.map((cell) => nameOf({ cell })))]
     .map((name) => ({ name, own: runs.filter((run) => nameOf(run) === name) }))
@@ -35,7 +37,7 @@ export function Strip({ trial: { runs, question }, children = (run) => <Mark run
             <tr key={name}>
               <th scope="row">{name}</th>
               {pairs.map((pair) => (
-                <td key={pair}>{own.filter((run) => run.pair === pair).map(children)}</td>
+                <td key={pair}>{(children ? own : scoredRuns(own)).filter((run) => run.pair === pair).map(draw)}</td>
               ))}
             </tr>
           ))}
