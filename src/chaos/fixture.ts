@@ -1,16 +1,19 @@
-import type * as z from "zod/mini";
-import { TomlFile } from "../config/toml.ts";
+import * as z from "zod/mini";
+import { mistakeIn } from "../config/mistake.ts";
+import { LARGEST_FILE, TomlFile } from "../config/toml.ts";
 import type { Fault, Limits, Service } from "../core/chaos.ts";
 import { DojoError } from "../core/errors.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
 import { suggest } from "../core/nearest.ts";
 import { quote } from "../shell/quote.ts";
-import { FAULTS } from "./faults/index.ts";
+import { FAULTS, kindOf } from "./faults/index.ts";
 import { fileSchema, limitsSchema, parameterSchema, repeatSchema, serviceSchema } from "./schema.ts";
 import { parseSpec, type Spec } from "./spec.ts";
 
 const PLACEHOLDER = /\{\{\s*([\w-]+)\s*\}\}/g;
 const SHELL_LINES = new Set(["start", "ready_command", "check"]);
+const MOST_PARAMETERS = 100;
+const kindSchema = z.object({ kind: z.enum(Object.keys(FAULTS)) });
 
 export interface Parameter {
   name: string;
@@ -42,17 +45,18 @@ export class Fixture {
     readonly path: string,
   ) {
     this.#file = new TomlFile(text, path, "bad_fixture");
-    this.#content = this.#check(fileSchema, this.#file.table());
+    this.#content = this.#file.check(fileSchema, this.#file.table());
     this.description = this.#content.description;
+    if (Object.keys(this.#content.parameters).length > MOST_PARAMETERS)
+      throw this.#file.refuse(
+        this.#file.lineOf("parameters"),
+        `it has more than ${MOST_PARAMETERS} parameters`,
+        "Split it.",
+      );
     this.parameters = Object.entries(this.#content.parameters).map(([name, declared]) => {
       const table = isObject(declared) ? declared : { default: declared };
       const line = this.#file.lineOf(name, this.#file.lineOf("parameters"));
-      const { about, default: value } = this.#check(parameterSchema, table, {
-        raw: table,
-        given: {},
-        from: line,
-        at: line,
-      });
+      const { about, default: value } = this.#file.check(parameterSchema, table, line);
       return { name, about, default: value === undefined ? null : String(value) };
     });
   }
@@ -60,6 +64,9 @@ export class Fixture {
   /** With `lenient`, what depends on a parameter that has no value goes unchecked. */
   fill(given: Spec["values"], lenient = false): Filled {
     const values = this.#valuesFrom(given, lenient);
+    // A long value in many places multiplies, and again in each include.
+    if (parametersIn(this.text).reduce((sum, name) => sum + (values.get(name)?.length ?? 0), 0) > LARGEST_FILE)
+      throw this.#file.refuse(undefined, "its parameters fill in over 256 kB", "Shorten them.");
     const read = <Schema extends z.ZodMiniObject>(schema: Schema, table: JsonObject, from = 0): z.output<Schema> =>
       this.#check(schema, this.#substitute(table, values, from), {
         raw: table,
@@ -77,18 +84,10 @@ export class Fixture {
       repeat: read(repeatSchema, { repeat }).repeat,
       limits: { ...counts, ...(timeMs && { timeMs }) },
       services: service.map((table, at) => read(serviceSchema, table, this.#file.lineOfTable("service", at))),
-      faults: fault.map(({ kind, ...table }, at) => {
+      faults: fault.map(({ kind: typed, ...table }, at) => {
         const from = this.#file.lineOfTable("fault", at);
-        const known = typeof kind === "string" && Object.hasOwn(FAULTS, kind) ? FAULTS[kind] : undefined;
-        if (known) return { kind: String(kind), ...read(known.schema, table, from) };
-        const kinds = Object.keys(FAULTS);
-        if (kind === undefined)
-          throw this.#file.refuse(from, '"kind" is missing', `It takes one of ${kinds.join(", ")}.`);
-        throw this.#file.refuse(
-          this.#file.lineOf("kind", from),
-          `"kind" cannot be ${JSON.stringify(kind)}`,
-          nearestChoice(kind, kinds),
-        );
+        const { kind } = this.#file.check(kindSchema, { kind: typed }, from);
+        return { kind, ...read(kindOf({ kind }).schema, table, from) };
       }),
     };
   }
@@ -152,35 +151,22 @@ export class Fixture {
     return Object.fromEntries(entries);
   }
 
-  #check<Schema extends z.ZodMiniObject>(
-    schema: Schema,
-    table: JsonObject,
-    origin: Origin = { raw: table, given: {}, from: 0 },
-  ): z.output<Schema> {
+  #check<Schema extends z.ZodMiniObject>(schema: Schema, table: JsonObject, origin: Origin): z.output<Schema> {
     const result = schema.safeParse(table);
     if (result.success) return result.data;
     const { raw, given, from, lenient } = origin;
-    const issues = result.error.issues.filter(
-      ({ path }) => !parametersIn(raw[String(path[0])]).some((name) => lenient?.get(name) === null),
+    const usedAt = ([key]: readonly PropertyKey[]): string[] => parametersIn(raw[String(key)]);
+    const issues = result.error.issues.filter(({ path }) => !usedAt(path).some((name) => lenient?.get(name) === null));
+    if (issues[0] === undefined) return table as z.output<Schema>;
+    const mistake = mistakeIn(schema, table, issues);
+    const isStray = issues.some(({ code }) => code === "unrecognized_keys");
+    const typed = isStray ? undefined : usedAt(issues[0].path).find((name) => Object.hasOwn(given, name));
+    if (typed === undefined) throw this.#file.blame(mistake, from);
+    throw new DojoError(
+      "bad_fixture",
+      `The parameter "${typed}" of ${this.name} cannot be "${given[typed]}".`,
+      mistake.hint,
     );
-    const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
-    if (issue === undefined) return table as z.output<Schema>;
-    const key = String(issue.code === "unrecognized_keys" ? issue.keys[0] : issue.path[0]);
-    const at = origin.at ?? this.#file.lineOf(key, from);
-    if (issue.code === "unrecognized_keys")
-      throw this.#file.refuse(at, `there is no key "${key}"`, suggest(key, Object.keys(schema.shape)));
-
-    const value = table[key];
-    const choices = issue.code === "invalid_value" ? issue.values.map(String) : undefined;
-    const hint =
-      choices && value !== undefined
-        ? nearestChoice(value, choices)
-        : `It takes ${choices ? `one of ${choices.join(", ")}` : issue.message}.`;
-    const typed = parametersIn(raw[key]).find((name) => name in given);
-    if (typed)
-      throw new DojoError("bad_fixture", `The parameter "${typed}" of ${this.name} cannot be "${given[typed]}".`, hint);
-    if (value === undefined) throw this.#file.refuse(from || undefined, `"${key}" is missing`, hint);
-    throw this.#file.refuse(at, `"${key}" cannot be ${JSON.stringify(value).slice(0, 80)}`, hint);
   }
 }
 
@@ -189,16 +175,9 @@ interface Origin {
   given: Spec["values"];
   /** The line where its table starts. */
   from: number | undefined;
-  /** The line of an inline table. */
-  at?: number;
   lenient?: ReadonlyMap<string, string | null>;
 }
 
 function parametersIn(value: unknown): string[] {
   return typeof value === "string" ? [...value.matchAll(PLACEHOLDER)].map(([, name = ""]) => name) : [];
-}
-
-function nearestChoice(value: unknown, choices: readonly string[]): string {
-  const word = typeof value === "string" ? value : JSON.stringify(value);
-  return suggest(choices.find((choice) => choice.toLowerCase() === word.toLowerCase()) ?? word, choices);
 }

@@ -1,9 +1,10 @@
 import type { Range } from "../core/chaos.ts";
-import { parseDurationMs } from "../core/duration.ts";
+import { LONGEST_AMOUNT, parseDurationMs } from "../core/duration.ts";
 import { DojoError } from "../core/errors.ts";
 import { parseBytes } from "./values.ts";
 
 const VALUES_IN_A_SWEEP = 1000;
+const LONGEST_SPEC = 32_000;
 const SHARES = ["probability", "abort"];
 
 /** A fixture as it is asked for: `name:key=value,key=value`. */
@@ -13,13 +14,19 @@ export interface Spec {
 }
 
 export function parseSpec(typed: string): Spec {
+  if (typed.length > LONGEST_SPEC)
+    throw new DojoError(
+      "bad_fixture",
+      `A fixture's name and parameters are over ${LONGEST_SPEC} characters.`,
+      "Shorten them.",
+    );
   const [, name = "", rest] = /^([^:]*)(?::(.*))?$/s.exec(typed.trim()) ?? [];
   // A value may hold a comma.
   const pairs = (rest ? rest.split(/,\s*(?=[\w-]+=)/) : []).map(
     (pair) => /^\s*([\w-]+)=(.*)$/s.exec(pair)?.slice(1) ?? [],
   );
   const keys = pairs.map(([key]) => key);
-  if (!/^\w[\w.-]*$/.test(name) || keys.some((key, at) => key === undefined || keys.indexOf(key) !== at)) {
+  if (!/^\w[\w.-]*$/.test(name) || keys.includes(undefined) || new Set(keys).size < keys.length) {
     const hint =
       "Write its name, then each parameter once: flaky-tool:name=curl,first=2. `dojo chaos list` lists the names.";
     throw new DojoError("bad_fixture", `"${typed}" does not name a fixture.`, hint);
@@ -41,6 +48,7 @@ export interface RangedSpecs {
 export function rangeIn(specs: readonly Spec[]): RangedSpecs | undefined {
   const found = specs.flatMap((spec) =>
     Object.entries(spec.values).flatMap(([parameter, value]) => {
+      if (value.length > LONGEST_AMOUNT) return [];
       const ends = /^(\d[\w.]*?)\.\.(\d[\w.]*)(?:\/(\d[\w.]*))?$/.exec(value);
       return ends ? [{ spec, range: rangeOf(parameter, value, ends.slice(1).filter(Boolean)) }] : [];
     }),

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { DURATION_EXAMPLES, parseDurationMs } from "../core/duration.ts";
+import { DURATION_EXAMPLES, LONGEST_AMOUNT, parseDurationMs } from "../core/duration.ts";
 
 // A parameter arrives as text, so each type takes that too. Each error names what its key takes.
 
@@ -20,7 +20,8 @@ const UNIT_BYTES: Record<string, number> = {
 };
 
 export function parseBytes(text: string): number | undefined {
-  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) ?([a-z]*)$/.exec(text.trim().toLowerCase()) ?? [];
+  if (text.length > LONGEST_AMOUNT) return undefined;
+  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) ?([a-z]{0,3})$/.exec(text.trim().toLowerCase()) ?? [];
   const factor = UNIT_BYTES[unit];
   return amount === undefined || factor === undefined ? undefined : Math.round(Number(amount) * factor);
 }

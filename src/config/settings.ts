@@ -8,9 +8,11 @@ export const text = (error: string) => z.string({ error }).check(z.regex(/\S/, {
 export const list = (error: string) => z.array(text(error), { error });
 
 const COMMAND = 'a shell line such as "npm test", or a list such as ["npm", "test"]';
-export const command = z.union([text(COMMAND), list(COMMAND).check(z.minLength(1, { error: COMMAND }))], {
-  error: COMMAND,
-});
+// As copied from a web page. The shell would look for one program with the whole line as its name.
+const isSpaced = (line: unknown): boolean => typeof line !== "string" || !/^[^ \u00a0]*\u00a0/.test(line);
+export const command = z
+  .union([text(COMMAND), list(COMMAND).check(z.minLength(1, { error: COMMAND }))], { error: COMMAND })
+  .check(z.refine(isSpaced, { error: "ordinary spaces, and this has a no-break space" }));
 
 const DURATION = `a time in quotes, ${DURATION_EXAMPLES}`;
 export const duration = z.pipe(
@@ -18,9 +20,9 @@ export const duration = z.pipe(
   z.number({ error: DURATION }).check(z.positive({ error: DURATION })),
 );
 
-const REPEAT = `a whole number from 1 to ${MOST_REPEATS}`;
+const REPEAT = `a whole number from 1 to ${MOST_REPEATS}, with no quotes`;
 
-const TOKENS = "a whole number from 100 to 100000";
+const TOKENS = "a whole number from 100 to 100000, with no quotes";
 const CLIENT_LIST = `a list of some of ${CLIENTS.map((name) => `"${name}"`).join(", ")}`;
 
 const TOOL_LIST = `a list of some of ${MCP_TOOLS.map((name) => `"${name}"`).join(", ")}`;

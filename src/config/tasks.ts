@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { suggest } from "../core/nearest.ts";
+import { isObject } from "../core/json.ts";
 import { VERDICTS } from "../core/result.ts";
 import { command, list, text } from "./settings.ts";
 import { TomlFile } from "./toml.ts";
@@ -12,7 +12,7 @@ const taskSchema = z.strictObject({
   command: z.optional(command),
   baseline: z.optional(text("a commit, branch or tag in quotes")),
   chaos: z.optional(list('a list of fixtures such as ["client-abort"]')),
-  require: z.optional(z.enum(VERDICTS, { error: 'a verdict such as "unchanged"' })),
+  require: z.optional(z.enum(VERDICTS)),
 });
 
 export interface Task {
@@ -25,7 +25,13 @@ export function parseTasks(source: string, path: string): Task[] {
   const file = new TomlFile(source, path, "bad_settings");
   const { task: tables, ...rest } = file.table();
   const [stray] = Object.keys(rest);
-  if (stray !== undefined || !Array.isArray(tables) || tables.length === 0 || tables.length > MOST_TASKS)
+  if (
+    stray !== undefined ||
+    !Array.isArray(tables) ||
+    !tables.every(isObject) ||
+    tables.length === 0 ||
+    tables.length > MOST_TASKS
+  )
     throw file.refuse(
       stray ? file.lineOf(stray) : undefined,
       `it must hold from 1 to ${MOST_TASKS} [[task]] tables, and nothing else`,
@@ -34,16 +40,8 @@ export function parseTasks(source: string, path: string): Task[] {
   const names = new Set<string>();
   return tables.map((table, at) => {
     const from = file.lineOfTable("task", at);
-    const parsed = taskSchema.safeParse(table);
-    if (!parsed.success) {
-      const issue = parsed.error.issues.find(({ code }) => code === "unrecognized_keys") ?? parsed.error.issues[0];
-      const key = String(issue?.code === "unrecognized_keys" ? issue.keys[0] : issue?.path[0]);
-      const line = file.lineOf(key, from) ?? from;
-      if (issue?.code === "unrecognized_keys")
-        throw file.refuse(line, `a task has no key "${key}"`, suggest(key, Object.keys(taskSchema.shape)));
-      throw file.refuse(key in Object(table) ? line : from, `"${key}" must be ${issue?.message}`, "Correct it.");
-    }
-    const { task, name = `${at + 1}. ${task.replace(/\s+/g, " ").slice(0, 50)}`, ...terms } = parsed.data;
+    const read = file.check(taskSchema, table, from);
+    const { task, name = `${at + 1}. ${task.replace(/\s+/g, " ").slice(0, 50)}`, ...terms } = read;
     if (names.has(name)) throw file.refuse(from, `two tasks are named "${name}"`, "Rename one.");
     names.add(name);
     return { name, task, terms };

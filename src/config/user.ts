@@ -5,7 +5,7 @@ import { expandHome, userConfigFolder } from "../core/home.ts";
 import { duration, list, mcpTools, schedules, text } from "./settings.ts";
 import { TomlFile } from "./toml.ts";
 
-const WINDOW = "a number of tokens, 1000 at least";
+const WINDOW = "a number of tokens, 1000 at least, with no quotes";
 const MARKS = "a list of shares such as [0.7, 0.9]";
 const SERVER =
   "tables headed [mcp_servers.NAME], each with a command or a url, and perhaps args, env, include and exclude";

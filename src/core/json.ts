@@ -18,3 +18,11 @@ export function objectAt(parent: JsonObject | undefined, key: string): JsonObjec
   const value = parent?.[key];
   return isObject(value) ? value : {};
 }
+
+/** Of tables and lists in a settings file. Whatever walks or prints a deeper value could overflow the stack. */
+export const MOST_LEVELS = 64;
+
+export function isTooDeep(value: unknown, levelsLeft = MOST_LEVELS): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levelsLeft === 0 || Object.values(value).some((inner) => isTooDeep(inner, levelsLeft - 1));
+}
