@@ -30,6 +30,7 @@ test.each([
   ["Notepad, with CRLF and a byte order mark", DIFF, (text) => `\ufeff${toCrlf(text)}`],
   ["a Windows editor, from a series", "git format-patch --stdout main..fix", toCrlf],
   ["PowerShell, in UTF-16", DIFF, (text) => Buffer.from(`\ufeff${toCrlf(text)}`, "utf16le")],
+  ["an editor that pads its headers", DIFF, (text) => text.replace(/^(?:diff|index|new|rename) .*/gm, "$&  ")],
   ["an editor that trims the end", DIFF, (text) => toCrlf(text).replace(/^ \r$/gm, "\r").trimEnd()],
 ])("a patch saved by %s gives the tree that it was made from", (_, command, save) => {
   const repo = changedRepo();
@@ -60,6 +61,8 @@ test.each([
   ["holds no diff", "echo hello"],
   ["holds no diff", "true"],
   ["holds colour codes", "git diff --color main fix"],
+  ["has spaces added to the ends of its lines", "git diff main fix -- value.txt | sed 's/$/  /'"],
+  ["has no-break spaces", "git diff main fix -- blank.txt | sed 's/^ /\u00a0/'"],
   ["does not apply to the baseline: .*value.txt", "git diff fix~1 fix -- value.txt"],
   ["does not apply to the baseline: .*image.bin", "git diff main fix"],
   [
