@@ -116,14 +116,14 @@ test("what the user added to Dojo's own entries stays", () => {
 });
 
 test.each([
-  ["gemini", 0, '{\n"a": 1\n"b": 2}', "line 3: CommaExpected"],
+  ["gemini", 0, '{\n"a": 1\n"b": 2}', "line 3: comma expected"],
   ["gemini", 0, "[]", "does not hold an object"],
   ["gemini", 0, '{"hooks": []}', "hooks is not an object"],
   ["gemini", 0, '{"hooks": {"AfterTool": {}}}', "hooks.AfterTool is not a list"],
   ["hermes", 0, "a: 1\na: 2\n", "unique"],
   ["hermes", 0, "a: &a {b: []}\nhooks: *a\n", "hooks is an alias"],
   ["hermes", 0, "# mine\ra: 1\r", "carriage return"],
-  ["codex", 1, "a = \n", "Invalid TOML"],
+  ["codex", 1, "a = \n", "line 1: invalid value"],
   ["codex", 1, 'mcp_servers = { other = { command = "a" } }\n', "cannot edit"],
   ["codex", 1, '[mcp_servers]\ndojo.command = "a"\n', "cannot edit"],
   ["opencode", 0, "export const Mine = 1;\n", "not the file that Dojo wrote"],

@@ -11,7 +11,6 @@ import { which } from "../../process/which.ts";
 import { commandLine } from "../../shell/quote.ts";
 import { packageFile } from "../package-files.ts";
 
-const LARGEST_SETTINGS = 4 * 1024 * 1024;
 const BOM = "\ufeff";
 
 export interface FileChange {
@@ -64,7 +63,6 @@ export function changesFor(client: Client, root: string, connect: boolean): File
     try {
       if (!isAbsolute(path) && !isWithin(real, root)) throw new Error("it is a link that leads out of the repository");
       const bytes = ifPresent(() => readFileSync(real));
-      if ((bytes?.length ?? 0) > LARGEST_SETTINGS) throw new Error("it is over 4 MB");
       const saved = bytes?.toString();
       if (bytes && (bytes.includes(0) || !bytes.equals(Buffer.from(saved ?? "")))) throw new Error("it is not UTF-8");
       const mark = saved?.startsWith(BOM) ? BOM : "";

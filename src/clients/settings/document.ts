@@ -1,3 +1,9 @@
+import { isTooDeep, MOST_LEVELS } from "../../core/json.ts";
+import { syntaxFault } from "../../core/paste.ts";
+
+/** Each edit parses the file again. */
+const LARGEST_SETTINGS = 256 * 1024;
+
 export type Path = (string | number)[];
 
 /** A settings file that is edited in place, so that its comments and layout stay. */
@@ -8,6 +14,27 @@ export interface SettingsDocument {
   /** Takes with it each object or list that it leaves with nothing in it, not even a comment. */
   remove(path: Path): void;
   text(): string;
+}
+
+export function readWithinLimits<Value>(text: string, parse: () => Value): Value {
+  if (text.length > LARGEST_SETTINGS) throw new Error("it is over 256 kB");
+  try {
+    const value = parse();
+    if (!isTooDeep(value)) return value;
+  } catch (error) {
+    // The parsers recurse, so the stack can end before the levels are counted.
+    if (!(error instanceof RangeError)) throw error;
+  }
+  throw new Error(`it nests more than ${MOST_LEVELS} levels deep`);
+}
+
+/** A parser would take the whole file for one line, and so perhaps for one comment. */
+export function requireLineFeeds(text: string): void {
+  if (/\r(?!\n)/.test(text)) throw new Error("its lines end in a bare carriage return");
+}
+
+export function syntaxError(text: string, line: number, complaint: string): Error {
+  return new Error(`line ${line}: ${syntaxFault(text, line, complaint)}`);
 }
 
 export function lineEndOf(text: string): string {

@@ -1,5 +1,5 @@
 import { type Node, type ParseError, parse, parseTree, printParseErrorCode } from "jsonc-parser";
-import { lineEndOf, nested, type Path, type SettingsDocument } from "./document.ts";
+import { lineEndOf, nested, type Path, readWithinLimits, type SettingsDocument, syntaxError } from "./document.ts";
 
 const COMMENT = String.raw`\/\/.*|\/\*(?:(?!\*\/)[^])*\*\/`;
 const UP_TO_COMMA = new RegExp(String.raw`^(?:\s|(?=(${COMMENT}))\1)*,`);
@@ -12,11 +12,12 @@ export class JsonDocument implements SettingsDocument {
   constructor(original: string) {
     this.#text = original.trim() === "" ? "{}\n" : original;
     const errors: ParseError[] = [];
-    parse(this.#text, errors, { allowTrailingComma: true });
-    if (errors[0])
-      throw new Error(
-        `line ${this.#text.slice(0, errors[0].offset).split("\n").length}: ${printParseErrorCode(errors[0].error)}`,
-      );
+    readWithinLimits(this.#text, () => parse(this.#text, errors, { allowTrailingComma: true }));
+    if (errors[0] === undefined) return;
+    const words = printParseErrorCode(errors[0].error)
+      .replace(/\B[A-Z]/g, " $&")
+      .toLowerCase();
+    throw syntaxError(this.#text, this.#text.slice(0, errors[0].offset).split("\n").length, words);
   }
 
   value(): unknown {

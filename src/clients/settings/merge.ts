@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import { parse as parseToml } from "smol-toml";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import type { KeyPath, Wiring } from "../client.ts";
 import { type SettingsDocument, valueAt } from "./document.ts";
 import { JsonDocument } from "./json.ts";
-import { withTable } from "./toml.ts";
+import { readToml, withTable } from "./toml.ts";
 import { YamlDocument } from "./yaml.ts";
 
 const OWN_HOOK = /dojo(?:\.js)?['"]?\s+hook\s+[a-z]+\b/;
@@ -39,7 +38,7 @@ export function rewire(wiring: Wiring, text: string | undefined, connect: boolea
 
 export function readSettings(path: string, text: string): JsonObject | undefined {
   const value = path.endsWith(".toml")
-    ? parseToml(text)
+    ? readToml(text)
     : new (path.endsWith(".yaml") ? YamlDocument : JsonDocument)(text).value();
   return isObject(value) ? value : undefined;
 }

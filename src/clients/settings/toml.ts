@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
-import { parse, stringify } from "smol-toml";
+import { parse, stringify, TomlError } from "smol-toml";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import type { KeyPath } from "../client.ts";
-import { lineEndOf, nested, valueAt } from "./document.ts";
+import { lineEndOf, nested, readWithinLimits, requireLineFeeds, syntaxError, valueAt } from "./document.ts";
 
 const VALUE = String.raw`"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|\[(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*\n|[^\]"'#])*\]`;
 
 /** No TOML library keeps comments, so a table is edited as text, and the result is read back to check it. */
 export function withTable(text: string, table: KeyPath, value: JsonObject | undefined): string {
-  const expected = read(text);
+  const expected = readToml(text);
   const [parent, present] = [valueAt(expected, table.slice(0, -1)), valueAt(expected, table)];
   const wanted = value && { ...(isObject(present) && present), ...value };
   if (isDeepStrictEqual(present, wanted)) return text;
@@ -34,7 +34,7 @@ export function withTable(text: string, table: KeyPath, value: JsonObject | unde
     { ...(isObject(siblings) && siblings), [table.at(-1) ?? ""]: null },
   ];
   try {
-    const result = read(changed);
+    const result = readToml(changed);
     const isRestSame = isDeepStrictEqual(others(result, valueAt(result, table.slice(0, -1))), others(expected, parent));
     if (isRestSame && isDeepStrictEqual(valueAt(result, table), wanted)) return changed;
   } catch {
@@ -46,12 +46,17 @@ export function withTable(text: string, table: KeyPath, value: JsonObject | unde
 function withKeys(section: string, value: JsonObject, eol: string): string {
   return Object.entries(value).reduce((lines, [key, part]) => {
     const statement = stringify({ [key]: part }).trim();
-    const old = new RegExp(String.raw`(?<=^[ \t]*)${key}\s*=\s*(?:${VALUE})`, "m");
-    return old.test(lines) ? lines.replace(old, () => statement) : lines + statement + eol;
+    const old = new RegExp(String.raw`^([ \t]*)${key}\s*=\s*(?:${VALUE})`, "m");
+    return old.test(lines) ? lines.replace(old, (_, indent) => indent + statement) : lines + statement + eol;
   }, section);
 }
 
 /** In plain objects, so that they can be compared. */
-function read(text: string): JsonObject {
-  return structuredClone(parse(text, { integersAsBigInt: "asNeeded" }));
+export function readToml(text: string): JsonObject {
+  requireLineFeeds(text);
+  try {
+    return structuredClone(readWithinLimits(text, () => parse(text, { integersAsBigInt: "asNeeded" })));
+  } catch (error) {
+    throw error instanceof TomlError ? syntaxError(text, error.line, error.message) : error;
+  }
 }

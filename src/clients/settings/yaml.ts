@@ -1,21 +1,26 @@
 import { type Document, isCollection, isMap, isNode, isScalar, isSeq, parseDocument } from "yaml";
-import { lineEndOf, nested, type Path, type SettingsDocument } from "./document.ts";
+import {
+  lineEndOf,
+  nested,
+  type Path,
+  readWithinLimits,
+  requireLineFeeds,
+  type SettingsDocument,
+  syntaxError,
+} from "./document.ts";
 
 /** The library lays out all that it writes, so it is given only the lines of the top-level key that changes. */
 export class YamlDocument implements SettingsDocument {
   #text: string;
 
   constructor(original: string) {
-    // The library would take the whole file for one line, and so perhaps for one comment.
-    if (/\r(?!\n)/.test(original)) throw new Error("its lines end in a bare carriage return");
+    requireLineFeeds(original);
     this.#text = original;
-    this.value();
+    readWithinLimits(original, () => readYaml(original, true));
   }
 
   value(): unknown {
-    const document = parseDocument(this.#text);
-    if (document.errors[0]) throw new Error(document.errors[0].message.split("\n")[0]?.replace(/:$/, ""));
-    return document.toJS({ maxAliasCount: 1000 }) ?? {};
+    return readYaml(this.#text, false);
   }
 
   text(): string {
@@ -50,7 +55,7 @@ export class YamlDocument implements SettingsDocument {
   #edit([key]: Path, change: (document: Document) => void): void {
     const [text, eol] = [this.#text, lineEndOf(this.#text)];
     const [start, end] = this.#linesOf(key);
-    const document: Document = parseDocument(text.slice(start, end));
+    const document: Document = parseDocument(text.slice(start, end), { uniqueKeys: false });
     change(document);
     const { contents } = document;
     const isEmpty = (isMap(contents) || isSeq(contents)) && contents.items.length === 0;
@@ -70,7 +75,7 @@ export class YamlDocument implements SettingsDocument {
   /** Where a top-level key's lines start and end. A new key goes last. */
   #linesOf(name: unknown): [number, number] {
     const text = this.#text;
-    const { contents } = parseDocument(text);
+    const { contents } = parseDocument(text, { uniqueKeys: false });
     if (!isMap(contents)) return [text.length, text.length];
     const [first = 0] = contents.range;
     if (contents.flow || (first > 0 && text[first - 1] !== "\n") || /^\.\.\./m.test(text)) return [0, text.length];
@@ -79,4 +84,13 @@ export class YamlDocument implements SettingsDocument {
     const lines = /^.*(?:(?:\r?\n(?:#.*|[ \t]*))*\r?\n(?:[ \t]+\S|-(?=\s)|[\]}]).*)*(?:\r?\n)?/.exec(text.slice(start));
     return [start, start + (lines?.[0].length ?? 0)];
   }
+}
+
+/** The check for equal keys compares each with every other, so it is made only once. */
+function readYaml(text: string, uniqueKeys: boolean): unknown {
+  const document = parseDocument(text, { uniqueKeys, prettyErrors: false });
+  const [error] = document.errors;
+  if (error?.code === "RESOURCE_EXHAUSTION") throw new RangeError(error.message);
+  if (error) throw syntaxError(text, text.slice(0, error.pos[0]).split("\n").length, error.message);
+  return document.toJS({ maxAliasCount: 1000 }) ?? {};
 }
