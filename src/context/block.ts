@@ -6,6 +6,7 @@ const BEGIN = "<!-- dojo:begin (written by `dojo context --write`; edits inside 
 const END = "<!-- dojo:end -->";
 const MARKER = /^ {0,3}<!-- dojo:(begin|end)\b.*-->[ \t]*$/;
 const CONFLICT = /^(?:<{7}|={7}|>{7})/m;
+const LARGEST_PAGE_BYTES = 2 * 1024 * 1024;
 const BOM = "\xef\xbb\xbf";
 const REPAIR = "Restore the file from Git, or delete the block with its markers, and run `dojo context --write` again.";
 
@@ -75,7 +76,10 @@ export function brokenBlock(place: string, fault: string): DojoError {
 }
 
 function markersOf(path: string, text: string): Line[] {
-  const markers = outsideFences(text).lines.filter((line) => MARKER.test(line.text));
+  // In such a file no marker has a line of its own, so a second block would be added.
+  if (/<!-- dojo:end -->\r(?!\n)|\r<!-- dojo:end -->/.test(text))
+    throw unreadable(path, "has lines that end in CR alone", "Save it with LF or CRLF line ends");
+  const markers = linesOf(path, text).lines.filter((line) => MARKER.test(line.text));
   const [begin, end, extra] = markers;
   if (begin === undefined) return [];
   const isBegin = (line: Line) => MARKER.exec(line.text)?.[1] === "begin";
@@ -90,7 +94,7 @@ function markersOf(path: string, text: string): Line[] {
 
 function assertAppendable({ path, before }: Page): void {
   if (before.includes("\0") || /^(?:\xff\xfe|\xfe\xff)/.test(before)) throw wrongEncoding(path);
-  const { unclosed } = outsideFences(before);
+  const { unclosed } = linesOf(path, before);
   if (unclosed === undefined) return;
   throw new DojoError(
     "bad_context",
@@ -99,11 +103,20 @@ function assertAppendable({ path, before }: Page): void {
   );
 }
 
+function linesOf(path: string, text: string): ReturnType<typeof outsideFences> {
+  if (text.length > LARGEST_PAGE_BYTES) throw unreadable(path, "is over 2 MB", "Shorten it");
+  return outsideFences(text);
+}
+
 function wrongEncoding(path: string): DojoError {
+  return unreadable(path, "is UTF-16 or binary, and dojo writes UTF-8", "Save it as UTF-8");
+}
+
+function unreadable(path: string, fault: string, remedy: string): DojoError {
   return new DojoError(
     "bad_context",
-    `${oneLine(path)} is UTF-16 or binary, and dojo writes UTF-8.`,
-    "Save it as UTF-8 and run `dojo context --write` again.",
+    `${oneLine(path)} ${fault}.`,
+    `${remedy} and run \`dojo context --write\` again.`,
   );
 }
 

@@ -19,6 +19,8 @@ interface Element {
   skipped?: unknown;
 }
 
+const LARGEST_REPORT_BYTES = 32 * 1024 * 1024;
+const LONGEST_TRAILER = 16_384;
 const LISTS = new Set(["testsuites", "testsuite", "testcase", "failure", "error"]);
 const parser = new XMLParser({
   ignoreAttributes: (name) => !/^(?:name|file|classname|message)$/.test(name),
@@ -27,6 +29,8 @@ const parser = new XMLParser({
   parseTagValue: false,
   htmlEntities: true,
   processEntities: { maxTotalExpansions: Number.POSITIVE_INFINITY },
+  // One of these as an element would stand where the attribute of its name is read.
+  updateTag: (name) => !/^(?:name|file|classname|message|text)$/.test(name),
   stopNodes: ["*.system-out", "*.system-err"],
   isArray: (name, _path, _isLeaf, isAttribute) => !isAttribute && LISTS.has(name),
 });
@@ -38,15 +42,18 @@ export function junitRecords(root: string, pattern: string, writtenAfterMs: numb
   const inBase = (): string[] =>
     readdirSync(join(root, base), { recursive: true, encoding: "utf8" }).map((name) => join(base, name));
   const paths = isGlob ? (ifPresent(inBase) ?? []).filter((path) => matches(path)).sort() : [pattern];
-  return paths
-    .map((path) => join(root, path))
-    .filter((path) => (ifPresent(() => statSync(path))?.ctimeMs ?? 0) > writtenAfterMs)
-    .flatMap((path) => parseJunit(readText(path) ?? ""));
+  const written = paths.flatMap((path) => {
+    const stats = ifPresent(() => statSync(join(root, path)));
+    return stats?.isFile() && stats.ctimeMs > writtenAfterMs ? [{ path, bytes: stats.size }] : [];
+  });
+  // Without one file's results, its tests would seem to have stopped running.
+  if (written.some(({ bytes }) => bytes > LARGEST_REPORT_BYTES)) return [];
+  return written.flatMap(({ path }) => parseJunit(readText(join(root, path)) ?? ""));
 }
 
 /** A file that a crash cut short gives no results, and the exit code speaks. */
 export function parseJunit(xml: string): TestRecord[] {
-  if (!/<\/testsuites?>\s*(?:<!--[^>]*-->\s*)*$/.test(xml)) return [];
+  if (!/<\/testsuites?>\s*(?:<!--[^>]*-->\s*)*$/.test(xml.slice(-LONGEST_TRAILER))) return [];
   try {
     return recordsIn(parser.parse(xml) as Element, [], undefined);
   } catch {

@@ -2,7 +2,8 @@ import { StringDecoder } from "node:string_decoder";
 import { stripVTControlCharacters } from "node:util";
 import { escapeRegExp } from "../core/words.ts";
 
-const TAP_LINE = /^(?: {4})*(?:(?:not )?ok(?: .*)?|1\.\.\d+.*|# Subtest.*|TAP version \d+|Bail out!.*)$/gm;
+/** The TAP parser starts another of itself for each level of subtests, so the levels are bounded. */
+const TAP_LINE = /^(?: {4}){0,32}(?:(?:not )?ok(?: .*)?|1\.\.\d+.*|# Subtest.*|TAP version \d+|Bail out!.*)$/gm;
 const NUMBER = String.raw`[-+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:e[-+]?\d+)?`;
 const LONGEST_LINE = 65_536;
 const MOST_TAP_BYTES = 24 * 1024 * 1024;

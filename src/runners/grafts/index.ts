@@ -6,7 +6,8 @@ import { graftCargoToml, graftPyproject } from "./toml.ts";
 
 const PYTEST_SECTION = /^\[(?:tool:pytest|coverage:\w+|tox:tox|testenv[^\]]*)\].*(?:\r?\n(?!\[).*)*\r?\n?/gm;
 /** A rule with its recipe, or a variable, whose name speaks of tests. */
-const MAKE_TEST_PART = /^[\w./-]*(?:test|check)[\w./-]*[ \t]*[:?+]*[:=].*(?:(?:(?<=\\)\r?\n|(?:\r?\n)+\t).*)*\r?\n?/gim;
+const MAKE_TEST_PART =
+  /^(?=[\w./-]*(?:test|check))[\w./-]+[ \t]*[:?+]*[:=].*(?:(?:(?<=\\)\r?\n|(?:\r?\n)+\t).*)*\r?\n?/gim;
 
 const IN_SOURCE_VITEST = /^if \(import\.meta\.vitest\) \{[\s\S]*?^\}.*\r?\n?/gm;
 
