@@ -5,7 +5,7 @@ import { Flags } from "./flags.ts";
 import { COMMANDS, commandIn } from "./table/index.ts";
 import type { CommandSpec, Commands } from "./table/spec.ts";
 
-export async function runCli(args: string[]): Promise<number> {
+export async function runCli(args: string[], run = runCommand): Promise<number> {
   let exitCode = 0;
   const program = yargs(args.length === 0 ? ["--help"] : withTextKept(args))
     .scriptName("dojo")
@@ -35,7 +35,7 @@ export async function runCli(args: string[]): Promise<number> {
       );
     });
   declare(program, "dojo", COMMANDS, async (spec, flags) => {
-    exitCode = (await (await spec.load?.())?.run(flags)) ?? 0;
+    exitCode = await run(spec, flags);
   });
   // yargs tells this form of the function by its four parameters.
   const complete = async (
@@ -50,6 +50,10 @@ export async function runCli(args: string[]): Promise<number> {
   };
   await program.completion("completion", "Print a completion script for bash or zsh", complete).parseAsync();
   return exitCode;
+}
+
+async function runCommand(spec: CommandSpec, flags: Flags): Promise<number> {
+  return (await (await spec.load?.())?.run(flags)) ?? 0;
 }
 
 function declare(
