@@ -15,7 +15,7 @@ import type { SimpleCommand } from "./command.ts";
 import { type Context, deeper, subshell } from "./context.ts";
 import { type Expansion, expandParts, expandValue, expandWord, substituteWithin } from "./expand.ts";
 import { type Inner, innerOf } from "./inner.ts";
-import { Budget, LimitReached, TOO_DEEP } from "./limits.ts";
+import { Budget, LimitReached, TOO_DEEP, withinLimits } from "./limits.ts";
 import { outputOf } from "./output.ts";
 
 /** What a command prints, if that is known. */
@@ -37,7 +37,7 @@ export class Reader {
   }
 
   readWhole(line: string, context: Context): void {
-    this.#script(parse(line), context);
+    this.#script(parse(withinLimits(line)), context);
     // The shell may outlive the line, and call them later.
     for (const [body, name] of this.#uncalled) this.#call(name, body, [unknownArg("$1")], subshell(context));
   }
@@ -198,7 +198,7 @@ export class Reader {
       return `\${FOUND_PATH}`;
     });
     this.#budget.spend(1, inner.script.text.length);
-    return this.#script(parse(text.join("")), context);
+    return this.#script(parse(withinLimits(text.join(""))), context);
   }
 
   #call(name: string, body: SyntaxNode, args: Arg[], context: Context): Output {

@@ -92,6 +92,7 @@ test("only a rule that needs the checkout's state reads it, and it asks if Git c
 test.each([
   ["length", `echo ${"a".repeat(500_000)}`],
   ["substitutions", `${"$(".repeat(5000)}a${")".repeat(5000)}`],
+  ["here-documents", "<<a ".repeat(10_001)],
   ["groups", `${"{ ".repeat(5000)}a${"; }".repeat(5000)}`],
   ["wrappers", `${"sudo ".repeat(5000)}a`],
   ["braces", `echo ${"{a,b}".repeat(40)}`],
