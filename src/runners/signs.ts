@@ -13,13 +13,13 @@ interface Signs {
 const RUNNERS: Signs[] = [
   {
     call: /^(?:jest|react-scripts test)\b/,
-    some: /^Tests:.*\d+ (?:passed|failed)|^Test Suites:.*failed/m,
+    some: /^Tests:.*\d (?:passed|failed)|^Test Suites:.*failed/m,
     none: /^No tests found|^Tests: +(?:\d+ skipped, )?\d+ total/m,
     unstarted: /^● Validation Error/m,
   },
   {
     call: /^vitest\b/,
-    some: /^ +Tests .*\d+ (?:passed|failed)|^ +Test Files .*failed/m,
+    some: /^ +Tests .*\d (?:passed|failed)|^ +Test Files .*failed/m,
     none: /^No test files found|^ +Tests +\d+ skipped \(/m,
     unstarted: /Startup Error/,
   },
@@ -36,8 +36,8 @@ const RUNNERS: Signs[] = [
   },
   {
     call: /^(?:pytest\b|python[\d.]* .*-m pytest\b)/,
-    some: /\d+ (?:passed|failed|errors?)\b.* in [\d.]+s/,
-    none: /(?:no tests ran|\d+ (?:deselected|skipped)).* in [\d.]+s/,
+    some: /\d (?:passed|failed|errors?)\b.* in [\d.]+s/,
+    none: /(?:no tests ran|\d (?:deselected|skipped)).* in [\d.]+s/,
     unstarted: /^ImportError while loading conftest|^INTERNALERROR>|error: unrecognized arguments/m,
   },
   { call: /^python[\d.]* .*-m unittest\b/, some: /^Ran [1-9]\d* tests? in/m, none: /^Ran 0 tests in/m },

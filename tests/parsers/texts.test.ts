@@ -9,6 +9,7 @@ import { unseal } from "../../src/lesson/schema.ts";
 import { seal } from "../../src/lesson/seal.ts";
 import { junitRecords, parseJunit } from "../../src/runners/junit.ts";
 import { LineSieve } from "../../src/runners/lines.ts";
+import { readRecords } from "../../src/runners/records.ts";
 import { tapRecords } from "../../src/runners/tap.ts";
 import { readLine } from "../../src/shell/read.ts";
 import { CLIENTS, payloadsOf } from "../support/hooks.ts";
@@ -126,6 +127,19 @@ test("JUnit is found in a folder whose name reads as a pattern, and not read whe
   expect(junitRecords(root, "out (old)/a.xml", 0)).toHaveLength(1);
   expect(junitRecords(root, "**/*.xml", 0)).toEqual([]);
   expect(parseJunit("<testsuite>".repeat(100_000) + ONE_FAILURE + "</testsuite>".repeat(100_000))).toEqual([]);
+});
+
+test("a probe's report that is cut anywhere gives the results that were written whole", () => {
+  const folder = scratchFolder();
+  holds(
+    fc.property(results(jumble(["a", "\n", "é", '"'], 3)), fc.nat(5), fc.nat(), (tests, whole, cut) => {
+      const lines = tests.map((each) => Buffer.from(`${JSON.stringify(each)}\n`));
+      const half = lines[whole]?.subarray(0, cut % lines[whole].length) ?? Buffer.alloc(0);
+      writeFiles(folder, { "1.jsonl": Buffer.concat([...lines.slice(0, whole), half]) });
+      expect(readRecords(folder)).toEqual(tests.slice(0, whole));
+    }),
+    50,
+  );
 });
 
 function sift(output, chunkBytes = 65_536) {
