@@ -43,9 +43,9 @@ export async function askForApproval(line: string, place: Place, { approval, rea
     const { requestApproval } = await import("../reflex/approvals.ts");
     requestApproval({
       code: approval,
-      command: await withoutSecrets(line),
+      command: await withoutSecrets(line, placeName(place)),
       place: placeName(place),
-      reason: await withoutSecrets(reason),
+      reason: await withoutSecrets(reason, placeName(place)),
     });
   });
   return `${reason} If it must run as it is, the user can allow it once, in their own terminal: \`dojo approve ${approval}\`.`;
@@ -63,12 +63,10 @@ export async function checkCommand(cwd: string, line: string, spend: boolean): P
   }
 }
 
-export async function withoutSecrets(text: string): Promise<string> {
-  const [{ redactor }, { secretValues }] = await Promise.all([
-    import("../process/redact.ts"),
-    import("../process/secrets.ts"),
-  ]);
-  return redactor(secretValues([process.env])).quickly(text);
+/** A hook has no time to look for `.env` files below the root. */
+export async function withoutSecrets(text: string, root: string): Promise<string> {
+  const [{ redactor }, { secretsAt }] = await Promise.all([import("../process/redact.ts"), import("./env-files.ts")]);
+  return redactor(secretsAt(root, [])).quickly(text);
 }
 
 export function placeName(place: Place): string {

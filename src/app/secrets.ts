@@ -1,21 +1,15 @@
-import { join } from "node:path";
-import { parseEnv } from "node:util";
-import { listFolder, readText } from "../core/files.ts";
-import { nameOf } from "../core/paths.ts";
 import type { Question } from "../core/result.ts";
+import { pathsOutsideIndex } from "../git/status.ts";
 import { type Redact, redactor } from "../process/redact.ts";
-import { secretValues, type Variables } from "../process/secrets.ts";
-import { HOLDS_VARIABLES } from "../reality/belongings.ts";
+import { secretsAt } from "./env-files.ts";
 
-export function readEnvFiles(root: string, paths: readonly string[]): Map<string, Variables> {
-  const files = paths.filter((path) => HOLDS_VARIABLES.test(nameOf(path)));
-  return new Map(files.map((path) => [path, parseEnv(readText(join(root, path)) ?? "")]));
-}
-
-/** Knows the secrets of the environment, of the `.env` files at the root, and of those among `carried`. */
-export function redactorFor(root: string, carried: readonly string[] = []): Redact {
-  const real = listFolder(root).filter((name) => !/(?:example|sample|template)$/.test(name));
-  return redactor(secretValues([process.env, ...readEnvFiles(root, [...real, ...carried]).values()]));
+/** Knows the secrets of the environment and of the checkout's `.env` files. Without `carried`, Git finds those. */
+export function redactorFor(root: string, carried?: readonly string[]): Redact {
+  if (carried) return redactor(secretsAt(root, carried));
+  // Git walks the checkout for that, and many callers turn out to have nothing to redact.
+  let made: Redact | undefined;
+  const redact = (): Redact => (made ??= redactor(secretsAt(root, pathsOutsideIndex(root))));
+  return Object.assign((text: string) => redact()(text), { quickly: (text: string) => redact().quickly(text) });
 }
 
 /** The question as it may be stored. A lesson's own commands are known to hold no secret, but its reset may. */

@@ -9,8 +9,11 @@ import {
   rmSync,
   writeFileSync,
 } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { systemCodeOf } from "./errors.ts";
+
+/** The writer's process id follows it. */
+export const DRAFT_PREFIX = ".dojo-draft-";
 
 const ABSENT = new Set(["ENOENT", "ENOTDIR", "EISDIR"]);
 
@@ -39,15 +42,35 @@ export function listFolder(path: string): string[] {
 
 /** A reader, or a process that comes after a crash, sees the old content or the new and never half. */
 export function writeAtomically(path: string, content: string | Uint8Array, mode?: number): void {
-  const draft = `${path}.${crypto.randomUUID()}`;
+  replaceWhole(path, (draft) => writeWithMode(draft, content, mode));
+}
+
+export function writeWithMode(path: string, content: string | Uint8Array, mode: number | undefined): void {
+  writeFileSync(path, content, { mode });
+  // The umask may have taken bits away.
+  if (mode !== undefined) chmodSync(path, mode);
+}
+
+export function replaceWhole(path: string, write: (draft: string) => void): void {
+  removeAbandonedDrafts(dirname(path));
+  const draft = join(dirname(path), `${DRAFT_PREFIX}${process.pid}-${crypto.randomUUID()}`);
   try {
-    writeFileSync(draft, content, { mode });
-    // The umask may have taken bits away.
-    if (mode !== undefined) chmodSync(draft, mode);
+    write(draft);
     renameSync(draft, path);
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;
+  }
+}
+
+/** Removes the drafts in a folder whose writers were killed. */
+export function removeAbandonedDrafts(folder: string): void {
+  for (const name of listFolder(folder).filter((each) => each.startsWith(DRAFT_PREFIX))) {
+    try {
+      process.kill(Number.parseInt(name.slice(DRAFT_PREFIX.length), 10), 0);
+    } catch (error) {
+      if (systemCodeOf(error) === "ESRCH") remove(join(folder, name));
+    }
   }
 }
 

@@ -1,6 +1,7 @@
+import { spawnSync } from "node:child_process";
 import { DojoError } from "../core/errors.ts";
 import type { Repository } from "./repository.ts";
-import { type GitOptions, git, gitBytes, splitNul } from "./run.ts";
+import { type GitOptions, git, gitBytes, gitInvocation, splitNul } from "./run.ts";
 import { GITLINK, SYMLINK } from "./trees.ts";
 
 /** How the files differ from the index. A listed folder ends in "/". */
@@ -20,20 +21,20 @@ export interface SpecialEntries {
   skipped: string[];
 }
 
+const STATUS = [
+  "status",
+  "--porcelain",
+  "-z",
+  "-uall",
+  "--ignored=matching",
+  "--no-renames",
+  "--ignore-submodules=all",
+];
 const CONFLICTS = new Set(["DD", "AU", "UD", "UA", "DU", "AA", "UU"]);
 
 export async function readStatus(options: GitOptions): Promise<Status> {
-  const args = [
-    "status",
-    "--porcelain",
-    "-z",
-    "-uall",
-    "--ignored=matching",
-    "--no-renames",
-    "--ignore-submodules=all",
-  ];
   const status: Status = { modified: [], deleted: [], conflicted: [], untracked: [], ignored: [] };
-  for (const line of splitNul(await git(args, options))) {
+  for (const line of splitNul(await git(STATUS, options))) {
     const [code, path] = [line.slice(0, 2), line.slice(3)];
     if (code !== "!!" && code[1] !== " " && path.includes("\uFFFD")) {
       throw new DojoError("unsupported", `The name of ${path} is not valid UTF-8.`, "Rename the file, or ignore it.");
@@ -45,6 +46,13 @@ export async function readStatus(options: GitOptions): Promise<Status> {
     else if (code[1] !== " ") status.modified.push(path);
   }
   return status;
+}
+
+/** Untracked and ignored paths, for callers that cannot wait. An ignored folder is not entered. */
+export function pathsOutsideIndex(root: string): string[] {
+  const { argv, env } = gitInvocation(STATUS, { cwd: root });
+  const { stdout } = spawnSync("git", argv, { cwd: root, env, encoding: "utf8", maxBuffer: 2 ** 30 });
+  return splitNul(stdout ?? "").flatMap((line) => (/^[?!]/.test(line) ? line.slice(3) : []));
 }
 
 export async function readSpecialEntries(options: GitOptions): Promise<SpecialEntries> {

@@ -1,5 +1,7 @@
 export type Variables = Readonly<Record<string, string | undefined>>;
 
+export const HOLDS_VARIABLES = /^\.env|^\.npmrc$/;
+
 const SECRET_NAME =
   /secret|token|passw(?:or)?d|passphrase|credential|api_?key|(?:^|_)(?:key|pass|pw|pwd|pat|auth|authorization|dsn|salt|cookie|webhook)(?:_|$)/i;
 /** These say where a secret is, or who holds it. */

@@ -1,10 +1,11 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ifPresent } from "../core/files.ts";
+import { DRAFT_PREFIX, ifPresent } from "../core/files.ts";
 import { folderOf, isWithin, nameOf, upwardFrom } from "../core/paths.ts";
 import { mainCheckoutOf, type Repository } from "../git/repository.ts";
 import { git, splitNul } from "../git/run.ts";
 import type { LocalPaths } from "../git/snapshot.ts";
+import { HOLDS_VARIABLES } from "../process/secrets.ts";
 
 /** An installed folder (or file) that a reality needs and Git does not hold. */
 export interface Dependency {
@@ -23,7 +24,6 @@ export interface Belongings {
   leftBehind: string[];
 }
 
-export const HOLDS_VARIABLES = /^\.env|^\.npmrc$/;
 const ENV_FILE = /^\.env(?:$|[._-])(?!.*(?:example|sample|template|dist)$)/;
 const CARRIED_NAME = /^(?:\.env.*|\.npmrc|\.python-version|\.nvmrc|\.tool-versions)$/;
 const DEPENDENCY_PATH =
@@ -37,6 +37,7 @@ export const localPaths: LocalPaths = (untracked) => {
   return (path) =>
     /(?:^|\/)(?:node_modules|__pycache__)(?:\/|$)|(?:^|\/)(?:\.?venv|\.DS_Store)$/.test(path) ||
     ENV_FILE.test(nameOf(path)) ||
+    path.includes(DRAFT_PREFIX) ||
     virtualenvs.some((folder) => isWithin(path, folder));
 };
 

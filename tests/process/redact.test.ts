@@ -25,7 +25,12 @@ test.each([
   expect(await redact(text)).toBe(masked);
 });
 
+test("the commonest keys are masked where there is no time for secretlint", () => {
+  expect(redact.quickly(`a ${SLACK} b ghp_${"a1B2".repeat(9)} c`)).toBe("a [redacted] b [redacted] c");
+});
+
 test.each([
+  "npm_config_update_notifier and task-0123456789abcdef0123456789abcdef",
   "true in /some/folder by an author",
   "SyntaxError: Unexpected token: identifier",
   "TOKEN=$TOKEN npm test",

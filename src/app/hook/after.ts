@@ -29,11 +29,11 @@ export async function learnFrom(stay: Stay): Promise<void> {
     notes.take("failures");
   }
   if (action?.kind !== "shell" || outcome?.failed === undefined) return;
-  if (awaitsOutcome(store, session)) noteOutcome(store, session, await describeAction(action), outcome.failed);
+  if (awaitsOutcome(store, session)) noteOutcome(store, session, await describeAction(action, root), outcome.failed);
   const run = { line: action.command.replace(/\s+2>&1\s*$/, "").trim(), folder: relative(root, place.cwd) };
   if (run.line.length > LONGEST_LINE || hidesExitCode(run.line)) return;
   const isKnown = hasSucceeded(store, run.line, run.folder);
-  if (!isKnown && (await withoutSecrets(run.line)) !== run.line) return;
+  if (!isKnown && (await withoutSecrets(run.line, root)) !== run.line) return;
 
   const failures = JSON.parse(notes.get("failures") ?? "[]") as Run[];
   if (outcome.failed) return notes.set("failures", JSON.stringify([run, ...failures].slice(0, MOST_FAILURES_KEPT)));

@@ -22,10 +22,10 @@ export async function beforeTool(visit: Visit): Promise<Reply> {
       : await guardEdits(action.edits, visit);
 
   await quietly(async () => {
-    const { store } = guarded?.site ?? sites.at(place, place.cwd, false) ?? {};
+    const { store, root } = guarded?.site ?? sites.at(place, place.cwd, false) ?? {};
     const [isNext, lesson] = [store && awaitsNext(store, session), guarded?.lesson];
-    if (!store || (!isNext && !lesson)) return;
-    const described = await describeAction(action);
+    if (!store || !root || (!isNext && !lesson)) return;
+    const described = await describeAction(action, root);
     if (isNext) noteNext(store, session, described);
     if (guarded && lesson)
       addFiring(store, lesson.id, session, {
@@ -44,10 +44,13 @@ export async function beforeTool(visit: Visit): Promise<Reply> {
   return { stop: { decision: "deny", reason: `Dojo stopped this. ${reason}` } };
 }
 
-export async function describeAction(action: Action): Promise<string> {
+export async function describeAction(action: Action, root: string): Promise<string> {
   const paths = action.kind === "edit" ? action.edits.map(({ path }) => path.replace(/.*\//, "")) : [];
   return (
-    await withoutSecrets(action.kind === "shell" ? action.command : `an edit of ${[...new Set(paths)].join(", ")}`)
+    await withoutSecrets(
+      action.kind === "shell" ? action.command : `an edit of ${[...new Set(paths)].join(", ")}`,
+      root,
+    )
   ).slice(0, LONGEST_ACTION);
 }
 

@@ -16,7 +16,7 @@ import { filesOf } from "../../git/reader.ts";
 import type { Redact } from "../../process/redact.ts";
 import { describeInstalled } from "../../reality/install/installed.ts";
 import { commandLine } from "../../shell/quote.ts";
-import { readEnvFiles } from "../secrets.ts";
+import { readEnvFiles } from "../env-files.ts";
 import type { Case } from "./case.ts";
 import type { Checkout } from "./checkout.ts";
 import type { Laboratory } from "./laboratory.ts";

@@ -49,7 +49,7 @@ export class Runner {
       if (fileOfTest(test) === PROBES)
         this.probesSaid.set(nameOfTest(test), {
           ...this.probesSaid.get(nameOfTest(test)),
-          [sourceOf(cell)]: await redact(message.trim().slice(0, 200)),
+          [sourceOf(cell)]: (await redact(message)).trim().slice(0, 200),
         });
     }
     const fired = this.fired[sourceOf(cell)];
