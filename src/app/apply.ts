@@ -7,11 +7,12 @@ import type { Verdict } from "../core/result.ts";
 import { listSome } from "../core/words.ts";
 import type { Snapshot } from "../git/snapshot.ts";
 import { type Change, diffTrees, sameEntry } from "../git/trees.ts";
-import { writeFiles } from "../git/write-files.ts";
+import { isHollow, writeFiles } from "../git/write-files.ts";
 import { findTrial } from "../store/trials.ts";
 import { requireTrees } from "./history.ts";
 import { trialToApply } from "./solve/story.ts";
 import { withCheckout } from "./trial/checkout.ts";
+import { realStore } from "./workspace.ts";
 
 export interface Applied {
   id: string;
@@ -25,7 +26,9 @@ export interface Applied {
 
 /** Makes the checkout's files the tree that a trial tested, or changes nothing. */
 export function applyTrial(cwd: string, id: string | undefined): Promise<Applied> {
-  return withCheckout(cwd, async ({ store, vault, snapshot, repository }) => {
+  return withCheckout(cwd, async (checkout) => {
+    const { vault, snapshot, repository } = checkout;
+    const store = realStore(checkout);
     const trial = findTrial(store, trialToApply(store, id));
     const { baseline, candidate } = trial.question;
     await requireTrees(vault, trial, [baseline.tree, candidate.tree]);
@@ -79,6 +82,6 @@ function inTheWay(root: string, { leftOut }: Snapshot, changes: readonly Change[
       const emptied =
         [...removed].some((file) => isWithin(file, path)) &&
         ![...leftOut, ...bystanders].some((file) => isWithin(file, path));
-      return stats === undefined || (stats.isDirectory() && emptied) ? [] : [path];
+      return stats === undefined || (stats.isDirectory() && emptied) || isHollow(join(root, path)) ? [] : [path];
     });
 }

@@ -1,5 +1,7 @@
+import { join } from "node:path";
 import { type ContextPlan, planContext } from "../context/plan.ts";
 import { applyContext } from "../context/write.ts";
+import { homeOf } from "../git/locate.ts";
 import { Today } from "../lesson/conditions.ts";
 import { lessonsStartingWith, provenLessons } from "../store/lessons.ts";
 import { contextSettings } from "./context-settings.ts";
@@ -12,7 +14,8 @@ export interface ContextFiles {
 
 /** Brings the committed context files up to date, or with `write` off only says what that would change. */
 export function renderContextFiles(cwd: string, write: boolean): Promise<ContextFiles> {
-  return withRecord(cwd, async (store, { root }) => {
+  return withRecord(cwd, async (store, repository) => {
+    const { root } = repository;
     const plan = planContext({
       root,
       ...(await contextSettings(root)),
@@ -23,7 +26,7 @@ export function renderContextFiles(cwd: string, write: boolean): Promise<Context
           ({ lesson }) => lesson.status === "retired" || lesson.status === "refuted",
         ),
     });
-    if (write) applyContext(root, plan);
+    if (write) applyContext(root, plan, join(homeOf(repository), "tmp"));
     return { changes: plan.changes.map(({ path, action }) => ({ path, action })), notices: plan.notices };
   });
 }

@@ -16,6 +16,7 @@ import { cacheFolder, usableCache } from "../reality/cache.ts";
 import { whyNoSandbox, whyNotMounted } from "../reality/probe.ts";
 import { callsIn } from "../shell/calls.ts";
 import { commandLine } from "../shell/quote.ts";
+import { explainStoreFault, IF_DAMAGED } from "../store/faults.ts";
 import { openExistingStore, openStore, storePath } from "../store/open.ts";
 import { allRecords } from "../store/records.ts";
 import { connectedClients, examineClient } from "./connect/health.ts";
@@ -59,7 +60,7 @@ export async function examineSetup(cwd: string): Promise<Check[]> {
       await check(client, () => withRecord(cwd, (store) => examineClient(client, found, store)));
   }
   const cache = usableCache(found ? [found.root] : []);
-  const unusable = `${cacheFolder()} cannot hold realities, so every trial starts cold. Point XDG_CACHE_HOME at a writable folder outside the checkout.`;
+  const unusable = `${cacheFolder()} cannot hold realities, so every trial starts cold. Point XDG_CACHE_HOME at a writable folder with free space, outside the checkout.`;
   await check("cache", () => (cache === undefined ? warn(unusable) : ok(cache)));
   if (cache !== undefined) {
     await check("isolation", async () => {
@@ -102,9 +103,10 @@ function examineStore(repository: Repository): Finding {
   try {
     const verdict = store.pragma("integrity_check", { simple: true });
     const path = storePath(homeOf(repository));
-    if (verdict !== "ok")
-      return { status: "problem", detail: `${path} is damaged. Move it aside and Dojo starts a new one.` };
+    if (verdict !== "ok") return { status: "problem", detail: `${path} is damaged. ${IF_DAMAGED}` };
     return ok(count(store.prepare<[], number>("SELECT count(*) FROM trials").pluck().get() ?? 0, "trial"));
+  } catch (error) {
+    throw explainStoreFault(error, store.name);
   } finally {
     store.close();
   }

@@ -1,14 +1,15 @@
 import { accessSync, constants, mkdirSync, readdirSync, realpathSync, rmdirSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
+import { moveIntoPlace, withDrafts } from "../core/drafts.ts";
 import { DojoError } from "../core/errors.ts";
-import { ifPresent, writeAtomically } from "../core/files.ts";
+import { ifPresent, removeAbandonedDrafts, writeWithMode } from "../core/files.ts";
 import { folderOf, upwardFrom } from "../core/paths.ts";
 import { oneLine } from "../report/paint.ts";
 import { locate, statsOf } from "./locate.ts";
 import type { ContextPlan } from "./plan.ts";
 
 /** Carries out a plan. It deletes last, so an interruption loses no entry that was moving to another file. */
-export function applyContext(root: string, { changes }: ContextPlan): void {
+export function applyContext(root: string, { changes }: ContextPlan, scratch?: string): void {
   const top = realpathSync(root);
   const stray = changes.find(({ path }) => locate(top, path) !== path);
   if (stray !== undefined) {
@@ -25,7 +26,11 @@ export function applyContext(root: string, { changes }: ContextPlan): void {
       `The folder of ${oneLine(locked.path)} cannot be written.`,
       "Nothing was written. Check its permissions.",
     );
-  for (const { path, content } of changes) if (content !== null) write(join(top, path), content);
+  removeAbandonedDrafts(top);
+  const written = changes.flatMap(({ path, content }) =>
+    content === null ? [] : [{ file: join(top, path), content }],
+  );
+  if (written.length > 0) withDrafts(top, scratch, (drafts) => write(written, drafts));
   for (const { path, content } of changes) if (content === null) erase(top, path);
 }
 
@@ -38,10 +43,13 @@ function canWriteIn(root: string, folder: string): boolean {
   }
 }
 
-function write(file: string, content: Buffer): void {
-  const mode = statsOf(file)?.mode;
-  mkdirSync(dirname(file), { recursive: true });
-  writeAtomically(file, content, mode === undefined ? undefined : mode & 0o777);
+function write(files: readonly { file: string; content: Buffer }[], drafts: string): void {
+  mkdirSync(drafts);
+  for (const [n, { file, content }] of files.entries()) {
+    const mode = statsOf(file)?.mode;
+    writeWithMode(join(drafts, `${n}`), content, mode === undefined ? undefined : mode & 0o777);
+  }
+  for (const [n, { file }] of files.entries()) moveIntoPlace(join(drafts, `${n}`), file);
 }
 
 function erase(root: string, path: string): void {

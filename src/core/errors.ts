@@ -33,6 +33,7 @@ export type ErrorCode =
   | "sync_failed"
   | "bad_context"
   | "store"
+  | "disk_full"
   | "system"
   | "interrupted"
   | "internal";

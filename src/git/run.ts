@@ -1,3 +1,4 @@
+import { NO_SPACE } from "../core/disk.ts";
 import { DojoError } from "../core/errors.ts";
 import { runTool, type ToolResult } from "../process/tool.ts";
 import { detachedEnvironment } from "./environment.ts";
@@ -60,7 +61,9 @@ export async function git(args: readonly string[], options: GitOptions): Promise
 export function complaintOf({ stderr }: Pick<ToolResult, "stderr">): string {
   const lines = stderr.split("\n").filter((line) => line.trim() !== "");
   const errors = lines.filter((line) => /^(?:fatal|error): /.test(line));
-  return (errors.length > 0 ? errors : lines)
+  // Git may give the cause after it has named many files.
+  const causes = lines.filter((line) => NO_SPACE.test(line)).slice(0, 1);
+  return ([causes, errors].find((found) => found.length > 0) ?? lines)
     .slice(0, 3)
     .map((line) => line.replace(/^(?:fatal|error): |\.$/g, ""))
     .join("; ");

@@ -1,17 +1,7 @@
-import { randomUUID } from "node:crypto";
-import {
-  constants,
-  copyFileSync,
-  lstatSync,
-  mkdirSync,
-  readlinkSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  symlinkSync,
-} from "node:fs";
-import { dirname, join } from "node:path";
-import { systemCodeOf } from "../core/errors.ts";
+import { lstatSync, readdirSync, rmdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { moveIntoPlace, withDrafts } from "../core/drafts.ts";
+import { ifPresent, removeAbandonedDrafts } from "../core/files.ts";
 import { folderOf, upwardFrom } from "../core/paths.ts";
 import { git, joinNul } from "./run.ts";
 import type { Change } from "./trees.ts";
@@ -24,14 +14,24 @@ import type { Vault } from "./vault.ts";
 export function writeFiles(vault: Vault, tree: string, changes: readonly Change[]): Promise<void> {
   const { root } = vault.repository;
   const written = changes.filter((change) => change.new).map(({ path }) => path);
-  return vault.withScratch((staging) =>
+  removeAbandonedDrafts(root);
+  return withDrafts(root, join(vault.home, "tmp"), (staging) =>
     vault.withIndex(async (options) => {
       await git(["read-tree", tree], options);
       await git(["checkout-index", "-z", "--stdin", `--prefix=${staging}/`], { ...options, input: joinNul(written) });
       for (const { path } of changes.filter((change) => !change.new)) removeWithEmptyFolders(root, path);
-      for (const path of written) moveIntoPlace(join(staging, path), join(root, path));
+      for (const path of written) {
+        if (isHollow(join(root, path))) rmSync(join(root, path), { recursive: true });
+        moveIntoPlace(join(staging, path), join(root, path));
+      }
     }),
   );
+}
+
+/** A folder with no file at any depth, as an interrupted write can leave. */
+export function isHollow(path: string): boolean {
+  const isFolder = ifPresent(() => lstatSync(path))?.isDirectory() ?? false;
+  return isFolder && readdirSync(path).every((name) => isHollow(join(path, name)));
 }
 
 function removeWithEmptyFolders(root: string, path: string): void {
@@ -40,19 +40,5 @@ function removeWithEmptyFolders(root: string, path: string): void {
     for (const folder of upwardFrom(folderOf(path)).slice(0, -1)) rmdirSync(join(root, folder));
   } catch {
     // The first folder that still holds something ends the climb.
-  }
-}
-
-function moveIntoPlace(from: string, to: string): void {
-  mkdirSync(dirname(to), { recursive: true });
-  try {
-    renameSync(from, to);
-  } catch (error) {
-    // A linked worktree may be on another disk than the Git folder.
-    if (systemCodeOf(error) !== "EXDEV") throw error;
-    const draft = join(dirname(to), `.dojo-${randomUUID()}`);
-    if (lstatSync(from).isSymbolicLink()) symlinkSync(readlinkSync(from), draft);
-    else copyFileSync(from, draft, constants.COPYFILE_EXCL);
-    renameSync(draft, to);
   }
 }

@@ -1,4 +1,5 @@
 import { accessSync, constants, mkdirSync } from "node:fs";
+import { isFull } from "../core/disk.ts";
 import { realPathOf } from "../core/files.ts";
 import { ownFolder } from "../core/home.ts";
 import { isWithin } from "../core/paths.ts";
@@ -16,7 +17,7 @@ export function usableCache(checkouts: readonly string[]): string | undefined {
     if (folder.includes(":") || checkouts.some((checkout) => isWithin(folder, checkout))) return undefined;
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     accessSync(folder, constants.W_OK);
-    return folder;
+    return isFull(folder) ? undefined : folder;
   } catch {
     return undefined;
   }

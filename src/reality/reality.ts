@@ -18,6 +18,7 @@ import type { Openings } from "./sandbox/sandbox.ts";
 import { rollBack, type Savepoint, takeSavepoint } from "./savepoint.ts";
 import { makeFolder, scan } from "./scan.ts";
 import type { Slot } from "./slot.ts";
+import { requireRoom } from "./space.ts";
 import { namesOfCheckout, type Stage } from "./stage.ts";
 
 export interface Contents {
@@ -113,7 +114,15 @@ export class Reality {
   }
 
   /** Runs a command in the slot as it now is. */
-  launch({ command, folder, timeoutMs, prepare, onOutput, walls = {}, leavesNoTrace }: Launch): Promise<BoundedRun> {
+  async launch({
+    command,
+    folder,
+    timeoutMs,
+    prepare,
+    onOutput,
+    walls = {},
+    leavesNoTrace,
+  }: Launch): Promise<BoundedRun> {
     const { slot } = this;
     const { sandbox, signal } = this.#stage;
     if (!leavesNoTrace) this.#untouched = false;
@@ -131,7 +140,9 @@ export class Reality {
         aliases: this.#moves.map(([name]) => name),
       });
     }
-    return this.#mounts ? runMounted(slot, this.#mounts, argv, bounds) : runBounded(argv, bounds);
+    const run = await (this.#mounts ? runMounted(slot, this.#mounts, argv, bounds) : runBounded(argv, bounds));
+    requireRoom(slot.dir, run);
+    return run;
   }
 
   #keyOf({ tree, dependencies }: Contents, isolation = this.#stage.isolation): string {

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Side } from "../core/cells.ts";
+import { isFull } from "../core/disk.ts";
 import { readText, remove, writeAtomically } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
 import { type Lock, lockFile, tryLockFile } from "../process/lock.ts";
@@ -56,6 +57,15 @@ export class Slot {
   update(change: Partial<SlotState>): void {
     this.state = { ...this.state, ...change };
     writeAtomically(join(this.dir, "state.json"), JSON.stringify(this.state));
+  }
+
+  /** Gives the slot back to the pool. One that fills the disk is dropped, which makes room again. */
+  release(kept: boolean): void {
+    if (isFull(this.dir)) this.discard();
+    else {
+      this.update({ busy: false, kept, usedAt: Date.now() });
+      this.unlock();
+    }
   }
 
   unlock(): void {

@@ -2,6 +2,7 @@ import { accessSync, constants, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { DojoError, messageOf, systemCodeOf } from "../core/errors.ts";
+import { explainStoreFault } from "./faults.ts";
 import { migrate } from "./migrations.ts";
 
 export type Store = Database.Database;
@@ -35,7 +36,12 @@ export function openExistingStore(home: string): Store {
     accessSync(home, constants.W_OK);
   } catch {
     // Even reading a WAL database writes beside it.
-    return copyInMemory(readFileSync(path));
+    const bytes = readFileSync(path);
+    try {
+      return copyInMemory(bytes);
+    } catch (error) {
+      throw explainStoreFault(error, path);
+    }
   }
   return openStore(path);
 }
@@ -61,11 +67,8 @@ function useWal(db: Store, patienceMs: number): void {
 }
 
 function explain(error: unknown, path: string): DojoError {
-  if (error instanceof DojoError) return error;
-  if (systemCodeOf(error)?.startsWith("SQLITE_")) {
-    const hint = "Check that it can be written. If it is damaged, move it aside and Dojo starts a new one.";
-    return new DojoError("store", `The store ${path} cannot be opened: ${messageOf(error)}.`, hint);
-  }
+  const fault = explainStoreFault(error, path);
+  if (fault instanceof DojoError) return fault;
   return new DojoError(
     "unsupported",
     `SQLite's native module does not load in Node ${process.versions.node}: ${messageOf(error).split("\n")[0]}`,

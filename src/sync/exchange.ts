@@ -1,5 +1,6 @@
+import { normalize } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { DojoError } from "../core/errors.ts";
+import { DojoError, messageOf } from "../core/errors.ts";
 import type { Vault } from "../git/vault.ts";
 import { addRecords, reindex } from "../lesson/ledger.ts";
 import type { Redact } from "../process/redact.ts";
@@ -26,6 +27,7 @@ import { readVouches, type Signers } from "./trust.ts";
 
 const MOST_ATTEMPTS = 12;
 const BACK_OFF_MS = 60;
+const HELD_LOCK = /Unable to create '(.*\.lock)': File exists/;
 
 export interface Terms {
   store: Store;
@@ -49,18 +51,27 @@ export interface Exchanged {
 export async function exchange(terms: Terms): Promise<Exchanged> {
   const transport = new Transport(terms.vault.repository.root, terms.remote);
   const received = new Set<string>();
+  let lastSaid = "";
   for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
     try {
       const tip = await transport.fetch();
       const setAside = await receive(terms, tip, received);
       return { received, setAside, outbox: await send(terms, transport, tip) };
     } catch (error) {
-      if (!(error instanceof Race)) throw error;
+      if (!(error instanceof Race || HELD_LOCK.test(messageOf(error)))) throw error;
+      lastSaid = messageOf(error);
       await sleep(Math.random() * attempt * BACK_OFF_MS);
     }
   }
   const message = `${terms.remote.name} changed or stayed locked through ${MOST_ATTEMPTS} tries to sync.`;
-  throw new DojoError("sync_failed", message, "Nothing is lost. Sync again.");
+  const lock = HELD_LOCK.exec(lastSaid)?.[1];
+  if (lock === undefined) throw new DojoError("sync_failed", message, "Nothing is lost. Sync again.");
+  const place = /^remote: .*Unable to create/m.test(lastSaid) ? `on ${terms.remote.name}` : "here";
+  throw new DojoError(
+    "sync_failed",
+    `The lessons' ref is locked ${place}, as it stays when Git is killed.`,
+    `Nothing is lost. If no Git command is running there, remove ${normalize(lock)} and sync again.`,
+  );
 }
 
 async function receive(

@@ -1,4 +1,5 @@
 import { type SimpleGit, simpleGit } from "simple-git";
+import { NO_SPACE } from "../core/disk.ts";
 import { DojoError, messageOf } from "../core/errors.ts";
 import { detachedEnvironment } from "../git/environment.ts";
 import { complaintOf, git } from "../git/run.ts";
@@ -59,6 +60,11 @@ export class Transport {
 
   #explain(error: unknown, action: string): Error {
     const said = withoutCredentials(messageOf(error));
+    if (NO_SPACE.test(said)) {
+      const message = `Lessons could not be ${action} ${this.remote.name}: ${complaintOf({ stderr: said })}.`;
+      const disk = action === "pushed to" ? "the remote's disk" : `the disk that holds ${this.root}`;
+      return new DojoError("sync_failed", message, `Nothing is lost. Free some space on ${disk}, then sync again.`);
+    }
     if (LOST_A_RACE.test(said)) return new Race(said);
     const refusal = /\[remote rejected\] \((.*)\)/.exec(said)?.[1];
     return new DojoError(

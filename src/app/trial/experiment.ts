@@ -1,7 +1,9 @@
+import { isFull, ranOutOfSpace } from "../../core/disk.ts";
 import type { RankedResult, TrialResult, Verdict } from "../../core/result.ts";
 import { filesOf } from "../../git/reader.ts";
 import type { Redact } from "../../process/redact.ts";
 import { type Belongings, belongingsOf, withoutEnvFiles } from "../../reality/belongings.ts";
+import { cacheFull } from "../../reality/space.ts";
 import type { StoredTrial } from "../../store/trials.ts";
 import { redactorFor } from "../secrets.ts";
 import type { Case, RunOptions } from "./case.ts";
@@ -87,6 +89,9 @@ export async function withLaboratories<T>(
       staged.push({ trial, laboratory: new Laboratory(checkout, trial, belongings, { ...options, sandbox }, host) });
     for (const { laboratory } of staged) await laboratory.prepare(belongings.dependencies, redact);
     return await use(staged, belongings, redact);
+  } catch (error) {
+    // Releasing the realities makes room again, which would hide where it ran out.
+    throw ranOutOfSpace(error) && isFull(checkout.cache) ? cacheFull(checkout.cache) : error;
   } finally {
     for (const { laboratory } of staged.toReversed()) await laboratory.close();
   }

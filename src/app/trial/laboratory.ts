@@ -109,10 +109,7 @@ export class Laboratory {
   async close(): Promise<void> {
     const slots = this.#owned.map(({ slot }) => slot);
     const grown = this.installedFrom.size > 0 || slots.some(({ state }) => state.usedAt === 0);
-    for (const slot of slots) {
-      slot.update({ busy: false, kept: this.#options.keep ?? false, usedAt: Date.now() });
-      slot.unlock();
-    }
+    for (const slot of slots) slot.release(this.#options.keep ?? false);
     // A verdict is worth more than a tidy cache.
     await sweepIfDue(this.#checkout.cache, grown).catch(() => undefined);
   }

@@ -10,6 +10,7 @@ import { minimize } from "../../trial/minimize.ts";
 import { filesOf, timeoutAfter } from "../../trial/plan.ts";
 import { failuresIn, stateIn } from "../../trial/states.ts";
 import { patchBetween } from "../history.ts";
+import { realStore } from "../workspace.ts";
 import { armsOf } from "./arms.ts";
 import type { Case } from "./case.ts";
 import { type Checkout, withCheckout } from "./checkout.ts";
@@ -52,7 +53,7 @@ export interface Reduction {
 /** Finds the fewest source hunks that keep a trial's improvement or cause its regression, and trials them afresh. */
 export function reduceTrial(request: ReplayRequest & { onlyIfSmaller?: boolean }): Promise<Reduction> {
   return withCheckout(request.cwd, async (checkout) => {
-    const original = findTrial(checkout.store, request.id);
+    const original = findTrial(realStore(checkout), request.id);
     const { result } = original;
     const list = result && DECIDED_BY[result.verdict];
     const decisive = result && list ? result.tests[list] : [];

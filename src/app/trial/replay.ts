@@ -7,6 +7,7 @@ import { commandLine } from "../../shell/quote.ts";
 import { findTrial, type StoredTrial } from "../../store/trials.ts";
 import { requireTrees } from "../history.ts";
 import { callingAgent, requirePerson } from "../lesson/actor.ts";
+import { realStore } from "../workspace.ts";
 import { anatomyOf, type Case, type RunOptions, settingsFor } from "./case.ts";
 import { type Checkout, withCheckout } from "./checkout.ts";
 import { experiment } from "./experiment.ts";
@@ -21,7 +22,7 @@ export interface ReplayRequest extends RunOptions {
 /** Runs a trial again on the same trees with the same seeds, in today's environment. It adds no evidence. */
 export function replayTrial(request: ReplayRequest): Promise<TrialResult> {
   return withCheckout(request.cwd, async (checkout) => {
-    const original = findTrial(checkout.store, request.id);
+    const original = findTrial(realStore(checkout), request.id);
     return experiment(checkout, [await reopen(checkout, original, request)], request, original);
   });
 }
