@@ -5,8 +5,10 @@ import { ifPresent } from "../core/files.ts";
 import { folderOf, isWithin, upwardFrom } from "../core/paths.ts";
 import type { Verdict } from "../core/result.ts";
 import { listSome } from "../core/words.ts";
+import { git } from "../git/run.ts";
 import type { Snapshot } from "../git/snapshot.ts";
 import { type Change, diffTrees, sameEntry } from "../git/trees.ts";
+import type { Vault } from "../git/vault.ts";
 import { isHollow, writeFiles } from "../git/write-files.ts";
 import { findTrial } from "../store/trials.ts";
 import { requireTrees } from "./history.ts";
@@ -40,7 +42,10 @@ export function applyTrial(cwd: string, id: string | undefined): Promise<Applied
     const untracked = new Set(snapshot.untracked);
     const isBystander = ({ path, new: tested }: Change): boolean =>
       !tested && !patched.has(path) && upwardFrom(path).some((at) => untracked.has(at) || untracked.has(`${at}/`));
-    const changes = needed.files.filter((change) => !isBystander(change));
+    const changes = await notYetWritten(
+      vault,
+      needed.files.filter((change) => !isBystander(change)),
+    );
 
     const isOtherWork = ({ path, old }: Change): boolean =>
       !patched.has(path) || !sameEntry(old, patched.get(path)?.old);
@@ -67,6 +72,19 @@ export function applyTrial(cwd: string, id: string | undefined): Promise<Applied
       untested: bystanders,
     };
   });
+}
+
+/** No snapshot holds an ignored file, not even one that an earlier apply has written. */
+async function notYetWritten(vault: Vault, changes: readonly Change[]): Promise<Change[]> {
+  const modeOf = (path: string): string | undefined => {
+    const stats = ifPresent(() => lstatSync(join(vault.repository.root, path)));
+    return stats?.isFile() ? (stats.mode & 0o100 ? "100755" : "100644") : undefined;
+  };
+  const present = changes.filter((change) => !change.old && modeOf(change.path) === change.new?.mode);
+  if (present.length === 0) return [...changes];
+  const ids = await git(["hash-object", "--", ...present.map(({ path }) => path)], vault.options());
+  const written = new Set(ids.split("\n").flatMap((id, n) => (id === present[n]?.new?.id ? present[n] : [])));
+  return changes.filter((change) => !written.has(change));
 }
 
 /** Files that no tree holds, such as ignored ones, which stand where a new file or one of its folders must go. */

@@ -59,7 +59,7 @@ export async function examineSetup(cwd: string): Promise<Check[]> {
     for (const client of connectedClients(found))
       await check(client, () => withRecord(cwd, (store) => examineClient(client, found, store)));
   }
-  const cache = usableCache(found ? [found.root] : []);
+  const cache = usableCache(found ? [found.root] : [], found);
   const unusable = `${cacheFolder()} cannot hold realities, so every trial starts cold. Point XDG_CACHE_HOME at a writable folder with free space, outside the checkout.`;
   await check("cache", () => (cache === undefined ? warn(unusable) : ok(cache)));
   if (cache !== undefined) {

@@ -49,7 +49,8 @@ export async function withWorkspace<T>(cwd: string, use: (workspace: Workspace) 
     notices.push({ code: "not-recorded", message: `This trial was not recorded. ${cause}` });
   }
   try {
-    const cache = usableCache([repository.root, mainCheckoutOf(repository) ?? repository.root]) ?? standIn("cache");
+    const cache =
+      usableCache([repository.root, mainCheckoutOf(repository) ?? repository.root], repository) ?? standIn("cache");
     return await use({ repository, ...places, cache, recorded: notices.length === 0, storeFault, notices });
   } catch (error) {
     throw locateFault(error, places.vault.home);

@@ -65,7 +65,7 @@ export function complaintOf({ stderr }: Pick<ToolResult, "stderr">): string {
   const causes = lines.filter((line) => NO_SPACE.test(line)).slice(0, 1);
   return ([causes, errors].find((found) => found.length > 0) ?? lines)
     .slice(0, 3)
-    .map((line) => line.replace(/^(?:fatal|error): |\.$/g, ""))
+    .map((line) => line.trim().replace(/^(?:fatal|error): |\.$/g, ""))
     .join("; ");
 }
 

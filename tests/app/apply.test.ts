@@ -25,9 +25,10 @@ test("apply writes exactly the tested tree and stages nothing", () => {
 test("apply finishes a half-applied change, and leaves unrelated untracked files", () => {
   const { repo, id } = trialledRepo();
   repo.write({ "value.txt": "good\n", "notes.txt": "mine\n", "was-folder/a": null });
+  repo.write({ ".git/info/exclude": "*.bin\n", "new/image.bin": Buffer.from([0, 255]) });
   expect(repo.json(["apply", id])).toMatchObject({ status: 0, untested: ["notes.txt"] });
   expect(repo.read("notes.txt")).toBe("mine\n");
-  expect(repo.sh("rm notes.txt; git add -A; git write-tree")).toBe(repo.sh("git rev-parse fix^{tree}"));
+  expect(repo.sh("rm notes.txt; git add -Af; git write-tree")).toBe(repo.sh("git rev-parse fix^{tree}"));
 });
 
 test.each([

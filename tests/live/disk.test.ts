@@ -47,8 +47,10 @@ describe.runIf(hasMounts)("on a disk that is full or read-only", () => {
     disk.fill();
     expect(disk.json("trial", "--", "true").verdict).toBe("unchanged");
     disk.free();
-    expect(disk.sh('mount -o remount,bind,ro "$1" && echo done', repo.cache)).toBe("done");
-    expect(disk.json("trial", "--", "true").verdict).toBe("unchanged");
+    for (const mount of ['mount --bind -o ro "$1"/*/ "$1"/*/', 'mount -o remount,bind,ro "$1"']) {
+      expect(disk.sh(`${mount} && echo done`, repo.cache)).toBe("done");
+      expect(disk.json("trial", "--", "true").verdict).toBe("unchanged");
+    }
   });
 
   test("the store keeps what it held, and a trial says that it was not recorded", async () => {
