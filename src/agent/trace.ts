@@ -1,4 +1,4 @@
-import { isObject, parseObject } from "../core/json.ts";
+import { isObject, parseShallowObject } from "../core/json.ts";
 import type { Allowance, Proposal, Step, StepBody } from "../core/solve.ts";
 import { REDACTED, type Redact } from "../process/redact.ts";
 import { isSecret } from "../process/secrets.ts";
@@ -44,7 +44,7 @@ export class Trace {
 
 async function redacted(redact: Redact, value: unknown, key = ""): Promise<unknown> {
   if (typeof value !== "string") return mapValues(value, (each, name) => redacted(redact, each, name));
-  const object = key === "input" || key === "output" ? parseObject(value) : undefined;
+  const object = key === "input" || key === "output" ? parseShallowObject(value) : undefined;
   if (object) return JSON.stringify(await redactedWholly(redact, object));
   return /^(?:text|input|output|message|said|log|feedback)$/.test(key) ? redact(value) : value;
 }

@@ -34,6 +34,7 @@ export type ErrorCode =
   | "remote"
   | "bad_context"
   | "store"
+  | "disk_full"
   | "system"
   | "interrupted"
   | "internal";

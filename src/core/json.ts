@@ -26,3 +26,9 @@ export function isTooDeep(value: unknown, levelsLeft = MOST_LEVELS): boolean {
   if (typeof value !== "object" || value === null) return false;
   return levelsLeft === 0 || Object.values(value).some((inner) => isTooDeep(inner, levelsLeft - 1));
 }
+
+/** For JSON that will be written out again, which one nested without end would not survive. */
+export function parseShallowObject(text: string | undefined): JsonObject | undefined {
+  const value = parseObject(text);
+  return isTooDeep(value) ? undefined : value;
+}

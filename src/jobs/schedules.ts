@@ -44,7 +44,7 @@ function scheduled({ name, cron, run, timezone }: Schedule, origin: ScheduleView
   if (
     more.length > 0 ||
     command?.redirects.length ||
-    !UNATTENDED.some((start) => `${args.join(" ")} `.startsWith(`${start} `))
+    !UNATTENDED.some((start) => start.split(" ").every((word, at) => args[at] === word))
   )
     throw refuse(`cannot run "${run}"`, `It runs one of Dojo's commands, with no shell: ${UNATTENDED.join(", ")}.`);
   let nextAfter: Scheduled["nextAfter"];

@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { shortDigest } from "../core/digest.ts";
+import { DojoError } from "../core/errors.ts";
 import { ifPresent, readText } from "../core/files.ts";
 import { expandHome, userConfigFolder } from "../core/home.ts";
 import { isWithin } from "../core/paths.ts";
@@ -8,6 +9,8 @@ import { mainCheckoutOf, type Repository } from "../git/repository.ts";
 import { git } from "../git/run.ts";
 import { COMMIT_SUBJECT, idOfPath } from "./layout.ts";
 import type { GitConfig } from "./remote.ts";
+
+const BARE_KEY = /^[ \t]*(?:ssh|ecdsa|sk)-[\w@.-]+[ \t]+AAAA/;
 
 export interface Signers {
   files: string[];
@@ -27,9 +30,23 @@ export function allowedSigners(repository: Repository, config: GitConfig): Signe
   const refused = gits !== undefined && inCheckout(gits) ? gits : undefined;
   const candidates = [join(userConfigFolder(), "allowed_signers"), ...(gits && !refused ? [gits] : [])];
   const files = candidates.filter((path) => readText(path) !== undefined);
+  for (const file of files) requireSigners(file);
   const revoked = config.get("gpg.ssh.revocationfile");
   const texts = [...files, ...(revoked ? [resolve(root, expandHome(revoked))] : [])].map(readText);
   return { files, refused, digest: shortDigest(JSON.stringify(texts)) };
+}
+
+/** ssh-keygen passes over a line that it cannot read, so a mistake would only show as trust that never comes. */
+function requireSigners(file: string): void {
+  const text = readText(file) ?? "";
+  if (text.includes("\0")) throw new DojoError("bad_settings", `${file} is UTF-16 or binary.`, "Save it as UTF-8.");
+  const bareKey = text.split("\n").findIndex((line) => BARE_KEY.test(line));
+  if (bareKey >= 0)
+    throw new DojoError(
+      "bad_settings",
+      `${file}:${bareKey + 1}: the key has no signer before it.`,
+      "Start the line with the signer's email address.",
+    );
 }
 
 /** Who vouches for each record. A signed commit vouches for what it adds, and not for what was there before it. */

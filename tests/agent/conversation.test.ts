@@ -101,3 +101,10 @@ describe("calls in text", () => {
     fc.assert(property, { seed: 7 });
   });
 });
+
+test("a call in text that is nested without end is malformed, not fatal", () => {
+  const input = `${"[".repeat(100_000)}${"]".repeat(100_000)}`;
+  expect(callsInText(`<tool_call>{"name": "shell", "arguments": ${input}}</tool_call>`, 1)).toMatchObject([
+    { name: "" },
+  ]);
+});

@@ -173,3 +173,7 @@ test.each([
     tests: { fixed: [{ name: expect.stringMatching(/x/i), file: expect.any(String) }] },
   });
 });
+
+test("npm does not retry a download that the sandbox cannot make", () => {
+  expect(fixedRepo().trial('[ "$(npm config get fetch-retries)" = 0 ]', SANDBOX).verdict).toBe("unchanged");
+});

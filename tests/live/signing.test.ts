@@ -35,6 +35,15 @@ test("a trusted key vouches for its own lessons, and for none that were there be
   writeFiles(reader.env.HOME, { ".config/dojo/allowed_signers": "" });
   expect(statusesIn(reader)).toEqual(untrusted);
 
+  for (const [content, cause] of [
+    [trusted.replace(/^.*?"git" /, ""), "allowed_signers:1: the key has no signer"],
+    [Buffer.from(trusted, "utf16le"), "UTF-16"],
+  ]) {
+    writeFiles(reader.env.HOME, { ".config/dojo/allowed_signers": content });
+    expect(reader.ask(["sync"]).error.message).toContain(cause);
+  }
+  writeFiles(reader.env.HOME, { ".config/dojo/allowed_signers": "" });
+
   reader.write({ signers: trusted }).sh("git config gpg.ssh.allowedSignersFile signers");
   expect(statusesIn(reader)).toEqual(untrusted);
   reader.sh('mv signers ..; git config gpg.ssh.allowedSignersFile "$OUTSIDE/signers"');

@@ -1,6 +1,6 @@
 import type { LanguageModelV3FunctionTool, LanguageModelV3Prompt } from "@ai-sdk/provider";
 import { messageOf } from "../../core/errors.ts";
-import { parseObject } from "../../core/json.ts";
+import { parseShallowObject } from "../../core/json.ts";
 import type { Ending, StepBody, ToolCall } from "../../core/solve.ts";
 import { listSome } from "../../core/words.ts";
 import type { Assignment } from "../proposer.ts";
@@ -145,7 +145,7 @@ export class Agent {
 
   async #resultOf({ name, input }: ToolCall): Promise<Result> {
     const { tools } = this.outfit;
-    const parsed = parseObject(input.trim() || "{}");
+    const parsed = parseShallowObject(input.trim() || "{}");
     if (name === "") return { error: 'That is not a call. Write one JSON object, {"name": ..., "arguments": {...}}.' };
     if (!Object.hasOwn(tools, name))
       return { error: `There is no tool "${name}". The tools are ${Object.keys(tools).join(", ")}.` };

@@ -1,5 +1,5 @@
 import type { LanguageModelV3Message, LanguageModelV3Prompt } from "@ai-sdk/provider";
-import { parseObject } from "../../core/json.ts";
+import { parseShallowObject } from "../../core/json.ts";
 import type { Step, StepBody, ToolCall } from "../../core/solve.ts";
 import { responseText } from "./text-calls.ts";
 
@@ -50,7 +50,7 @@ export class Conversation {
         type: "tool-call" as const,
         toolCallId: id,
         toolName: name || "unknown",
-        input: parseObject(input) ?? {},
+        input: parseShallowObject(input) ?? {},
       }));
       const text = step.text.trim() ? step.text : parts.length === 0 ? "(no reply)" : "";
       this.turns.push({ messages: [], characters: 0 });

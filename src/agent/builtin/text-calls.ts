@@ -1,5 +1,5 @@
 import type { LanguageModelV3FunctionTool } from "@ai-sdk/provider";
-import { parseObject } from "../../core/json.ts";
+import { parseShallowObject } from "../../core/json.ts";
 import type { ToolCall } from "../../core/solve.ts";
 
 // The Hermes format, for a model with no native tool calls.
@@ -11,7 +11,7 @@ export function callsInText(text: string, turn: number): ToolCall[] {
   const blocks = [...text.matchAll(BLOCK)].flatMap(([, call]) => call ?? []);
   return blocks.map((block, at) => {
     const written = block.trim().replace(/^```\w*|```$/g, "");
-    const { name, parameters = {}, arguments: input = parameters } = parseObject(written) ?? {};
+    const { name, parameters = {}, arguments: input = parameters } = parseShallowObject(written) ?? {};
     const id = `text-${turn}-${at}`;
     return typeof name === "string"
       ? { id, name, input: typeof input === "string" ? input : JSON.stringify(input) }
@@ -21,7 +21,7 @@ export function callsInText(text: string, turn: number): ToolCall[] {
 
 export function responseText({ id, name }: ToolCall, output: string): string {
   // No output can end the block.
-  const body = JSON.stringify({ tool_call_id: id, name, content: parseObject(output) ?? output }).replace(
+  const body = JSON.stringify({ tool_call_id: id, name, content: parseShallowObject(output) ?? output }).replace(
     /<(?=\/?tool_)/g,
     "\\u003c",
   );

@@ -43,8 +43,6 @@ export async function runWorker(request: WorkerRequest): Promise<void> {
   // Runs inherit this environment. And a job's .lfsconfig must not make Git call out from beyond the sandbox.
   delete process.env.DOJO_REDIS_URL;
   process.env.GIT_LFS_SKIP_SMUDGE = "1";
-  // With no network, npm would try for over a minute before it gave up.
-  if (sandbox && !allowInstalls) process.env.npm_config_fetch_retries = "0";
   const redis = address.shown;
   await serve(address, {
     name,

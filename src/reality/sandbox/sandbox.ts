@@ -95,6 +95,8 @@ export class Sandbox {
       TMPDIR: MECHANISM === seatbelt ? join(slot.dir, "tmp") : "/tmp",
       // The home folder is new for each run, and Go would compile its standard library each time.
       GOCACHE: join(slot.dir, "go-cache"),
+      // With no network, npm and npx would try for over a minute before they gave up.
+      npm_config_fetch_retries: "0",
     };
   }
 
