@@ -125,7 +125,7 @@ test("a repository's schedule runs only while its very words are approved", asyn
   await once(child, "exit");
   repo.ask(["wait"]);
   expect(repo.write(settings("sync")).ask(["schedule", "list"])).toMatchObject([{ approved: false, next: null }]);
-  for (const run of ["lesson promote abc --yes", "sync; touch x"])
+  for (const run of ["lesson promote abc --yes", "sync; touch x", "'sync --push'"])
     expect(repo.write(settings(run)).ask(["schedule", "list"]).error.message).toContain("cannot run");
   repo.write({ ".hardknock/config.toml": 'schedules = [{ name = "a", cron = "61 * * * *", run = "gc" }]' });
   expect(repo.ask(["schedule", "list"]).error.message).toContain('"a" has no time to run');
