@@ -71,10 +71,10 @@ describe("a task list", () => {
   test.each([
     ["", "t.toml: it must hold from 1 to 500 [[task]] tables"],
     ['[[tasks]]\ntask = "a"', "t.toml:1: it must hold"],
-    [`${TASK}${TASK}comand = "x"`, 't.toml:5: a task has no key "comand"'],
-    [`${TASK}[[task]]\nname = "b"`, 't.toml:3: "task" must be what to do'],
-    [`${TASK}chaos = 3`, 't.toml:3: "chaos" must be a list'],
-    [`${TASK}require = "regressed"`, 't.toml:3: "require" must be improved, unchanged or partial'],
+    [`${TASK}${TASK}comand = "x"`, 't.toml:5: there is no key "comand"'],
+    [`${TASK}[[task]]\nname = "b"`, 't.toml:3: "task" is missing'],
+    [`${TASK}chaos = 3`, 't.toml:3: "chaos" cannot be 3'],
+    [`${TASK}require = "regressed"`, 't.toml:3: "require" cannot be "regressed"'],
     [`${TASK}name = "a"\n${TASK}name = "a"`, 't.toml:4: two tasks are named "a"'],
   ])("%j is refused by its line", (text, message) => {
     expect(() => parseTasks(text, "t.toml")).toThrow(message);
