@@ -42,7 +42,7 @@ export async function buildSample(committed: readonly string[], uncommitted: str
   return cwd;
 }
 
-export function copyFixture(name: string, to: string): void {
+function copyFixture(name: string, to: string): void {
   cpSync(packageFile(`fixtures/${name}`), to, { recursive: true });
 }
 

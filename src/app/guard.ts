@@ -69,7 +69,7 @@ export async function withoutSecrets(text: string, root: string): Promise<string
   return redactor(secretsAt(root, [])).quickly(text);
 }
 
-export function placeName(place: Place): string {
+function placeName(place: Place): string {
   return place.checkout(place.cwd)?.root ?? place.cwd;
 }
 

@@ -6,7 +6,7 @@ import { DURATION_EXAMPLES, LONGEST_AMOUNT, parseDurationMs } from "../core/dura
 export const LONGEST_MS = 3_600_000;
 export const MOST_FAULTS = 100_000;
 export const MOST_CONNECTIONS = 4096;
-export const MOST_BYTES = 64e9;
+const MOST_BYTES = 64e9;
 
 const UNIT_BYTES: Record<string, number> = {
   "": 1,

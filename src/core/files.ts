@@ -85,7 +85,7 @@ export function remove(path: string): void {
 }
 
 /** Gives the owner full access to every folder of a tree. */
-export function openUp(path: string): void {
+function openUp(path: string): void {
   const stats = ifPresent(() => lstatSync(path));
   if (!stats?.isDirectory()) return;
   if ((stats.mode & 0o700) !== 0o700) chmodSync(path, stats.mode | 0o700);

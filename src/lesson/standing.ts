@@ -44,7 +44,7 @@ export function isProof(record: HeldRecord): record is Proof {
   return body.kind === "promotion" || (body.kind === "evidence" && body.outcome === "proven");
 }
 
-export function isObjection(record: HeldRecord): record is Objection {
+function isObjection(record: HeldRecord): record is Objection {
   const { body } = record;
   return body.kind === "retirement" || (body.kind === "evidence" && body.outcome === "refuted");
 }

@@ -9,7 +9,7 @@ const ALTERNATIVES = [
   { winRate: 0.75, weight: 0.2 },
 ];
 
-export const SIGNIFICANCE = 0.05;
+const SIGNIFICANCE = 0.05;
 export const CONFIRMED_E = 1 / SIGNIFICANCE;
 
 export function eValue(wins: number, losses: number): number {

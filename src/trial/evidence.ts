@@ -44,7 +44,7 @@ export function addFinding(tallies: Tallies, finding: Finding, when: "earlier" |
   if (when === "now" && !tally.seen) tally.pairsUnseen++;
 }
 
-export function eOf({ wins, losses }: Tally): number {
+function eOf({ wins, losses }: Tally): number {
   return eValue(wins, losses);
 }
 

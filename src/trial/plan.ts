@@ -16,7 +16,7 @@ import {
 } from "./inquiry.ts";
 import { stateIn, summaryOf } from "./states.ts";
 
-export const MOST_CONFIRMING_PAIRS = 30;
+const MOST_CONFIRMING_PAIRS = 30;
 const MOST_RERUNS = 3;
 const TIMEOUT_FACTOR = 5;
 const SHORTEST_TIMEOUT_MS = 10_000;

@@ -22,7 +22,7 @@ export interface FileChange {
 }
 
 /** This Node is named in full, since SQLite's module loads in no other. A teammate's machine falls back on PATH. */
-export function launchFor(client: Client): Launch {
+function launchFor(client: Client): Launch {
   const argv = [process.execPath, packageFile("dist/dojo.js")];
   return {
     argv,

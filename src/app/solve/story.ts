@@ -16,7 +16,7 @@ export interface Story extends SolveResult {
 }
 
 /** The solve that an id names, or with none the latest thing that was run, if that was a solve. */
-export function solveNamed(store: Store, id: string | undefined): StoredSolve | undefined {
+function solveNamed(store: Store, id: string | undefined): StoredSolve | undefined {
   if (id === undefined) return solveIfLatest(store);
   const [solve, other] = id.length < 4 ? [] : solvesStartingWith(store, id);
   return other ? undefined : solve;

@@ -7,7 +7,7 @@ export const QUEUE = "trials-1";
 export const PREFIX = "dojo";
 
 const MB = 2 ** 20;
-export const LARGEST_MESSAGE_BYTES = 128 * MB;
+const LARGEST_MESSAGE_BYTES = 128 * MB;
 export const LARGEST_PACK_BYTES = 256 * MB;
 export const MOST_OBJECTS_ASKED = 50_000;
 
@@ -44,7 +44,6 @@ export const messageSchema = z.discriminatedUnion("kind", [
     objects: z.array(objectId).check(z.minLength(1), z.maxLength(MOST_OBJECTS_ASKED)),
   }),
 ]);
-export type Message = z.infer<typeof messageSchema>;
 
 export function encode(value: unknown): Buffer {
   const bytes = Buffer.from(JSON.stringify(value));
