@@ -20,7 +20,9 @@ interface Request {
 export class ObjectReader {
   readonly #vault: Vault;
   #child: ChildProcessByStdio<Writable, Readable, null> | undefined;
-  readonly #waiting: Request[] = [];
+  readonly #requests: Request[] = [];
+  /** Counted, since `shift` copies a long array each time. */
+  #answered = 0;
   readonly #answers = new Map<string, Promise<GitObject | undefined>>();
   #chunks: Buffer[] = [];
   #missingBytes = 0;
@@ -35,7 +37,7 @@ export class ObjectReader {
     if (answer === undefined) {
       answer = new Promise((resolve, reject) => {
         if (/[\r\n]/.test(name)) return resolve(undefined);
-        this.#waiting.push({ resolve, reject });
+        this.#requests.push({ resolve, reject });
         this.#child ??= this.#start();
         this.#child.stdin.write(`${name}\n`);
       });
@@ -90,7 +92,7 @@ export class ObjectReader {
       this.#missingBytes = length - rest.length;
       if (this.#missingBytes > 0) break;
       const content = rest.subarray(end + 1, length - 1);
-      this.#waiting.shift()?.resolve(id && type ? { id, type, content } : undefined);
+      this.#requests[this.#answered++]?.resolve(id && type ? { id, type, content } : undefined);
       rest = rest.subarray(length);
     }
     this.#chunks = [rest];
@@ -99,7 +101,7 @@ export class ObjectReader {
   #fail(byUser: boolean): void {
     this.#child = undefined;
     const stopped = new DojoError("git_failed", "git cat-file stopped early.", "Check the repository with `git fsck`.");
-    for (const request of this.#waiting.splice(0)) request.reject(byUser ? interrupted() : stopped);
+    for (const request of this.#requests.splice(this.#answered)) request.reject(byUser ? interrupted() : stopped);
   }
 }
 

@@ -48,6 +48,8 @@ function measure(root, tiers) {
   };
   const cacheOf = (tier) => `${root}-cache-${tier}`;
   for (let round = 0; round < COLD_ROUNDS + WARM_ROUNDS; round++) {
+    // The last cold trial deleted the store, and with it the trees that the other tier's realities held.
+    if (round === COLD_ROUNDS) for (const tier of [...tiers, ...tiers]) trial(root, tier, cacheOf(tier));
     time("by hand", () => sh(BY_HAND, root));
     for (const tier of tiers) {
       if (round < COLD_ROUNDS) sh(`rm -rf "${cacheOf(tier)}" .git/hardknock`, root);
