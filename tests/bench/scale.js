@@ -8,8 +8,8 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { DOJO, env, median, scratch, sh, timeMs } from "./measure.js";
 
 const ROUNDS = 3;
-const CASES = (process.argv.length > 2 ? process.argv.slice(2) : ["200:1", "30000:1,5000", "300000:1,5000"]).map(
-  (each) => each.split(/[:,]/).map(Number),
+const CASES = (process.argv.length > 2 ? process.argv.slice(2) : ["200:1", "30000:5000", "300000:1"]).map((each) =>
+  each.split(/[:,]/).map(Number),
 );
 const pathOf = (n) => `pkg${n % 60}/src/d${Math.floor(n / 3000)}/f${n}.js`;
 
