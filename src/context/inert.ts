@@ -1,3 +1,5 @@
+import { fenced, ticksAround } from "../core/fences.ts";
+
 // Lesson text stands in code wherever it could be markup: there it is neither Markdown nor an `@` import.
 
 /** What even code cannot hold: control and invisible characters, and the start of a block or conflict marker. */
@@ -23,8 +25,7 @@ export function code(text: string): string {
 export function command(text: string, unsafe = UNSAFE): string {
   if (text.search(unsafe) >= 0) return ` ${span(`eval ${shellQuoted(text, unsafe)}`)}`;
   if (!text.includes("\n")) return ` ${span(text)}`;
-  const fence = "`".repeat(Math.max(3, longestTicks(text) + 1));
-  return `\n\n${fence}sh\n${text}\n${fence}\n`;
+  return `\n\n${fenced(text, "sh")}\n`;
 }
 
 export function commandInSkill(text: string): string {
@@ -46,7 +47,7 @@ function visibleLine(text: string): string {
 }
 
 function span(line: string): string {
-  const ticks = "`".repeat(longestTicks(line) + 1);
+  const ticks = ticksAround(line);
   const padding = ticks.length > 1 || /^ |[ !]$|^$/.test(line) ? " " : "";
   return `${ticks}${padding}${line}${padding}${ticks}`;
 }
@@ -56,8 +57,4 @@ function shellQuoted(text: string, unsafe: RegExp): string {
     .replace(/[\\']/g, "\\$&")
     .replace(unsafe, (character) => Buffer.from(character).toString("hex").replace(/../g, "\\x$&"));
   return `$'${escaped.replaceAll("\n", "\\n")}'`;
-}
-
-function longestTicks(text: string): number {
-  return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
 }

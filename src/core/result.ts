@@ -2,6 +2,7 @@ import type { Cell, CellTrees } from "./cells.ts";
 import type { Chaos, ChaosOutcome } from "./chaos.ts";
 import type { Contest, Scores } from "./contest.ts";
 
+export const EXIT_ERROR = 2;
 export const EXIT_CODES = {
   regressed: 1,
   review: 3,

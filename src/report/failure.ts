@@ -1,7 +1,7 @@
 import { explain } from "../core/errors.ts";
+import { EXIT_ERROR } from "../core/result.ts";
 import { harmless, painterFor } from "./paint.ts";
 
-const EXIT_ERROR = 2;
 const EXIT_INTERRUPTED = 130;
 
 /** The one place where a failure is printed. Returns the exit code. */

@@ -1,3 +1,4 @@
+import { fenced, ticksAround } from "../core/fences.ts";
 import type { RankedResult } from "../core/result.ts";
 import { count } from "../core/words.ts";
 import { describeContestants, describeSummary } from "./grid.ts";
@@ -33,7 +34,7 @@ export function renderMarkdown(result: RankedResult): string {
       : ["| | old tests | new tests |", "|---|---|---|", ...rows].join("\n"),
     ...lists,
     metric ? code(describeMetric(metric)) : "",
-    ...quotesOf(result).map(({ title, text, isDiff }) => `${title}:\n\n${fenced(text, isDiff ? "diff" : "text")}`),
+    ...quotesOf(result).map(({ title, text, isDiff }) => `${title}:\n\n${block(text, isDiff ? "diff" : "text")}`),
     ranking.join("\n"),
     [...factRows(result), ["trial", shortId(result.id)]]
       .map(([label, text = ""]) => `- ${label}: ${code(text, 2000)}`)
@@ -45,15 +46,10 @@ export function renderMarkdown(result: RankedResult): string {
 
 function code(text: string, longest = LONGEST_NAME): string {
   const line = oneLine(text).slice(0, longest);
-  const ticks = "`".repeat(longestTicks(line) + 1);
+  const ticks = ticksAround(line);
   return ticks.length > 1 || line.trim() === "" ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
 }
 
-function fenced(text: string, language: string): string {
-  const fence = "`".repeat(Math.max(3, longestTicks(text) + 1));
-  return `${fence}${language}\n${harmless(text)}\n${fence}`;
-}
-
-function longestTicks(text: string): number {
-  return Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length));
+function block(text: string, language: string): string {
+  return fenced(harmless(text), language);
 }

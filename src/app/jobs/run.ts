@@ -3,7 +3,7 @@ import { userSettings } from "../../config/user.ts";
 import { explain } from "../../core/errors.ts";
 import type { JobOutcome } from "../../core/job.ts";
 import { isObject } from "../../core/json.ts";
-import { EXIT_CODES } from "../../core/result.ts";
+import { EXIT_CODES, EXIT_ERROR } from "../../core/result.ts";
 import { exitCodeOfSolve } from "../../core/solve.ts";
 import { count, lastLines } from "../../core/words.ts";
 import { type Attendance, Board } from "../../jobs/board.ts";
@@ -20,7 +20,6 @@ import { runTrial } from "../trial/run-trial.ts";
 import { withLedger } from "../workspace.ts";
 import { dojoCommand, type Order } from "./start.ts";
 
-const EXIT_ERROR = 2;
 const LONGEST_SUMMARY = 300;
 
 /** The body of a job's own process. */

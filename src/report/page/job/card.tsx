@@ -2,7 +2,7 @@ import { useContext } from "preact/hooks";
 import { formatDuration } from "../../../core/duration.ts";
 import type { Job } from "../../../core/job.ts";
 import { isObject } from "../../../core/json.ts";
-import type { Progress } from "../../../core/result.ts";
+import { EXIT_ERROR, type Progress } from "../../../core/result.ts";
 import { JOB_STYLES } from "../../jobs.ts";
 import { shortId } from "../../paint.ts";
 import type { Problem } from "../data/api.ts";
@@ -12,8 +12,6 @@ import { type Answer, useAnswer } from "../data/use-answer.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Time } from "../parts/links.tsx";
 import { Loaded, ProblemNote } from "../parts/notes.tsx";
-
-const EXIT_ERROR = 2;
 
 /** With its result, which the list of jobs leaves out. */
 export function useJob(id: string): Answer<Job> {
