@@ -9,8 +9,9 @@ import { git } from "../git/run.ts";
 import type { Snapshot } from "../git/snapshot.ts";
 import { type Change, diffTrees, sameEntry } from "../git/trees.ts";
 import type { Vault } from "../git/vault.ts";
+import { worktreeOf } from "../git/worktrees.ts";
 import { isHollow, writeFiles } from "../git/write-files.ts";
-import { findTrial } from "../store/trials.ts";
+import { namedOrLatestTrial } from "../store/trials.ts";
 import { requireTrees } from "./history.ts";
 import { trialToApply } from "./solve/story.ts";
 import { withCheckout } from "./trial/checkout.ts";
@@ -31,7 +32,8 @@ export function applyTrial(cwd: string, id: string | undefined): Promise<Applied
   return withCheckout(cwd, async (checkout) => {
     const { vault, snapshot, repository } = checkout;
     const store = realStore(checkout);
-    const trial = findTrial(store, trialToApply(store, id));
+    const worktree = worktreeOf(repository);
+    const trial = namedOrLatestTrial(store, trialToApply(store, id, worktree), worktree);
     const { baseline, candidate } = trial.question;
     await requireTrees(vault, trial, [baseline.tree, candidate.tree]);
     const [patch, needed] = await Promise.all([

@@ -2,18 +2,19 @@ import type { Overview, TrialDetail } from "../core/detail.ts";
 import { DojoError } from "../core/errors.ts";
 import { homeOf } from "../git/locate.ts";
 import { Vault } from "../git/vault.ts";
+import { worktreeOf } from "../git/worktrees.ts";
 import { Today } from "../lesson/conditions.ts";
 import { pairsBehind } from "../store/evidence.ts";
 import { countLessons, provenByConditions } from "../store/lessons.ts";
 import { runsOfTrial } from "../store/runs.ts";
-import { findTrial } from "../store/trials.ts";
+import { namedOrLatestTrial } from "../store/trials.ts";
 import { curveOf } from "../trial/curve.ts";
 import { diffOf } from "./history.ts";
 import { withRecord } from "./workspace.ts";
 
 export function trialDetail(cwd: string, id: string | undefined): Promise<TrialDetail> {
   return withRecord(cwd, async (store, repository) => {
-    const trial = findTrial(store, id);
+    const trial = namedOrLatestTrial(store, id, worktreeOf(repository));
     const { startedAt, question, result = null } = trial;
     const diff = await diffOf(new Vault(repository, homeOf(repository)), trial).catch((error: unknown) => {
       if (error instanceof DojoError && error.code === "objects_missing") return null;

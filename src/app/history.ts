@@ -5,9 +5,10 @@ import { git, tryGit } from "../git/run.ts";
 import { takeSnapshot } from "../git/snapshot.ts";
 import { borrowFromModules } from "../git/submodules.ts";
 import { Vault } from "../git/vault.ts";
+import { worktreeOf } from "../git/worktrees.ts";
 import { localPaths } from "../reality/belongings.ts";
 import { runsOfTrial } from "../store/runs.ts";
-import { findTrial, listTrials, type StoredTrial } from "../store/trials.ts";
+import { listTrials, namedOrLatestTrial, type StoredTrial } from "../store/trials.ts";
 import { redactorFor } from "./secrets.ts";
 import { withRecord } from "./workspace.ts";
 
@@ -27,7 +28,7 @@ export function viewTrial(
   parts: { logs: boolean; diff: boolean },
 ): Promise<TrialView> {
   return withRecord(cwd, async (store, repository) => {
-    const trial = findTrial(store, id);
+    const trial = namedOrLatestTrial(store, id, worktreeOf(repository));
     return {
       trial,
       runs: parts.logs ? runsOfTrial(store, trial.id) : undefined,

@@ -6,11 +6,13 @@ import { DojoError } from "../core/errors.ts";
 import { remove } from "../core/files.ts";
 import type { Job, JobOutcome } from "../core/job.ts";
 import type { Progress } from "../core/result.ts";
+import type { Worktree } from "../core/worktree.ts";
 import { detachedEnvironment } from "../git/environment.ts";
 import { isLocked, tryLockFile } from "../process/lock.ts";
 import { onStop } from "../process/stop.ts";
 import {
   jobsStartingWith,
+  latestJob,
   recentJobs,
   type StoredJob,
   setOutcome,
@@ -32,6 +34,7 @@ export class Board {
   constructor(
     private readonly store: Store,
     private readonly home: string,
+    private readonly worktree: Worktree,
   ) {}
 
   list(limit: number): Job[] {
@@ -42,14 +45,14 @@ export class Board {
     return unfinishedJobsOf(this.store, schedule).some((job) => this.view(job).state === "running");
   }
 
-  /** By any unique start of its id, or with none the latest. */
+  /** By any unique start of its id, or with none the worktree's latest. */
   find(prefix: string | undefined): StoredJob {
-    const [job, other] = prefix ? jobsStartingWith(this.store, prefix) : recentJobs(this.store, 1);
+    const [job, other] = prefix ? jobsStartingWith(this.store, prefix) : [latestJob(this.store, this.worktree)];
     if (job && !other) return job;
     if (other) throw new DojoError("unknown_job", `"${prefix}" fits several jobs.`, "Type more of the id.");
     throw new DojoError(
       "unknown_job",
-      prefix ? `No job has an id that starts with "${prefix}".` : "This repository has no job yet.",
+      prefix ? `No job has an id that starts with "${prefix}".` : "This worktree has no job yet.",
       "`dojo jobs` lists them, and --background starts one.",
     );
   }

@@ -1,7 +1,9 @@
 import type { Job, JobOutcome } from "../core/job.ts";
 import type { Progress } from "../core/result.ts";
+import type { Worktree } from "../core/worktree.ts";
 import { parseStored } from "./json.ts";
 import type { Store } from "./open.ts";
+import { addOrigin, startedIn } from "./origins.ts";
 import { statement } from "./statement.ts";
 
 export interface StoredJob extends Omit<Job, "state"> {
@@ -20,7 +22,9 @@ export function addJob(
     startedAt,
     order,
   }: Pick<StoredJob, "id" | "kind" | "title" | "schedule" | "startedAt" | "order">,
+  worktree: Worktree,
 ): void {
+  addOrigin(store, id, worktree);
   const sql = "INSERT INTO jobs (id, kind, title, schedule, started_at, work) VALUES (?, ?, ?, ?, ?, ?)";
   statement(store, sql).run(id, kind, title, schedule, startedAt, JSON.stringify(order));
 }
@@ -62,6 +66,10 @@ export function unfinishedJobsOf(store: Store, schedule: string): StoredJob[] {
 /** Newest first. */
 export function recentJobs(store: Store, limit: number): StoredJob[] {
   return select(store, "ORDER BY number DESC LIMIT ?", limit);
+}
+
+export function latestJob(store: Store, worktree: Worktree): StoredJob | undefined {
+  return select(store, `WHERE ${startedIn("jobs", worktree)} ORDER BY number DESC LIMIT 1`, worktree.id)[0];
 }
 
 function select(store: Store, clause: string, ...values: unknown[]): StoredJob[] {

@@ -149,6 +149,7 @@ export const MIGRATIONS = [
    ) STRICT;
    CREATE INDEX pairs_of_trial ON pairs (trial_id);
    CREATE INDEX lessons_by_status ON lessons (status);`,
+  `CREATE TABLE origins (id TEXT PRIMARY KEY, worktree TEXT NOT NULL) STRICT, WITHOUT ROWID;`,
 ];
 
 export function migrate(db: Database.Database, migrations: readonly string[] = MIGRATIONS): void {

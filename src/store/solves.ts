@@ -1,6 +1,8 @@
 import type { Commission, SolveResult, Step } from "../core/solve.ts";
+import type { Worktree } from "../core/worktree.ts";
 import { parseStored } from "./json.ts";
 import type { Store } from "./open.ts";
+import { addOrigin, startedIn } from "./origins.ts";
 import { statement } from "./statement.ts";
 
 export interface StoredSolve {
@@ -11,7 +13,12 @@ export interface StoredSolve {
   result: SolveResult | undefined;
 }
 
-export function startSolve(store: Store, { id, startedAt, commission }: Omit<StoredSolve, "result">): void {
+export function startSolve(
+  store: Store,
+  { id, startedAt, commission }: Omit<StoredSolve, "result">,
+  worktree: Worktree,
+): void {
+  addOrigin(store, id, worktree);
   statement(store, "INSERT INTO solves VALUES (NULL, ?, ?, ?, ?, NULL)").run(
     id,
     startedAt,
@@ -58,14 +65,17 @@ export function solvesOfTask(store: Store, task: string, limit: number): StoredS
   );
 }
 
-/** The latest solve, unless a trial that is no part of it has been run since. */
-export function solveIfLatest(store: Store): StoredSolve | undefined {
-  const since =
-    "SELECT 1 FROM trials WHERE number = (SELECT max(number) FROM trials) AND started_at > active_at AND question ->> '$.task' IS NOT commission ->> '$.task'";
-  return select(
-    store,
-    `WHERE id = (SELECT id FROM solves ORDER BY active_at DESC LIMIT 1) AND NOT EXISTS (${since})`,
-  )[0];
+/** Newest first. */
+export function solvesOfWorktree(store: Store, worktree: Worktree, limit: number): StoredSolve[] {
+  return select(store, `WHERE ${startedIn("solves", worktree)} ORDER BY number DESC LIMIT ?`, worktree.id, limit);
+}
+
+/** A worktree's latest solve, unless a trial that is no part of it has been run there since. */
+export function solveIfLatest(store: Store, worktree: Worktree): StoredSolve | undefined {
+  const solve = `SELECT id FROM solves WHERE ${startedIn("solves", worktree)} ORDER BY active_at DESC LIMIT 1`;
+  const trial = `SELECT number FROM trials WHERE ${startedIn("trials", worktree)} ORDER BY number DESC LIMIT 1`;
+  const since = `SELECT 1 FROM trials WHERE number = (${trial}) AND started_at > active_at AND question ->> '$.task' IS NOT commission ->> '$.task'`;
+  return select(store, `WHERE id = (${solve}) AND NOT EXISTS (${since})`, worktree.id, worktree.id)[0];
 }
 
 function select(store: Store, clause: string, ...values: unknown[]): StoredSolve[] {

@@ -1,9 +1,11 @@
 import { DojoError } from "../core/errors.ts";
 import type { Fingerprint, Question, TrialResult, TrialSummary, Verdict } from "../core/result.ts";
 import { listSome } from "../core/words.ts";
+import type { Worktree } from "../core/worktree.ts";
 import { trialOfJob } from "./jobs.ts";
 import { parseStored } from "./json.ts";
 import type { Store } from "./open.ts";
+import { addOrigin, startedIn } from "./origins.ts";
 
 export interface TrialStart {
   id: string;
@@ -30,7 +32,9 @@ interface Row {
 
 const JOINED = "trials LEFT JOIN results ON results.trial_id = trials.id";
 
-export function startTrial(store: Store, { id, startedAt, firstPair, question, environments }: TrialStart): void {
+export function startTrial(store: Store, start: TrialStart, worktree: Worktree): void {
+  const { id, startedAt, firstPair, question, environments } = start;
+  addOrigin(store, id, worktree);
   store
     .prepare("INSERT INTO trials (id, started_at, first_pair, question, environments) VALUES (?, ?, ?, ?, ?)")
     .run(id, startedAt, firstPair, JSON.stringify(question), JSON.stringify(environments));
@@ -60,11 +64,12 @@ export function listTrials(store: Store, limit: number): TrialSummary[] {
     });
 }
 
-/** The candidate trees of the latest finished trials of patches, newest first. */
-export function recentlyTried(store: Store): { id: string; tree: string }[] {
+/** The candidate trees of the latest finished trials of patches in a worktree, newest first. */
+export function recentlyTried(store: Store, worktree: Worktree): { id: string; tree: string }[] {
   const sql = `SELECT id, question ->> '$.candidate.tree' AS tree FROM ${JOINED}
-    WHERE verdict IS NOT NULL AND question ->> '$.contest' IS NULL ORDER BY number DESC LIMIT 200`;
-  return store.prepare<[], { id: string; tree: string }>(sql).all();
+    WHERE verdict IS NOT NULL AND question ->> '$.contest' IS NULL AND ${startedIn("trials", worktree)}
+    ORDER BY number DESC LIMIT 200`;
+  return store.prepare<[string], { id: string; tree: string }>(sql).all(worktree.id);
 }
 
 /** Of the latest trials, those whose task, tests or failure hold the most of some words. */
@@ -93,21 +98,34 @@ export function contestsOf(store: Store, prefer: string, avoid: string | null): 
   return store.prepare<[string, string | null], string>(sql).pluck().all(prefer, avoid);
 }
 
-/** By any unique start of its id or its job's, or with none the latest. */
-export function findTrial(store: Store, prefix: string | undefined): StoredTrial {
+/** The trial that a user names, or with no id the latest one of their worktree. */
+export function namedOrLatestTrial(store: Store, prefix: string | undefined, worktree: Worktree): StoredTrial {
+  if (prefix !== undefined) return findTrial(store, prefix);
+  const sql = `SELECT id FROM trials WHERE ${startedIn("trials", worktree)} ORDER BY number DESC LIMIT 1`;
+  const id = store.prepare<[string], string>(sql).pluck().get(worktree.id);
+  if (id !== undefined) return findTrial(store, id);
+  throw listTrials(store, 1).length === 0
+    ? new DojoError("unknown_trial", "This repository has no trial yet.", "Run `dojo trial`.")
+    : new DojoError(
+        "unknown_trial",
+        "This worktree has no trial yet.",
+        "Run `dojo trial`, or give the id of another worktree's trial: `dojo log` lists them.",
+      );
+}
+
+/** By any unique start of its id or its job's. */
+export function findTrial(store: Store, prefix: string): StoredTrial {
   const start = prefix && (trialOfJob(store, prefix.toLowerCase()) ?? prefix.toLowerCase());
-  const rows =
-    start === undefined
-      ? store.prepare<[], Row>(`SELECT * FROM ${JOINED} ORDER BY number DESC LIMIT 1`).all()
-      : store
-          .prepare<string[], Row>(`SELECT * FROM ${JOINED} WHERE id >= ? AND id < ? LIMIT 6`)
-          .all(start, `${start}~`);
+  const rows = store
+    .prepare<string[], Row>(`SELECT * FROM ${JOINED} WHERE id >= ? AND id < ? LIMIT 6`)
+    .all(start, `${start}~`);
   const [row] = rows;
-  if (row === undefined || start === "") {
-    throw start === undefined
-      ? new DojoError("unknown_trial", "This repository has no trial yet.", "Run `dojo trial`.")
-      : new DojoError("unknown_trial", `No trial has an id that starts with "${prefix}".`, "`dojo log` lists the ids.");
-  }
+  if (row === undefined || start === "")
+    throw new DojoError(
+      "unknown_trial",
+      `No trial has an id that starts with "${prefix}".`,
+      "`dojo log` lists the ids.",
+    );
   if (rows.length > 1) {
     const ids = rows.slice(0, 5).map(({ id }) => id);
     throw new DojoError(

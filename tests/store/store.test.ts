@@ -4,7 +4,7 @@ import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { MIGRATIONS, migrate } from "../../src/store/migrations.ts";
 import { copyInMemory, openStore } from "../../src/store/open.ts";
-import { findTrial, startTrial } from "../../src/store/trials.ts";
+import { findTrial, namedOrLatestTrial, startTrial } from "../../src/store/trials.ts";
 import { addLesson, MIGRATION, storeOf } from "../support/lessons.ts";
 import { fixedRepo, makeRepo, TEST } from "../support/repo.ts";
 
@@ -28,7 +28,7 @@ test("a migration keeps the data, a failed one changes nothing, and a newer stor
   const added = "CREATE TABLE added (a)";
   expect(() => migrate(store, [...MIGRATIONS, `${added}; nonsense`])).toThrow("syntax");
   migrate(store, [...MIGRATIONS, added]);
-  expect(findTrial(store, undefined).result.verdict).toBe("improved");
+  expect(namedOrLatestTrial(store, undefined, { id: "main", isOnly: true }).result.verdict).toBe("improved");
   expect(() => openStore(store.name)).toThrow("newer Dojo");
 });
 
@@ -42,7 +42,7 @@ test("a trial reaches the store's own file though another process has it open", 
 test("the start of an id must be unique", () => {
   const store = openStore(":memory:");
   for (const id of ["abc1", "abd2"])
-    startTrial(store, { id, startedAt: "", firstPair: 0, question: {}, environments: {} });
+    startTrial(store, { id, startedAt: "", firstPair: 0, question: {}, environments: {} }, { id: "main" });
   expect(findTrial(store, "abd").id).toBe("abd2");
   expect(() => findTrial(store, "ab")).toThrow("fits several trials, such as abc1, abd2");
 });

@@ -2,11 +2,12 @@ import { isProse } from "../../core/paths.ts";
 import { listSome } from "../../core/words.ts";
 import { homeOf } from "../../git/locate.ts";
 import { requireHead } from "../../git/refs.ts";
-import { findRepository } from "../../git/repository.ts";
+import { findRepository, type Repository } from "../../git/repository.ts";
 import { git } from "../../git/run.ts";
 import { takeSnapshot } from "../../git/snapshot.ts";
 import { commitTree, diffTrees } from "../../git/trees.ts";
 import { Vault } from "../../git/vault.ts";
+import { worktreeOf } from "../../git/worktrees.ts";
 import { localPaths } from "../../reality/belongings.ts";
 import { oneLine } from "../../report/paint.ts";
 import { forgetOldSessions } from "../../store/sessions.ts";
@@ -17,7 +18,7 @@ import type { Stay } from "./answer.ts";
 export async function noteStart({ root, notes, store }: Stay): Promise<void> {
   forgetOldSessions(store);
   if (notes.get("start") !== undefined) return;
-  const { vault, tree, head } = await snapshotOf(root);
+  const { vault, tree, head } = await snapshotOf(await findRepository(root));
   const isClean = tree === (await git(["rev-parse", `${head}^{tree}`], { cwd: root }));
   notes.claim("start", isClean ? head : await commitTree(vault, tree, head));
 }
@@ -28,10 +29,11 @@ export async function requestForTrial({ root, notes, store, event }: Stay): Prom
   if (process.env.DOJO_AGENT === "solve") return undefined;
   const start = notes.get("start");
   if (event.again || (start === undefined && notes.get("edited") === undefined)) return undefined;
-  const tried = recentlyTried(store);
+  const repository = await findRepository(root);
+  const tried = recentlyTried(store, worktreeOf(repository));
   const latest = tried[0]?.id ?? "";
   if (notes.get(`asked after ${latest}`) !== undefined) return undefined;
-  const { vault, tree, head } = await snapshotOf(root);
+  const { vault, tree, head } = await snapshotOf(repository);
   const baseline = start ?? head;
   const changed = (await diffTrees(vault, baseline, tree)).files
     .map(({ path }) => path)
@@ -46,8 +48,7 @@ export async function requestForTrial({ root, notes, store, event }: Stay): Prom
   ].join(" ");
 }
 
-async function snapshotOf(root: string): Promise<{ vault: Vault; tree: string; head: string }> {
-  const repository = await findRepository(root);
+async function snapshotOf(repository: Repository): Promise<{ vault: Vault; tree: string; head: string }> {
   const vault = new Vault(repository, homeOf(repository));
   return { vault, head: requireHead(repository), tree: (await takeSnapshot(vault, localPaths)).tree };
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { interrupted } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
 import { homeOf } from "../../git/locate.ts";
+import { worktreeOf } from "../../git/worktrees.ts";
 import { Board, POLL_MS } from "../../jobs/board.ts";
 import { setCancelled } from "../../store/jobs.ts";
 import type { Store } from "../../store/open.ts";
@@ -55,5 +56,7 @@ export function resumeJob(cwd: string, id: string | undefined): Promise<Job> {
 }
 
 export function withBoard<T>(cwd: string, use: (board: Board, store: Store) => Promise<T>): Promise<T> {
-  return withRecord(cwd, (store, repository) => use(new Board(store, homeOf(repository)), store));
+  return withRecord(cwd, (store, repository) =>
+    use(new Board(store, homeOf(repository), worktreeOf(repository)), store),
+  );
 }

@@ -5,6 +5,7 @@ import type { JobOutcome } from "../../core/job.ts";
 import { EXIT_CODES, EXIT_ERROR } from "../../core/result.ts";
 import { exitCodeOfSolve } from "../../core/solve.ts";
 import { lastLines } from "../../core/words.ts";
+import { worktreeOf } from "../../git/worktrees.ts";
 import { type Attendance, Board } from "../../jobs/board.ts";
 import { endOfFlags } from "../../jobs/schedules.ts";
 import { deliver } from "../../jobs/webhook.ts";
@@ -23,7 +24,7 @@ import { summaryOf } from "./summary.ts";
 /** The body of a job's own process. */
 export function runJob(cwd: string, id: string): Promise<void> {
   return withLedger(cwd, async ({ store, vault, repository: { root } }) => {
-    const board = new Board(store, vault.home);
+    const board = new Board(store, vault.home, worktreeOf(vault.repository));
     const redact = redactorFor(root);
     const outcome = await board.attend(id, async (job, attendance) => {
       // A trial that goes on is a new one, which takes over the evidence so far.

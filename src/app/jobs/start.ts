@@ -2,6 +2,7 @@ import { freshId } from "../../core/digest.ts";
 import { DojoError } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
 import { keepObjects } from "../../git/keep.ts";
+import { worktreeOf } from "../../git/worktrees.ts";
 import { Board } from "../../jobs/board.ts";
 import { REDACTED } from "../../process/redact.ts";
 import { commandLine } from "../../shell/quote.ts";
@@ -61,8 +62,13 @@ async function start(order: Order, title: string, id = freshId(), schedule: stri
   await refuseSecrets(order.cwd, order);
   return withLedger(order.cwd, async ({ store, vault, repository }) => {
     const shown = await redactorFor(repository.root)(title);
-    addJob(store, { id, kind: order.kind, title: shown, schedule, startedAt: new Date().toISOString(), order });
-    const board = new Board(store, vault.home);
+    const worktree = worktreeOf(repository);
+    addJob(
+      store,
+      { id, kind: order.kind, title: shown, schedule, startedAt: new Date().toISOString(), order },
+      worktree,
+    );
+    const board = new Board(store, vault.home, worktree);
     await board.launch(id, dojoCommand("run-job"), order.cwd);
     return board.view(board.find(id));
   });

@@ -2,9 +2,10 @@ import { DojoError } from "../../core/errors.ts";
 import type { Attempt } from "../../core/provenance.ts";
 import type { RecordBody } from "../../core/records.ts";
 import type { TrialResult } from "../../core/result.ts";
+import { worktreeOf } from "../../git/worktrees.ts";
 import { LARGEST_RECORD_BYTES, seal } from "../../lesson/seal.ts";
 import { REDACTED, type Redact } from "../../process/redact.ts";
-import { findTrial, type StoredTrial } from "../../store/trials.ts";
+import { namedOrLatestTrial, type StoredTrial } from "../../store/trials.ts";
 import { requireTrees } from "../history.ts";
 import { redactorFor } from "../secrets.ts";
 import { requirePerson } from "./actor.ts";
@@ -44,7 +45,7 @@ export function addLessonFromTrial(
   const options = { cwd, by, checkIsPersons, sandbox: true, consent: async () => false };
   return Bench.use(options, async (bench) => {
     const { store, vault, repository } = bench.checkout;
-    const stored = findTrial(store, request.trial);
+    const stored = namedOrLatestTrial(store, request.trial, worktreeOf(repository));
     const result = patchResultOf(stored);
     const trees = [result.baseline.tree, result.candidate.tree];
     await requireTrees(vault, stored, Object.values(result.cells));

@@ -1,5 +1,6 @@
 import { parseSpec, rangeIn } from "../../chaos/spec.ts";
 import type { Question, TrialResult } from "../../core/result.ts";
+import { worktreeOf } from "../../git/worktrees.ts";
 import { malformed } from "../../jobs/remote/wire.ts";
 import { addPair } from "../../store/evidence.ts";
 import { addRun } from "../../store/runs.ts";
@@ -13,7 +14,7 @@ import type { Luggage } from "./luggage.ts";
 
 /** Stores a worker's trials, all or none, as answers to the question that was framed here. Returns the finished ones. */
 export function bringHome(
-  { store, startedAt, recorded, notices }: Checkout,
+  { store, repository, startedAt, recorded, notices }: Checkout,
   { redact, notices: leftAtHome }: Luggage,
   trial: Case,
   worker: string,
@@ -24,7 +25,7 @@ export function bringHome(
     const { chaos, ...asked } = questionOf(trial, dossier);
     const question = { ...asked, chaos: chaos && redactValues(redact, chaos) };
     const start = { id, startedAt: startedAt.toISOString() };
-    startTrial(store, { ...start, firstPair, question, environments });
+    startTrial(store, { ...start, firstPair, question, environments }, worktreeOf(repository));
     // The worker has masked its own secrets, and knows none of this machine's.
     for (const run of runs) addRun(store, id, { ...run, log: redact.quickly(run.log ?? "") });
     for (const { key, ...pair } of pairs) addPair(store, key, id, pair);

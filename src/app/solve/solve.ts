@@ -8,11 +8,12 @@ import { listSome } from "../../core/words.ts";
 import { keepObjects } from "../../git/keep.ts";
 import { requireHead } from "../../git/refs.ts";
 import { commitTree, diffTrees } from "../../git/trees.ts";
+import { worktreeOf } from "../../git/worktrees.ts";
 import { REDACTED } from "../../process/redact.ts";
 import {
-  recentSolves,
   type StoredSolve,
   saveSolveResult,
+  solvesOfWorktree,
   solvesStartingWith,
   startSolve,
   stepsOf,
@@ -62,7 +63,7 @@ export async function resumeSolve(
   const result = await withCheckout(options.cwd, async (checkout) => {
     const [stored, other] = id
       ? solvesStartingWith(checkout.store, id)
-      : recentSolves(checkout.store, 100)
+      : solvesOfWorktree(checkout.store, worktreeOf(checkout.repository), 100)
           .filter((each) => each.commission.learns && isOpen(each) && !isRunning(checkout.vault.home, each.id))
           .slice(0, 1);
     if (!stored || other)
@@ -131,7 +132,7 @@ async function prepare(
 
 function store(checkout: Checkout, started: Omit<StoredSolve, "result">): void {
   const commission = redactValues(redactorFor(checkout.repository.root), started.commission);
-  startSolve(checkout.store, { ...started, commission });
+  startSolve(checkout.store, { ...started, commission }, worktreeOf(checkout.repository));
 }
 
 /** One that an error has ended, with a patch still to be judged, can go on too. */

@@ -1,7 +1,9 @@
 import { DojoError } from "../../core/errors.ts";
 import type { SolveResult, Step } from "../../core/solve.ts";
+import type { Worktree } from "../../core/worktree.ts";
 import { homeOf } from "../../git/locate.ts";
 import { Vault } from "../../git/vault.ts";
+import { worktreeOf } from "../../git/worktrees.ts";
 import { briefsOf } from "../../store/lessons.ts";
 import type { Store } from "../../store/open.ts";
 import { recentSolves, type StoredSolve, solveIfLatest, solvesStartingWith, stepsOf } from "../../store/solves.ts";
@@ -17,15 +19,15 @@ export interface Story extends SolveResult {
 }
 
 /** The solve that an id names, or with none the latest thing that was run, if that was a solve. */
-function solveNamed(store: Store, id: string | undefined): StoredSolve | undefined {
-  if (id === undefined) return solveIfLatest(store);
+function solveNamed(store: Store, id: string | undefined, worktree: Worktree): StoredSolve | undefined {
+  if (id === undefined) return solveIfLatest(store, worktree);
   const [solve, other] = id.length < 4 ? [] : solvesStartingWith(store, id);
   return other ? undefined : solve;
 }
 
 export function storyOf(cwd: string, id: string | undefined, withDiff: boolean): Promise<Story | undefined> {
   return withRecord(cwd, async (store, repository) => {
-    const solve = solveNamed(store, id);
+    const solve = solveNamed(store, id, worktreeOf(repository));
     if (solve === undefined) return undefined;
     const steps = stepsOf(store, solve.id);
     const result = solve.result ?? (await import("./outcome.ts")).outcomeOf(store, solve, null, steps);
@@ -71,8 +73,8 @@ export function solveLog(
 }
 
 /** The trial that `dojo apply` means. A patch that did not win is applied only when its own trial is named. */
-export function trialToApply(store: Store, id: string | undefined): string | undefined {
-  const solve = solveNamed(store, id);
+export function trialToApply(store: Store, id: string | undefined, worktree: Worktree): string | undefined {
+  const solve = solveNamed(store, id, worktree);
   if (solve === undefined) return id;
   const { solved, trial } = solve.result ?? {};
   if (solved && trial) return trial.id;

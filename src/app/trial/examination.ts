@@ -5,6 +5,7 @@ import { together } from "../../core/together.ts";
 import { count } from "../../core/words.ts";
 import { describeDrift, digestOfAllVariables } from "../../fingerprint/fingerprint.ts";
 import { keepObjects } from "../../git/keep.ts";
+import { worktreeOf } from "../../git/worktrees.ts";
 import { commandLine } from "../../shell/quote.ts";
 import { addPair, earlierPairs, type StoredPair } from "../../store/evidence.ts";
 import { forgetPass, recallPass, rememberPass } from "../../store/passing-runs.ts";
@@ -112,8 +113,12 @@ export class Examination implements Subject {
 
   start(firstPair: number): void {
     const { setting, question, environments } = this.#opened;
-    const { store, startedAt } = setting.checkout;
-    startTrial(store, { id: this.#id, startedAt: startedAt.toISOString(), firstPair, question, environments });
+    const { store, startedAt, repository } = setting.checkout;
+    startTrial(
+      store,
+      { id: this.#id, startedAt: startedAt.toISOString(), firstPair, question, environments },
+      worktreeOf(repository),
+    );
   }
 
   run(order: RunOrder): Promise<Observation> {

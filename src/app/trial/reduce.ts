@@ -3,9 +3,10 @@ import { type Observation, WHOLE_COMMAND } from "../../core/evidence.ts";
 import { nameOf } from "../../core/paths.ts";
 import type { TestLists, TrialResult, Verdict } from "../../core/result.ts";
 import { type Hunk, hunksBetween, treeWith } from "../../git/hunks.ts";
+import { worktreeOf } from "../../git/worktrees.ts";
 import { shortId } from "../../report/paint.ts";
 import { commandLine } from "../../shell/quote.ts";
-import { findTrial } from "../../store/trials.ts";
+import { namedOrLatestTrial } from "../../store/trials.ts";
 import { minimize } from "../../trial/minimize.ts";
 import { filesOf, timeoutAfter } from "../../trial/plan.ts";
 import { failuresIn, stateIn } from "../../trial/states.ts";
@@ -53,7 +54,7 @@ export interface Reduction {
 /** Finds the fewest source hunks that keep a trial's improvement or cause its regression, and trials them afresh. */
 export function reduceTrial(request: ReplayRequest & { onlyIfSmaller?: boolean }): Promise<Reduction> {
   return withCheckout(request.cwd, async (checkout) => {
-    const original = findTrial(realStore(checkout), request.id);
+    const original = namedOrLatestTrial(realStore(checkout), request.id, worktreeOf(checkout.repository));
     const { result } = original;
     const list = result && DECIDED_BY[result.verdict];
     const decisive = result && list ? result.tests[list] : [];

@@ -2,9 +2,10 @@ import { DojoError } from "../../core/errors.ts";
 import type { Command, TrialResult } from "../../core/result.ts";
 import { requireHead } from "../../git/refs.ts";
 import { diffTrees } from "../../git/trees.ts";
+import { worktreeOf } from "../../git/worktrees.ts";
 import { REDACTED } from "../../process/redact.ts";
 import { commandLine } from "../../shell/quote.ts";
-import { findTrial, type StoredTrial } from "../../store/trials.ts";
+import { namedOrLatestTrial, type StoredTrial } from "../../store/trials.ts";
 import { requireTrees } from "../history.ts";
 import { callingAgent, requirePerson } from "../lesson/actor.ts";
 import { realStore } from "../workspace.ts";
@@ -22,7 +23,7 @@ export interface ReplayRequest extends RunOptions {
 /** Runs a trial again on the same trees with the same seeds, in today's environment. It adds no evidence. */
 export function replayTrial(request: ReplayRequest): Promise<TrialResult> {
   return withCheckout(request.cwd, async (checkout) => {
-    const original = findTrial(realStore(checkout), request.id);
+    const original = namedOrLatestTrial(realStore(checkout), request.id, worktreeOf(checkout.repository));
     return experiment(checkout, [await reopen(checkout, original, request)], request, original);
   });
 }
