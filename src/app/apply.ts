@@ -64,7 +64,7 @@ export function applyTrial(cwd: string, id: string | undefined): Promise<Applied
         `Set that work aside and start from ${baseline.commit.slice(0, 7)}, or merge by hand: dojo show ${trial.id} --diff | git apply`,
       );
     }
-    await writeFiles(vault, candidate.tree, changes);
+    await writeFiles(vault, { from: snapshot.tree, to: candidate.tree }, changes);
     return {
       id: trial.id,
       verdict: trial.result?.verdict ?? null,

@@ -101,17 +101,20 @@ export interface Notice {
     | "blind-spot"
     | "both-failed"
     | "checkout-changed"
+    | "commits-not-covered"
     | "dependencies-differ"
     | "evidence-carried"
     | "evidence-outdated"
     | "exit-code-only"
+    | "large-file"
     | "no-lesson"
     | "not-recorded"
     | "not-sent"
     | "own-install"
     | "portable-fallback"
     | "settings-from-baseline"
-    | "sparse";
+    | "sparse"
+    | "stray-files";
   message: string;
 }
 

@@ -28,6 +28,11 @@ export function mergeBase(repository: Repository, a: string, b: string): Promise
   return answer(repository, ["merge-base", a, b]);
 }
 
+/** How many commits lead up to `commit` that `branch` lacks. */
+export async function commitsBeyond(repository: Repository, branch: string, commit: string): Promise<number> {
+  return Number((await answer(repository, ["rev-list", "--count", `${branch}..${commit}`, "--"])) ?? 0);
+}
+
 /** The short name of the branch that work is merged into. */
 export async function defaultBranch({ root }: Repository): Promise<string | undefined> {
   const listing = await git(["for-each-ref", "--format=%(refname) %(symref)", ...DEFAULT_BRANCHES], { cwd: root });

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { moveIntoPlace, withDrafts } from "../core/drafts.ts";
 import { ifPresent, removeAbandonedDrafts } from "../core/files.ts";
 import { folderOf, upwardFrom } from "../core/paths.ts";
+import { copyPermissions } from "./permissions.ts";
 import { git, joinNul } from "./run.ts";
 import type { Change } from "./trees.ts";
 import type { Vault } from "./vault.ts";
@@ -11,15 +12,22 @@ import type { Vault } from "./vault.ts";
  * Gives the checkout's files the new side of each change, and leaves the index alone. Git first writes every file
  * elsewhere, with the user's filters, and each then moves into place whole.
  */
-export function writeFiles(vault: Vault, tree: string, changes: readonly Change[]): Promise<void> {
+export function writeFiles(
+  vault: Vault,
+  trees: { from: string; to: string },
+  changes: readonly Change[],
+): Promise<void> {
   const { root } = vault.repository;
   const written = changes.filter((change) => change.new).map(({ path }) => path);
   removeAbandonedDrafts(root);
   return withDrafts(root, join(vault.home, "tmp"), (staging) =>
     vault.withIndex(async (options) => {
-      await git(["read-tree", tree], options);
+      await git(["read-tree", trees.to], options);
       await git(["checkout-index", "-z", "--stdin", `--prefix=${staging}/`], { ...options, input: joinNul(written) });
-      for (const { path } of changes.filter((change) => !change.new)) removeWithEmptyFolders(root, path);
+      await copyPermissions(vault, trees, changes, staging);
+      // A folder that is made again would lose its permissions.
+      const needed = new Set(written.flatMap((path) => upwardFrom(folderOf(path))));
+      for (const { path } of changes.filter((change) => !change.new)) removeWithEmptyFolders(root, path, needed);
       for (const path of written) {
         if (isHollow(join(root, path))) rmSync(join(root, path), { recursive: true });
         moveIntoPlace(join(staging, path), join(root, path));
@@ -34,10 +42,11 @@ export function isHollow(path: string): boolean {
   return isFolder && readdirSync(path).every((name) => isHollow(join(path, name)));
 }
 
-function removeWithEmptyFolders(root: string, path: string): void {
+function removeWithEmptyFolders(root: string, path: string, needed: ReadonlySet<string>): void {
   rmSync(join(root, path), { force: true });
   try {
-    for (const folder of upwardFrom(folderOf(path)).slice(0, -1)) rmdirSync(join(root, folder));
+    for (const folder of upwardFrom(folderOf(path)).slice(0, -1))
+      if (!needed.has(folder)) rmdirSync(join(root, folder));
   } catch {
     // The first folder that still holds something ends the climb.
   }

@@ -3,7 +3,7 @@ import { renderEntry } from "../context/entry.ts";
 import { explain } from "../core/errors.ts";
 import type { Lesson } from "../core/lesson.ts";
 import { type RankedResult, TEST_LISTS } from "../core/result.ts";
-import { renderTrial } from "../report/trial.ts";
+import { type Row, renderTrial } from "../report/trial.ts";
 
 const MOST_TESTS = 20;
 
@@ -13,13 +13,31 @@ export function reply(text: string, structuredContent: Record<string, unknown>):
   return { content: [{ type: "text", text }], structuredContent };
 }
 
-export function failureReply(error: unknown): CallToolResult {
+export interface JudgedCheckout {
+  root: string;
+  /** The call named no folder, though the repository has several worktrees. */
+  isGuess: boolean;
+}
+
+function describeCheckout({ root, isGuess }: JudgedCheckout): string {
+  return isGuess
+    ? `${root}. If you work in another worktree, this is not about your change: call again with cwd`
+    : root;
+}
+
+export function failureReply(error: unknown, judged?: JudgedCheckout): CallToolResult {
   const { code, message, hint } = explain(error);
-  return { ...reply(`${message}\n${hint}`, { error: { code, message, hint } }), isError: true };
+  const text = [message, hint, ...(judged ? [`The checkout was ${describeCheckout(judged)}.`] : [])].join("\n");
+  return { ...reply(text, { error: { code, message, hint }, ...checkoutKeys(judged) }), isError: true };
+}
+
+function checkoutKeys(judged: JudgedCheckout | undefined): { checkout?: string; warning?: string } {
+  if (judged === undefined) return {};
+  return { checkout: judged.root, ...(judged.isGuess && { warning: `The checkout was ${describeCheckout(judged)}.` }) };
 }
 
 /** The trial's JSON, less what only a replay needs. */
-export function trialReply(result: RankedResult, logs?: string): CallToolResult {
+export function trialReply(result: RankedResult, judged: JudgedCheckout | undefined, logs?: string): CallToolResult {
   const {
     id,
     task,
@@ -43,7 +61,8 @@ export function trialReply(result: RankedResult, logs?: string): CallToolResult 
   }));
   const tests = Object.fromEntries(TEST_LISTS.map((list) => [list, result.tests[list].slice(0, MOST_TESTS)]));
   const omitted = TEST_LISTS.reduce((sum, list) => sum + Math.max(0, result.tests[list].length - MOST_TESTS), 0);
-  const text = renderTrial(result, (_, plain) => plain, [["trial", id]]);
+  const where: Row[] = judged ? [["checkout", describeCheckout(judged)]] : [];
+  const text = renderTrial(result, (_, plain) => plain, [...where, ["trial", id]]);
   const json = {
     id,
     task,
@@ -64,6 +83,7 @@ export function trialReply(result: RankedResult, logs?: string): CallToolResult 
   };
   return reply([text, logs].filter(Boolean).join("\n\n"), {
     ...json,
+    ...checkoutKeys(judged),
     faults: storm?.faults,
     ...(omitted > 0 && { omitted }),
     logs,

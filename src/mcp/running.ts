@@ -5,9 +5,11 @@ import type { TrialRequest } from "../app/trial/run-trial.ts";
 import { freshId } from "../core/digest.ts";
 import type { Progress } from "../core/result.ts";
 import { describeProgress } from "../report/progress.ts";
-import { failureReply, reply, trialReply } from "./replies.ts";
+import { failureReply, type JudgedCheckout, reply, trialReply } from "./replies.ts";
 
 const PROGRESS_MS = 1000;
+/** Clients give up on a call after 60 s, and cancel its trial with it. */
+const LONGEST_WAIT_MS = 50_000;
 
 /** A trial that may outlast the call that started it. */
 export class RunningTrial {
@@ -17,13 +19,16 @@ export class RunningTrial {
   readonly #reply: Promise<CallToolResult>;
   #progress: Progress = { activity: "starting" };
 
-  constructor(request: TrialRequest) {
+  constructor(
+    request: TrialRequest,
+    readonly judged: JudgedCheckout,
+  ) {
     const onProgress = (progress: Progress): void => {
       this.#progress = progress;
     };
     this.#reply = runAgentTrial({ ...request, newId: this.id, onProgress, signal: this.#interruption.signal }).then(
-      (result) => trialReply(result),
-      failureReply,
+      (result) => trialReply(result, judged),
+      (error: unknown) => failureReply(error, judged),
     );
   }
 
@@ -49,7 +54,8 @@ export class RunningTrial {
     const signal = AbortSignal.any([waiting.signal, mcpReq.signal]);
     report();
     try {
-      return await Promise.race([this.#reply, sleep(waitMs, undefined, { signal }).then(() => this.#pending())]);
+      const wait = sleep(Math.min(waitMs, LONGEST_WAIT_MS), undefined, { signal });
+      return await Promise.race([this.#reply, wait.then(() => this.#pending())]);
     } finally {
       clearInterval(timer);
       waiting.abort();
@@ -60,6 +66,7 @@ export class RunningTrial {
     const next = `Call hardknock_trial_status with id "${this.id}" for the verdict.`;
     return reply(`The trial is still running: ${this.#describe()}. ${next}`, {
       id: this.id,
+      checkout: this.judged.root,
       status: "running",
       verdict: null,
       progress: this.#describe(),

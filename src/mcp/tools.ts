@@ -10,12 +10,13 @@ import type { McpTool } from "../core/clients.ts";
 import { DojoError } from "../core/errors.ts";
 import { lessonLabel } from "../core/lesson.ts";
 import { lastLines } from "../core/words.ts";
+import { findRepository } from "../git/repository.ts";
+import { worktreeOf } from "../git/worktrees.ts";
 import { renderRuns } from "../report/history.ts";
 import { briefOf, lessonsReply, reply, trialReply } from "./replies.ts";
 import { RunningTrial } from "./running.ts";
 import { type Register, tool } from "./tool.ts";
 
-/** Some clients give up on a call after 60 s. */
 const USUAL_WAIT_S = 45;
 const LOG_LINES = 60;
 const LONGEST_LOG = 4000;
@@ -37,7 +38,7 @@ const wait = z
   .min(0)
   .max(3600)
   .default(USUAL_WAIT_S)
-  .describe("Seconds to wait before returning an id to poll");
+  .describe("Seconds to wait before returning an id to poll, 50 at the most");
 
 /** None promotes, retires or approves. */
 export const TOOLS: Record<McpTool, Register> = {
@@ -56,16 +57,25 @@ export const TOOLS: Record<McpTool, Register> = {
         wait_seconds: wait,
       },
     },
-    async ({ task, trial_code_diff, test_cmd, chaos, baseline, wait_seconds }, { cwd, trials }, context) => {
+    async (
+      { task, trial_code_diff, test_cmd, chaos, baseline, wait_seconds },
+      { cwd, trials, namesFolder },
+      context,
+    ) => {
       const patch = trial_code_diff?.trim() ? Buffer.from(trial_code_diff) : undefined;
-      const trial = new RunningTrial({
-        cwd,
-        task,
-        patch,
-        command: test_cmd?.trim() || undefined,
-        chaos: listOf(chaos),
-        baseline: baseline || undefined,
-      });
+      const repository = await findRepository(cwd);
+      const judged = { root: repository.root, isGuess: !namesFolder && !worktreeOf(repository).isOnly };
+      const trial = new RunningTrial(
+        {
+          cwd,
+          task,
+          patch,
+          command: test_cmd?.trim() || undefined,
+          chaos: listOf(chaos),
+          baseline: baseline || undefined,
+        },
+        judged,
+      );
       trials.set(trial.id, trial);
       try {
         return await trial.await(context, wait_seconds * 1000);
@@ -87,8 +97,11 @@ export const TOOLS: Record<McpTool, Register> = {
         wait_seconds: wait,
       },
     },
-    async ({ id, logs, cancel, wait_seconds }, { cwd, trials }, context) => {
-      const running = [...trials.values()].findLast((trial) => trial.id.startsWith(id ?? ""));
+    async ({ id, logs, cancel, wait_seconds }, { cwd, trials, namesFolder }, context) => {
+      const root = !id && namesFolder ? (await findRepository(cwd)).root : undefined;
+      const running = [...trials.values()].findLast(
+        (trial) => trial.id.startsWith(id ?? "") && (root === undefined || trial.judged.root === root),
+      );
       const answer = cancel ? await running?.cancel() : await running?.await(context, wait_seconds * 1000);
       const { verdict, id: finalId } = (answer?.structuredContent ?? {}) as { verdict?: string | null; id?: string };
       if (answer && !(logs && verdict)) return answer;
@@ -107,7 +120,11 @@ export const TOOLS: Record<McpTool, Register> = {
         ...run,
         log: run.log && lastLines(run.log, LOG_LINES).slice(-LONGEST_LOG),
       }));
-      return trialReply(trial.result, logs ? renderRuns(ends, trial.question.contest, (_, text) => text) : undefined);
+      return trialReply(
+        trial.result,
+        running?.judged,
+        logs ? renderRuns(ends, trial.question.contest, (_, text) => text) : undefined,
+      );
     },
   ),
   hardknock_lessons: tool(

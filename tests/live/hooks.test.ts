@@ -231,3 +231,13 @@ test("OpenCode's plugin blocks, advises and asks for a trial", () => {
   });
   expect(load(plugin.replace(/^const HOOK = .*/m, 'const HOOK = "exit 127";')).errors).toEqual([null, null]);
 });
+
+test("a stop in another worktree names that folder, and not the snapshot of the first", () => {
+  const repo = makeRepo({ ...BUGGY, ".gitignore": "task\n" }).write({ "mine.txt": "the user's own\n" });
+  const agent = sessionOf("claude", repo);
+  agent.event("start");
+  repo.sh("git worktree add -q task; echo good >task/value.txt");
+  const request = JSON.parse(agent.event("stop", { cwd: `${repo.root}/task` })).reason;
+  expect(request).toContain('changes: "value.txt".');
+  expect(request).toContain(`baseline "${repo.sh("git rev-parse --short=12 HEAD")}" and cwd "${repo.root}/task"`);
+});

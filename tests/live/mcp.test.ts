@@ -207,3 +207,20 @@ test("a trial that is cancelled in the same breath stops, and so does the server
   send(call(4, "trial_status", { wait_seconds: 0 }));
   await expect.poll(() => [server.exitCode, sleep.count()], SOON).toEqual([0, 0]);
 });
+
+test("a trial judges the worktree that the agent names, and no folder outside the repository's", async () => {
+  const repo = fixedRepo({ ".gitignore": ".trees\n" });
+  repo.sh("git worktree add -q .trees/task; echo worse >.trees/task/value.txt; git init -q .trees/clone");
+  const cwd = join(repo.root, ".trees/task");
+  const { call } = await serve(repo);
+  const task = { task: "Mend it", test_cmd: TEST };
+  const named = await call("run_trial", { ...task, cwd });
+  expect(named.json).toMatchObject({ verdict: "failing", checkout: cwd });
+  expect(named.text).toContain(cwd);
+  const guessed = await call("run_trial", task);
+  expect(guessed.json).toMatchObject({ verdict: "improved", checkout: repo.root });
+  expect(guessed.text).toContain("call again with cwd");
+  expect((await call("trial_status", { cwd })).json.id).toBe(named.json.id);
+  for (const outside of [repo.outside, ".trees/clone", "missing", "value.txt", ".git"])
+    expect((await call("run_trial", { ...task, cwd: outside })).json.error.message).toContain("not a folder in a");
+});

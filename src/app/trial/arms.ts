@@ -10,6 +10,9 @@ import { defaultBranch, mergeBase, requireHead, resolveCommit } from "../../git/
 import { borrowFromModules, inlineSubmodules } from "../../git/submodules.ts";
 import { diffTrees, GITLINK, type TreeDiff } from "../../git/trees.ts";
 import type { Checkout } from "./checkout.ts";
+import { differsOnlyByStrayFiles } from "./stray-files.ts";
+
+const WORKING_TREE = "working tree";
 
 export interface ArmsRequest {
   cwd: string;
@@ -78,7 +81,7 @@ async function candidateArm(checkout: Checkout, cwd: string, candidate: string |
         "Resolve them and `git add` the files, or abort it.",
       );
     }
-    return { label: "working tree", tree: snapshot.tree, commit: requireHead(vault.repository) };
+    return { label: WORKING_TREE, tree: snapshot.tree, commit: requireHead(vault.repository) };
   }
   const path = resolve(cwd, candidate);
   const commit = candidate === "-" ? undefined : await resolveCommit(vault.repository, candidate);
@@ -103,12 +106,32 @@ async function usualBaseline(checkout: Checkout, head: Arm, candidate: Arm): Pro
     const diverged = base !== undefined && base !== head.commit && base !== candidate.commit;
     return diverged ? commitArm(checkout, "merge base with HEAD", base) : head;
   }
-  if (candidate.tree !== head.tree) return head;
+  let forkPoint: Promise<Arm | undefined> | undefined;
+  const fork = (): Promise<Arm | undefined> => (forkPoint ??= forkPointArm(checkout, head));
+  const hasStrayFiles =
+    candidate.label === WORKING_TREE &&
+    candidate.tree !== head.tree &&
+    (await differsOnlyByStrayFiles(checkout, head.tree, async () => (await fork()) !== undefined));
+  if (candidate.tree !== head.tree && !hasStrayFiles) return head;
+  const parent = async (): Promise<Arm> => {
+    const commit = await resolveCommit(repository, "HEAD^");
+    return commit === undefined ? head : commitArm(checkout, "HEAD^", commit);
+  };
+  const baseline = (await fork()) ?? (await parent());
+  if (hasStrayFiles && baseline !== head)
+    checkout.notices.push({
+      code: "stray-files",
+      message: `Only untracked files differ from HEAD (${listSome(checkout.snapshot.untracked)}), so this trial covers committed work too. To try them alone, give --baseline HEAD.`,
+    });
+  return baseline;
+}
+
+/** Where HEAD's own commits leave the default branch, if it has any. */
+async function forkPointArm(checkout: Checkout, head: Arm): Promise<Arm | undefined> {
+  const { repository } = checkout.vault;
   const branch = await defaultBranch(repository);
   const base = branch && (await mergeBase(repository, head.commit, branch));
-  if (base && base !== head.commit) return commitArm(checkout, `merge base with ${branch}`, base);
-  const parent = await resolveCommit(repository, "HEAD^");
-  return parent === undefined ? head : commitArm(checkout, "HEAD^", parent);
+  return base && base !== head.commit ? commitArm(checkout, `merge base with ${branch}`, base) : undefined;
 }
 
 export async function namedArm(checkout: Checkout, ref: string): Promise<Arm> {

@@ -14,6 +14,7 @@ import { anatomyOf, type Case, type RunOptions, settingsFor } from "./case.ts";
 import { type Checkout, withCheckout } from "./checkout.ts";
 import { type Cases, experiment } from "./experiment.ts";
 import { heldOutChecks } from "./holdout.ts";
+import { snapshotNotices } from "./snapshot-notices.ts";
 
 const DEFAULT_TIMEOUT_MS = 600_000;
 const LONGEST_TASK = 1000;
@@ -44,6 +45,7 @@ export async function runTrial(request: TrialRequest): Promise<RankedResult> {
   request.onProgress?.({ activity: "taking a snapshot" });
   return withCheckout(request.cwd, async (checkout) => {
     const [first, ...rivals] = await chooseArms(checkout, request);
+    checkout.notices.push(...(await snapshotNotices(checkout, first)));
     const shared = { ...request, seed: request.seed ?? freshSeed(), rivals: rivals.length + 1 };
     const attempt = async (foundTests: string[]): Promise<RankedResult> => {
       const cases: Cases = [await frame(checkout, first, { ...shared, foundTests })];
