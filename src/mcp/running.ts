@@ -4,6 +4,8 @@ import { runAgentTrial } from "../app/agent-trial.ts";
 import type { TrialRequest } from "../app/trial/run-trial.ts";
 import { freshId } from "../core/digest.ts";
 import type { Progress } from "../core/result.ts";
+import { findRepository } from "../git/repository.ts";
+import { worktreeOf } from "../git/worktrees.ts";
 import { describeProgress } from "../report/progress.ts";
 import { failureReply, type JudgedCheckout, reply, trialReply } from "./replies.ts";
 
@@ -14,22 +16,25 @@ const LONGEST_WAIT_MS = 50_000;
 /** A trial that may outlast the call that started it. */
 export class RunningTrial {
   readonly id = freshId();
+  judged: JudgedCheckout | undefined;
   readonly #interruption = new AbortController();
   readonly #startedAt = Date.now();
   readonly #reply: Promise<CallToolResult>;
   #progress: Progress = { activity: "starting" };
 
-  constructor(
-    request: TrialRequest,
-    readonly judged: JudgedCheckout,
-  ) {
+  constructor(request: TrialRequest, namesFolder: boolean) {
     const onProgress = (progress: Progress): void => {
       this.#progress = progress;
     };
-    this.#reply = runAgentTrial({ ...request, newId: this.id, onProgress, signal: this.#interruption.signal }).then(
-      (result) => trialReply(result, judged),
-      (error: unknown) => failureReply(error, judged),
-    );
+    this.#reply = findRepository(request.cwd)
+      .then((repository) => {
+        this.judged = { root: repository.root, isGuess: !namesFolder && !worktreeOf(repository).isOnly };
+        return runAgentTrial({ ...request, newId: this.id, onProgress, signal: this.#interruption.signal });
+      })
+      .then(
+        (result) => trialReply(result, this.judged),
+        (error: unknown) => failureReply(error, this.judged),
+      );
   }
 
   cancel(): Promise<CallToolResult> {
@@ -66,7 +71,7 @@ export class RunningTrial {
     const next = `Call hardknock_trial_status with id "${this.id}" for the verdict.`;
     return reply(`The trial is still running: ${this.#describe()}. ${next}`, {
       id: this.id,
-      checkout: this.judged.root,
+      checkout: this.judged?.root,
       status: "running",
       verdict: null,
       progress: this.#describe(),

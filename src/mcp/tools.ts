@@ -11,7 +11,6 @@ import { DojoError } from "../core/errors.ts";
 import { lessonLabel } from "../core/lesson.ts";
 import { lastLines } from "../core/words.ts";
 import { findRepository } from "../git/repository.ts";
-import { worktreeOf } from "../git/worktrees.ts";
 import { renderRuns } from "../report/history.ts";
 import { briefOf, lessonsReply, reply, trialReply } from "./replies.ts";
 import { RunningTrial } from "./running.ts";
@@ -63,8 +62,6 @@ export const TOOLS: Record<McpTool, Register> = {
       context,
     ) => {
       const patch = trial_code_diff?.trim() ? Buffer.from(trial_code_diff) : undefined;
-      const repository = await findRepository(cwd);
-      const judged = { root: repository.root, isGuess: !namesFolder && !worktreeOf(repository).isOnly };
       const trial = new RunningTrial(
         {
           cwd,
@@ -74,7 +71,7 @@ export const TOOLS: Record<McpTool, Register> = {
           chaos: listOf(chaos),
           baseline: baseline || undefined,
         },
-        judged,
+        namesFolder,
       );
       trials.set(trial.id, trial);
       try {
@@ -100,7 +97,7 @@ export const TOOLS: Record<McpTool, Register> = {
     async ({ id, logs, cancel, wait_seconds }, { cwd, trials, namesFolder }, context) => {
       const root = !id && namesFolder ? (await findRepository(cwd)).root : undefined;
       const running = [...trials.values()].findLast(
-        (trial) => trial.id.startsWith(id ?? "") && (root === undefined || trial.judged.root === root),
+        (trial) => trial.id.startsWith(id ?? "") && (root === undefined || trial.judged?.root === root),
       );
       const answer = cancel ? await running?.cancel() : await running?.await(context, wait_seconds * 1000);
       const { verdict, id: finalId } = (answer?.structuredContent ?? {}) as { verdict?: string | null; id?: string };
