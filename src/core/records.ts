@@ -62,6 +62,8 @@ export interface Evidence extends Decision {
   trials: TrialDigest[];
   conditions: Conditions;
   signature: Signature;
+  /** What a solve's trial will have proven once its patch is applied. It counts only in the store that made it. */
+  onceApplied?: { reason: string; confidence: number | null };
 }
 
 export interface Promotion extends Decision {

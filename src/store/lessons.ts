@@ -71,6 +71,11 @@ export function lessonsWithStatus(
   return select(store, `WHERE number IN (${page}) ORDER BY number DESC`, JSON.stringify(statuses), limit, offset);
 }
 
+export function patchCandidates(store: Store): Lesson[] {
+  const where = "WHERE status = 'candidate' AND summary ->> '$.lesson.fix' IS NOT NULL";
+  return select(store, where).map(({ lesson }) => lesson);
+}
+
 export function countLessons(store: Store): Partial<Record<LessonStatus, number>> {
   return Object.fromEntries(
     statement<[LessonStatus, number]>(store, "SELECT status, count(*) FROM lessons GROUP BY status").raw().all(),

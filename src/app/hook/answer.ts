@@ -56,6 +56,8 @@ export async function replyTo(visit: Visit): Promise<Reply> {
   if (event.phase === "stop") return { goOn: await (await import("./untried.ts")).requestForTrial(stay) };
 
   if (event.phase === "start") await quietly(async () => (await import("./untried.ts")).noteStart(stay));
+  if (event.phase === "start")
+    await quietly(async () => (await import("../lesson/applied.ts")).proveAppliedLessons(stay.store, stay.root));
   if (event.phase === "after") await quietly(async () => (await import("./after.ts")).learnFrom(stay));
   // A command's own folders are looked at once it has run, which keeps the wait before it short.
   const isQuick = event.phase === "before" && event.action?.kind === "shell";

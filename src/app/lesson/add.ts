@@ -11,8 +11,9 @@ import { redactorFor } from "../secrets.ts";
 import { requirePerson } from "./actor.ts";
 import { Bench, type ProvingOptions } from "./bench.ts";
 import { conditionsOf } from "./conditions.ts";
+import { diffOfTrial } from "./diff.ts";
 import { claimOf, type Draft, requireSound } from "./draft.ts";
-import { diffOfTrial, fixOf, scopeOfFix } from "./patch.ts";
+import { fixOf, scopeOfFix } from "./patch.ts";
 import { proposalOf } from "./propose.ts";
 import { prove } from "./prove.ts";
 
@@ -21,6 +22,8 @@ export interface FromTrial extends Pick<Draft, "insight" | "scope" | "watch"> {
   /** The piece of code that marks the fault, in place of the one that Dojo would pick. */
   trigger?: string;
   attachDiff?: boolean;
+  /** The lesson stays a candidate until the checkout holds the patch. */
+  unapplied?: boolean;
 }
 
 /** Runs `avoid` against `prefer`, and promotes the lesson if the evidence supports it. */
@@ -69,7 +72,8 @@ export function addLessonFromTrial(
     // The proof is of the tools that ran it, which may be a worker's.
     const tools = Object.entries(result.candidate.environment.toolchain?.facts ?? {});
     conditions.tools = Object.fromEntries(tools.filter(([, version]) => /^\d/.test(version)));
-    return prove(bench, { id, claim, conditions, alongWith, once: true, run: async () => result });
+    const { unapplied } = request;
+    return prove(bench, { id, claim, conditions, alongWith, unapplied, once: true, run: async () => result });
   });
 }
 

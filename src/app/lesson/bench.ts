@@ -16,6 +16,7 @@ import { experiment } from "../trial/experiment.ts";
 import { type Framing, frame } from "../trial/run-trial.ts";
 import { realStore } from "../workspace.ts";
 import { type Consent, requirePerson } from "./actor.ts";
+import { proveAppliedLessons } from "./applied.ts";
 
 /** How a lesson's commands are to be run, and for whom. */
 export interface ProvingOptions extends RunOptions {
@@ -40,8 +41,8 @@ export class Bench {
       const hint = "Add --no-sandbox to reach real state, or use --given to prepare the reality.";
       throw new DojoError("usage", "--reset is for state outside the sandbox.", hint);
     }
-    return withCheckout(options.cwd, (checkout) => {
-      realStore(checkout);
+    return withCheckout(options.cwd, async (checkout) => {
+      await proveAppliedLessons(realStore(checkout), checkout.repository.root);
       return use(new Bench(checkout, options));
     });
   }

@@ -10,6 +10,7 @@ import type { Store } from "../../store/open.ts";
 import { recordsOf } from "../../store/records.ts";
 import { withRecord } from "../workspace.ts";
 import { requirePerson } from "./actor.ts";
+import { proveAppliedLessons } from "./applied.ts";
 
 const REACHES_AGENTS: readonly LessonStatus[] = ["proven", "stale"];
 
@@ -19,12 +20,20 @@ export interface Reader {
   agent: Actor | undefined;
 }
 
+/** For commands that look at lessons. A patch may have been applied by hand since the last one. */
+export function withLessons<T>(cwd: string, use: (store: Store, repository: Repository) => T | Promise<T>): Promise<T> {
+  return withRecord(cwd, async (store, repository) => {
+    await proveAppliedLessons(store, repository.root);
+    return use(store, repository);
+  });
+}
+
 export function listLessons(
   { cwd, agent }: Reader,
   statuses: readonly LessonStatus[],
   limit?: number,
 ): Promise<Lesson[]> {
-  return withRecord(cwd, async (store, repository) => {
+  return withLessons(cwd, async (store, repository) => {
     const lessons = await lessonsWith(store, repository, statuses.length > 0 ? statuses : LESSON_STATUSES, limit);
     return lessons.filter((lesson) => !agent || isForAgents(store, lesson));
   });
@@ -55,7 +64,7 @@ export async function lessonsToReview(cwd: string): Promise<Lesson[]> {
 }
 
 export function showLesson(reader: Reader, id: string): Promise<Lesson> {
-  return withRecord(reader.cwd, (store, repository) => readLesson(store, repository, reader, id));
+  return withLessons(reader.cwd, (store, repository) => readLesson(store, repository, reader, id));
 }
 
 export function readLesson(store: Store, { root }: Repository, { agent }: Reader, id: string): Promise<Lesson> {
@@ -65,7 +74,7 @@ export function readLesson(store: Store, { root }: Repository, { agent }: Reader
 }
 
 export function findLessons({ cwd, agent }: Reader, text: string, limit: number): Promise<Lesson[]> {
-  return withRecord(cwd, (store, { root }) => {
+  return withLessons(cwd, (store, { root }) => {
     const today = new Today(root, store);
     return Promise.all(
       searchLessons(store, text, { limit, provenOnly: agent !== undefined }).map((each) => today.assess(each)),

@@ -2,39 +2,22 @@ import { digest } from "../../core/digest.ts";
 import { DojoError } from "../../core/errors.ts";
 import type { Fix } from "../../core/lesson.ts";
 import { folderOf, inFolder, isProse, isWithin, nameOf, upwardFrom } from "../../core/paths.ts";
-import type { HeldRecord } from "../../core/records.ts";
 import type { TrialResult } from "../../core/result.ts";
 import { LOCKFILES } from "../../fingerprint/fingerprint.ts";
-import { complaintOf, git, gitBytes, tryGit } from "../../git/run.ts";
+import { complaintOf, git, tryGit } from "../../git/run.ts";
 import { diffTrees, writeTree } from "../../git/trees.ts";
 import type { Vault } from "../../git/vault.ts";
 import { MOST_GLOBS } from "../../lesson/claim.ts";
 import { withoutLocalPaths } from "../../lesson/privacy.ts";
 import { EVERYWHERE, faultInGlob, isLiteral } from "../../lesson/scope.ts";
-import { ofKind } from "../../lesson/standing.ts";
 import { namedFixes } from "../../lesson/weigh.ts";
 import { commandLine } from "../../shell/quote.ts";
-import type { Store } from "../../store/open.ts";
-import { findTrial, hasTrial } from "../../store/trials.ts";
-import { requireTrees } from "../history.ts";
 import { type Arms, armsOf } from "../trial/arms.ts";
 import type { Bench } from "./bench.ts";
+import { diffOfTrial, excluding, type ProvenDiff } from "./diff.ts";
 
 const MOST_FILES_NAMED = 100;
 const LONGEST_TRIGGER = 200;
-
-export interface ProvenDiff {
-  patch: Buffer;
-  /** The files of it that are tests. */
-  testFiles: string[];
-}
-
-export function diffOfTrial(
-  vault: Vault,
-  { baseline, candidate }: Pick<TrialResult, "baseline" | "candidate">,
-): Promise<Buffer> {
-  return gitBytes(["diff-tree", "-p", "--binary", "--full-index", baseline.tree, candidate.tree], vault.options());
-}
 
 export async function fixOf(vault: Vault, result: TrialResult, code: string | undefined): Promise<Fix> {
   const [without, within] = [result.cells["old/new"], result.cells["new/new"]];
@@ -88,29 +71,6 @@ function triggerIn(diff: string, wanted: string | undefined): Fix["trigger"] {
   return null;
 }
 
-/** From the trial that it came from, or else from the copy that its author attached. */
-export async function provenDiff(
-  store: Store,
-  vault: Vault,
-  fix: Fix,
-  records: readonly HeldRecord[],
-): Promise<ProvenDiff | undefined> {
-  const ids = ofKind(records, "evidence").flatMap(({ body, source }) =>
-    source === null ? body.trials.map(({ id }) => id) : [],
-  );
-  for (const trial of ids.filter((id) => hasTrial(store, id)).map((id) => findTrial(store, id))) {
-    const { baseline, candidate, testFiles } = trial.question;
-    const isWhole = await requireTrees(vault, trial, [baseline.tree, candidate.tree]).then(
-      () => true,
-      () => false,
-    );
-    const patch = isWhole && trial.result ? await diffOfTrial(vault, trial.result) : undefined;
-    if (patch && digest(patch) === fix.digest) return { patch, testFiles };
-  }
-  const attached = ofKind(records, "diff").find(({ body }) => digest(body.text) === fix.digest)?.body;
-  return attached && { patch: Buffer.from(attached.text), testFiles: attached.testFiles };
-}
-
 /** Today's code with and without the fix, whichever of the two the checkout holds. Else, why there is no such pair. */
 export async function armsForFix(bench: Bench, { patch, testFiles }: ProvenDiff): Promise<Arms | string> {
   const { vault, snapshot } = bench.checkout;
@@ -126,7 +86,7 @@ export async function armsForFix(bench: Bench, { patch, testFiles }: ProvenDiff)
       const tree = result.exitCode === 0 ? await writeTree(options) : undefined;
       return tree === snapshot.tree ? undefined : tree;
     });
-  const sourceOnly = testFiles.map((path) => `--exclude=${path.replace(/[\\*?[]/g, "\\$&")}`);
+  const sourceOnly = excluding(testFiles);
   const reverted = (await applied(["--reverse", ...sourceOnly])) ?? (await applied(["--reverse"]));
   if (reverted)
     return armsOf(bench.checkout, bench.arm("today's code without the fix", reverted), bench.arm("working tree"));

@@ -9,6 +9,7 @@ import { signatureOf } from "../../lesson/signature.ts";
 import { contraryTo, isProof, lessonOf } from "../../lesson/standing.ts";
 import { digestOf, type Weighing, weigh } from "../../lesson/weigh.ts";
 import { recordsOf } from "../../store/records.ts";
+import { awaitingPatch, proveAppliedLessons, untilApplied } from "./applied.ts";
 import { backgroundOf, trialsIn } from "./background.ts";
 import type { Bench } from "./bench.ts";
 import { excuseFor } from "./excuses.ts";
@@ -25,12 +26,15 @@ export interface Proving {
   run(repeat?: number): Promise<TrialResult>;
   /** Only one trial is to be had. */
   once?: boolean;
+  /** A solve made the patch, and nobody has taken it yet. */
+  unapplied?: boolean;
   /** The records of a claim that is being added. They are written together with the evidence. */
   alongWith?: RecordBody[];
 }
 
 /** Runs the trials, weighs them, and records what they showed. */
-export async function prove(bench: Bench, { id, claim, conditions, run, once, alongWith }: Proving): Promise<Attempt> {
+export async function prove(bench: Bench, proving: Proving): Promise<Attempt> {
+  const { id, claim, conditions, run, once, alongWith } = proving;
   const { checkout, options } = bench;
   const { store, repository } = checkout;
   const records = recordsOf(store, id);
@@ -56,7 +60,7 @@ export async function prove(bench: Bench, { id, claim, conditions, run, once, al
 
   const travelling = (text: string): string => withoutLocalPaths(text, repository.root);
   const trials = [...results.toReversed().map((result) => digestOf(result)), ...(succession?.duels ?? [])];
-  const evidence: Evidence = {
+  const shown: Evidence = {
     kind: "evidence",
     lesson: id,
     at: new Date().toISOString(),
@@ -73,17 +77,26 @@ export async function prove(bench: Bench, { id, claim, conditions, run, once, al
     signature: signatureOf(failureOf(store, latest, "old").lines),
     supersedes: contraryTo(outcome, records),
   };
+  const awaited = awaitingPatch(records)?.trials.at(0)?.id;
+  const waits = outcome === "proven" && !background.wasProven && (proving.unapplied || awaited !== undefined);
+  const evidence = waits ? untilApplied(shown, awaited ?? latest.id) : shown;
   // A trial that proved nothing for an agent may yet do so for a person.
   const isCounted = trialsIn(outcome === "proven" ? records.filter(isProof) : records).some(
     ({ id }) => id === latest.id,
   );
   record(store, [...(alongWith ?? []), ...(isCounted ? [] : [evidence]), ...(succession?.retirements ?? [])]);
+  if (waits) await proveAppliedLessons(store, repository.root);
   const lesson = await assess();
+  const stillWaits = waits && lesson.basis === null;
   const isOvertaken = isCounted && lesson.status === "refuted" && outcome !== "refuted";
   return {
     ...lesson,
-    outcome: isOvertaken ? "skipped" : outcome,
-    finding: isOvertaken ? "that trial was already counted, and the lesson has been refuted since" : reason,
+    outcome: isOvertaken ? "skipped" : stillWaits ? "unproven" : outcome,
+    finding: isOvertaken
+      ? "that trial was already counted, and the lesson has been refuted since"
+      : stillWaits
+        ? evidence.reason
+        : reason,
     was: before?.status ?? null,
     drifted: before?.drift ?? [],
     notices: await remarksOn(checkout, claim, evidence, latest),

@@ -9,7 +9,8 @@ import { requirePerson } from "./actor.ts";
 import { Bench, type ProvingOptions } from "./bench.ts";
 import { lessonsWith } from "./browse.ts";
 import { conditionsOf } from "./conditions.ts";
-import { armsForFix, provenDiff } from "./patch.ts";
+import { provenDiff } from "./diff.ts";
+import { armsForFix } from "./patch.ts";
 import { prove } from "./prove.ts";
 import { refuseIfWithdrawn } from "./withdrawn.ts";
 

@@ -13,13 +13,12 @@ import { reflexOf } from "../../store/reflexes.ts";
 import { runsOfTrial } from "../../store/runs.ts";
 import { findTrial, hasTrial } from "../../store/trials.ts";
 import { stateOfReflex } from "../reflexes.ts";
-import { withRecord } from "../workspace.ts";
-import { type Reader, readLesson } from "./browse.ts";
+import { type Reader, readLesson, withLessons } from "./browse.ts";
 import { failureOf } from "./failures.ts";
 
 /** Everything that stands behind a lesson. */
 export function explainLesson(reader: Reader, id: string): Promise<Provenance> {
-  return withRecord(reader.cwd, async (store, repository) => {
+  return withLessons(reader.cwd, async (store, repository) => {
     const lesson = await readLesson(store, repository, reader, id);
     const records = inTimeOrder(recordsOf(store, lesson.id));
     const cited = ofKind(records, "evidence").flatMap(({ body, source }) =>
@@ -79,7 +78,7 @@ async function diffOf(
   fix: Fix,
   records: readonly HeldRecord[],
 ): Promise<string | null> {
-  const [{ provenDiff }, { redactorFor }] = await Promise.all([import("./patch.ts"), import("../secrets.ts")]);
+  const [{ provenDiff }, { redactorFor }] = await Promise.all([import("./diff.ts"), import("../secrets.ts")]);
   const diff = await provenDiff(store, new Vault(repository, homeOf(repository)), fix, records);
   return diff ? redactorFor(repository.root)(diff.patch.toString()) : null;
 }

@@ -72,7 +72,7 @@ export async function harvest(
     isFix && !won.newCode
       ? await attempt(
           "No lesson was made",
-          addLessonFromTrial({ insight, trial: trial.id }, { cwd, by, checkIsPersons: true }),
+          addLessonFromTrial({ insight, trial: trial.id, unapplied: true }, { cwd, by, checkIsPersons: true }),
         )
       : undefined;
 

@@ -21,6 +21,7 @@ import {
 import { sandboxesAgents } from "../agent-trial.ts";
 import { applyTrial } from "../apply.ts";
 import { callingAgent, requirePerson } from "../lesson/actor.ts";
+import { withLessons } from "../lesson/browse.ts";
 import { redactorFor, redactValues } from "../secrets.ts";
 import { namedArm } from "../trial/arms.ts";
 import type { RunOptions } from "../trial/case.ts";
@@ -28,6 +29,7 @@ import { type Checkout, withCheckout } from "../trial/checkout.ts";
 import { checkCommission, conductSolve } from "./conduct.ts";
 import { alone, isRunning } from "./lock.ts";
 import { outcomeOf } from "./outcome.ts";
+import { asOfNow } from "./story.ts";
 
 const USUAL_ALLOWANCE: Allowance = { turns: 90, tokens: 2_000_000, timeMs: 30 * 60_000 };
 const USUAL_ATTEMPTS = 3;
@@ -215,7 +217,8 @@ async function applied(result: SolveResult, cwd: string): Promise<SolveResult> {
   if (!result.solved || !result.trial) return result;
   try {
     await applyTrial(cwd, result.trial.id);
-    return { ...result, applied: true };
+    const lesson = await withLessons(cwd, (store) => asOfNow(store, result.lesson));
+    return { ...result, lesson, applied: true };
   } catch (error) {
     if (!(error instanceof DojoError)) throw error;
     return { ...result, notices: [...result.notices, `${error.message} ${error.hint}`] };

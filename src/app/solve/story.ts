@@ -8,6 +8,7 @@ import { briefsOf } from "../../store/lessons.ts";
 import type { Store } from "../../store/open.ts";
 import { recentSolves, type StoredSolve, solveIfLatest, solvesStartingWith, stepsOf } from "../../store/solves.ts";
 import { patchBetween } from "../history.ts";
+import { proveAppliedLessons } from "../lesson/applied.ts";
 import { withRecord } from "../workspace.ts";
 import { isRunning } from "./lock.ts";
 
@@ -29,6 +30,7 @@ export function storyOf(cwd: string, id: string | undefined, withDiff: boolean):
   return withRecord(cwd, async (store, repository) => {
     const solve = solveNamed(store, id, worktreeOf(repository));
     if (solve === undefined) return undefined;
+    if (solve.result?.lesson) await proveAppliedLessons(store, repository.root);
     const steps = stepsOf(store, solve.id);
     const result = solve.result ?? (await import("./outcome.ts")).outcomeOf(store, solve, null, steps);
     const latest = result.proposals.findLast(({ tree }) => tree !== null);
@@ -53,7 +55,7 @@ export function storyOf(cwd: string, id: string | undefined, withDiff: boolean):
 }
 
 /** A lesson may have been promoted or withdrawn since the solve made it. */
-function asOfNow(store: Store, made: SolveResult["lesson"]): SolveResult["lesson"] {
+export function asOfNow(store: Store, made: SolveResult["lesson"]): SolveResult["lesson"] {
   return made && { ...made, status: briefsOf(store, [made.id])[0]?.status ?? made.status };
 }
 
