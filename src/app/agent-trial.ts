@@ -4,6 +4,7 @@ import type { RankedResult } from "../core/result.ts";
 import { findRepository, mainCheckoutOf } from "../git/repository.ts";
 import { readAt } from "../guard/judge.ts";
 import { disposablePlace, placeOf } from "../guard/place.ts";
+import { NoSandbox } from "../reality/sandbox/refusal.ts";
 import { commandLine } from "../shell/quote.ts";
 import { askForApproval, guardLine } from "./guard.ts";
 import { Sites } from "./hook/site.ts";
@@ -22,11 +23,11 @@ export async function runAgentTrial(request: TrialRequest): Promise<RankedResult
   const sandbox = await sandboxesAgents(request.cwd);
   const vet = (checkout: Checkout, trial: Case): Promise<void> => guardTrial(checkout, trial, request);
   return runTrial({ ...request, sandbox, forAgent: true, vet }).catch((error: unknown) => {
-    if (!(error instanceof DojoError) || error.code !== "no_sandbox") throw error;
+    if (!(error instanceof NoSandbox)) throw error;
     throw new DojoError(
       error.code,
       error.message,
-      "Ask the user to install bubblewrap, or to run `dojo connect --no-sandbox`.",
+      `Ask the user to mend this, or to run \`dojo connect --no-sandbox\`. Tell them: ${error.remedy}`,
     );
   });
 }

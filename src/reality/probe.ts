@@ -39,11 +39,11 @@ export async function whyNoSandbox(cache: string, readable: readonly string[]): 
   const slot = Slot.create(join(cache, "probe"));
   try {
     mkdirSync(slot.root);
-    const sandbox = await Sandbox.open({ hidden: [], readable, binFolders: [], redact: redactor([]) });
-    await sandbox.verify(({ command, timeoutMs }) =>
+    const sandbox = await Sandbox.open({ hidden: [cache], readable, binFolders: [], redact: redactor([]) });
+    await sandbox.verify(slot, ({ command, timeoutMs, prepare }) =>
       runBounded(sandbox.confine(command, slot, slot.root, { moved: [], aliases: [] }), {
         cwd: slot.root,
-        env: process.env,
+        env: { ...sandbox.environment(process.env, slot), ...prepare() },
         timeoutMs,
       }),
     );

@@ -105,7 +105,7 @@ export class Reality {
 
     const mounts = { checkout: repository.root, overlays, objectDirs: [vault.objectsDir, ...vault.borrowed] };
     this.#mounts = isolation === "mounted" ? mounts : undefined;
-    const alternates = this.#mounts || sandbox?.movesFolders ? visibleObjectDirs(slot, mounts) : mounts.objectDirs;
+    const alternates = this.#mounts || sandbox?.hasNamespaces ? visibleObjectDirs(slot, mounts) : mounts.objectDirs;
     this.#borrowed = alternates.map((to, n) => ({ from: this.#mounts ? to : (mounts.objectDirs[n] ?? to), to }));
     const state = sandbox ? withoutRemotes(gitState) : gitState;
     writePrivateRepository(repository, state, { ...contents, root: slot.root, index: slotIndex(slot), alternates });

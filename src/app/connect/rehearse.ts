@@ -1,6 +1,7 @@
 import { DojoError } from "../../core/errors.ts";
 import { lastLines } from "../../core/words.ts";
 import { requireHead } from "../../git/refs.ts";
+import { NoSandbox } from "../../reality/sandbox/refusal.ts";
 import { excerptOf } from "../../report/excerpt.ts";
 import type { RunOptions } from "../trial/case.ts";
 import { type Checkout, withCheckout } from "../trial/checkout.ts";
@@ -24,7 +25,9 @@ export function rehearse(options: RunOptions): Promise<Rehearsal> {
     return { ...inside, outcome: outside.outcome === "passes" ? "needs-outside" : "fails" };
   }).catch((error: unknown) => {
     if (!(error instanceof DojoError) || error.code === "interrupted") throw error;
-    return { outcome: error.code === "no_sandbox" ? "needs-outside" : "unknown", detail: error.message };
+    return error instanceof NoSandbox
+      ? { outcome: "needs-outside", detail: `${error.message}\n${error.remedy}` }
+      : { outcome: "unknown", detail: error.message };
   });
 }
 

@@ -1,19 +1,23 @@
 import { join } from "node:path";
 import { userSettings } from "../../config/user.ts";
+import type { Chaos } from "../../core/chaos.ts";
 import { mainCheckoutOf } from "../../git/repository.ts";
 import type { Redact } from "../../process/redact.ts";
 import type { Belongings } from "../../reality/belongings.ts";
+import { NoSandbox } from "../../reality/sandbox/refusal.ts";
 import { Sandbox } from "../../reality/sandbox/sandbox.ts";
 import type { Case } from "./case.ts";
 import type { Checkout } from "./checkout.ts";
 
-export function sandboxFor(
+const NETWORK_FAULTS = new Set(["tcp", "http", "clients"]);
+
+export async function sandboxFor(
   { repository, cache }: Checkout,
-  { heldOut }: Case,
+  { heldOut, question }: Case,
   { dependencies }: Belongings,
   redact: Redact,
 ): Promise<Sandbox> {
-  return Sandbox.open({
+  const sandbox = await Sandbox.open({
     hidden: [
       ...heldOut.flatMap(({ paths }) => paths),
       repository.commonDir,
@@ -25,4 +29,14 @@ export function sandboxFor(
     binFolders: dependencies.map(({ source }) => join(source, "bin")),
     redact,
   });
+  if (!sandbox.hasNamespaces && question.chaos && needsLoopback(question.chaos))
+    throw new NoSandbox(
+      "This fixture's services and network faults need a loopback, which the macOS sandbox does not have.",
+      "Choose a fixture that has neither, or run the trial on Linux.",
+    );
+  return sandbox;
+}
+
+function needsLoopback({ services, faults }: Chaos): boolean {
+  return services.length > 0 || faults.some(({ kind }) => NETWORK_FAULTS.has(kind));
 }

@@ -1,4 +1,5 @@
 import { SIDES, type Side } from "../../core/cells.ts";
+import { DojoError } from "../../core/errors.ts";
 import type { Notice } from "../../core/result.ts";
 import { together } from "../../core/together.ts";
 import { filesOf } from "../../git/reader.ts";
@@ -85,13 +86,19 @@ export class Laboratory {
   async prepare(installed: readonly Dependency[], redact: Redact): Promise<void> {
     const sides = this.#options.workshop ? (["new"] as const) : SIDES;
     let earlier: Promise<void> | undefined;
+    const verifySandbox = async (): Promise<void> =>
+      this.stage.sandbox?.verify(this.realities.new.slot, (test) => this.launch("new", test));
     await together(
       sides.map((side) => {
         earlier = this.#prepareSide(side, installed, redact, earlier);
         return earlier;
       }),
-    );
-    await this.stage.sandbox?.verify((launch) => this.launch("new", launch));
+    ).catch(async (error: unknown) => {
+      // A broken sandbox fails a candidate's install too, and the lockfile is then not to blame.
+      if (error instanceof DojoError && error.code === "install_failed") await verifySandbox();
+      throw error;
+    });
+    await verifySandbox();
   }
 
   /** Removes every trace of the runs since a moment. */

@@ -1,6 +1,6 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { EventEmitter } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { constants } from "node:os";
 import { StringDecoder } from "node:string_decoder";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -9,6 +9,8 @@ const POLL_MS = 10;
 /** A daemon may hold the output open for ever. */
 const DRAIN_MS = 500;
 const LONGEST_LINE = 64 * 1024;
+/** Dojo does not end a group of the program's own. Descriptor 4 closes when the storm ends, however it does. */
+const END_WITH_STORM = "(read -r _ <&4; kill -KILL 0) >/dev/null 3>&- & exec 4<&-";
 
 /** A service or the command. It emits each `output`, and can be ended and started again. */
 export class Program extends EventEmitter {
@@ -22,6 +24,8 @@ export class Program extends EventEmitter {
   constructor(
     private readonly launch: () => { argv: string[]; cwd: string; env: NodeJS.ProcessEnv },
     private readonly label = "",
+    /** A macOS sandbox refuses `ps`, which is setuid. The program then gets a process group by which to end it. */
+    private readonly listsProcesses = canListProcesses(),
   ) {
     super();
   }
@@ -30,9 +34,11 @@ export class Program extends EventEmitter {
     const { argv, ...options } = this.launch();
     // Through `cat` it gets a real pipe, on which /dev/stderr opens. It stays in this process group, which Dojo ends.
     const script = '{ ("$@" 2>&1 3>&-); echo $? >&3; } | (trap "" TERM INT HUP QUIT; exec /bin/cat 3>&-)';
-    const child = spawn("/bin/sh", ["-c", script, "dojo", ...argv], {
+    const detached = !this.listsProcesses;
+    const child = spawn("/bin/sh", ["-c", detached ? `${END_WITH_STORM}\n${script}` : script, "dojo", ...argv], {
       ...options,
-      stdio: ["ignore", "pipe", "ignore", "pipe"],
+      detached,
+      stdio: ["ignore", "pipe", "ignore", "pipe", detached ? "pipe" : "ignore"],
     });
     [this.#child, this.isRunning, this.#recent] = [child, true, ""];
     const decoder = new StringDecoder();
@@ -59,17 +65,15 @@ export class Program extends EventEmitter {
   /** Signals it and all that it has started, and kills what is left after the grace. */
   async end(signal: NodeJS.Signals, graceMs: number): Promise<void> {
     const root = this.#child?.exitCode === null && this.#child.signalCode === null ? this.#child.pid : undefined;
-    let family = root === undefined ? [] : withDescendants([root]);
+    if (root === undefined) return;
+    const living = this.listsProcesses ? withDescendants : (groups: number[]) => groups.filter((id) => send(id, 0));
+    let family = living([this.listsProcesses ? root : -root]);
     for (const [each, waitMs] of [
       [signal, graceMs],
       ["SIGKILL", 1000],
     ] as const) {
       for (const pid of family) send(pid, each);
-      for (
-        const deadline = Date.now() + waitMs;
-        family.length > 0 && Date.now() < deadline;
-        family = withDescendants(family)
-      )
+      for (const deadline = Date.now() + waitMs; family.length > 0 && Date.now() < deadline; family = living(family))
         await sleep(POLL_MS);
     }
   }
@@ -93,6 +97,14 @@ function withDescendants(pids: readonly number[]): number[] {
   return [...family];
 }
 
+function canListProcesses(): boolean {
+  try {
+    return process.platform === "linux" ? existsSync("/proc/self") : livingProcesses().has(process.pid);
+  } catch {
+    return false;
+  }
+}
+
 function livingProcesses(): Map<number, number> {
   const rows =
     process.platform === "linux"
@@ -114,10 +126,11 @@ function statusOf(pid: string): string {
   }
 }
 
-function send(pid: number, signal: NodeJS.Signals): void {
+function send(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
-    process.kill(pid, signal);
+    return process.kill(pid, signal);
   } catch {
     // It has already ended.
+    return false;
   }
 }

@@ -1,21 +1,24 @@
-import { mkdirSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { DojoError } from "../../core/errors.ts";
-import { remove } from "../../core/files.ts";
+import { readText, remove } from "../../core/files.ts";
 import { expandHome, userConfigFolder } from "../../core/home.ts";
+import { isWithin } from "../../core/paths.ts";
 import type { BoundedRun } from "../../process/bounded.ts";
 import { REDACTED, type Redact } from "../../process/redact.ts";
 import { isSecret } from "../../process/secrets.ts";
 import { which } from "../../process/which.ts";
 import type { Slot } from "../slot.ts";
 import { bubblewrap } from "./bubblewrap.ts";
+import { NoSandbox } from "./refusal.ts";
+import { makeScratchHome } from "./scratch-home.ts";
 import { seatbelt } from "./seatbelt.ts";
 import { toolchainFolders, withTargets } from "./toolchains.ts";
-import type { Walls } from "./walls.ts";
+import type { Mechanism, Walls } from "./walls.ts";
 
-const MECHANISM = process.platform === "darwin" ? seatbelt : bubblewrap;
 const VERIFY_TIMEOUT_MS = 30_000;
+const COPY_LINE = 'read -r line < "$1" && echo "$line" > "$2"';
 
 /** Root can read these, and they lie in folders that programs need. */
 const SYSTEM_SECRETS = [
@@ -39,14 +42,26 @@ export interface SandboxTerms {
 /** What one run needs beside its reality. */
 export type Openings = Partial<Pick<Walls, "readable" | "writable">>;
 
+interface SelfTest {
+  command: string[];
+  folder: string;
+  timeoutMs: number;
+  /** To be called once the reality is filled, just before the command starts. */
+  prepare(): NodeJS.ProcessEnv;
+}
+
 /** Keeps a command to its reality: no other writes, no secrets, and no network but its own loopback. */
 export class Sandbox {
-  /** It can show a folder at another path, and so covers the checkout's path with the reality. */
-  readonly movesFolders = MECHANISM === bubblewrap;
-
-  static async open({ hidden, readable, binFolders, redact }: SandboxTerms): Promise<Sandbox> {
-    const program = which(MECHANISM.program, "/");
-    if (program === undefined) throw noSandbox(`${MECHANISM.program} is not installed`);
+  static async open(
+    { hidden, readable, binFolders, redact }: SandboxTerms,
+    mechanism = process.platform === "darwin" ? seatbelt() : bubblewrap,
+  ): Promise<Sandbox> {
+    const program = which(mechanism.program, "/");
+    if (program === undefined)
+      throw new NoSandbox(
+        `There is no sandbox here: ${mechanism.program} is not installed.`,
+        mechanism.remedy(undefined),
+      );
     const dropped = new Set<string>();
     for (const [name, value = ""] of Object.entries(process.env)) {
       const isCredential = name !== "PATH" && name !== "HOME" && (await redact(value)).includes(REDACTED);
@@ -63,6 +78,7 @@ export class Sandbox {
       ...SYSTEM_SECRETS,
     ];
     return new Sandbox(
+      mechanism,
       program,
       [...toolchains, ...withTargets(readable.map(expandHome))],
       withTargets([...secrets, ...hidden]).filter((path) => path !== "/"),
@@ -71,28 +87,52 @@ export class Sandbox {
   }
 
   private constructor(
+    private readonly mechanism: Mechanism,
     private readonly program: string,
     private readonly readable: readonly string[],
-    private readonly hidden: readonly string[],
+    readonly hidden: readonly string[],
     private readonly dropped: ReadonlySet<string>,
   ) {}
 
-  /** A sandbox that cannot start would look like a command that fails, so it is first tried on its own. */
-  async verify(
-    launch: (trial: { command: string[]; folder: string; timeoutMs: number }) => Promise<BoundedRun>,
-  ): Promise<void> {
-    const { exitCode, output } = await launch({
-      command: ["/bin/sh", "-c", ":"],
-      folder: "",
-      timeoutMs: VERIFY_TIMEOUT_MS,
-    });
-    if (exitCode !== 0) throw noSandbox(output.trim().split("\n")[0]?.replace(/\.$/, "") || "it does not start");
+  /** It has a loopback of its own, and covers the checkout's path with the reality. */
+  get hasNamespaces(): boolean {
+    return this.mechanism.hasNamespaces;
+  }
+
+  /** Whether every run can read a folder. */
+  shows(folder: string): boolean {
+    const depthIn = (paths: readonly string[]): number =>
+      Math.max(0, ...paths.filter((path) => isWithin(folder, path)).map((path) => path.length));
+    return depthIn(this.readable) > depthIn(this.hidden);
+  }
+
+  /** A sandbox that cannot start, or cannot use the reality's files, would look like a command that fails. */
+  async verify({ root }: Slot, launch: (test: SelfTest) => Promise<BoundedRun>): Promise<void> {
+    const token = randomUUID();
+    const [given, copy] = [`.dojo-given-${token}`, `.dojo-copy-${token}`];
+    try {
+      const { exitCode, output } = await launch({
+        command: ["/bin/sh", "-c", COPY_LINE, "dojo", given, copy],
+        folder: "",
+        timeoutMs: VERIFY_TIMEOUT_MS,
+        prepare() {
+          writeFileSync(join(root, given), `${token}\n`);
+          return {};
+        },
+      });
+      if (exitCode === 0 && readText(join(root, copy)) === `${token}\n`) return;
+      const complaint = output.trim().split("\n")[0]?.replace(/\.$/, "");
+      const message = `There is no sandbox here: a command in it could not read and write a file${complaint ? ` (${complaint})` : ""}.`;
+      throw new NoSandbox(message, this.mechanism.remedy(output));
+    } finally {
+      for (const name of [given, copy]) remove(join(root, name));
+    }
   }
 
   environment(env: NodeJS.ProcessEnv, slot: Slot): NodeJS.ProcessEnv {
     return {
       ...Object.fromEntries(Object.entries(env).filter(([name]) => !this.dropped.has(name))),
-      TMPDIR: MECHANISM === seatbelt ? join(slot.dir, "tmp") : "/tmp",
+      ...(this.hasNamespaces ? { TMPDIR: "/tmp" } : { TMPDIR: join(slot.dir, "tmp"), HOME: join(slot.dir, "home") }),
       // The home folder is new for each run, and Go would compile its standard library each time.
       GOCACHE: join(slot.dir, "go-cache"),
       // With no network, npm and npx would try for over a minute before they gave up.
@@ -111,6 +151,10 @@ export class Sandbox {
     const scratch = ["tmp", "go-cache"].map((name) => join(slot.dir, name));
     remove(join(slot.dir, "tmp"));
     for (const folder of scratch) mkdirSync(folder, { recursive: true });
+    if (!this.hasNamespaces) {
+      makeScratchHome(join(slot.dir, "home"), this.readable);
+      scratch.push(join(slot.dir, "home"));
+    }
     const opened = withTargets(own.readable ?? []);
     const walls = {
       ...own,
@@ -120,14 +164,6 @@ export class Sandbox {
       hidden: this.hidden.filter((path) => !opened.includes(path)),
     };
     // The shell gives a missing program its usual exit code.
-    return [this.program, ...MECHANISM.options(walls, cwd), "/bin/sh", "-c", 'exec "$@"', "dojo", ...argv];
+    return [this.program, ...this.mechanism.options(walls, cwd), "/bin/sh", "-c", 'exec "$@"', "dojo", ...argv];
   }
-}
-
-function noSandbox(cause: string): DojoError {
-  return new DojoError(
-    "no_sandbox",
-    `There is no sandbox here: ${cause}.`,
-    `${MECHANISM.remedy}. To run these commands with all of your own access, add --no-sandbox.`,
-  );
 }

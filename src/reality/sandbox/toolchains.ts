@@ -7,12 +7,17 @@ import { isWithin } from "../../core/paths.ts";
 const words = (text: string): string[] => text.split(/\s+/);
 
 const SYSTEM = words(`/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /nix/store /snap /run/current-system
-  /sys/devices/system/cpu /sys/fs/cgroup /System /Library /private/etc /Applications/Xcode.app`);
+  /sys/devices/system/cpu /sys/fs/cgroup /System /Library /private/etc /private/var/select
+  /private/var/db/timezone /private/var/db/dyld /private/var/db/xcode_select_link`);
 /** Where version managers and package caches keep programs and code, and no credential. */
 const IN_HOME = words(`.nvm .volta .pyenv .rbenv .rvm .asdf .tool-versions .sdkman/candidates .rustup .bun/bin
   .cargo/registry .cargo/git go/pkg/mod .m2/repository .gem/ruby .cache/node/corepack .cache/ms-playwright
   .cache/pypoetry/virtualenvs .local/share/mise .local/share/uv/python .local/share/uv/tools .local/share/pipx
   .local/pipx .local/share/fnm .local/share/pnpm .yarn/berry/cache .local/share/yarn/berry/cache`);
+const IN_MAC_LIBRARY = [
+  ...words("pnpm Python Java/JavaVirtualMachines Caches/ms-playwright Caches/pypoetry/virtualenvs"),
+  ...words("fnm pipx uv/python uv/tools pypoetry/venv").map((path) => `Application Support/${path}`),
+];
 const IN_VARIABLES = words(`NVM_DIR VOLTA_HOME PYENV_ROOT ASDF_DATA_DIR MISE_DATA_DIR RUSTUP_HOME GOROOT GOMODCACHE
   JAVA_HOME VIRTUAL_ENV CONDA_PREFIX COREPACK_HOME`);
 const BESIDE_BIN = ["lib", "lib64", "libexec", "include"];
@@ -31,6 +36,8 @@ export function toolchainFolders(binFolders: readonly string[]): string[] {
   const folders = [
     ...SYSTEM,
     ...IN_HOME.map((path) => join(homedir(), path)),
+    ...IN_MAC_LIBRARY.map((path) => join(homedir(), "Library", path)),
+    ...xcodeFolders(),
     ...IN_VARIABLES.flatMap((name) => env[name] ?? []),
     ...["registry", "git"].flatMap((name) => (env.CARGO_HOME ? join(env.CARGO_HOME, name) : [])),
     ...[...new Set([...bins, ...linked.map(dirname).filter(holdsPrograms)])].flatMap(installationOf),
@@ -39,6 +46,16 @@ export function toolchainFolders(binFolders: readonly string[]): string[] {
   const holdsEverything = (folder: string): boolean =>
     folder === "/" || [homedir(), tmpdir()].some((own) => isWithin(own, folder) && !SYSTEM.includes(folder));
   return withTargets(folders.filter((folder) => isAbsolute(folder))).filter((folder) => !holdsEverything(folder));
+}
+
+/** On macOS `git`, `python3` and `cc` start from whichever Xcode is selected, which may have any name and place. */
+function xcodeFolders(): string[] {
+  const selected = withTargets([process.env.DEVELOPER_DIR ?? "", "/private/var/db/xcode_select_link"]);
+  const installed = listFolder("/Applications").filter((name) => /^Xcode.*\.app$/.test(name));
+  return [
+    ...selected.map((path) => path.replace(/\/Contents\/Developer$/, "")),
+    ...installed.map((name) => join("/Applications", name)),
+  ];
 }
 
 /** The paths that exist, each also by its real name. */

@@ -14,8 +14,10 @@ export interface Walls {
 /** One platform's way to put up walls. */
 export interface Mechanism {
   program: string;
-  /** What to do where the program is missing or is refused. */
-  remedy: string;
+  /** A run gets a loopback of its own, and a folder can be shown at another path. */
+  hasNamespaces: boolean;
+  /** What to do, given what the program printed. Undefined where it is missing. */
+  remedy(complaint: string | undefined): string;
   /** The words that go between the program and the command. */
   options(walls: Walls, cwd: string): string[];
 }
