@@ -32,9 +32,10 @@ export class Draft {
     return [...new Map(entries.map((entry) => [entry.label, entry])).values()];
   }
 
-  /** Gives a file its foreign entries, and as many of the lessons as fit beside them. */
-  fill(page: Page, heading: Omit<Sheet, "entries">, lessons: Iterable<Lesson>): void {
+  /** Gives a file its foreign entries, those `moved` from another file, and as many of the lessons as fit beside them. */
+  fill(page: Page, heading: Omit<Sheet, "entries">, lessons: Iterable<Lesson>, moved: Entry[] = []): void {
     const sheet = this.sheets.get(page) ?? { ...heading, entries: this.foreignIn(page) };
+    for (const entry of moved) if (!sheet.entries.some(({ label }) => label === entry.label)) sheet.entries.push(entry);
     const spent = sheet.entries.reduce(
       (sum, { text }) => sum + tokensOf(text),
       FRAME_TOKENS + tokensOf(sheet.preamble),

@@ -16,16 +16,22 @@ export const ROOT_PREAMBLE = `${HEADING}\n\nBefore you work on a path, run \`doj
 /** Drafts AGENTS.md and its kin, and returns the lessons that each client is offered through them. */
 export function draftInstructions(draft: Draft, routes: Routes, lessons: Listed[]): Map<ClientInUse, Set<Listed>> {
   const byFolder = groupBy(lessons, ({ scope }) => routes.homeOf(commonFolderOf(scope)));
-  const held = [...draft.survey.managed.values()].flatMap(({ page, folder }) =>
-    folder && routes.homeOf(folder) === folder && draft.foreignIn(page).length > 0 ? [folder] : [],
+  const foreign = [...draft.survey.managed.values()].flatMap(({ page, folder }) =>
+    folder ? draft.foreignIn(page).map((entry) => ({ entry, folder, home: routes.homeOf(folder) })) : [],
   );
+  const held = foreign.map(({ home }) => home).filter(Boolean);
   const nested = draft.capped("nested files", held, [...byFolder.keys()].filter(Boolean));
   const offers = new Map<ClientInUse, Set<Listed>>();
   for (const folder of ["", ...nested]) {
+    // The entries of a folder that takes no file any more go to the one above that does.
+    const moved = foreign
+      .filter((each) => each.home === folder && each.folder !== folder && !tripsHermes(each.entry.text))
+      .map(({ entry }) => entry);
     for (const outlet of routes.outletsOf(folder)) {
       const offered = new Set(lessonsFor(outlet, byFolder.get(folder) ?? []));
       const admitted = routes.isScanned(folder, outlet.page) ? screened(draft, outlet, offered) : inFull(offered);
-      draft.fill(outlet.page, { preamble: preambleOf(outlet, folder) }, admitted);
+      const takesScoped = outlet.clients.some(({ rules }) => !rules);
+      draft.fill(outlet.page, { preamble: preambleOf(outlet, folder) }, admitted, takesScoped ? moved : []);
       for (const client of outlet.clients) {
         const all = cached(offers, client, () => new Set());
         for (const lesson of offered) all.add(lesson);

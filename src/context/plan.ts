@@ -6,6 +6,7 @@ import { agreedLessons } from "./agreed.ts";
 import type { Page } from "./block.ts";
 import { type ClientInUse, clientsInUse } from "./detect.ts";
 import { Draft } from "./draft.ts";
+import { Folders } from "./folders.ts";
 import { tripsHermes } from "./hermes-scan.ts";
 import { draftInstructions, ROOT_PREAMBLE } from "./instructions.ts";
 import { inFull, type Listed } from "./outline.ts";
@@ -50,7 +51,7 @@ export function planContext(input: ContextInput): ContextPlan {
   const known = new Set(input.lessons.map(({ id }) => lessonLabel(id)));
   const draft = new Draft(survey, input.tokens, (label) => !known.has(label) && !input.isWithdrawn(label));
   const clients = clientsInUse(survey, input.clients);
-  const routes = new Routes(survey, clients);
+  const routes = new Routes(survey, new Folders(input.root, input.paths), clients);
   const lessons = withoutRivalSkills(agreedLessons(input.lessons, survey));
 
   const overview = survey.pageAt(OVERVIEW);

@@ -4,8 +4,9 @@ import { folderOf, inFolder } from "../core/paths.ts";
 import { decoded, type Page } from "./block.ts";
 import type { ClientInUse } from "./detect.ts";
 import { outsideFences } from "./fences.ts";
+import type { Folders } from "./folders.ts";
 import { hiddenBy } from "./hiding.ts";
-import { AGENTS, CLAUDE, READERS } from "./readers.ts";
+import { AGENTS, CLAUDE, INSTRUCTION_NAMES, READERS } from "./readers.ts";
 import { sheetOf } from "./sheet.ts";
 import { cached, type Survey } from "./survey.ts";
 
@@ -24,12 +25,14 @@ export class Routes {
   /** Why a client has no file at the root. */
   readonly obstacles = new Map<Client, string>();
   readonly #survey: Survey;
+  readonly #folders: Folders;
   readonly #clients: ClientInUse[];
   readonly #outlets = new Map<string, Outlet[]>();
   readonly #homes = new Map<string, string>();
 
-  constructor(survey: Survey, clients: ClientInUse[]) {
+  constructor(survey: Survey, folders: Folders, clients: ClientInUse[]) {
     this.#survey = survey;
+    this.#folders = folders;
     this.#clients = clients;
   }
 
@@ -91,8 +94,17 @@ export class Routes {
   }
 
   #creatable(folder: string, { creates }: ClientInUse): string | undefined {
+    if (folder !== "" && !this.#takesNewFile(folder)) return undefined;
     const name = creates.find((each) => hiddenBy(this.#survey, folder, each) === undefined);
     return name && inFolder(folder, name);
+  }
+
+  /** An instruction file of the user's shows that another does no harm there. */
+  #takesNewFile(folder: string): boolean {
+    const hasUsers = INSTRUCTION_NAMES.map((name) => inFolder(folder, name)).some(
+      (path) => this.#survey.listed.has(path) && this.#survey.isUsers(path),
+    );
+    return (hasUsers || this.#folders.holdsCode(folder)) && !this.#folders.isReadWhole(folder);
   }
 
   #obstacleTo({ creates: [name = AGENTS] }: ClientInUse, path: string | undefined): string {

@@ -102,7 +102,7 @@ test("entries that this store has not seen follow a client to its new file", () 
 
 test("the number of files is bounded, and the best lessons get them", () => {
   const lessons = many(30, (n) => ({ scope: [`p${n}/**`] }));
-  const project = new Project({ ...USED, ...Object.fromEntries(lessons.map((_, n) => [`p${n}/a`, ""])) });
+  const project = new Project({ ...USED, ...Object.fromEntries(lessons.map((_, n) => [`p${n}/a.ts`, ""])) });
   const { changes, notices } = project.plan(lessons);
   expect(changes).toHaveLength(3 + 25 + 25);
   expect(changes.map(({ path }) => path)).toContain("p24/AGENTS.md");
