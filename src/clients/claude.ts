@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { join, normalize } from "node:path";
 import { readText } from "../core/files.ts";
 import { objectAt, parseObject } from "../core/json.ts";
+import { fromPowerShell } from "../shell/powershell/translate.ts";
 import type { ClientKind, HookEvent } from "./client.ts";
 import { commonEvent, HOOK_TIMEOUT_S, nestedHooks, nestedReply, serverOf, textAt } from "./dialect.ts";
 
@@ -15,6 +16,8 @@ const PHASES = {
 } as const;
 const TOOLS = {
   Bash: "shell",
+  Monitor: "shell",
+  PowerShell: "shell",
   Write: "edit",
   Edit: "edit",
   MultiEdit: "edit",
@@ -33,9 +36,12 @@ export const claude: ClientKind = {
   parse(payload) {
     const event = commonEvent(payload, PHASES, TOOLS);
     if (event === undefined) return undefined;
+    if (payload.tool_name === "PowerShell" && event.action?.kind === "shell")
+      event.action.command = fromPowerShell(event.action.command);
     const response = objectAt(payload, "tool_response");
     // A command that was interrupted or sent to the background has not ended.
     const isUnfinished =
+      payload.tool_name === "Monitor" ||
       payload.is_interrupt ||
       response.interrupted ||
       response.backgroundTaskId ||

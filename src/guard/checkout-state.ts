@@ -1,11 +1,8 @@
-import { nameOf } from "../core/paths.ts";
 import { git, splitNul, tryGit } from "../git/run.ts";
 import { readStatus } from "../git/status.ts";
+import { isIrreplaceable } from "./irreplaceable.ts";
 import type { Unsaved } from "./place.ts";
 import { isRebuilt } from "./rebuilt.ts";
-
-/** Ignored files that a person wrote or was issued. */
-const IRREPLACEABLE = /^\.env(?:rc|\..+)?$|\.(?:env|pem|key|p12|keystore|tfstate|tfvars)$|^(?:secrets?|credentials)\./;
 
 export async function readUnsaved(root: string): Promise<Unsaved> {
   const [status, staged] = await Promise.all([
@@ -16,7 +13,7 @@ export async function readUnsaved(root: string): Promise<Unsaved> {
     staged: splitNul(staged),
     modified: status.modified,
     untracked: status.untracked.filter((path) => !isRebuilt(path)),
-    ignored: status.ignored.filter((path) => IRREPLACEABLE.test(nameOf(path))),
+    ignored: status.ignored.filter(isIrreplaceable),
   };
 }
 
@@ -27,6 +24,25 @@ export async function readAliases(root: string): Promise<string[]> {
 
 export async function hasStash(root: string): Promise<boolean> {
   return (await tryGit(["rev-parse", "--verify", "--quiet", "refs/stash"], { cwd: root })).exitCode === 0;
+}
+
+export async function isUncommitted(root: string, path: string): Promise<boolean> {
+  return (await git(["ls-files", "--others", "--modified", "--", `:(literal)${path}`], { cwd: root })) !== "";
+}
+
+export async function ignores(root: string, path: string): Promise<boolean> {
+  return (await tryGit(["check-ignore", "--quiet", "--", `./${path}`], { cwd: root })).exitCode === 0;
+}
+
+export async function readUnsharedHistory(root: string, isLinked: boolean): Promise<string | undefined> {
+  const hasCommit = async (...range: string[]): Promise<boolean> =>
+    (await git(["rev-list", "-1", "--ignore-missing", ...range, "--"], { cwd: root })) !== "";
+  // Build tools fetch one commit or tag, which no remote branch then holds.
+  if (await hasCommit("HEAD", "--not", "--branches", "--remotes", "--tags", "FETCH_HEAD"))
+    return "commits that no branch holds";
+  if (isLinked) return undefined;
+  if (await hasCommit("--branches", "--not", "--remotes", "FETCH_HEAD")) return "commits that were never pushed";
+  return (await hasStash(root)) ? "stashed work" : undefined;
 }
 
 export async function hasUnmergedWork(root: string, branches: string[]): Promise<boolean> {

@@ -3,11 +3,12 @@ import { dirname, join } from "node:path";
 import type { SimpleCommand } from "../shell/command.ts";
 import { searchIn } from "../shell/find.ts";
 import type { Effect } from "./effects.ts";
+import { judgeNested } from "./nested.ts";
 import type { Checkout, Place } from "./place.ts";
 import { isRebuilt, looksBuilt } from "./rebuilt.ts";
 import { ask, type Ruling, shown } from "./ruling.ts";
 import { isUnder, labelOf, reaches, type Target, takesAll, targetOf } from "./target.ts";
-import { judgeLoss } from "./unsaved.ts";
+import { judgeLoss, lostTo } from "./unsaved.ts";
 
 export async function judgeDeletion(effect: Effect, command: SimpleCommand, place: Place): Promise<Ruling | undefined> {
   if (effect.kind !== "delete") return undefined;
@@ -27,14 +28,17 @@ export async function judgeDeletion(effect: Effect, command: SimpleCommand, plac
   if (repository) return ask("rollback.repository", `${action}, and the repository's history with it.`);
   if (checkout) {
     if (isRebuilt(target.base.slice(checkout.root.length))) return undefined;
-    const { modified, untracked, ignored } = await checkout.unsaved();
-    const isLost = (path: string): boolean =>
-      reaches(target, join(checkout.root, path).replace(/\/$/, ""), path.endsWith("/"));
-    return judgeLoss(command.name, [...modified, ...untracked, ...ignored].filter(isLost));
+    return (
+      judgeLoss(command.name, await lostTo(target, checkout)) ??
+      judgeNested(command.name, target, place, (each) => each !== checkout)
+    );
   }
 
   const temp = tempFolderOf(target.base, place);
-  if (temp !== undefined && !(temp === target.base && takesAll(target))) return undefined;
+  if (temp !== undefined && !(temp === target.base && takesAll(target))) {
+    // A clone there is scratch work, but a worktree belongs to a project.
+    return judgeNested(command.name, target, place, (each) => each.isLinked());
+  }
   if (isUnder(target.base, place.cwd) && isRebuilt([target.base.slice(place.cwd.length), ...target.globs].join("/"))) {
     return undefined;
   }
@@ -80,6 +84,6 @@ function takesHistory(target: Target, { root }: Checkout): boolean {
 }
 
 /** The home folder is no scratch space, even where it lies in a temp folder. */
-function tempFolderOf(path: string, { tempFolders, home }: Place): string | undefined {
+export function tempFolderOf(path: string, { tempFolders, home }: Place): string | undefined {
   return tempFolders.find((temp) => isUnder(path, temp) && !(isUnder(path, home) && isUnder(home, temp)));
 }

@@ -10,6 +10,10 @@ export interface Effect {
   path: Arg;
   /** It reaches what a folder holds. */
   recursive: boolean;
+  /** What is copied, moved or linked to it. */
+  source?: Arg;
+  /** If the source is a folder, its files land right in this one. */
+  merges?: boolean;
 }
 
 type Reader = (args: Arg[]) => Effect[];
@@ -24,7 +28,7 @@ const PROGRAMS: Record<string, Reader> = {
   rsync: synced,
   mv: (args) => [...effects("move", copied(args).sources, true), ...placed(args)],
   cp: placed,
-  ln: placed,
+  ln: (args) => placed(args, !new Options(args).has("-f --force")),
   install: placed,
   chmod: onOperands("permissions", "", "-R --recursive"),
   chown: onOperands("permissions", "", "-R --recursive"),
@@ -34,6 +38,11 @@ const PROGRAMS: Record<string, Reader> = {
   truncate: onOperands("overwrite", "-s --size -r --reference"),
   curl: onOption("-o --output"),
   wget: onOption("-O --output-document"),
+  openssl: (args) =>
+    effects(
+      "overwrite",
+      args.filter((_, at) => /^-(?:key)?out$/.test(args[at - 1]?.text ?? "")),
+    ),
   touch: onOperands("edit", "-d -r -t"),
   mkdir: onOperands("edit", "-m"),
   rmdir: onOperands("edit"),
@@ -77,12 +86,27 @@ function copied(args: Arg[]): { sources: Arg[]; destination: Arg | undefined } {
   return { sources: folder ? operands : operands.slice(0, -1), destination: folder ?? operands.at(-1) };
 }
 
-/** The destination may be a file or a folder, so both readings count. */
-function placed(args: Arg[]): Effect[] {
+function placed(args: Arg[], keepsOld = false): Effect[] {
   const { sources, destination } = copied(args);
-  if (!destination) return [];
-  const inside = sources.map((source) => landingOf(source, destination));
-  return [...effects("overwrite", [destination]), ...effects("edit", inside)];
+  const options = new Options(args, "-t -m -o -g -S");
+  const keeps =
+    keepsOld || options.has("-n --no-clobber -b --backup") || options.value("--update")?.text.startsWith("none");
+  return destination ? placements(keeps ? "edit" : "overwrite", sources, destination, options.has("-T")) : [];
+}
+
+/** The destination may be a file or a folder, so both readings count. A folder's files land in it only if `merges`. */
+function placements(kind: Effect["kind"], sources: Arg[], destination: Arg, merges = false): Effect[] {
+  const [only] = sources.length === 1 ? sources : [];
+  return [
+    ...effects(kind, [destination]).map((effect) => ({ ...effect, source: only, merges })),
+    ...sources.map((source) => ({
+      kind,
+      path: landingOf(source, destination),
+      recursive: false,
+      source,
+      merges: true,
+    })),
+  ];
 }
 
 function landingOf(source: Arg, folder: Arg): Arg {
@@ -93,8 +117,10 @@ function synced(args: Arg[]): Effect[] {
   const options = new Options(args, "-e --rsh --exclude --include --exclude-from --filter -f");
   const destination = options.operands.at(-1);
   if (!destination || options.has("-n --dry-run") || /^[^/]*:/.test(destination.text)) return [];
-  const landings = options.operands.slice(0, -1).map((source) => landingOf(source, destination));
-  return args.some(({ text }) => /^--del(?:ete|$)/.test(text))
-    ? effects("delete", landings, true)
-    : effects("edit", landings);
+  const sources = options.operands.slice(0, -1);
+  const landings = sources.map((source) => landingOf(source, destination));
+  if (args.some(({ text }) => /^--del(?:ete|$)/.test(text))) return effects("delete", landings, true);
+  // A filter may well leave out the files that matter.
+  const mayKeep = options.has("--ignore-existing -b --backup --exclude --exclude-from --filter -f");
+  return mayKeep ? effects("edit", landings) : placements("overwrite", sources, destination);
 }

@@ -6,8 +6,10 @@ import { globOf, matchesGlob } from "../shell/glob.ts";
 import type { Options } from "../shell/options.ts";
 import { folderAfter } from "../shell/scope.ts";
 import type { GitCall } from "./git-call.ts";
+import { judgeNested } from "./nested.ts";
 import type { Checkout, Place, Unsaved } from "./place.ts";
 import { ask, type Ruling, shown } from "./ruling.ts";
+import { wholeFolder } from "./target.ts";
 import { judgeLoss } from "./unsaved.ts";
 
 /** The kinds of unsaved work that a call throws away, within some pathspecs or, with none, everywhere. */
@@ -57,7 +59,20 @@ export async function judgeDiscard(call: GitCall, earlier: GitCall[], place: Pla
   const saved = savedBy(before, prefix === "");
   const unsaved = await checkout.unsaved();
   const paths = discard.kinds.flatMap((kind) => (saved.includes(kind) ? [] : unsaved[kind]));
-  return judgeLoss(`git ${verb}`, paths.filter(selectorOf(discard.paths, prefix, checkout.root)));
+  const isSelected = selectorOf(discard.paths, prefix, checkout.root);
+  const loss = judgeLoss(`git ${verb}`, paths.filter(isSelected));
+  if (loss || !(removesWorktree || cleansRepositories(call))) return loss;
+  return judgeNested(`git ${verb}`, wholeFolder(checkout.root), place, async ({ root }) => {
+    const path = relative(checkout.root, root);
+    return path !== "" && (removesWorktree || (isSelected(path) && (await checkout.ignores(path))));
+  });
+}
+
+/** Only a second -f lets `git clean` delete a repository. One that is not ignored counts as untracked. */
+function cleansRepositories({ verb, args, options }: GitCall): boolean {
+  if (verb !== "clean" || !options.has("-x -X") || !(options.has("-d") || options.operands.length > 0)) return false;
+  const flags = textsOf(args).map((text) => (text.startsWith("--f") ? "f" : (/^-[dfqxX]+/.exec(text)?.[0] ?? "")));
+  return /f.*f/.test(flags.join(""));
 }
 
 function discardOf({ verb, options, folder }: GitCall): Discard | undefined {

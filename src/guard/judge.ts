@@ -1,17 +1,22 @@
+import { existsSync } from "node:fs";
 import { messageOf } from "../core/errors.ts";
 import type { Reading, SimpleCommand } from "../shell/command.ts";
 import { readLine } from "../shell/read.ts";
 import { judgeDatabase } from "./database.ts";
 import { judgeDeletion, judgeOverwrite } from "./deletion.ts";
-import { effectsOf } from "./effects.ts";
+import { type Effect, effectsOf } from "./effects.ts";
+import { failuresIn, otherFoldersOf } from "./failed-cd.ts";
 import { judgeDiscard, judgePush } from "./git.ts";
 import { throughAliases } from "./git-alias.ts";
 import { type GitCall, gitCallOf } from "./git-call.ts";
 import { judgeDeviceWrite, judgeForkBomb, judgeFormatting, judgeKill, judgeWipe } from "./hardline.ts";
+import { judgeLinkedModules } from "./linked-modules.ts";
+import { judgeReplacement } from "./overwrite.ts";
 import { readingsOf } from "./phrase.ts";
 import type { Place } from "./place.ts";
 import { judgeReservedCommand, judgeReservedPath } from "./reserved.ts";
 import { allow, ask, gravest, type Ruling, shown } from "./ruling.ts";
+import { targetOf } from "./target.ts";
 import { judgeTool } from "./tools.ts";
 
 /** Judges a shell line without running it. It never throws: what it cannot judge, it asks about. */
@@ -30,7 +35,7 @@ export async function judgeCommand(line: string, place: Place): Promise<Ruling> 
         ? asTyped
         : gravest([asTyped, ...commands.map((each) => judgeWords(each, place))]);
     // State can only lead to asking, so Git is spared once there is a reason to.
-    return ruling.decision === "allow" ? await judgeByState(commands, place) : ruling;
+    return ruling.decision === "allow" ? await judgeByState(commands, typed, place) : ruling;
   } catch (error) {
     return ask("limit.failed", `The command could not be judged: ${shown(messageOf(error))}.`);
   }
@@ -64,18 +69,35 @@ function judgeWords(command: SimpleCommand, place: Place): Ruling {
   return command.remote && ruling.rule?.startsWith("hardline.") ? ask("rollback.remote", ruling.reason) : ruling;
 }
 
-async function judgeByState(commands: SimpleCommand[], place: Place): Promise<Ruling> {
+/** `typed` is `commands` without what aliases stand for. */
+async function judgeByState(commands: SimpleCommand[], typed: SimpleCommand[], place: Place): Promise<Ruling> {
   const gitCalls: GitCall[] = [];
-  for (const command of commands.filter(({ remote }) => !remote)) {
-    for (const effect of effectsOf(command)) {
-      const ruling = judgeOverwrite(effect, command, place) ?? (await judgeDeletion(effect, command, place));
-      if (ruling) return ruling;
-    }
-    const gitCall = gitCallOf(command);
-    if (!gitCall) continue;
-    const ruling = await judgeDiscard(gitCall, gitCalls, place);
+  const mayFail = failuresIn(typed);
+  for (const [at, command] of commands.entries()) {
+    if (command.remote) continue;
+    const earlier = (): SimpleCommand[] => commands.slice(0, at).filter(({ remote }) => !remote);
+    const judgeIn = async (each: SimpleCommand, effects: Effect[]): Promise<Ruling | undefined> => {
+      for (const effect of effects) {
+        const ruling =
+          judgeOverwrite(effect, each, place) ??
+          (await judgeReplacement(effect, each, earlier, place)) ??
+          (await judgeDeletion(effect, each, place));
+        if (ruling) return ruling;
+      }
+      const gitCall = gitCallOf(each);
+      return gitCall ? judgeDiscard(gitCall, gitCalls, place) : undefined;
+    };
+    const effects = effectsOf(command);
+    const ruling = judgeLinkedModules(command, earlier, place) ?? (await judgeIn(command, effects));
     if (ruling) return ruling;
-    gitCalls.push(gitCall);
+    const gitCall = gitCallOf(command);
+    for (const { folder, when } of effects.length > 0 || gitCall ? otherFoldersOf(command, mayFail, place) : []) {
+      // The paths were meant for another folder, so only those that exist here can be harmed.
+      const present = effects.filter((effect) => existsSync(targetOf(effect, folder)?.base ?? ""));
+      const stray = await judgeIn({ ...command, folder }, present);
+      if (stray) return { ...stray, reason: `${when} ${stray.reason}` };
+    }
+    if (gitCall) gitCalls.push(gitCall);
   }
   return allow();
 }

@@ -18,7 +18,16 @@ export interface Place {
 
 export interface Checkout {
   root: string;
+  /** It stands for a throwaway worktree. */
+  isDisposable?: boolean;
+  /** Its repository lies elsewhere, as that of a linked worktree or a submodule does. */
+  isLinked(): boolean;
   unsaved(): Promise<Unsaved>;
+  /** Whether a file, by its path from the root, is ignored, untracked or modified. */
+  isUncommitted(path: string): Promise<boolean>;
+  ignores(path: string): Promise<boolean>;
+  /** The history that would go with its folder, in words. Undefined if there is none. */
+  unsharedHistory(): Promise<string | undefined>;
   hasStash(): Promise<boolean>;
   /** Each as `alias.NAME=MEANING`. */
   aliases(): Promise<string[]>;
@@ -66,6 +75,7 @@ export function disposablePlace(cwd: string, root: string, options: PlaceOptions
   const place = placeOf(cwd, options);
   const disposable: Checkout = {
     ...checkoutAt(realPathOf(resolve(root))),
+    isDisposable: true,
     unsaved: async () => ({ staged: [], modified: [], untracked: [], ignored: [] }),
     hasStash: async () => false,
     hasUnmergedWork: async () => false,
@@ -86,8 +96,13 @@ function checkoutAt(root: string): Checkout {
   const state = () => import("./checkout-state.ts");
   let unsaved: Promise<Unsaved> | undefined;
   let aliases: Promise<string[]> | undefined;
+  const isLinked = (): boolean => !existsSync(join(root, ".git/HEAD"));
   return {
     root,
+    isLinked,
+    isUncommitted: async (path) => (await state()).isUncommitted(root, path),
+    ignores: async (path) => (await state()).ignores(root, path),
+    unsharedHistory: async () => (await state()).readUnsharedHistory(root, isLinked()),
     unsaved() {
       unsaved ??= state().then(({ readUnsaved }) => readUnsaved(root));
       return unsaved;

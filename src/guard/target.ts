@@ -1,3 +1,4 @@
+import { type Stats, statSync } from "node:fs";
 import { basename, dirname, join, normalize } from "node:path";
 import { realPathOf } from "../core/files.ts";
 import { type Arg, argOf } from "../shell/arg.ts";
@@ -83,6 +84,20 @@ function reachesNames({ globs, search, recursive }: Target, names: string[], isF
   return recursive && below.some(isFound);
 }
 
+/** Whether the effect may reach something inside a folder at or below its base. */
+export function mayReachInto({ base, globs, search, recursive }: Target, folder: string): boolean {
+  const names = namesOf(folder.slice(base.length));
+  const deepAt = globs.indexOf("**");
+  const fixed = globs.slice(0, Math.min(names.length, deepAt < 0 ? globs.length : deepAt));
+  if (!fixed.every((glob, level) => matchesName(glob, names[level]))) return false;
+  return recursive || deepAt >= 0 || names.length < globs.length + (search?.mostDepth ?? 0);
+}
+
+/** A folder with all that it holds. */
+export function wholeFolder(base: string): Target {
+  return { base, globs: [], search: undefined, recursive: true, uncertain: false };
+}
+
 /** Whether it takes all that its base holds, as `base/*` does. */
 export function takesAll({ globs, search, recursive, uncertain }: Target): boolean {
   if (uncertain || search?.narrowed || !globs.every((glob) => /^\*+$/.test(glob))) return false;
@@ -92,6 +107,19 @@ export function takesAll({ globs, search, recursive, uncertain }: Target): boole
 /** For absolute paths, where the root too is a folder. */
 export function isUnder(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
+}
+
+/** Undefined for a path that is missing or cannot be looked at. */
+export function statsAt(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isFolder(path: string): boolean {
+  return statsAt(path)?.isDirectory() ?? false;
 }
 
 function namesOf(path: string): string[] {

@@ -6,6 +6,25 @@ export interface Redirect {
   target: Arg;
 }
 
+/** What a test such as `[ -f .env ]` has shown about an absolute path. */
+export interface Fact {
+  path: string;
+  exists: boolean;
+}
+
+export interface FailedCd {
+  /** Absolute. Undefined where it cannot be told. */
+  target: string | undefined;
+  /** Its index among the line's commands. */
+  at: number;
+}
+
+/** Where the shell is if each of some `cd` commands failed, and the line went on. */
+export interface Fallback {
+  folder: string;
+  failed: FailedCd[];
+}
+
 /** One program that a line would run. */
 export interface SimpleCommand {
   /** Possibly a path. It is "" for a bare redirection, such as `> file`. */
@@ -18,6 +37,10 @@ export interface SimpleCommand {
   redirects: Redirect[];
   /** Absolute. Undefined where it cannot be told. */
   folder: string | undefined;
+  /** `folder` takes each `cd` to succeed. These are the other cases. */
+  fallbacks: Fallback[];
+  /** What the conditions that lead to it have shown, the latest last. */
+  facts: Fact[];
   /** What a heredoc, a here-string or an `echo` feeds it. */
   input: string | undefined;
   /** The programs that it is started through, outermost first: `["sudo", "bash"]`. */

@@ -1,6 +1,8 @@
 import { type Arg, assignmentIn, fieldsOf, joinArgs, plainArg, splitArg, textsOf, unknownArg } from "./arg.ts";
 import { actionsOfFind, type FindAction } from "./find.ts";
 import { Options } from "./options.ts";
+import { fromPowerShell } from "./powershell/translate.ts";
+import { stopsOnErrorAfter } from "./scope.ts";
 import { type Wrapper, wrapperAt } from "./wrappers.ts";
 
 const XARGS_VALUED =
@@ -15,6 +17,8 @@ export interface Inner extends Pick<Wrapper, "remote" | "builtIn" | "launcher"> 
   parameters?: Arg[];
   assignments?: [string, Arg][];
   folder?: Arg;
+  /** The script stops at a command that fails. */
+  stopsOnError?: boolean;
   /** The program takes the input for itself. */
   usesInput?: boolean;
   /** The program does work of its own too, so it stays in the list. */
@@ -24,6 +28,7 @@ export interface Inner extends Pick<Wrapper, "remote" | "builtIn" | "launcher"> 
 /** Undefined for a program that runs no other, as far as can be seen. */
 export function innerOf(name: string, args: Arg[], input: Arg[] | undefined): Inner | undefined {
   if (/^(?:ba|da|z|k|a)?sh$/.test(name)) return innerOfShell(args, input);
+  if (/^(?:pwsh|powershell)(?:\.exe)?$/.test(name)) return innerOfPowerShell(args);
   if (name === "xargs") return innerOfXargs(args, input);
   if (name === "find") return { commands: commandsOf(actionsOfFind(args)), listed: true };
   if (name === "trap") return { script: args[args[0]?.text === "--" ? 1 : 0], listed: true };
@@ -38,9 +43,15 @@ function innerOfShell(args: Arg[], input: Arg[] | undefined): Inner | undefined 
   const options = new Options(args, "-o -O --rcfile --init-file", startsScript);
   const { rest } = options;
   if (options.has("-n")) return undefined;
-  if (options.has("-c")) return { script: rest[0], parameters: rest.slice(2), launcher: true };
+  const stopsOnError = stopsOnErrorAfter(args.slice(0, args.length - rest.length)) ?? false;
+  if (options.has("-c")) return { script: rest[0], parameters: rest.slice(2), launcher: true, stopsOnError };
   if (!input || (rest.length > 0 && !options.has("-s"))) return undefined;
-  return { script: joinArgs(input, "\n"), parameters: rest, usesInput: true };
+  return { script: joinArgs(input, "\n"), parameters: rest, usesInput: true, stopsOnError };
+}
+
+function innerOfPowerShell(args: Arg[]): Inner | undefined {
+  const at = args.findIndex(({ text }) => /^-c(?:ommand)?$/i.test(text));
+  return at < 0 ? undefined : { script: plainArg(fromPowerShell(textsOf(args.slice(at + 1)).join(" "))) };
 }
 
 function innerOfXargs(args: Arg[], input: Arg[] | undefined): Inner {

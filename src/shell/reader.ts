@@ -6,6 +6,7 @@ import {
   parse,
   type Redirection,
   type Select,
+  type Statement,
   type SyntaxNode,
   type Word,
 } from "unbash";
@@ -14,6 +15,7 @@ import { type Arg, argOf, joinArgs, plainArg, textsOf, unknownArg } from "./arg.
 import type { SimpleCommand } from "./command.ts";
 import { type Context, deeper, subshell } from "./context.ts";
 import { type Expansion, expandParts, expandValue, expandWord, substituteWithin } from "./expand.ts";
+import { dropRuledOut, type Flow, readChain, readIf } from "./flow.ts";
 import { type Inner, innerOf } from "./inner.ts";
 import { Budget, LimitReached, TOO_DEEP, withinLimits } from "./limits.ts";
 import { outputOf } from "./output.ts";
@@ -31,6 +33,12 @@ export class Reader {
   readonly #budget = new Budget();
   readonly #functions = new Map<string, SyntaxNode>();
   readonly #uncalled = new Map<SyntaxNode, string>();
+
+  readonly #flow: Flow = {
+    read: (node, context) => this.#node(node, context),
+    lastIndex: () => this.commands.length - 1,
+    budget: this.#budget,
+  };
 
   constructor(asTyped: boolean) {
     this.#asTyped = asTyped;
@@ -59,7 +67,7 @@ export class Reader {
       case "Command":
         return this.#command(node, context);
       case "Statement":
-        return this.#node(node.command, node.background ? subshell(context, { concurrent: true }) : context);
+        return this.#statement(node, context);
       case "CompoundList":
         return this.#sequence(node.commands, context);
       case "BraceGroup":
@@ -81,20 +89,22 @@ export class Reader {
     }
   }
 
+  #statement({ command, background }: Statement, context: Context): Output {
+    const output = this.#node(command, background ? subshell(context, { concurrent: true }) : context);
+    if (command.type !== "AndOr") dropRuledOut(context.scope, this.commands.length - 1);
+    return output;
+  }
+
   #control(node: SyntaxNode, context: Context): void {
     switch (node.type) {
       case "AndOr":
-        for (const [index, command] of node.commands.entries()) {
-          if (node.operators[index - 1] === "||") this.#branches([command], context);
-          else this.#node(command, context);
-        }
+        readChain(node, context, this.#flow);
         break;
       case "If":
-        this.#node(node.clause, deeper(context));
-        this.#branches([node.then, ...node.elif, node.else], context);
+        readIf(node, context, this.#flow);
         break;
       case "Elif":
-        this.#sequence([node.clause, node.then], context);
+        readChain({ commands: [node.clause, node.then], operators: ["&&"] }, context, this.#flow);
         break;
       case "While":
         this.#node(node.clause, deeper(context));
@@ -171,7 +181,7 @@ export class Reader {
     if (!isOpened || (inner.listed && !this.#asTyped)) this.#list(program.text, args, context, body !== undefined);
     const output = isOpened ? this.#inner(name, inner, context) : undefined;
     if (isOpened && !inner.listed) return output;
-    context.scope.follow(name, args, context.input);
+    context.scope.follow(name, args, context.input, this.commands.length - 1);
     return outputOf(name, args, context.input, context.scope);
   }
 
@@ -186,6 +196,7 @@ export class Reader {
     });
     for (const [variable, value] of inner.assignments ?? []) context.assignments[variable] = value.text;
     if (inner.remote) scope.folder = undefined;
+    scope.stopsOnError = inner.stopsOnError ?? scope.stopsOnError;
     if (inner.folder) scope.enter(inner.folder);
     if (!inner.script) return Array.from(inner.commands ?? [], (words) => this.#run(words, context)).at(-1);
 
@@ -214,8 +225,9 @@ export class Reader {
     const { assignments, redirects, wrappers, remote, concurrent, scope } = context;
     const input = context.input && textsOf(context.input).join("\n");
     this.#budget.spend(redirects.length, input?.length);
-    const circumstances = { assignments, redirects, wrappers, remote, concurrent, recursive };
-    this.commands.push({ program, name: nameOf(program), args, folder: scope.folder, input, ...circumstances });
+    const { folder, fallbacks, facts } = scope;
+    const circumstances = { assignments, redirects, wrappers, remote, concurrent, recursive, fallbacks, facts };
+    this.commands.push({ program, name: nameOf(program), args, folder, input, ...circumstances });
   }
 
   #redirected(redirections: readonly Redirection[], outer: Context): Context {

@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
 import { type Arg, fieldsOf, plainArg, unknownArg } from "./arg.ts";
-import type { Surroundings } from "./command.ts";
+import type { Fact, Fallback, Surroundings } from "./command.ts";
 import { Options } from "./options.ts";
 
 const MOST_PATH_CHARACTERS = 1024;
+const MOST_FALLBACKS = 16;
 /** Bash sets these itself, so they are never empty. */
 const SET_BY_THE_SHELL = /^(?:[$?!#0_-]|RANDOM|BASH\w*|E?UID|PPID|SECONDS|HOSTNAME|OSTYPE|PWD|OLDPWD)$/;
 
@@ -13,6 +14,12 @@ export class Scope {
   readonly surroundings: Surroundings;
   /** Its wildcards match a leading dot too. */
   hasDotglob = false;
+  fallbacks: Fallback[] = [];
+  facts: Fact[] = [];
+  /** As after `set -e`. */
+  stopsOnError = false;
+  /** It has met `exit` or its kind, so what follows its branch does not run. */
+  hasLeft = false;
   #previous: string | undefined;
   #pushed: (string | undefined)[] = [];
   readonly #variables = new Map<string, Arg[] | undefined>();
@@ -23,6 +30,7 @@ export class Scope {
     this.folder = parent ? parent.folder : surroundings.cwd;
     this.#parent = parent;
     if (parent) [this.#previous, this.#pushed, this.hasDotglob] = [parent.#previous, parent.#pushed, parent.hasDotglob];
+    if (parent) [this.fallbacks, this.facts, this.stopsOnError] = [parent.fallbacks, parent.facts, parent.stopsOnError];
   }
 
   /** A subshell: nothing that it changes reaches this one. */
@@ -33,6 +41,7 @@ export class Scope {
   /** Takes in a fork that may or may not have run. */
   merge(branch: Scope): void {
     if (branch.folder !== this.folder) this.folder = undefined;
+    if (!branch.hasLeft) this.addFallbacks(branch.fallbacks);
     this.hasDotglob ||= branch.hasDotglob;
     for (const [name, values] of branch.#variables) {
       this.set(name, [...new Set([...(this.get(name) ?? []), ...(values ?? [])])]);
@@ -62,20 +71,37 @@ export class Scope {
   enter(target: Arg): void {
     this.#previous = this.folder;
     this.folder = folderAfter(this.folder, target);
+    this.fallbacks = this.fallbacks.flatMap(({ folder, failed }) => {
+      const next = folderAfter(folder, target);
+      return next === undefined || next === this.folder ? [] : [{ folder: next, failed }];
+    });
   }
 
-  /** Follows a command, if it is a built-in that changes the shell. */
-  follow(name: string, args: Arg[], input: Arg[] | undefined): void {
+  addFallbacks(fallbacks: Fallback[]): void {
+    if (fallbacks.length > 0) this.fallbacks = [...new Set([...fallbacks, ...this.fallbacks])].slice(0, MOST_FALLBACKS);
+  }
+
+  /** Takes out the cases in which the command at an index is a `cd` that failed. */
+  takeFallbacks(at: number): Fallback[] {
+    const taken = this.fallbacks.filter(({ failed }) => failed.at(-1)?.at === at);
+    if (taken.length > 0) this.fallbacks = this.fallbacks.filter((each) => !taken.includes(each));
+    return taken;
+  }
+
+  /** Follows a command, if it is a built-in that changes the shell. `at` is its index in the line. */
+  follow(name: string, args: Arg[], input: Arg[] | undefined, at: number): void {
     if (name === "cd" || name === "pushd") {
       const [named] = new Options(args).operands;
       const turnsStack = name === "pushd" && (named === undefined || /^\+\d/.test(named.text));
       const target = turnsStack ? unknownArg("") : (named ?? plainArg(this.surroundings.home));
       if (name === "pushd") this.#pushed = [this.folder, ...this.#pushed];
-      if (target.text === "-") [this.folder, this.#previous] = [this.#previous, this.folder];
-      else this.enter(target);
-    } else if (name === "popd") [this.folder, ...this.#pushed] = this.#pushed;
+      if (target.text === "-") [this.folder, this.#previous, this.fallbacks] = [this.#previous, this.folder, []];
+      else this.#tryToEnter(target, at);
+    } else if (name === "popd") [this.fallbacks, this.folder, ...this.#pushed] = [[], ...this.#pushed];
+    else if (/^(?:exit|return|continue|break)$/.test(name)) this.hasLeft = true;
     else if (name === "shift") this.setParameters(this.get("@")?.slice(Number(args[0]?.text ?? 1)) ?? []);
     else if (name === "set" && args[0]?.text === "--") this.setParameters(args.slice(1));
+    else if (name === "set") this.stopsOnError = stopsOnErrorAfter(args) ?? this.stopsOnError;
     else if (name === "unset") for (const { text } of args) this.set(text, undefined);
     else if (name === "shopt" && args.some(({ text }) => text === "dotglob")) this.hasDotglob = args[0]?.text === "-s";
     else if (name === "printf" && args[0]?.text === "-v" && args[1])
@@ -86,6 +112,24 @@ export class Scope {
       for (const { text } of names) this.set(text, values ?? [unknownArg(`$${text}`)]);
     }
   }
+
+  #tryToEnter(target: Arg, at: number): void {
+    const starts =
+      this.folder === undefined ? this.fallbacks : [{ folder: this.folder, failed: [] }, ...this.fallbacks];
+    this.enter(target);
+    this.addFallbacks(
+      starts.map(({ folder, failed }) => ({
+        folder,
+        failed: [...failed, { target: folderAfter(folder, target), at }],
+      })),
+    );
+  }
+}
+
+/** Whether a shell's options turn `-e` on or off. Undefined if they leave it. */
+export function stopsOnErrorAfter(args: Arg[]): boolean | undefined {
+  const option = args.findLast(({ text }, at) => /^[-+][a-z]*e[a-z]*$/.test(text) || args[at + 1]?.text === "errexit");
+  return option?.text.startsWith("-");
 }
 
 export function folderAfter(folder: string | undefined, target: Arg): string | undefined {

@@ -1,5 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { expect } from "vitest";
+import { judgeCommand } from "../../src/guard/judge.ts";
 import { placeOf } from "../../src/guard/place.ts";
 import { makeRepo } from "../support/repo.ts";
 
@@ -30,4 +32,11 @@ export function repoIn(state, options = {}) {
 
 export function placeIn(repo, options = {}) {
   return placeOf(repo.root, { env: { HOME: repo.env.HOME }, ...options });
+}
+
+/** Judges the lines listed under each rule. None is run. */
+export async function expectRules(place, rules, translate = (line) => line) {
+  for (const [rule, lines] of Object.entries(rules))
+    for (const line of lines)
+      expect.soft((await judgeCommand(translate(line), place)).rule ?? "allow", line).toBe(rule);
 }
