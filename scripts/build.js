@@ -1,9 +1,9 @@
+import { execFileSync } from "node:child_process";
 import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { build } from "esbuild";
 
-const SQLITE = "better-sqlite3/build/Release/better_sqlite3.node";
 const FACES = { main: "src/cli/main.ts", hook: "src/cli/hook.ts", mcp: "src/mcp/main.ts", serve: "src/bridge/main.ts" };
 const SELDOM_USED = [
   "@ai-sdk/anthropic",
@@ -45,17 +45,6 @@ const asciiWidths = {
   },
 };
 
-// SQLite's JavaScript is bundled too. It would search a dozen places for its native module, which is always in one.
-const nativeSqlite = {
-  name: "native-sqlite",
-  setup(bundler) {
-    bundler.onResolve({ filter: /^bindings$/ }, ({ path }) => ({ path, namespace: "native" }));
-    bundler.onLoad({ filter: /./, namespace: "native" }, () => ({
-      contents: `module.exports = () => require("${SQLITE}");`,
-    }));
-  },
-};
-
 // secretlint's profiler keeps a mark of every scan and searches them all at the next, so each scan is slower than the last.
 const noProfiler = {
   name: "no-profiler",
@@ -82,6 +71,9 @@ const onFirstCall = {
     bundler.onLoad({ filter: /./, namespace: "deferred" }, ({ path }) => ({ contents: ON_FIRST_CALL[path] }));
   },
 };
+
+// On Node 20 npm passes over better-sqlite3 13, so an install without scripts leaves no version to bundle.
+execFileSync(process.execPath, ["scripts/sqlite/install.js", "--ignore-scripts"], { stdio: "inherit" });
 
 rmSync("dist", { recursive: true, force: true });
 const common = { bundle: true, platform: "node", target: "node20.19", logLevel: "warning" };
@@ -142,7 +134,7 @@ async function bundle(name, entry, external) {
     define: { "import.meta.url": "bundleUrl" },
     banner: { js: '(function (require, bundleUrl) {"use strict"; var module = { exports: {} };' },
     footer: { js: "return module.exports; })" },
-    plugins: [asciiWidths, nativeSqlite, noProfiler, ...(name === "hook" ? [onFirstCall] : [])],
+    plugins: [asciiWidths, noProfiler, ...(name === "hook" ? [onFirstCall] : [])],
     minifyWhitespace: true,
     minifySyntax: true,
     // Short names spoil a stack trace, so only the bundles that an agent waits for get them.
@@ -166,9 +158,10 @@ async function bundle(name, entry, external) {
 }
 
 mkdirSync("dist/bundles");
+// Only better-sqlite3 12 imports `bindings`, to search for a native module that Dojo names itself.
 const inputs = await Promise.all([
   Object.keys(page.metafile.inputs),
-  ...Object.entries(FACES).map(([name, entry]) => bundle(name, { entryPoints: [entry] }, [SQLITE, ...SELDOM_USED])),
+  ...Object.entries(FACES).map(([name, entry]) => bundle(name, { entryPoints: [entry] }, ["bindings", ...SELDOM_USED])),
   ...SELDOM_USED.map((name) =>
     bundle(name, { stdin: { contents: `module.exports = require("${name}");`, resolveDir: "." } }, sharedBy(name)),
   ),

@@ -1,5 +1,6 @@
-import Database from "better-sqlite3";
-import { systemCodeOf } from "../core/errors.ts";
+import type Database from "better-sqlite3";
+import { DojoError, systemCodeOf } from "../core/errors.ts";
+import { openDatabase } from "./sqlite.ts";
 
 export interface Lock {
   close(): unknown;
@@ -7,7 +8,7 @@ export interface Lock {
 
 /** SQLite's lock is the kernel's, so it ends with the process however that dies. It throws if the file is held. */
 export function lockFile(path: string, patienceMs = 0): Lock {
-  const lock = new Database(path, { timeout: patienceMs });
+  const lock = openDatabase(path, { timeout: patienceMs });
   try {
     return lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
   } catch (error) {
@@ -19,7 +20,8 @@ export function lockFile(path: string, patienceMs = 0): Lock {
 export function tryLockFile(path: string, patienceMs = 0): Lock | undefined {
   try {
     return lockFile(path, patienceMs);
-  } catch {
+  } catch (error) {
+    if (error instanceof DojoError) throw error;
     return undefined;
   }
 }
@@ -28,7 +30,7 @@ export function tryLockFile(path: string, patienceMs = 0): Lock | undefined {
 export function isLocked(path: string): boolean {
   let lock: Database.Database | undefined;
   try {
-    lock = new Database(path, { timeout: 0, readonly: true });
+    lock = openDatabase(path, { timeout: 0, readonly: true });
     lock.pragma("schema_version");
     return false;
   } catch (error) {

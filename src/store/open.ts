@@ -1,7 +1,8 @@
 import { accessSync, constants, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
-import { DojoError, messageOf, systemCodeOf } from "../core/errors.ts";
+import type Database from "better-sqlite3";
+import { systemCodeOf } from "../core/errors.ts";
+import { openDatabase } from "../process/sqlite.ts";
 import { explainStoreFault } from "./faults.ts";
 import { migrate } from "./migrations.ts";
 
@@ -17,14 +18,14 @@ export function storePath(home: string): string {
 export function openStore(path: string, patienceMs = BUSY_TIMEOUT_MS): Store {
   let db: Store | undefined;
   try {
-    db = new Database(path, { timeout: patienceMs });
+    db = openDatabase(path, { timeout: patienceMs });
     useWal(db, patienceMs);
     db.pragma("synchronous = NORMAL");
     migrate(db);
     return db;
   } catch (error) {
     db?.close();
-    throw explain(error, path);
+    throw explainStoreFault(error, path);
   }
 }
 
@@ -59,7 +60,7 @@ export function closeDurably(store: Store): void {
 /** The latest commits are in the log. In a folder that it cannot write, SQLite can read a log but not start one. */
 function bytesOf(path: string): Buffer {
   if (!["-wal", "-shm"].every((suffix) => existsSync(path + suffix))) return readFileSync(path);
-  const store = new Database(path, { readonly: true });
+  const store = openDatabase(path, { readonly: true });
   try {
     return store.serialize();
   } finally {
@@ -69,7 +70,7 @@ function bytesOf(path: string): Buffer {
 
 /** Takes a store's bytes, and marks them as having no WAL. */
 export function copyInMemory(bytes: Buffer): Store {
-  const copy = new Database(bytes.fill(1, WAL_FLAGS_AT, WAL_FLAGS_AT + 2));
+  const copy = openDatabase(bytes.fill(1, WAL_FLAGS_AT, WAL_FLAGS_AT + 2));
   migrate(copy);
   return copy;
 }
@@ -85,14 +86,4 @@ function useWal(db: Store, patienceMs: number): void {
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5 + 20 * Math.random());
     }
   }
-}
-
-function explain(error: unknown, path: string): DojoError {
-  const fault = explainStoreFault(error, path);
-  if (fault instanceof DojoError) return fault;
-  return new DojoError(
-    "unsupported",
-    `SQLite's native module does not load in Node ${process.versions.node}: ${messageOf(error).split("\n")[0]}`,
-    "Install Dojo again with this Node, and allow the install script of better-sqlite3.",
-  );
 }
