@@ -1,12 +1,15 @@
+import { DojoError } from "../core/errors.ts";
 import type { LessonBrief, Synced } from "../core/lesson.ts";
 import { readConfig } from "../git/config.ts";
 import { refreshReflexes } from "../reflex/arm.ts";
 import { briefsOf } from "../store/lessons.ts";
 import { copyInMemory } from "../store/open.ts";
 import { canSign } from "../sync/commit.ts";
-import { exchange } from "../sync/exchange.ts";
-import { chooseRemote } from "../sync/remote.ts";
+import { exchange, type Terms } from "../sync/exchange.ts";
+import { withSyncLock } from "../sync/lock.ts";
+import { chooseRemote, LESSONS_REF } from "../sync/remote.ts";
 import { allowedSigners } from "../sync/trust.ts";
+import { removeTraces } from "./lesson/purged.ts";
 import { redactorFor } from "./secrets.ts";
 import { withLedger } from "./workspace.ts";
 
@@ -19,7 +22,16 @@ export interface SyncRequest {
   dryRun: boolean;
 }
 
-export function syncLessons({ cwd, dryRun, ...request }: SyncRequest): Promise<Synced> {
+export interface SyncResult extends Synced {
+  /** The purged lessons that this sync took out of the remote's history, and those that are still there. */
+  purges: { removed: string[]; remaining: string[]; refusal: string | null };
+  /** The context files that were written, since one held a purged lesson. */
+  contextFiles: string[];
+}
+
+export const ALLOW_REWRITE = `Have the remote allow a forced push to ${LESSONS_REF}, then sync again. Change any secret that the lesson held.`;
+
+export function syncLessons({ cwd, dryRun, ...request }: SyncRequest): Promise<SyncResult> {
   const settings = readConfig(cwd).catch(() => []);
   return withLedger(cwd, async ({ repository, vault, store: real }) => {
     const config = new Map(await settings);
@@ -28,7 +40,8 @@ export function syncLessons({ cwd, dryRun, ...request }: SyncRequest): Promise<S
     const store = dryRun ? copyInMemory(real.serialize()) : real;
     const [pushes, sign] = [request.push ?? remote.isOwn, request.sign ?? canSign(config)];
     const redact = redactorFor(repository.root);
-    const { received, setAside, outbox } = await exchange({
+    let contextFiles: string[] = [];
+    const terms: Terms = {
       store,
       vault,
       remote,
@@ -36,9 +49,22 @@ export function syncLessons({ cwd, dryRun, ...request }: SyncRequest): Promise<S
       signers,
       redact,
       sign,
+      isShared: pushes,
       push: pushes && !dryRun,
-    });
+      async removeTraces(purged) {
+        if (!dryRun) contextFiles = await removeTraces({ store, vault }, config, purged);
+      },
+    };
+    const exchanged = await withSyncLock(vault.home, () => exchange(terms));
+    const { received, setAside, outbox, purges, rewritten, refusal } = exchanged;
     refreshReflexes(store, repository.root);
+    // Only the sync that sends the purge fails, or a remote that never allows it would fail everyone's for good.
+    if (refusal && outbox.records.some(({ lesson, source }) => source === null && purges.has(lesson)))
+      throw new DojoError(
+        "sync_failed",
+        `The purged text is still in the history on ${remote.name}, which refused the rewrite. ${refusal} All else was synced.`,
+        ALLOW_REWRITE,
+      );
     const briefs = (ids: Iterable<string>): LessonBrief[] => briefsOf(store, [...new Set(ids)]);
     const leaving = briefs(outbox.records.map(({ lesson }) => lesson));
     const reasons = new Map(outbox.heldBack.map(({ lesson, reason }) => [lesson, reason]));
@@ -53,6 +79,12 @@ export function syncLessons({ cwd, dryRun, ...request }: SyncRequest): Promise<S
       heldBack: briefs(reasons.keys()).map((brief) => ({ ...brief, reason: reasons.get(brief.id) ?? "" })),
       setAside: setAside.map(({ path, reason }) => ({ name: path, reason })),
       refusedSigners: signers.refused ?? null,
+      purges: {
+        removed: rewritten ? [...purges] : [],
+        remaining: rewritten ? [] : [...purges],
+        refusal: refusal ?? null,
+      },
+      contextFiles,
     };
   });
 }

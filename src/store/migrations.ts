@@ -149,7 +149,8 @@ export const MIGRATIONS = [
    ) STRICT;
    CREATE INDEX pairs_of_trial ON pairs (trial_id);
    CREATE INDEX lessons_by_status ON lessons (status);`,
-  `CREATE TABLE origins (id TEXT PRIMARY KEY, worktree TEXT NOT NULL) STRICT, WITHOUT ROWID;`,
+  `CREATE TABLE origins (id TEXT PRIMARY KEY, worktree TEXT NOT NULL) STRICT, WITHOUT ROWID;
+   CREATE TABLE clean_tips (remote INTEGER PRIMARY KEY, purged TEXT NOT NULL, tip TEXT NOT NULL) STRICT;`,
 ];
 
 export function migrate(db: Database.Database, migrations: readonly string[] = MIGRATIONS): void {

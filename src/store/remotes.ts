@@ -39,6 +39,30 @@ export function markShared(store: Store, remote: number, ids: readonly string[] 
   statement(store, sql).run(remote, +present, JSON.stringify(ids));
 }
 
+/** Has records sent to a remote, unless it has them. */
+export function markDue(store: Store, remote: number, ids: readonly string[]): void {
+  const sql =
+    "INSERT OR IGNORE INTO shared SELECT ?, number, 0 FROM records WHERE id IN (SELECT value FROM json_each(?))";
+  if (statement(store, sql).run(remote, JSON.stringify(ids)).changes > 0) unsettle(store);
+}
+
+/** The lessons of which a remote has, once had or is due a tombstone. */
+export function tombstonedOn(store: Store, remote: number): string[] {
+  const sql = `SELECT DISTINCT lesson FROM records INDEXED BY retirements CROSS JOIN shared ON remote = ? AND record = number
+    WHERE kind = 'retirement' AND text ->> 'purged'`;
+  return statement<string>(store, sql).pluck().all(remote);
+}
+
+/** The latest commit whose history was found to hold nothing of the lessons that `purged` is a digest of. */
+export function cleanTipOf(store: Store, remote: number, purged: string): string | null {
+  const sql = "SELECT tip FROM clean_tips WHERE remote = ? AND purged = ?";
+  return statement<string>(store, sql).pluck().get(remote, purged) ?? null;
+}
+
+export function saveCleanTip(store: Store, remote: number, purged: string, tip: string): void {
+  statement(store, "INSERT OR REPLACE INTO clean_tips VALUES (?, ?, ?)").run(remote, purged, tip);
+}
+
 /** The remotes that have, or once had, any record of a lesson. */
 export function remotesWith(store: Store, lesson: string): number[] {
   const sql = `SELECT DISTINCT remote FROM remotes JOIN records JOIN shared

@@ -38,25 +38,30 @@ function commit(
   records: readonly UnsentRecord[],
   removals: readonly string[],
 ): Promise<string> {
-  const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}`;
-  const [name, email] = identityOf(config);
-  const script = [
-    `reset ${ref}`,
-    `commit ${ref}`,
-    "mark :1",
-    `committer ${name} <${email}> now`,
-    data(`${COMMIT_SUBJECT}\n`),
-    ...(parent === null ? [] : [`from ${parent}`]),
+  return importCommits(root, ref, [
+    ...commitHeader(ref, config, COMMIT_SUBJECT, parent),
     ...removals.map((id) => `D ${pathOfRecord(id)}`),
     ...records.map(({ id, text }) => `M 100644 inline ${pathOfRecord(id)}\n${data(text)}`),
-    "",
-    "get-mark :1",
-    "done\n",
-  ];
+  ]);
+}
+
+/** Sets `ref` to the last commit of a `fast-import` script, and returns that commit. */
+export function importCommits(root: string, ref: string, script: readonly string[]): Promise<string> {
   return git(["fast-import", "--quiet", "--force", "--done", "--date-format=now"], {
     cwd: root,
-    input: script.join("\n"),
+    input: [`reset ${ref}`, ...script, "", "get-mark :1", "done\n"].join("\n"),
   });
+}
+
+/** With no parent, it follows the script's previous commit, if there is one. */
+export function commitHeader(ref: string, config: GitConfig, subject: string, parent: string | null): string[] {
+  const [name, email] = identityOf(config);
+  const from = parent === null ? [] : [`from ${parent}`];
+  return [`commit ${ref}`, "mark :1", `committer ${name} <${email}> now`, data(`${subject}\n`), ...from];
+}
+
+function data(text: string): string {
+  return `data ${Buffer.byteLength(text)}\n${text}`;
 }
 
 async function sign({ root, ref, config }: Committer, parent: string | null, unsigned: string): Promise<string> {

@@ -21,6 +21,7 @@ import { commitOutbox } from "./commit.ts";
 import { readInbox, type SetAside } from "./inbox.ts";
 import { idOfPath } from "./layout.ts";
 import { type Outbox, readOutbox } from "./outbox.ts";
+import { Purger } from "./purger.ts";
 import type { GitConfig, Remote } from "./remote.ts";
 import { Race, Transport } from "./transport.ts";
 import { readVouches, type Signers } from "./trust.ts";
@@ -36,8 +37,12 @@ export interface Terms {
   config: GitConfig;
   signers: Signers;
   redact: Redact;
+  /** The user sends lessons to this remote, though a dry run does not. */
+  isShared: boolean;
   push: boolean;
   sign: boolean;
+  /** Removes what is left in this clone of lessons that the store has erased. */
+  removeTraces(purged: ReadonlySet<string>): Promise<void>;
 }
 
 export interface Exchanged {
@@ -45,28 +50,53 @@ export interface Exchanged {
   received: Set<string>;
   setAside: SetAside[];
   outbox: Outbox;
+  /** The purged lessons that were found in the remote's history. */
+  purges: Set<string>;
+  rewritten: boolean;
+  /** Why the remote would not have its history rewritten. */
+  refusal: string | undefined;
 }
 
-/** Fetch, union, push. Each step is whole or not done, so a sync that is cut short loses nothing. */
+/** Fetch, union, push, purge. Each step is whole or not done, so a sync that is cut short loses nothing. */
 export async function exchange(terms: Terms): Promise<Exchanged> {
   const transport = new Transport(terms.vault.repository.root, terms.remote);
+  const purger = new Purger(terms, transport);
   const received = new Set<string>();
+  let sent: Outbox | undefined;
+  try {
+    return await retrying(terms.remote, async () => {
+      const fetched = await transport.fetch();
+      const setAside = await receive(terms, fetched, received, purger);
+      await purger.inspect(fetched);
+      const { outbox, tip } = await send(terms, transport, fetched, purger.purged);
+      // A try that loses the race to rewrite has already sent its records.
+      sent = {
+        heldBack: outbox.heldBack,
+        records: [...(sent?.records ?? []), ...outbox.records],
+        removals: [...(sent?.removals ?? []), ...outbox.removals],
+      };
+      return { received, setAside, outbox: sent, ...(await purger.rewrite(tip)) };
+    });
+  } finally {
+    await purger.finish();
+  }
+}
+
+async function retrying<T>(remote: Remote, work: () => Promise<T>): Promise<T> {
   let lastSaid = "";
   for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
     try {
-      const tip = await transport.fetch();
-      const setAside = await receive(terms, tip, received);
-      return { received, setAside, outbox: await send(terms, transport, tip) };
+      return await work();
     } catch (error) {
       if (!(error instanceof Race || HELD_LOCK.test(messageOf(error)))) throw error;
       lastSaid = messageOf(error);
       await sleep(Math.random() * attempt * BACK_OFF_MS);
     }
   }
-  const message = `${terms.remote.name} changed or stayed locked through ${MOST_ATTEMPTS} tries to sync.`;
+  const message = `${remote.name} changed or stayed locked through ${MOST_ATTEMPTS} tries to sync.`;
   const lock = HELD_LOCK.exec(lastSaid)?.[1];
   if (lock === undefined) throw new DojoError("sync_failed", message, "Nothing is lost. Sync again.");
-  const place = /^remote: .*Unable to create/m.test(lastSaid) ? `on ${terms.remote.name}` : "here";
+  const place = /^remote: .*Unable to create/m.test(lastSaid) ? `on ${remote.name}` : "here";
   throw new DojoError(
     "sync_failed",
     `The lessons' ref is locked ${place}, as it stays when Git is killed.`,
@@ -78,12 +108,13 @@ async function receive(
   { store, vault, remote, signers }: Terms,
   tip: string | null,
   received: Set<string>,
+  purger: Purger,
 ): Promise<SetAside[]> {
   const state = remoteState(store, remote.key);
   const keysChanged = state.signers !== signers.digest;
   const [{ records, setAside, lost }, vouches] = await Promise.all([
     readInbox(vault, state.tip, tip, setAsideOf(store, state.number)),
-    tip === null ? new Map() : readVouches(vault.repository.root, signers, keysChanged ? null : state.tip, tip),
+    tip === null ? new Map() : readVouches(vault, signers, keysChanged ? null : state.tip, tip),
   ]);
   store
     .transaction(() => {
@@ -102,6 +133,7 @@ async function receive(
         records.map(({ id }) => id),
         true,
       );
+      purger.obey();
       replaceSetAside(store, state.number, setAside);
       if (lost === "all" || lost.length + records.length + retrusted.length > 0) unsettle(store);
       saveRemote(store, { ...state, tip, signers: signers.digest });
@@ -114,12 +146,13 @@ async function send(
   { store, vault, remote, config, redact, push, sign }: Terms,
   transport: Transport,
   tip: string | null,
-): Promise<Outbox> {
+  purged: ReadonlySet<string>,
+): Promise<{ outbox: Outbox; tip: string | null }> {
   const { root } = vault.repository;
   const state = remoteState(store, remote.key);
   const newest = newestRecord(store);
-  const outbox = readOutbox(store, state.number, root, redact);
-  if (!push) return outbox;
+  const outbox = readOutbox(store, state.number, purged, root, redact);
+  if (!push) return { outbox, tip };
   const sent = new Set(outbox.records.map(({ id }) => id));
   const commit = sent.size === 0 ? undefined : await commitOutbox({ root, ref: remote.ref, config, sign }, tip, outbox);
   if (commit !== undefined) await transport.push(commit);
@@ -133,5 +166,5 @@ async function send(
       saveRemote(store, { ...state, tip: commit });
     })
     .immediate();
-  return outbox;
+  return { outbox, tip: commit ?? tip };
 }

@@ -2,12 +2,13 @@ import type { Claim } from "../core/lesson.ts";
 import type { Retirement } from "../core/records.ts";
 import { commandsOf } from "../lesson/claim.ts";
 import { localPathPattern } from "../lesson/privacy.ts";
+import { isTombstone } from "../lesson/purge.ts";
 import { standingOf } from "../lesson/standing.ts";
 import { REDACTED, type Redact } from "../process/redact.ts";
 import { parseStored } from "../store/json.ts";
 import type { Store } from "../store/open.ts";
 import { lessonsWithTombstones, recordsOf } from "../store/records.ts";
-import { type UnsentRecord, unsentRecords } from "../store/remotes.ts";
+import { tombstonedOn, type UnsentRecord, unsentRecords } from "../store/remotes.ts";
 
 export interface Outbox {
   records: UnsentRecord[];
@@ -16,7 +17,13 @@ export interface Outbox {
   heldBack: { lesson: string; reason: string }[];
 }
 
-export function readOutbox(store: Store, remote: number, root: string, redact: Redact): Outbox {
+export function readOutbox(
+  store: Store,
+  remote: number,
+  purged: ReadonlySet<string>,
+  root: string,
+  redact: Redact,
+): Outbox {
   const unsent = unsentRecords(store, remote);
   const localPath = localPathPattern(root);
   const heldBack = unsent
@@ -26,18 +33,21 @@ export function readOutbox(store: Store, remote: number, root: string, redact: R
       return reason === undefined ? [] : [{ lesson, reason }];
     });
   const held = new Set(heldBack.map(({ lesson }) => lesson));
-  const erased = new Set(
-    (unsent.length === 0 ? [] : lessonsWithTombstones(store)).filter((lesson) =>
-      standingOf(recordsOf(store, lesson)).objections.some(({ body }) => body.kind === "retirement" && body.purged),
+  const tombstoned = new Set(unsent.length === 0 ? [] : tombstonedOn(store, remote));
+  const withheld = new Set(
+    (unsent.length === 0 ? [] : lessonsWithTombstones(store)).filter(
+      (lesson) => tombstoned.has(lesson) || standingOf(recordsOf(store, lesson)).objections.some(isTombstone),
     ),
   );
-  const records = unsent.filter(
-    ({ lesson, kind }) => !held.has(lesson) && (kind === "retirement" || !erased.has(lesson)),
+  const tombstoneIn = ({ kind, text }: UnsentRecord): Retirement | undefined => {
+    const body = kind === "retirement" ? parseStored<Retirement>(text) : undefined;
+    return body?.purged ? body : undefined;
+  };
+  // A tombstone that was not obeyed here is not passed on, since another clone might take it for this one's word.
+  const records = unsent.filter((record) =>
+    tombstoneIn(record) ? purged.has(record.lesson) : !held.has(record.lesson) && !withheld.has(record.lesson),
   );
-  const removals = records
-    .filter(({ kind, source }) => kind === "retirement" && source === null)
-    .map(({ text }) => parseStored<Retirement>(text))
-    .flatMap(({ purged, supersedes }) => (purged ? supersedes : []));
+  const removals = records.flatMap((record) => (record.source === null && tombstoneIn(record)?.supersedes) || []);
   return { records, removals, heldBack };
 }
 

@@ -5,6 +5,7 @@ import { DojoError } from "../core/errors.ts";
 import { listSome } from "../core/words.ts";
 
 export const LESSONS_REF = "refs/hardknock/lessons";
+export const OTHER_REMOTES = "refs/hardknock/remotes";
 
 export type GitConfig = ReadonlyMap<string, string>;
 
@@ -50,7 +51,7 @@ export function chooseRemote(config: GitConfig, cwd: string, root: string, typed
     name: withoutCredentials(chosen),
     key,
     isOwn,
-    ref: isOwn ? LESSONS_REF : `refs/hardknock/remotes/${key}`,
+    ref: isOwn ? LESSONS_REF : `${OTHER_REMOTES}/${key}`,
   };
 }
 

@@ -48,8 +48,10 @@ export class Transport {
     return git(["rev-parse", "--verify", `${ref}^{commit}`], { cwd: this.root });
   }
 
-  async push(commit: string): Promise<void> {
+  /** With `replacing`, the push may rewrite history, but only while the remote is still at that commit. */
+  async push(commit: string, replacing?: string): Promise<void> {
     const options = ["--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
+    if (replacing) options.push(`--force-with-lease=${LESSONS_REF}:${replacing}`);
     try {
       await this.#git.raw(["push", ...options, this.remote.target, `${commit}:${LESSONS_REF}`]);
     } catch (error) {

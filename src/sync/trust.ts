@@ -1,12 +1,16 @@
 import { realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { shortDigest } from "../core/digest.ts";
+import { ranOutOfSpace } from "../core/disk.ts";
 import { DojoError, messageOf } from "../core/errors.ts";
 import { ifPresent, readText } from "../core/files.ts";
 import { expandHome, userConfigFolder } from "../core/home.ts";
 import { isWithin } from "../core/paths.ts";
 import { mainCheckoutOf, type Repository } from "../git/repository.ts";
-import { git } from "../git/run.ts";
+import { type GitOptions, git } from "../git/run.ts";
+import type { Vault } from "../git/vault.ts";
+import { archivesIn, withArchives } from "./archive.ts";
+import { AS_STORED, rangeOf, readHistory } from "./history.ts";
 import { COMMIT_SUBJECT, idOfPath } from "./layout.ts";
 import type { GitConfig } from "./remote.ts";
 
@@ -50,15 +54,34 @@ function requireSigners(file: string): void {
     );
 }
 
-/** Who vouches for each record. A signed commit vouches for what it adds, and not for what was there before it. */
+/**
+ * Who vouches for each record. A signed commit vouches for what it adds, and not for what was there before it.
+ * It goes on doing so from an archive, once a purge has replaced it.
+ */
 export async function readVouches(
-  root: string,
+  vault: Vault,
   { files }: Signers,
   since: string | null,
   tip: string,
 ): Promise<Map<string, string>> {
+  if (since === tip || files.length === 0) return new Map();
+  const { root } = vault.repository;
+  const current = await vouchesIn(rangeOf(since, [tip]), files, { cwd: root, env: AS_STORED });
+  const archives = archivesIn(await readHistory(root, since, tip));
+  if (archives.length === 0) return current;
+  const archived = await withArchives(vault, archives, (tips, options) =>
+    // A damaged archive vouches for nothing, and must not stop every sync.
+    vouchesIn([`^${tip}`, ...rangeOf(since, tips)], files, options).catch((error: unknown) => {
+      if (error instanceof DojoError && error.code === "git_failed" && !ranOutOfSpace(error)) return [];
+      throw error;
+    }),
+  );
+  return new Map([...archived, ...current]);
+}
+
+async function vouchesIn(range: string[], files: string[], options: GitOptions): Promise<Map<string, string>> {
   const vouches = new Map<string, string>();
-  for (const file of since === tip ? [] : files) {
+  for (const file of files) {
     // Only an SSH key can be in that file, so no other kind of signature is checked.
     const config = [
       `gpg.ssh.allowedSignersFile=${file}`,
@@ -74,16 +97,13 @@ export async function readVouches(
       "--no-show-signature",
       "--no-color",
     ];
-    const range = ["--ignore-missing", tip, ...(since ? [`^${since}`] : []), "--"];
-    const log = await git(["log", "--format=%x00%G?%n%GS%n%s", ...listing, ...range], {
-      cwd: root,
-      config,
-      env: { GIT_NO_REPLACE_OBJECTS: "1" },
-    }).catch((error: unknown) => {
-      if (!UNKNOWN_SIGNATURE.test(messageOf(error))) throw error;
-      const hint = `Install Git 2.34 or later, or move ${file} aside to sync with no trusted signer.`;
-      throw new DojoError("unsupported", "This Git cannot check the SSH signatures on the lessons.", hint);
-    });
+    const log = await git(["log", "--format=%x00%G?%n%GS%n%s", ...listing, ...range], { ...options, config }).catch(
+      (error: unknown) => {
+        if (!UNKNOWN_SIGNATURE.test(messageOf(error))) throw error;
+        const hint = `Install Git 2.34 or later, or move ${file} aside to sync with no trusted signer.`;
+        throw new DojoError("unsupported", "This Git cannot check the SSH signatures on the lessons.", hint);
+      },
+    );
     for (const commit of log.split("\0")) {
       const [validity, signer = "", subject, ...paths] = commit.split("\n");
       if (validity !== "G" || subject !== COMMIT_SUBJECT) continue;

@@ -1,19 +1,22 @@
 import { DojoError } from "../../core/errors.ts";
 import { isErased, type Lesson, lessonLabel } from "../../core/lesson.ts";
-import type { Actor, Retirement } from "../../core/records.ts";
+import type { Actor } from "../../core/records.ts";
+import { readConfig } from "../../git/config.ts";
 import { Today } from "../../lesson/conditions.ts";
 import { findLesson, record } from "../../lesson/ledger.ts";
 import { withoutLocalPaths } from "../../lesson/privacy.ts";
-import { seal } from "../../lesson/seal.ts";
-import { contraryTo, MOST_SUPERSEDED, ofKind } from "../../lesson/standing.ts";
-import { erase, isCited, isPurged, recordsOf, scrub } from "../../store/records.ts";
-import { markShared, remotesWith } from "../../store/remotes.ts";
-import { contestsOf, findTrial, hasTrial } from "../../store/trials.ts";
+import { eraseLesson, isTombstone } from "../../lesson/purge.ts";
+import { contraryTo, MOST_SUPERSEDED } from "../../lesson/standing.ts";
+import { isPurged, purgedLessons, recordsOf } from "../../store/records.ts";
+import { remotesWith } from "../../store/remotes.ts";
+import { withSyncLock } from "../../sync/lock.ts";
+import { sendTombstones } from "../../sync/tombstones.ts";
 import { redactorFor } from "../secrets.ts";
 import { withCheckout } from "../trial/checkout.ts";
 import { realStore, withLedger } from "../workspace.ts";
 import { type Consent, requireConsent, requirePerson } from "./actor.ts";
 import { conditionsOf } from "./conditions.ts";
+import { removeTraces } from "./purged.ts";
 import { incumbentOf } from "./succession.ts";
 import { purgedError } from "./withdrawn.ts";
 
@@ -78,34 +81,29 @@ export function markReviewed({ cwd, id, by }: Decision): Promise<Lesson> {
   });
 }
 
-/** Erases a lesson's records and the trials of its commands. A tombstone keeps it from coming back. */
-export function purgeLesson(decision: Decision): Promise<Lesson & { wasShared: boolean }> {
+/** Erases a lesson from this clone. Its tombstone keeps it from coming back, and has a sync erase it elsewhere. */
+export function purgeLesson(decision: Decision): Promise<Lesson & { wasShared: boolean; contextFiles: string[] }> {
   requirePerson(decision.by, "purge a lesson");
-  return withLedger(decision.cwd, async ({ store, repository }) => {
+  return withLedger(decision.cwd, async ({ store, vault, repository }) => {
     const { lesson } = findLesson(store, decision.id);
-    const { id, prefer, avoid } = lesson;
-    await agree(decision, lesson, "Erase it for good?");
+    const { id } = lesson;
+    await agree(decision, lesson, "Erase it for good, here and for everyone who syncs?");
     const event = await eventOf(decision, id, repository.root, "purged");
-    const remotes = remotesWith(store, id);
-    store
-      .transaction(() => {
-        const records = recordsOf(store, id);
-        const own = ofKind(records, "evidence").flatMap(({ body, source }) =>
-          source === null ? body.trials.map((trial) => trial.id) : [],
-        );
-        const contests = own.filter((trial) => hasTrial(store, trial) && findTrial(store, trial).question.contest);
-        const supersedes = records.map((each) => each.id).slice(0, MOST_SUPERSEDED);
-        const tombstone: Retirement = { kind: "retirement", ...event, purged: true, supersedes };
-        erase(store, id, [
-          ...contests,
-          ...(prefer === null ? [] : contestsOf(store, prefer, avoid).filter((trial) => !isCited(store, trial, id))),
-        ]);
-        record(store, [tombstone]);
-        for (const remote of remotes) markShared(store, remote, [seal(tombstone).id], false);
-      })
-      .immediate();
-    scrub(store);
-    return { ...findLesson(store, id).lesson, wasShared: remotes.length > 0 };
+    const config = new Map(await readConfig(repository.root));
+    return withSyncLock(vault.home, async () => {
+      const remotes = remotesWith(store, id);
+      store
+        .transaction(() => {
+          const content = recordsOf(store, id).filter((each) => !isTombstone(each));
+          const supersedes = content.map((each) => each.id).slice(0, MOST_SUPERSEDED);
+          eraseLesson(store, id);
+          record(store, [{ kind: "retirement", ...event, purged: true, supersedes }]);
+          for (const remote of remotes) sendTombstones(store, remote, id);
+        })
+        .immediate();
+      const contextFiles = await removeTraces({ store, vault }, config, new Set(purgedLessons(store)));
+      return { ...findLesson(store, id).lesson, wasShared: remotes.length > 0, contextFiles };
+    });
   });
 }
 

@@ -94,7 +94,7 @@ export const LESSON_COMMANDS: Commands = {
       },
       promote: decision("Make a lesson proven on your own word", "promote"),
       retire: decision("Withdraw a lesson", "retire"),
-      purge: decision("Erase a lesson's content here, and leave a tombstone", "purge"),
+      purge: decision("Erase a lesson here, and for everyone at the next sync", "purge"),
     },
   },
   why: {

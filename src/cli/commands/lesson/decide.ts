@@ -1,4 +1,5 @@
 import { promoteLesson, purgeLesson, retireLesson } from "../../../app/lesson/decide.ts";
+import { listSome } from "../../../core/words.ts";
 import { renderLesson } from "../../../report/lessons.ts";
 import type { Row } from "../../../report/trial.ts";
 import { decisionOf } from "../../consent.ts";
@@ -18,12 +19,13 @@ export async function retire(flags: Flags): Promise<number> {
 }
 
 export async function purge(flags: Flags): Promise<number> {
-  const history: Row = [
-    "note",
-    "It was synced, so it stays in other stores and in the history of refs/hardknock/lessons. If it held a secret, change that secret. To drop that history, see Purging in Dojo's docs/sync.md.",
+  const shared: Row[] = [
+    ["next", "dojo sync, which takes it out of the remote's history and has every clone erase it"],
+    ["note", "Others may have read it. If it held a secret, change that secret."],
   ];
-  print(flags, await purgeLesson(await decisionOf(flags)), (lesson, paint) =>
-    renderLesson(lesson, paint, [...(lesson.wasShared ? [history] : []), REWRITE]),
-  );
+  print(flags, await purgeLesson(await decisionOf(flags)), (lesson, paint) => {
+    const files: Row[] = lesson.contextFiles.length > 0 ? [["commit", listSome(lesson.contextFiles)]] : [];
+    return renderLesson(lesson, paint, [...files, ...(lesson.wasShared ? shared : [])]);
+  });
   return 0;
 }

@@ -1,0 +1,72 @@
+import { shortDigest } from "../core/digest.ts";
+import { DojoError } from "../core/errors.ts";
+import { cleanTipOf, remoteState, saveCleanTip } from "../store/remotes.ts";
+import type { Exchanged, Terms } from "./exchange.ts";
+import { findRemnants, type Remnants } from "./remnants.ts";
+import { rewriteWithout } from "./rewrite.ts";
+import { obeyTombstones, sendTombstones } from "./tombstones.ts";
+import type { Transport } from "./transport.ts";
+
+/** The part of one sync that keeps purged lessons out of the store, the remote's history and this clone. */
+export class Purger {
+  /** The lessons that must not be on this remote. */
+  purged = new Set<string>();
+  readonly #remote: number;
+  #remnants: Remnants | undefined;
+  /** The remote's tip, once its history is known to hold none of them. */
+  #cleanTip: string | null = null;
+  #leftTraces = false;
+
+  constructor(
+    private readonly terms: Terms,
+    private readonly transport: Transport,
+  ) {
+    this.#remote = remoteState(terms.store, terms.remote.key).number;
+  }
+
+  /** Acts on the tombstones that have come in. */
+  obey(): void {
+    const { store, remote, isShared } = this.terms;
+    this.purged = obeyTombstones(store, { number: this.#remote, isOwn: remote.isOwn, isShared }, () => {
+      this.#leftTraces = true;
+    });
+  }
+
+  /** Every sync looks, since an older Dojo or a forced push can bring a purged lesson back. */
+  async inspect(tip: string | null): Promise<void> {
+    const { store, vault } = this.terms;
+    if (this.purged.size === 0 || tip === null) return;
+    const clean = cleanTipOf(store, this.#remote, this.#digest());
+    this.#remnants = await findRemnants(vault, this.purged, clean, tip);
+    this.#leftTraces ||= clean === null || this.#remnants !== undefined;
+    for (const lesson of this.#remnants?.lessons ?? []) sendTombstones(store, this.#remote, lesson);
+  }
+
+  /** `tip` is what was inspected, or that and the commits which this sync has sent. */
+  async rewrite(tip: string | null): Promise<Pick<Exchanged, "purges" | "rewritten" | "refusal">> {
+    const { vault, config, remote, push } = this.terms;
+    const outcome = { purges: this.#remnants?.lessons ?? new Set<string>(), rewritten: false, refusal: undefined };
+    if (this.#remnants === undefined) this.#cleanTip = tip;
+    if (this.#remnants === undefined || tip === null || !push) return outcome;
+    const commit = await rewriteWithout(vault, config, remote.ref, { ...this.#remnants, tip });
+    try {
+      await this.transport.push(commit, tip);
+    } catch (error) {
+      if (error instanceof DojoError && error.code === "sync_failed") return { ...outcome, refusal: error.message };
+      throw error;
+    }
+    this.#cleanTip = commit;
+    return { ...outcome, rewritten: true };
+  }
+
+  /** The tip is saved last, so that a sync that is cut short leaves this work to the next. */
+  async finish(): Promise<void> {
+    if (this.#leftTraces) await this.terms.removeTraces(this.purged);
+    if (this.purged.size > 0 && this.#cleanTip !== null)
+      saveCleanTip(this.terms.store, this.#remote, this.#digest(), this.#cleanTip);
+  }
+
+  #digest(): string {
+    return shortDigest([...this.purged].sort().join());
+  }
+}

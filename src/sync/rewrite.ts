@@ -1,0 +1,32 @@
+import { git } from "../git/run.ts";
+import { listTree } from "../git/trees.ts";
+import type { Vault } from "../git/vault.ts";
+import { archivesIn, writeArchive } from "./archive.ts";
+import { commitHeader, importCommits } from "./commit.ts";
+import { AS_STORED } from "./history.ts";
+import type { Remnants } from "./remnants.ts";
+import type { GitConfig } from "./remote.ts";
+
+/**
+ * Points `ref` at a history without the remnants: their base, a commit of archives, and a commit of every other record.
+ * Neither is signed, so whoever rewrites vouches for nothing. The archives stay off the tip, which holds only records.
+ */
+export async function rewriteWithout(
+  vault: Vault,
+  config: GitConfig,
+  ref: string,
+  { tip, base, commits, blobs }: Remnants,
+): Promise<string> {
+  const { root } = vault.repository;
+  const archives = [...archivesIn(commits), await writeArchive(root, base, tip)];
+  const tree = await git(["rev-parse", `${tip}^{tree}`], { cwd: root, env: AS_STORED });
+  const removed = (await listTree(vault, tree)).filter(({ entry }) => entry && blobs.has(entry.id));
+  return importCommits(root, ref, [
+    ...commitHeader(ref, config, "Keep signatures", base),
+    ...archives.map(({ path, blob }) => `M 100644 ${blob} ${path}`),
+    "",
+    ...commitHeader(ref, config, "Purge lessons", null),
+    `M 040000 ${tree} ""`,
+    ...removed.map(({ path }) => `D "${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`),
+  ]);
+}
