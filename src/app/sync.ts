@@ -9,6 +9,7 @@ import { exchange, type Terms } from "../sync/exchange.ts";
 import { withSyncLock } from "../sync/lock.ts";
 import { chooseRemote, LESSONS_REF } from "../sync/remote.ts";
 import { allowedSigners } from "../sync/trust.ts";
+import { proveAppliedLessons } from "./lesson/applied.ts";
 import { removeTraces } from "./lesson/purged.ts";
 import { redactorFor } from "./secrets.ts";
 import { withLedger } from "./workspace.ts";
@@ -34,6 +35,7 @@ export const ALLOW_REWRITE = `Have the remote allow a forced push to ${LESSONS_R
 export function syncLessons({ cwd, dryRun, ...request }: SyncRequest): Promise<SyncResult> {
   const settings = readConfig(cwd).catch(() => []);
   return withLedger(cwd, async ({ repository, vault, store: real }) => {
+    await proveAppliedLessons(real, repository.root);
     const config = new Map(await settings);
     const remote = chooseRemote(config, cwd, repository.root, request.remote);
     const signers = allowedSigners(repository, config);

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { loosePath } from "./objects.ts";
 import { git, gitBytes } from "./run.ts";
 import { GITLINK, type TreeDiff } from "./trees.ts";
 import type { Vault } from "./vault.ts";
@@ -11,7 +11,7 @@ import type { Vault } from "./vault.ts";
 export async function keepObjects(vault: Vault, tree: string, diff: TreeDiff): Promise<void> {
   const entries = [...diff.files, ...diff.folders].flatMap((change) => change.new ?? []);
   const borrowed = [tree, ...entries.filter(({ mode }) => mode !== GITLINK).map(({ id }) => id)].filter(
-    (id) => !existsSync(join(vault.objectsDir, id.slice(0, 2), id.slice(2))),
+    (id) => !existsSync(loosePath(vault.objectsDir, id)),
   );
   if (borrowed.length === 0) return;
   const input = `${borrowed.join("\n")}\n`;

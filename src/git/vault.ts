@@ -2,8 +2,10 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { remove } from "../core/files.ts";
+import type { Lock } from "../process/lock.ts";
 import type { Repository } from "./repository.ts";
 import type { GitOptions } from "./run.ts";
+import { shareVault } from "./vault-lock.ts";
 
 /** Dojo's own object folder. Git calls made through it read the user's objects and write only here. */
 export class Vault {
@@ -11,6 +13,8 @@ export class Vault {
   readonly home: string;
   readonly objectsDir: string;
   readonly #borrowed = new Set<string>();
+  #users = 0;
+  #lock: Lock | undefined;
 
   constructor(repository: Repository, home: string) {
     this.repository = repository;
@@ -43,12 +47,15 @@ export class Vault {
     };
   }
 
-  /** Lends an unused path, and removes whatever is there afterwards. */
+  /** Lends an unused path, and removes whatever is there afterwards. Meanwhile `dojo gc` drops no object. */
   async withScratch<T>(use: (path: string) => Promise<T>): Promise<T> {
     const path = join(this.home, "tmp", randomUUID());
+    if (this.#users === 0) this.#lock = shareVault(this.home);
+    this.#users++;
     try {
       return await use(path);
     } finally {
+      if (--this.#users === 0) this.#lock?.close();
       remove(path);
     }
   }

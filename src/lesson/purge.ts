@@ -1,7 +1,9 @@
 import type { HeldRecord } from "../core/records.ts";
+import { eraseMentions } from "../store/mentions.ts";
 import type { Store } from "../store/open.ts";
-import { erase, eraseMentions, isCited, recordsOf } from "../store/records.ts";
+import { erase, isCited, recordsOf } from "../store/records.ts";
 import { contestsOf, findTrial, hasTrial } from "../store/trials.ts";
+import { commandsOf } from "./claim.ts";
 import { ofKind } from "./standing.ts";
 
 export function isTombstone({ body }: Pick<HeldRecord, "body">): boolean {
@@ -18,5 +20,5 @@ export function eraseLesson(store: Store, id: string): void {
   const contests = own.filter((trial) => hasTrial(store, trial) && findTrial(store, trial).question.contest);
   const alike = claim?.prefer ? contestsOf(store, claim.prefer, claim.avoid) : [];
   erase(store, id, [...contests, ...alike.filter((trial) => !isCited(store, trial, id))]);
-  if (claim) eraseMentions(store, id, claim);
+  if (claim) eraseMentions(store, id, claim.insight, commandsOf(claim));
 }

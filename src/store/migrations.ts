@@ -150,7 +150,10 @@ export const MIGRATIONS = [
    CREATE INDEX pairs_of_trial ON pairs (trial_id);
    CREATE INDEX lessons_by_status ON lessons (status);`,
   `CREATE TABLE origins (id TEXT PRIMARY KEY, worktree TEXT NOT NULL) STRICT, WITHOUT ROWID;
-   CREATE TABLE clean_tips (remote INTEGER PRIMARY KEY, purged TEXT NOT NULL, tip TEXT NOT NULL) STRICT;`,
+   CREATE TABLE clean_tips (remote INTEGER PRIMARY KEY, purged TEXT NOT NULL, tip TEXT NOT NULL) STRICT;
+   DROP TRIGGER steps_no_update;
+   CREATE TRIGGER steps_no_update BEFORE UPDATE ON steps WHEN OLD.solve NOT IN (SELECT id FROM purged)
+   BEGIN SELECT RAISE(ABORT, 'evidence is immutable'); END;`,
 ];
 
 export function migrate(db: Database.Database, migrations: readonly string[] = MIGRATIONS): void {

@@ -1,4 +1,3 @@
-import type { Claim } from "../core/lesson.ts";
 import type { HeldRecord, RecordBody, Sealed } from "../core/records.ts";
 import { parseStored } from "./json.ts";
 import type { Store } from "./open.ts";
@@ -62,13 +61,6 @@ export function erase(store: Store, lesson: string, trials: readonly string[]): 
     store.prepare("DELETE FROM trials WHERE id = ?").run(id);
   }
   store.exec("DELETE FROM logs WHERE digest NOT IN (SELECT log_digest FROM runs)");
-}
-
-/** Drops the jobs that made a lesson and quote it, and the notes that its commands were run. */
-export function eraseMentions(store: Store, lesson: string, { insight, avoid, prefer }: Claim): void {
-  const sql = "DELETE FROM jobs WHERE instr(outcome, ?) AND instr(work || outcome, ?)";
-  store.prepare(sql).run(lesson, JSON.stringify(insight));
-  store.prepare("DELETE FROM successes WHERE line IN (?, ?)").run(avoid, prefer);
 }
 
 /** Deleted text stays in the search index, in free pages and in the write-ahead log until each is rewritten. */

@@ -51,17 +51,22 @@ export function runsOfTrial(store: Store, trialId: string): RunRecord[] {
     }));
 }
 
-/** Drops the logs that no trial since `keepFrom` has printed. Verdicts and evidence stay. */
-export function dropLogs(store: Store, keepFrom: Date, dryRun: boolean): { logs: number; bytes: number } {
+/** Drops the logs that none of the trials to keep has printed. Verdicts and evidence stay. */
+export function dropLogs(store: Store, keep: () => string[], dryRun: boolean): { logs: number; bytes: number } {
   const old = `FROM logs WHERE digest NOT IN
-    (SELECT log_digest FROM runs JOIN trials ON trials.id = runs.trial_id WHERE started_at >= ?)`;
-  const since = keepFrom.toISOString();
-  const dropped = store
-    .prepare<[string], { logs: number; bytes: number }>(`SELECT count(*) AS logs, total(length(gzip)) AS bytes ${old}`)
-    .get(since) ?? { logs: 0, bytes: 0 };
-  if (!dryRun && dropped.logs > 0) {
-    store.prepare(`DELETE ${old}`).run(since);
-    store.exec("VACUUM");
-  }
+    (SELECT log_digest FROM runs WHERE trial_id IN (SELECT value FROM json_each(?)))`;
+  // In one transaction, so that a trial that starts meanwhile loses nothing.
+  const drop = store.transaction(() => {
+    const kept = JSON.stringify(keep());
+    const found = store
+      .prepare<[string], { logs: number; bytes: number }>(
+        `SELECT count(*) AS logs, total(length(gzip)) AS bytes ${old}`,
+      )
+      .get(kept);
+    if (!dryRun) store.prepare(`DELETE ${old}`).run(kept);
+    return found ?? { logs: 0, bytes: 0 };
+  });
+  const dropped = dryRun ? drop() : drop.immediate();
+  if (!dryRun && dropped.logs > 0) store.exec("VACUUM");
   return dropped;
 }

@@ -65,6 +65,39 @@ test("a trusted key does not vouch for records that it only sends again", () => 
   expect(statusesIn(reader)).toEqual({ theirs: "imported", signed: "proven" });
 });
 
+test("purges keep who vouched for every other record, and make the purger vouch for none", () => {
+  const {
+    remote,
+    clones: [lead, purger, stranger, reader, newcomer],
+  } = team(5);
+  const signers = withKey(lead, "lead") + withKey(purger, "purger");
+  const share = (repo, ...insights) => {
+    const ids = insights.map((insight) => plant(storeOf(repo), { insight }));
+    repo.ask(["sync"]);
+    return ids;
+  };
+  const purge = (id) => {
+    for (const args of [["sync"], ["lesson", "purge", id, "--yes"], ["sync"]]) expect(purger.ask(args).exit).toBe(0);
+  };
+  const [first] = share(lead, "Zanzibar one", "beside");
+  const [second] = share(stranger, "Zanzibar two", "theirs");
+  share(lead, "after");
+  writeFiles(reader.env.HOME, { ".config/dojo/allowed_signers": signers });
+  statusesIn(reader);
+  purge(second);
+  const [third] = share(lead, "Zanzibar three", "between");
+  purge(third);
+  purge(first);
+
+  const expected = { "(purged)": "retired", beside: "proven", after: "proven", between: "proven", theirs: "imported" };
+  expect(remote.sh("git log -p refs/hardknock/lessons")).not.toContain("Zanzibar");
+  expect([statusesIn(reader), statusesIn(newcomer)]).toEqual([expected, expected]);
+  const { id } = newcomer.ask(["lesson", "list"]).find(({ insight }) => insight === "after");
+  expect(newcomer.dojo(["why", id]).stdout).toContain("signed by lead@localhost");
+  writeFiles(reader.env.HOME, { ".config/dojo/allowed_signers": signers.split("\n")[1] });
+  expect(statusesIn(reader)).toEqual({ ...expected, beside: "imported", after: "imported", between: "imported" });
+});
+
 test("sync uses the user's own SSH command", () => {
   const {
     remote,

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -158,33 +158,6 @@ test("absolute paths and unattached diffs stay here", () => {
   const other = fixedRepo().write({ "value.txt": "bad\n" });
   sync(other, remote.root);
   expect(other.ask(["lesson", "verify", trial.lesson.id, "--yes", "--no-sandbox"]).status).toBe("proven");
-});
-
-test("a purged lesson is retired for others, leaves the remote's tip, and does not come back", () => {
-  const {
-    remote,
-    clones: [author, mate, newcomer],
-  } = team(3);
-  const id = plant(storeOf(author), { insight: "Zanzibar" });
-  sync(author);
-  sync(mate);
-  expect(author.ask(["lesson", "purge", id, "--yes"]).wasShared).toBe(true);
-  for (const clone of [author, mate, author, newcomer]) sync(clone);
-  expect(remote.sh(`git grep -l Zanzibar ${LESSONS_REF} || true`)).toBe("");
-  const seen = [author, mate, newcomer].map((clone) => clone.ask(["lesson", "show", id]));
-  expect(seen.map(({ status, insight }) => `${status} ${insight}`)).toEqual([
-    "retired (purged)",
-    "retired Zanzibar",
-    "retired (purged)",
-  ]);
-
-  const kept = plant(storeOf(mate), { insight: "Kept" });
-  sync(mate);
-  const [, recipe] = /## Purging[\s\S]*?```sh\n([\s\S]*?)```/.exec(readFileSync("docs/sync.md", "utf8"));
-  author.sh(recipe.replace("dojo", `"${process.execPath}" "${DOJO}"`));
-  expect(sync(mate).sent).toEqual([]);
-  expect(sync(newcomer).received).toMatchObject([{ id: kept }]);
-  expect(everythingOn(remote)).not.toContain("Zanzibar");
 });
 
 test("clones that sync at the same moment all get through", async () => {

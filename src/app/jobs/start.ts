@@ -32,18 +32,17 @@ export function dojoCommand(...args: string[]): string[] {
 export async function startTrialJob(request: TrialRequest, lesson?: Omit<FromTrial, "trial">): Promise<Job> {
   const { cwd, signal: _, onProgress: __, patch: ___, ...terms } = request;
   const seed = request.seed ?? freshSeed();
-  const { pinned, title } = await withCheckout(cwd, async (checkout) => {
+  // The job is stored while the checkout is held, so that `dojo gc` cannot drop its snapshot in between.
+  return withCheckout(cwd, async (checkout) => {
     const arms = await chooseArms(checkout, request);
     // A mistake is told now, and not when someone comes to wait.
     const { question } = await frame(checkout, arms[0], { ...request, seed, rivals: arms.length, foundTests: [] });
     for (const { candidate, diff } of arms) await keepObjects(checkout.vault, candidate.tree, diff);
     const candidates = arms.map(({ candidate }) => candidate);
-    return {
-      pinned: { baseline: question.baseline, candidates },
-      title: `trial of ${candidates.length > 1 ? `${candidates.length} candidates` : question.candidate.label}: ${commandLine(question.command)}`,
-    };
+    const pinned = { baseline: question.baseline, candidates };
+    const title = `trial of ${candidates.length > 1 ? `${candidates.length} candidates` : question.candidate.label}: ${commandLine(question.command)}`;
+    return start({ kind: "trial", cwd, request: { ...terms, cwd, seed, pinned }, lesson }, title);
   });
-  return start({ kind: "trial", cwd, request: { ...terms, cwd, seed, pinned }, lesson }, title);
 }
 
 export async function startSolveJob(request: SolveRequest, options: RunOptions, apply: boolean): Promise<Job> {

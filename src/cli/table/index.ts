@@ -14,10 +14,13 @@ export const COMMANDS: Commands = {
   ...SOLVING_COMMANDS,
   ...JOB_COMMANDS,
   gc: {
-    describe: "Remove this repository's idle realities",
+    describe: "Remove this repository's idle realities, and old snapshots and logs",
     options: {
-      all: flag("Those of every repository"),
-      "logs-older-than": value("Also drop old logs, such as 30d"),
+      all: flag("The idle realities of every repository"),
+      "older-than": value(
+        "Also drop the snapshots and logs that no lesson rests on and that are this old, such as 30d",
+      ),
+      "logs-older-than": value("Also drop every log that is this old"),
       "dry-run": flag("Only say what would go"),
       json,
     },

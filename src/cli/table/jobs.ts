@@ -2,7 +2,7 @@ import { VERDICTS } from "../../core/result.ts";
 import { FORMATS } from "../flags.ts";
 import { type CommandSpec, type Commands, flag, json, value, yes } from "./spec.ts";
 
-const job = { name: "job", describe: "A job's id, or its start [default: the latest]" };
+const job = { name: "job", describe: "A job's id, or its start [default: this worktree's latest]" };
 const name = { name: "name", describe: "The schedule's name", required: true };
 const jobs =
   (which: "list" | "wait" | "cancel" | "runJob"): CommandSpec["load"] =>

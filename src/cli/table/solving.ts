@@ -35,7 +35,7 @@ const proposing = {
 export const SOLVING_COMMANDS: Commands = {
   solve: {
     describe: "Have an agent make a patch, and keep trying until a trial confirms it",
-    argument: { name: "task", describe: "What to do. With --resume, a solve's id [default: the latest]" },
+    argument: { name: "task", describe: "What to do. With --resume, a solve's id [default: this worktree's latest]" },
     takesCommand: true,
     options: {
       ...proposing,

@@ -19,7 +19,11 @@ import {
 } from "./spec.ts";
 
 const format = value("text, json or markdown", FORMATS);
-const id = { name: "id", describe: "A trial's id, or its start [default: the latest]", offers: "trials" } as const;
+const id = {
+  name: "id",
+  describe: "A trial's id, or its start [default: this worktree's latest]",
+  offers: "trials",
+} as const;
 const redis = value("The workers' Redis or Valkey server [default: DOJO_REDIS_URL, or the redis_url setting]");
 const running = {
   budget,
@@ -69,7 +73,7 @@ export const TRIAL_COMMANDS: Commands = {
   },
   report: {
     describe: "Write a trial, solve or lesson as one self-contained HTML file",
-    argument: { ...id, describe: "A trial's, solve's or lesson's id, or its start [default: the latest]" },
+    argument: { ...id, describe: "A trial's, solve's or lesson's id, or its start [default: this worktree's latest]" },
     options: { output: { ...value("The file to write"), short: "o" }, json },
     load: () => import("../commands/report.ts"),
   },

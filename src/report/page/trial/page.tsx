@@ -82,7 +82,11 @@ function Trial({ trial }: { trial: TrialDetail }) {
       </Card>
       {!contest && (
         <Card title="Diff">
-          {diff === null ? <p class="dim">Git has pruned the files of this trial.</p> : <Diff patch={diff} />}
+          {diff === null ? (
+            <p class="dim">The snapshot of this trial is gone: dojo gc dropped it, or Git pruned it.</p>
+          ) : (
+            <Diff patch={diff} />
+          )}
         </Card>
       )}
       <div class="halves">

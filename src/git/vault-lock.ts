@@ -1,0 +1,35 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import Database from "better-sqlite3";
+import { systemCodeOf } from "../core/errors.ts";
+import { type Lock, tryLockFile } from "../process/lock.ts";
+
+const USER_PATIENCE_MS = 600_000;
+const POLL_MS = 50;
+
+function lockPath(home: string): string {
+  mkdirSync(join(home, "locks"), { recursive: true });
+  return join(home, "locks", "vault");
+}
+
+/** Keeps `dojo gc` from dropping objects. Any number may hold it. Where the vault is read-only, there may be none. */
+export function shareVault(home: string): Lock | undefined {
+  let lock: Database.Database | undefined;
+  try {
+    lock = new Database(lockPath(home), { timeout: USER_PATIENCE_MS });
+    return lock.exec("BEGIN; SELECT 1 FROM sqlite_schema");
+  } catch (error) {
+    lock?.close();
+    if (systemCodeOf(error) === "SQLITE_BUSY") throw error;
+    return undefined;
+  }
+}
+
+/** Undefined if the vault stays in use. */
+export async function lockVault(home: string, patienceMs: number): Promise<Lock | undefined> {
+  for (const deadline = Date.now() + patienceMs; ; await sleep(POLL_MS)) {
+    const lock = tryLockFile(lockPath(home));
+    if (lock || Date.now() >= deadline) return lock;
+  }
+}
