@@ -13,6 +13,7 @@ import { worktreeOf } from "../git/worktrees.ts";
 import { isHollow, writeFiles } from "../git/write-files.ts";
 import { namedOrLatestTrial } from "../store/trials.ts";
 import { requireTrees } from "./history.ts";
+import { proveAppliedLessons } from "./lesson/applied.ts";
 import { trialToApply } from "./solve/story.ts";
 import { withCheckout } from "./trial/checkout.ts";
 import { realStore } from "./workspace.ts";
@@ -65,6 +66,7 @@ export function applyTrial(cwd: string, id: string | undefined): Promise<Applied
       );
     }
     await writeFiles(vault, { from: snapshot.tree, to: candidate.tree }, changes);
+    await proveAppliedLessons(store, repository.root);
     return {
       id: trial.id,
       verdict: trial.result?.verdict ?? null,
