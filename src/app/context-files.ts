@@ -7,7 +7,7 @@ import { listFiles } from "../git/status.ts";
 import { lessonNumbered, lessonsStartingWith, provenOutlines } from "../store/lessons.ts";
 import type { Store } from "../store/open.ts";
 import { contextSettings } from "./context-settings.ts";
-import { withRecord } from "./workspace.ts";
+import { withLessons } from "./lesson/browse.ts";
 
 export interface ContextFiles {
   changes: Pick<ContextPlan["changes"][number], "path" | "action">[];
@@ -16,7 +16,7 @@ export interface ContextFiles {
 
 /** Brings the committed context files up to date, or with `write` off only says what that would change. */
 export function renderContextFiles(cwd: string, write: boolean): Promise<ContextFiles> {
-  return withRecord(cwd, async (store, repository) => {
+  return withLessons(cwd, async (store, repository) => {
     const { root } = repository;
     const settings = await contextSettings(root);
     const paths = await listFiles(root);

@@ -7,11 +7,11 @@ import type { Repository } from "../git/repository.ts";
 import { lessonsInScope, type Target } from "../lesson/retrieval.ts";
 import { withinTokens } from "./choose-lessons.ts";
 import { contextSettings } from "./context-settings.ts";
-import { withRecord } from "./workspace.ts";
+import { withLessons } from "./lesson/browse.ts";
 
 /** The lessons that an agent at work on these paths should know. With no path, those for the user's folder. */
 export function contextFor(cwd: string, paths: readonly string[], tokens: number | undefined): Promise<Lesson[]> {
-  return withRecord(cwd, async (store, repository) => {
+  return withLessons(cwd, async (store, repository) => {
     const targets = (paths.length > 0 ? paths : ["."]).map((path) => targetOf(repository, resolve(cwd, path)));
     return withinTokens(
       store,

@@ -1,5 +1,6 @@
 import { type Fix, type Lesson, lessonLabel } from "../core/lesson.ts";
 import { count, describeConfidence, listSome } from "../core/words.ts";
+import { REDACTED, redactor } from "../process/redact.ts";
 import { shortId } from "../report/paint.ts";
 import { code, command, commandInSkill, prose } from "./inert.ts";
 
@@ -58,7 +59,7 @@ function entryOf(lesson: Lesson, advice: string[]): string {
   const marks = `${lesson.status === "stale" ? "(stale) " : ""}${lesson.reviewed ? "" : "(unreviewed) "}`;
   return [
     `TRIGGER: ${triggerOf(lesson)}${lesson.chaos.length > 0 ? `, under the faults ${lesson.chaos.map(excerpt).join(", ")}` : ""}`,
-    `LESSON: ${marks}${prose(lesson.insight)}`,
+    `LESSON: ${marks}${prose(masked(lesson.insight))}`,
     `PROVENANCE: ${provenanceOf(lesson)}`,
     ...advice,
   ]
@@ -86,8 +87,8 @@ function provenanceOf({ id, confidence, basis, trials, status, drift }: Lesson):
 function adviceOf({ prefer, avoid, fix }: Lesson, quote: (line: string) => string): string[] {
   if (fix !== null) return patchAdviceOf(fix);
   return [
-    ...(prefer === null ? [] : [`PREFER:${quote(prefer)}`]),
-    ...(avoid === null ? [] : [`AVOID:${quote(avoid)}`]),
+    ...(prefer === null ? [] : [`PREFER:${quote(masked(prefer))}`]),
+    ...(avoid === null ? [] : [`AVOID:${quote(masked(avoid))}`]),
   ];
 }
 
@@ -103,6 +104,13 @@ function names(items: string[]): string {
   return listSome(items.map(excerpt), MOST_NAMES);
 }
 
-function excerpt(text: string): string {
+/** An earlier version may have stored a password that it did not recognize. */
+export function masked(text: string): string {
+  const hidden = redactor([]).quickly(text);
+  return hidden.split(REDACTED).length > text.split(REDACTED).length ? hidden : text;
+}
+
+function excerpt(raw: string): string {
+  const text = masked(raw);
   return code(text.length > LONGEST_EXCERPT ? `${text.slice(0, LONGEST_EXCERPT)}...` : text);
 }

@@ -1,7 +1,7 @@
 import { type Lesson, lessonLabel, type Skill } from "../core/lesson.ts";
 import { folderOf, nameOf } from "../core/paths.ts";
 import type { Draft } from "./draft.ts";
-import { renderSkillEntry } from "./entry.ts";
+import { masked, renderSkillEntry } from "./entry.ts";
 import { yamlString } from "./inert.ts";
 import type { Listed } from "./outline.ts";
 import { type Sheet, sheetOf } from "./sheet.ts";
@@ -42,7 +42,10 @@ export function draftSkills(draft: Draft, folder: string, lessons: Listed[]): vo
 }
 
 function skillSheet(lesson: Lesson, { name, steps }: Skill): Sheet {
-  const description = yamlString(`${lesson.reviewed ? "" : "(unreviewed) "}${lesson.insight}`, LONGEST_DESCRIPTION);
+  const description = yamlString(
+    `${lesson.reviewed ? "" : "(unreviewed) "}${masked(lesson.insight)}`,
+    LONGEST_DESCRIPTION,
+  );
   // YAML reads a bare 123 or null as something other than a name.
   const isPlain = /^[a-z]/.test(name) && !/^(?:true|false|null|yes|no|on|off|y|n)$/.test(name);
   return {

@@ -37,7 +37,7 @@ export async function judgeDeletion(effect: Effect, command: SimpleCommand, plac
   const temp = tempFolderOf(target.base, place);
   if (temp !== undefined && !(temp === target.base && takesAll(target))) {
     // A clone there is scratch work, but a worktree belongs to a project.
-    return judgeNested(command.name, target, place, (each) => each.isLinked());
+    return takesAll(target) ? judgeNested(command.name, target, place, (each) => each.isLinked()) : undefined;
   }
   if (isUnder(target.base, place.cwd) && isRebuilt([target.base.slice(place.cwd.length), ...target.globs].join("/"))) {
     return undefined;

@@ -4,10 +4,17 @@ import type { FailedCd, SimpleCommand } from "../shell/command.ts";
 import { effectsOf } from "./effects.ts";
 import type { Place } from "./place.ts";
 import { shown } from "./ruling.ts";
-import { isFolder, isUnder, reaches, targetOf } from "./target.ts";
+import { isFolder, isUnder, reaches, type Target, targetOf } from "./target.ts";
 
 /** The name that the reader gives to what `mktemp` makes. */
 const TEMPORARY = /XXX[^/]*$/;
+
+/** A command that makes or removes folders, by its index in the line. */
+interface FolderChange {
+  target: Target;
+  removes: boolean;
+  at: number;
+}
 
 /** The other folders in which a command may run, each with the words that say when. */
 export function otherFoldersOf(
@@ -16,7 +23,7 @@ export function otherFoldersOf(
   place: Place,
 ): { folder: string; when: string }[] {
   return fallbacks
-    .filter(({ failed }) => failed.every(mayFail))
+    .filter(({ folder, failed }) => isFolder(folder) && failed.every(mayFail))
     .map(({ folder, failed: [first] }) => {
       const named = first?.target === undefined ? "" : ` into ${shown(relative(place.cwd, first.target))}`;
       return { folder, when: `If the \`cd\`${named} fails, the rest still runs, in ${shown(folder)}.` };
@@ -26,22 +33,28 @@ export function otherFoldersOf(
 /** Tells whether the folder of a `cd` may be missing by the time that the line gets to it. */
 export function failuresIn(commands: SimpleCommand[]): (cd: FailedCd) => boolean {
   const known = new Map<FailedCd, boolean>();
+  let changes: FolderChange[] | undefined;
   return (cd) => {
-    const { target, at } = cd;
-    const mayFail = known.get(cd) ?? (target === undefined || !isThere(target, commands.slice(0, at)));
+    changes ??= commands.flatMap(changesBy);
+    const mayFail = known.get(cd) ?? !isThere(cd, changes);
     known.set(cd, mayFail);
     return mayFail;
   };
 }
 
-function isThere(folder: string, earlier: SimpleCommand[]): boolean {
-  const real = realPathOf(folder);
-  for (const command of earlier.toReversed()) {
-    for (const effect of command.remote ? [] : effectsOf(command)) {
-      const isRemoval = effect.kind === "delete" || effect.kind === "move" || command.name === "rmdir";
-      const target = isRemoval || command.name === "mkdir" ? targetOf(effect, command.folder) : undefined;
-      if (target && (isRemoval ? reaches(target, real, true) : isUnder(target.base, real))) return !isRemoval;
-    }
-  }
-  return TEMPORARY.test(folder) || isFolder(real);
+function changesBy(command: SimpleCommand, at: number): FolderChange[] {
+  return (command.remote ? [] : effectsOf(command)).flatMap((effect) => {
+    const removes = effect.kind === "delete" || effect.kind === "move" || command.name === "rmdir";
+    const target = removes || command.name === "mkdir" ? targetOf(effect, command.folder) : undefined;
+    return target ? [{ target, removes, at }] : [];
+  });
+}
+
+function isThere(cd: FailedCd, changes: FolderChange[]): boolean {
+  if (cd.target === undefined) return false;
+  const folder = realPathOf(cd.target);
+  const last = changes.findLast(
+    ({ target, removes, at }) => at < cd.at && (removes ? reaches(target, folder, true) : isUnder(target.base, folder)),
+  );
+  return last ? !last.removes : TEMPORARY.test(folder) || isFolder(folder);
 }

@@ -87,7 +87,7 @@ async function judgeByState(commands: SimpleCommand[], typed: SimpleCommand[], p
       const gitCall = gitCallOf(each);
       return gitCall ? judgeDiscard(gitCall, gitCalls, place) : undefined;
     };
-    const effects = effectsOf(command);
+    const effects = effectsOf(command).filter(({ kind }) => kind === "delete" || kind === "overwrite");
     const ruling = judgeLinkedModules(command, earlier, place) ?? (await judgeIn(command, effects));
     if (ruling) return ruling;
     const gitCall = gitCallOf(command);

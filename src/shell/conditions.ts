@@ -53,7 +53,10 @@ export function outcomesOf(node: SyntaxNode, pathOf: PathOf): Outcomes {
 
 export function chained(left: Outcomes, operator: string | undefined, right: Outcomes): Outcomes {
   return operator === "&&"
-    ? { passed: together(left.passed, right.passed), failed: left.failed && right.failed ? [] : (left.failed ?? right.failed) }
+    ? {
+        passed: together(left.passed, right.passed),
+        failed: left.failed && right.failed ? [] : (left.failed ?? right.failed),
+      }
     : { passed: [], failed: right.failed && together(left.failed, right.failed) };
 }
 

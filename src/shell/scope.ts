@@ -118,10 +118,12 @@ export class Scope {
       this.folder === undefined ? this.fallbacks : [{ folder: this.folder, failed: [] }, ...this.fallbacks];
     this.enter(target);
     this.addFallbacks(
-      starts.map(({ folder, failed }) => ({
-        folder,
-        failed: [...failed, { target: folderAfter(folder, target), at }],
-      })),
+      starts
+        .filter(({ failed }) => failed.length < MOST_FALLBACKS)
+        .map(({ folder, failed }) => ({
+          folder,
+          failed: [...failed, { target: folderAfter(folder, target), at }],
+        })),
     );
   }
 }

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { renderEntry, withinBudget } from "../../src/context/entry.ts";
-import { ANYWHERE, lesson, RELEASE } from "./support.ts";
+import { ANYWHERE, lesson, Project, RELEASE, skill } from "./support.ts";
 
 test("an entry has its five labels, and never claims certainty", () => {
   const entry = renderEntry(
@@ -50,4 +50,13 @@ test("the budget skips an oversized lesson and stops reading when it is spent", 
   expect(taken.map(({ insight }) => insight)).toEqual([0, 1, 2, 3, 4].map((n) => `Lesson ${n}`));
   expect(read).toBeLessThan(60);
   expect(withinBudget([ANYWHERE], 0)).toEqual([]);
+});
+
+test("a password in a stored lesson is masked in every file", () => {
+  const project = new Project({ "AGENTS.md": "# Mine\n" });
+  const line = "psql postgres://app:k8Zq41xWv7@db/app";
+  project.write([lesson(`Use ${line}`, { prefer: line }), skill(`Run ${line}`, "connect", [line])]);
+  const written = project.paths().map(project.read, project).join("");
+  expect(written).toContain("[redacted]");
+  expect(written).not.toContain("k8Zq41xWv7");
 });
