@@ -20,13 +20,19 @@ export interface Score {
   runs: number;
   failed: number;
 }
-export type Scores = Record<Contestant, Score>;
+export interface Scores extends Record<Contestant, Score> {
+  /** `rewrote` holds the tracked files that it changed, if there are any. */
+  prefer: Score & { rewrote?: string[] };
+}
 
 /** With a check, these stand as the trial's tests. On the candidate's side both are the check after `prefer`. */
 export const CHECK_AGAINST = {
   avoid: testId("", "the check, against avoid"),
   nothing: testId("", "the check, against doing nothing"),
 };
+
+/** Ends the log of a sandboxed run in which a connection was refused or had no route. */
+export const CONNECTION_FAILED = "[dojo: a connection failed in the sandbox]";
 
 /** Where a contestant's runs are filed. */
 export const CELL_OF: Record<Contestant, Cell> = { avoid: "old/old", nothing: "old/new", prefer: "new/new" };

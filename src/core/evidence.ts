@@ -51,6 +51,8 @@ export interface Observation {
   /** The failing tests that only lacked a module or a symbol that the patch adds. */
   missingImport?: ReadonlySet<string>;
   metric?: number;
+  /** The tracked files that a contest's `prefer` changed. */
+  rewrote?: readonly string[];
   /** It comes from an earlier trial, so it may select a difference and never confirm one. */
   reused?: boolean;
 }

@@ -8,6 +8,7 @@ import { putRecord, recordsOf } from "../store/records.ts";
 import { commandsOf } from "./claim.ts";
 import { baseOf, needleOf } from "./scope.ts";
 import { seal } from "./seal.ts";
+import { showsFailure } from "./signature.ts";
 import { isProof, isTrusted, lessonOf, ofKind, standingOf } from "./standing.ts";
 
 /** Each machine that proves a lesson adds conditions under which it holds. */
@@ -78,7 +79,9 @@ function searchable(lesson: Lesson): string {
 }
 
 function signatureTokens(records: readonly HeldRecord[]): string {
-  const tokens = ofKind(records, "evidence").flatMap(({ body }) => [...body.signature.lines, ...body.signature.words]);
+  const tokens = ofKind(records, "evidence")
+    .filter(({ body }) => showsFailure(body))
+    .flatMap(({ body }) => [...body.signature.lines, ...body.signature.words]);
   return [...new Set(tokens)].map(digestToken).join(" ");
 }
 

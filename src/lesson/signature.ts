@@ -1,5 +1,5 @@
 import { shortDigest } from "../core/digest.ts";
-import type { Signature } from "../core/records.ts";
+import type { Evidence, Signature } from "../core/records.ts";
 
 const MOST_LINES = 4;
 const MOST_WORDS = 60;
@@ -24,6 +24,12 @@ export function tellingLines(excerpt: string): string[] {
 export function signatureOf(lines: readonly string[]): Signature {
   const words = wordsIn(lines.map(withoutFolders).join(" ")).slice(0, MOST_WORDS);
   return { lines: lineDigests(lines), words: words.map(wordDigest).sort() };
+}
+
+/** Where `prefer` failed too, the error may be the machine's. Records of earlier versions hold a signature even then. */
+export function showsFailure({ outcome, signature, trials: [latest] }: Evidence): boolean {
+  const preferWorked = latest !== undefined && (latest.scores.prefer.failed === 0 || latest.fixed.length > 0);
+  return signature.lines.length + signature.words.length > 0 && (outcome === "proven" || preferWorked);
 }
 
 /** Blind to what differs from one occurrence to the next: folders, numbers and ids. */

@@ -4,6 +4,7 @@ import { shortDigest } from "../core/digest.ts";
 import { nameOfTest } from "../core/evidence.ts";
 import type { Evidence, TrialDigest } from "../core/records.ts";
 import type { TestName, TrialResult } from "../core/result.ts";
+import { listSome } from "../core/words.ts";
 import { commandLine } from "../shell/quote.ts";
 import { missesToRuleOut } from "../stats/e-value.ts";
 import { describeScores } from "../trial/contest.ts";
@@ -17,7 +18,13 @@ export interface Weighing extends Pick<Evidence, "outcome" | "reason"> {
   /** So many more pairs that go the same way would settle it. */
   morePairs?: number;
   /** What speaks against the lesson, whether or not it is yet enough. */
-  objection?: string;
+  objection?: Objection;
+}
+
+export interface Objection {
+  /** The command that did not do as the lesson says. */
+  against: "avoid" | "prefer";
+  reason: string;
 }
 
 /** What is known of the lesson before this trial. */
@@ -48,8 +55,8 @@ export function weigh(results: readonly [TrialResult, ...TrialResult[]], backgro
     return { outcome: "unproven", reason: obstacle, morePairs: obstacle === UNCONFIRMED ? 1 : 0 };
   const { reason, runsShort } = objection;
   return runsShort <= 0
-    ? { outcome: "refuted", reason, objection: reason }
-    : { outcome: "unproven", reason: obstacle, objection: reason, morePairs: runsShort };
+    ? { outcome: "refuted", reason, objection }
+    : { outcome: "unproven", reason: obstacle, objection, morePairs: runsShort };
 }
 
 function obstacleToProof(result: TrialResult, scores: Scores, background: Background): string | undefined {
@@ -60,6 +67,9 @@ function obstacleToProof(result: TrialResult, scores: Scores, background: Backgr
   if (result.storm && verdict === "inconclusive") return result.reason;
   if (contest) {
     if (named.length === 0 && prefer.failed > 0) return `prefer failed ${prefer.failed} of ${prefer.runs} runs`;
+    const rewrote = result.scores?.prefer.rewrote;
+    if (rewrote)
+      return `prefer rewrites ${listSome(rewrote.map((path) => path.slice(0, LONGEST_NAME)))}, and a command that changes tracked files or snapshots can pass by changing what is expected`;
     if (nothing.failed < nothing.runs)
       return "the check passes after doing nothing, so it does not show that prefer helps";
     if (avoid.runs > 0 && avoid.failed === 0) return `avoid did not fail${contest.check ? " the check" : ""}`;
@@ -95,7 +105,7 @@ function objectionTo(
   result: TrialResult,
   { avoid, prefer }: Scores,
   { earlier, wasClaimedProven }: Background,
-): { reason: string; runsShort: number } | undefined {
+): (Objection & { runsShort: number }) | undefined {
   if (result.storm?.faults.some(({ fired }) => fired.new === 0 || fired.old === 0)) return undefined;
   const proven = new Set(earlier.flatMap(({ fixed }) => fixed));
   const failing = [...result.tests.stillFailing, ...result.tests.broken];
@@ -103,7 +113,11 @@ function objectionTo(
   const isItsOwn = proven.size === 0 || failing.some((test) => proven.has(labelOf(test)) || !isNamed(test, result));
   if (prefer.failed === prefer.runs && result.tests.fixed.length === 0 && isItsOwn) {
     const subject = result.contest ? "prefer failed" : "the tests failed with the fix in";
-    return { reason: `${subject} ${prefer.runs} runs in a row`, runsShort: LEAST_RUNS_TO_REFUTE - prefer.runs };
+    return {
+      against: "prefer",
+      reason: `${subject} ${prefer.runs} runs in a row`,
+      runsShort: LEAST_RUNS_TO_REFUTE - prefer.runs,
+    };
   }
   const recorded = sumScores(earlier.map(({ scores }) => scores).filter((each) => each.avoid.failed > 0)).avoid;
   if (!wasClaimedProven || recorded.failed === 0 || avoid.runs === 0 || avoid.failed > 0) return undefined;
@@ -111,6 +125,7 @@ function objectionTo(
   const needed = Math.max(LEAST_RUNS_TO_REFUTE, missesToRuleOut(recorded.failed / (recorded.runs + 1)));
   const subject = result.contest ? "avoid passed" : "the tests passed without the fix";
   return {
+    against: "avoid",
     reason: `${subject} ${avoid.runs} runs in a row, after failing ${recorded.failed} of ${recorded.runs}`,
     runsShort: needed - avoid.runs,
   };
@@ -129,7 +144,7 @@ export function digestOf(result: TrialResult, against: string | null = null): Tr
     chaos: [...(result.chaos?.fixtures ?? []), ...(result.storm?.sweep ? [describeSweep(result.storm.sweep)] : [])],
     fingerprint: candidate.fingerprint,
     platform: ["system", "kernel", "processor"].map((name) => candidate.environment.platform?.facts[name]).join(" "),
-    scores: scoresIn(result),
+    scores: sumScores([scoresIn(result)]),
     fixed: namedFixes(result),
     against,
   };
@@ -150,7 +165,13 @@ function labelOf({ name, file }: TestName): string {
   return (file ? `${file} > ${name}` : name).slice(0, LONGEST_NAME);
 }
 
-function scoresIn({ scores, grid }: TrialResult): Scores {
+/** `prefer`, or the code with the fix, passed or fixed a test. So the run had what the lesson needs. */
+export function preferWorked(result: TrialResult): boolean {
+  const { prefer } = scoresIn(result);
+  return (prefer.runs > 0 && prefer.failed === 0) || result.tests.fixed.length > 0;
+}
+
+export function scoresIn({ scores, grid }: TrialResult): Scores {
   const of = ({ runs, passed }: { runs: number; passed: number }): Score => ({ runs, failed: runs - passed });
   return scores ?? { avoid: of(grid["old/new"]), nothing: { runs: 0, failed: 0 }, prefer: of(grid["new/new"]) };
 }

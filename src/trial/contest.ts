@@ -12,10 +12,11 @@ export function scoresOf(inquiry: Inquiry, { check }: Contest): Scores {
   };
   const checked = (test: string) => (run: Observation) =>
     run.tests.has(test) ? run.tests.get(test) === "pass" : undefined;
+  const rewrote = [...new Set(runsOf(inquiry, "new/new").flatMap((run) => run.rewrote ?? []))];
   return {
     avoid: score("old/old", check === null ? isGreen : checked(CHECK_AGAINST.avoid)),
     nothing: score("old/old", checked(CHECK_AGAINST.nothing)),
-    prefer: score("new/new", isGreen),
+    prefer: { ...score("new/new", isGreen), ...(rewrote.length > 0 && { rewrote }) },
   };
 }
 

@@ -74,7 +74,7 @@ test("a lesson goes stale with its files, is proven again, and is refuted when a
     { was: "stale", status: "proven", drifted: ["db/** changed", "migrate.sh changed"] },
   ]);
 
-  repo.write({ "migrate.sh": "touch migrated\n" });
+  repo.commit({ "migrate.sh": "touch migrated\n" });
   expect(verify(repo, id)).toMatchObject({ exit: 1, status: "refuted" });
   expect(repo.ask(["context"])).toEqual([]);
   repo.write(MIGRATION);
@@ -88,7 +88,7 @@ test("one flaky run refutes nothing, and a prefer that keeps failing does", () =
   expect(verify(repo, id).status).toBe("proven");
   repo.write({ "migrate.sh": `[ "$1" ] || exit 1; ${onCall(1)} || touch migrated\n` }).sh('rm "$OUTSIDE/calls"');
   expect(verify(repo, id)).toMatchObject({ outcome: "unproven", status: "stale" });
-  repo.write({ "migrate.sh": "exit 1\n" });
+  repo.commit({ "migrate.sh": "exit 1\n" });
   expect(verify(repo, id)).toMatchObject({ status: "refuted", reason: "prefer failed 8 runs in a row" });
   const strips = [...repo.dojo(["why", id]).stdout.matchAll(/passed \d+ of (\d+): (.*)/g)];
   expect(strips.length).toBeGreaterThan(6);
@@ -200,22 +200,4 @@ test("doctor names a record that was altered in the store", () => {
   expect(() => store.exec("UPDATE records SET text = ''")).toThrow("immutable");
   store.exec("DROP TRIGGER records_no_update; UPDATE records SET text = replace(text, 'online', 'force')");
   expect(records()).toMatchObject({ status: "problem", detail: expect.stringContaining(id.slice(0, 12)) });
-});
-
-test("a failure that tells only of this checkout refutes nothing", () => {
-  const repo = makeRepo({ README: "" }).commit(MIGRATION);
-  const { id } = addLesson(
-    repo,
-    { prefer: 'sh migrate.sh --online "$REGION" && [ "$REGION" ]' },
-    { env: { REGION: "eu" } },
-  );
-  const finding = (env = { REGION: "eu" }) => repo.ask(["lesson", "verify", id, "--no-sandbox"], { env }).finding;
-  expect(finding({})).toContain("REGION is not set here");
-  repo.write({ "migrate.sh": "not-installed\n" });
-  expect(finding()).toContain("could not run here");
-  repo.sh("git checkout -qf HEAD^");
-  expect(finding()).toContain("this branch lacks the commit");
-  repo.sh("git checkout -q main");
-  expect(repo.ask(["lesson", "show", id]).status).toBe("proven");
-  expect(repo.ask(["lesson", "search", "--- FAIL: migrate"])).toMatchObject([{ id }]);
 });

@@ -32,13 +32,14 @@ describe("a win", () => {
         applied: false,
         trial: { verdict: "improved", sandbox: true },
         unreduced: expect.any(String),
-        lesson: { status: "proven" },
+        lesson: { status: "candidate" },
         used: { turns: 4 },
       });
       expect(repo.state()).toEqual(before);
       expect(repo.dojo(["show"]).stdout).toMatch(/^solved[\s\S]*1\.1 +edit .*value\.txt[\s\S]*run_trial[\s\S]*judged/);
       expect(repo.dojo(["apply"]).status).toBe(0);
       expect(repo.sh("git status --short")).toBe("M value.txt");
+      expect(repo.ask(["show", result.id]).lesson.status).toBe("proven");
       repo.ask(["lesson", "retire", result.lesson.id, "--yes"]);
       expect(repo.ask(["show", result.id]).lesson.status).toBe("retired");
     },
@@ -47,7 +48,12 @@ describe("a win", () => {
   test("of an agent that commits is written with --apply, on top of uncommitted work", async () => {
     const repo = makeRepo({ "value.txt": "bad\n" }).write({ "test.sh": BUGGY["test.sh"] });
     const result = await solveBy(repo, `${FIXING}; git commit -qam fix`, ["--apply"]);
-    expect(result).toMatchObject({ solved: true, applied: true, trial: { sandbox: true } });
+    expect(result).toMatchObject({
+      solved: true,
+      applied: true,
+      trial: { sandbox: true },
+      lesson: { status: "proven" },
+    });
     expect(repo.sh("git status --short; git log --format=%s")).toBe("M value.txt\n?? test.sh\nchange");
   });
 

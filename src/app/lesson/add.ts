@@ -35,7 +35,7 @@ export function addLesson(draft: Draft, options: ProvingOptions): Promise<Attemp
     const { id, alongWith } = proposalOf(checkout.store, claim, options.by);
     await bench.guard(claim);
     const conditions = await conditionsOf(checkout, claim);
-    return prove(bench, { id, claim, conditions, alongWith, run: (repeat) => bench.contest(claim, repeat) });
+    return prove(bench, { id, claim, conditions, alongWith, ...bench.runsOf(claim) });
   });
 }
 

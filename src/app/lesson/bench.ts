@@ -3,7 +3,7 @@ import type { Contest } from "../../core/contest.ts";
 import { DojoError } from "../../core/errors.ts";
 import type { Claim } from "../../core/lesson.ts";
 import type { Actor } from "../../core/records.ts";
-import type { MetricSpec, TrialResult } from "../../core/result.ts";
+import type { Arm, MetricSpec, TrialResult } from "../../core/result.ts";
 import { requireHead } from "../../git/refs.ts";
 import { judgeCommand } from "../../guard/judge.ts";
 import { disposablePlace } from "../../guard/place.ts";
@@ -17,6 +17,7 @@ import { type Framing, frame } from "../trial/run-trial.ts";
 import { realStore } from "../workspace.ts";
 import { type Consent, requirePerson } from "./actor.ts";
 import { proveAppliedLessons } from "./applied.ts";
+import type { Proving } from "./prove.ts";
 
 /** How a lesson's commands are to be run, and for whom. */
 export interface ProvingOptions extends RunOptions {
@@ -80,14 +81,23 @@ export class Bench {
     { avoid, prefer, check, given, folder, chaos }: Rivalry,
     repeat?: number,
     metric?: MetricSpec,
+    code?: Arm,
   ): Promise<TrialResult> {
     const contest: Contest = { avoid, check, given, reset: this.options.reset ?? null };
     const arms = {
-      baseline: this.arm(avoid === null ? "doing nothing" : "avoid"),
-      candidate: this.arm("prefer"),
+      baseline: { ...(code ?? this.arm("")), label: avoid === null ? "doing nothing" : "avoid" },
+      candidate: { ...(code ?? this.arm("")), label: "prefer" },
       diff: { files: [], folders: [] },
     };
     return this.trial(arms, { command: prefer ?? "", folder, contest, chaos, repeat, metric });
+  }
+
+  /** The ways in which a claim of commands is run. */
+  runsOf(claim: Rivalry): Pick<Proving, "run" | "runOn"> {
+    return {
+      run: (repeat) => this.contest(claim, repeat),
+      runOn: (code) => this.contest(claim, undefined, undefined, code),
+    };
   }
 
   async trial(arms: Arms, framing: Partial<Framing>): Promise<TrialResult> {

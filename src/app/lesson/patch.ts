@@ -2,7 +2,7 @@ import { digest } from "../../core/digest.ts";
 import { DojoError } from "../../core/errors.ts";
 import type { Fix } from "../../core/lesson.ts";
 import { folderOf, inFolder, isProse, isWithin, nameOf, upwardFrom } from "../../core/paths.ts";
-import type { TrialResult } from "../../core/result.ts";
+import type { Arm, TrialResult } from "../../core/result.ts";
 import { LOCKFILES } from "../../fingerprint/fingerprint.ts";
 import { complaintOf, git, tryGit } from "../../git/run.ts";
 import { diffTrees, writeTree } from "../../git/trees.ts";
@@ -72,25 +72,34 @@ function triggerIn(diff: string, wanted: string | undefined): Fix["trigger"] {
 }
 
 /** Today's code with and without the fix, whichever of the two the checkout holds. Else, why there is no such pair. */
-export async function armsForFix(bench: Bench, { patch, testFiles }: ProvenDiff): Promise<Arms | string> {
-  const { vault, snapshot } = bench.checkout;
+export async function armsForFix(
+  bench: Bench,
+  { patch, testFiles }: ProvenDiff,
+  earlier?: Arm,
+): Promise<Arms | string> {
+  const { vault } = bench.checkout;
+  const code = earlier ?? bench.arm("working tree");
+  const changed = (how: string, tree: string): Arm => ({
+    ...code,
+    tree,
+    label: `${earlier?.label ?? "today's code"} ${how} the fix`,
+  });
   let complaint = "";
   const applied = (flags: string[]): Promise<string | undefined> =>
     vault.withIndex(async (options) => {
-      await git(["read-tree", snapshot.tree], options);
+      await git(["read-tree", code.tree], options);
       const result = await tryGit(["apply", "--cached", "--whitespace=nowarn", "-C1", ...flags], {
         ...options,
         input: patch,
       });
       complaint = complaintOf(result);
       const tree = result.exitCode === 0 ? await writeTree(options) : undefined;
-      return tree === snapshot.tree ? undefined : tree;
+      return tree === code.tree ? undefined : tree;
     });
   const sourceOnly = excluding(testFiles);
   const reverted = (await applied(["--reverse", ...sourceOnly])) ?? (await applied(["--reverse"]));
-  if (reverted)
-    return armsOf(bench.checkout, bench.arm("today's code without the fix", reverted), bench.arm("working tree"));
+  if (reverted) return armsOf(bench.checkout, changed("without", reverted), code);
   const fixed = (await applied([])) ?? (await applied(sourceOnly));
-  if (fixed) return armsOf(bench.checkout, bench.arm("working tree"), bench.arm("today's code with the fix", fixed));
+  if (fixed) return armsOf(bench.checkout, code, changed("with", fixed));
   return `its diff no longer fits the code: ${complaint}`;
 }

@@ -1,21 +1,23 @@
 import type { Claim, Lesson } from "../../core/lesson.ts";
 import type { Attempt } from "../../core/provenance.ts";
-import type { Conditions, Evidence, RecordBody } from "../../core/records.ts";
-import type { TrialResult } from "../../core/result.ts";
+import type { Conditions, Evidence, HeldRecord, RecordBody } from "../../core/records.ts";
+import type { Arm, TrialResult } from "../../core/result.ts";
 import { Today } from "../../lesson/conditions.ts";
 import { findLesson, record } from "../../lesson/ledger.ts";
 import { withoutLocalPaths } from "../../lesson/privacy.ts";
 import { signatureOf } from "../../lesson/signature.ts";
 import { contraryTo, isProof, lessonOf } from "../../lesson/standing.ts";
-import { digestOf, type Weighing, weigh } from "../../lesson/weigh.ts";
+import { type Background, digestOf, preferWorked, type Weighing, weigh } from "../../lesson/weigh.ts";
 import { recordsOf } from "../../store/records.ts";
+import type { Checkout } from "../trial/checkout.ts";
 import { awaitingPatch, proveAppliedLessons, untilApplied } from "./applied.ts";
 import { backgroundOf, trialsIn } from "./background.ts";
 import type { Bench } from "./bench.ts";
-import { excuseFor } from "./excuses.ts";
 import { failureOf } from "./failures.ts";
+import { type Unfairness, unfairnessOf } from "./fairness.ts";
 import { remarksOn } from "./remarks.ts";
 import { challenge } from "./succession.ts";
+import { blamesSandbox } from "./withheld.ts";
 
 /** One attempt to prove a claim. */
 export interface Proving {
@@ -24,6 +26,8 @@ export interface Proving {
   conditions: Conditions;
   /** Runs a trial, with so many first pairs if that is given. */
   run(repeat?: number): Promise<TrialResult>;
+  /** Runs a trial on earlier code, if the lesson fits that code. */
+  runOn?(code: Arm): Promise<TrialResult | undefined>;
   /** Only one trial is to be had. */
   once?: boolean;
   /** A solve made the patch, and nobody has taken it yet. */
@@ -34,7 +38,7 @@ export interface Proving {
 
 /** Runs the trials, weighs them, and records what they showed. */
 export async function prove(bench: Bench, proving: Proving): Promise<Attempt> {
-  const { id, claim, conditions, run, once, alongWith } = proving;
+  const { id, claim, conditions, alongWith } = proving;
   const { checkout, options } = bench;
   const { store, repository } = checkout;
   const records = recordsOf(store, id);
@@ -43,16 +47,7 @@ export async function prove(bench: Bench, proving: Proving): Promise<Attempt> {
   const background = await backgroundOf(checkout, claim, records, alongWith && options.by);
   if (options.checkIsPersons) background.doubtfulCheck = false;
 
-  let latest = await run();
-  const results: [TrialResult, ...TrialResult[]] = [latest];
-  let weighing: Weighing = weigh(results, background);
-  const excuse = weighing.objection && (await excuseFor(checkout, { claim, records, conditions, result: latest }));
-  if (excuse) weighing = { outcome: "unproven", reason: `${weighing.objection}, but ${excuse}` };
-  if (weighing.morePairs && !once) {
-    latest = await run(weighing.morePairs);
-    results.push(latest);
-    weighing = weigh(results, background);
-  }
+  const { results, latest, weighing, unfairness } = await gather(checkout, proving, records, background);
   const succession = weighing.outcome === "proven" && claim.skill ? await challenge(bench, id, claim) : undefined;
   const { outcome, reason }: Weighing = succession?.defeat
     ? { outcome: "unproven", reason: succession.defeat }
@@ -74,7 +69,7 @@ export async function prove(bench: Bench, proving: Proving): Promise<Attempt> {
       chaos: trial.chaos.map(travelling),
     })),
     conditions,
-    signature: signatureOf(failureOf(store, latest, "old").lines),
+    signature: signatureOf(unfairness ? [] : await ownFailure(checkout, latest)),
     supersedes: contraryTo(outcome, records),
   };
   const awaited = awaitingPatch(records)?.trials.at(0)?.id;
@@ -99,6 +94,45 @@ export async function prove(bench: Bench, proving: Proving): Promise<Attempt> {
         : reason,
     was: before?.status ?? null,
     drifted: before?.drift ?? [],
-    notices: await remarksOn(checkout, claim, evidence, latest),
+    notices: await remarksOn(checkout, claim, evidence, latest, unfairness),
   };
+}
+
+interface Gathered {
+  results: TrialResult[];
+  latest: TrialResult;
+  weighing: Weighing;
+  unfairness?: Unfairness;
+}
+
+/** Runs a trial, and one more if that could settle it. Whatever speaks against the lesson must come from a fair run. */
+async function gather(
+  checkout: Checkout,
+  proving: Proving,
+  records: readonly HeldRecord[],
+  background: Background,
+): Promise<Gathered> {
+  let latest = await proving.run();
+  const results: [TrialResult, ...TrialResult[]] = [latest];
+  for (let isFair = false; ; ) {
+    const weighing = weigh(results, background);
+    const { objection, morePairs } = weighing;
+    if (objection && !isFair) {
+      const unfairness = await unfairnessOf(checkout, proving, records, { result: latest, objection });
+      if (unfairness) {
+        const reason = `${objection.reason}, but ${unfairness.cause}`;
+        return { results, latest, weighing: { outcome: "unproven", reason }, unfairness };
+      }
+      isFair = true;
+    }
+    if (!morePairs || proving.once || results.length > 1) return { results, latest, weighing };
+    latest = await proving.run(morePairs);
+    results.push(latest);
+  }
+}
+
+/** The lines by which the lesson's failure is known, unless they may be the machine's or the sandbox's. */
+async function ownFailure(checkout: Checkout, result: TrialResult): Promise<string[]> {
+  const { lines } = failureOf(checkout.store, result, "old");
+  return preferWorked(result) && !(await blamesSandbox(checkout, result, lines)) ? lines : [];
 }

@@ -10,6 +10,7 @@ import { whyPrivate } from "../../sync/outbox.ts";
 import { redactorFor } from "../secrets.ts";
 import type { Checkout } from "../trial/checkout.ts";
 import { failureOf } from "./failures.ts";
+import type { Unfairness } from "./fairness.ts";
 
 /** What the person who ran an attempt should know beside its outcome. */
 export async function remarksOn(
@@ -17,19 +18,17 @@ export async function remarksOn(
   claim: Claim,
   { outcome, conditions }: Evidence,
   result: TrialResult,
+  unfairness: Unfairness | undefined,
 ): Promise<string[]> {
-  const { repository, store, snapshot, reader } = checkout;
+  const { repository, store } = checkout;
   const { root } = repository;
   const paths = await new Today(root, store).paths();
   const idle = claim.scope.filter((glob) => !paths.some((path) => matchesFile(glob, path)));
   const privately = whyPrivate(claim, localPathPattern(root), redactorFor(root));
-  const isDirty = (await reader.object(`${repository.head}^{tree}`))?.id !== snapshot.tree;
   const uncommitted = outcome === "proven" && !claim.fix ? await uncommittedAmong(checkout, claim, conditions) : [];
   return [
-    ...onFailures(checkout, result, outcome),
-    outcome === "refuted" &&
-      isDirty &&
-      "This rests on your uncommitted changes. If they are the cause, undo them and verify it again before you sync.",
+    ...onFailures(checkout, result, outcome, unfairness === undefined),
+    unfairness && `This run was not fair to the lesson, so its status stays as it was. ${unfairness.remedy}`,
     uncommitted.length > 0 &&
       `Commit ${listSome(uncommitted)}, or teammates will get advice about a file that they lack.`,
     idle.length > 0 && `No file matches the scope ${listSome(idle)}.`,
@@ -37,7 +36,12 @@ export async function remarksOn(
   ].filter((remark) => typeof remark === "string");
 }
 
-function onFailures({ store }: Checkout, result: TrialResult, outcome: Evidence["outcome"]): (string | false)[] {
+function onFailures(
+  { store }: Checkout,
+  result: TrialResult,
+  outcome: Evidence["outcome"],
+  hintsAtSandbox: boolean,
+): (string | false)[] {
   const { contest, scores, sandbox } = result;
   if (contest === undefined || scores === undefined) return [];
   const how = (name: string, side: "old" | "new"): string | false => {
@@ -47,10 +51,14 @@ function onFailures({ store }: Checkout, result: TrialResult, outcome: Evidence[
   };
   // An `avoid` that is mistyped, or that only the sandbox stops, fails too.
   if (outcome === "proven") return [contest.avoid !== null && how("avoid", "old")];
+  if (scores.prefer.rewrote)
+    return [
+      "If the change to those files is right, commit it and make a lesson of the patch. If they are only output, have Git ignore them. If rewriting them is the very advice, a person can `dojo lesson promote` it.",
+    ];
   if (scores.prefer.failed > 0) {
     const walls =
       "The sandbox has no network, .env or home folder. If prefer needs one, use --no-sandbox with --reset, or the `sandbox_read` setting.";
-    return [how("prefer", "new"), sandbox === true && walls];
+    return [how("prefer", "new"), sandbox === true && hintsAtSandbox && walls];
   }
   const mayLinger = !sandbox && contest.reset === null && scores.avoid.failed < scores.avoid.runs;
   return [mayLinger && "If one run leaves outside state for the next, give a --reset command."];

@@ -76,7 +76,7 @@ async function verify(bench: Bench, lesson: Lesson): Promise<Attempt> {
   await bench.guard(lesson);
   if (!fix || !diff) {
     const conditions = await conditionsOf(checkout, lesson);
-    return prove(bench, { id, claim: lesson, conditions, run: (repeat) => bench.contest(lesson, repeat) });
+    return prove(bench, { id, claim: lesson, conditions, ...bench.runsOf(lesson) });
   }
   const arms = await armsForFix(bench, diff);
   if (typeof arms === "string") return skipped(lesson, arms);
@@ -87,7 +87,16 @@ async function verify(bench: Bench, lesson: Lesson): Promise<Attempt> {
     folder: lesson.folder,
     foundTests: diff.testFiles.filter((path) => !fix.files.includes(path)),
   };
-  return prove(bench, { id, claim: lesson, conditions, run: (repeat) => bench.trial(arms, { ...framing, repeat }) });
+  return prove(bench, {
+    id,
+    claim: lesson,
+    conditions,
+    run: (repeat) => bench.trial(arms, { ...framing, repeat }),
+    async runOn(code) {
+      const earlier = await armsForFix(bench, diff, code);
+      return typeof earlier === "string" ? undefined : bench.trial(earlier, framing);
+    },
+  });
 }
 
 function skipped(lesson: Lesson, finding: string): Attempt {

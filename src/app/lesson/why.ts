@@ -4,6 +4,7 @@ import type { HeldRecord, TrialDigest } from "../../core/records.ts";
 import { homeOf } from "../../git/locate.ts";
 import type { Repository } from "../../git/repository.ts";
 import { Vault } from "../../git/vault.ts";
+import { showsFailure } from "../../lesson/signature.ts";
 import { inTimeOrder, ofKind, standingOf } from "../../lesson/standing.ts";
 import { refreshReflexes } from "../../reflex/arm.ts";
 import { firingsOf } from "../../store/firings.ts";
@@ -25,9 +26,8 @@ export function explainLesson(reader: Reader, id: string): Promise<Provenance> {
       body.trials.map((digest) => trialOf(store, digest, body.at, source === null)),
     );
     const trials = cited.filter((trial, at) => cited.findIndex((each) => each.id === trial.id) === at);
-    const failing = trials.find(
-      ({ result, scores }) => result && scores.avoid.failed + scores.nothing.failed > 0,
-    )?.result;
+    const showing = ofKind(records, "evidence").flatMap(({ body }) => (showsFailure(body) ? [body.trials[0]?.id] : []));
+    const failing = trials.find(({ id, result }) => result && showing.includes(id))?.result;
     refreshReflexes(store, repository.root);
     const reflex = reflexOf(store, lesson.id);
     return {

@@ -29,7 +29,7 @@ export async function observeTree(
 ): Promise<Observed> {
   const only = scope && [...scope].filter((file) => !isAside(file));
   const probesOnly = (skipMain || only?.length === 0) && scope?.has(PROBES);
-  const { main, control }: Partial<Bout> =
+  const { main, control, rewrote }: Partial<Bout> =
     (skipMain || only?.length === 0) && !probesOnly ? {} : await runMain(rig, { ...execution, only, probesOnly });
   const heldOut =
     (scope && !scope.has(HELD_OUT)) || rig.trial.question.contest ? new Map() : await runChecks(rig, execution);
@@ -45,7 +45,8 @@ export async function observeTree(
     : mishapOf(rig.trial.anatomy, exitCode, stripVTControlCharacters(output), reported && !lacksCheck);
   const tests = heldOut.size === 0 ? main.tests : new Map([...main.tests, ...heldOut]);
   const succeeded = exitCode === 0 && mishap === undefined;
-  return { main, control, observation: { succeeded, tests, scope, durationMs, timedOut, mishap, metric: main.metric } };
+  const { metric } = main;
+  return { main, control, observation: { succeeded, tests, scope, durationMs, timedOut, mishap, metric, rewrote } };
 }
 
 async function runMain(rig: Rig, execution: Execution): Promise<Bout> {
