@@ -45,7 +45,9 @@ export async function prove(bench: Bench, proving: Proving): Promise<Attempt> {
   const assess = (): Promise<Lesson> => new Today(repository.root, store).assess(findLesson(store, id));
   const before = lessonOf(id, records) && (await assess());
   const background = await backgroundOf(checkout, claim, records, alongWith && options.by);
-  if (options.checkIsPersons) background.doubtfulCheck = false;
+  const awaited = awaitingPatch(records)?.trials.at(0)?.id;
+  // A person chose the test command of a solve.
+  if (options.checkIsPersons || awaited !== undefined) background.doubtfulCheck = false;
 
   const { results, latest, weighing, unfairness } = await gather(checkout, proving, records, background);
   const succession = weighing.outcome === "proven" && claim.skill ? await challenge(bench, id, claim) : undefined;
@@ -72,7 +74,6 @@ export async function prove(bench: Bench, proving: Proving): Promise<Attempt> {
     signature: signatureOf(unfairness ? [] : await ownFailure(checkout, latest)),
     supersedes: contraryTo(outcome, records),
   };
-  const awaited = awaitingPatch(records)?.trials.at(0)?.id;
   const waits = outcome === "proven" && !background.wasProven && (proving.unapplied || awaited !== undefined);
   const evidence = waits ? untilApplied(shown, awaited ?? latest.id) : shown;
   // A trial that proved nothing for an agent may yet do so for a person.
