@@ -9,7 +9,16 @@ export function redactorFor(root: string, known?: readonly string[]): Redact {
   // Git walks the checkout for that, and many callers turn out to have nothing to redact.
   let made: Redact | undefined;
   const redact = (): Redact => (made ??= redactor(secretsAt(root, findVariableFiles(root))));
-  return Object.assign((text: string) => redact()(text), { quickly: (text: string) => redact().quickly(text) });
+  return Object.assign((text: string) => redact()(text), {
+    quickly: (text: string) => redact().quickly(text),
+    words: (words: readonly string[]) => redact().words(words),
+    diff: (diff: string) => redact().diff(diff),
+    secrets: () => redact().secrets(),
+  });
+}
+
+export function alsoMasking(redact: Redact, secrets: readonly string[]): Redact {
+  return secrets.length === 0 ? redact : redactor([...new Set([...redact.secrets(), ...secrets])]);
 }
 
 /** The question as it may be stored. A lesson's own commands are known to hold no secret, but its reset may. */
@@ -18,7 +27,7 @@ export async function redactQuestion(redact: Redact, question: Question): Promis
   return {
     ...question,
     task: question.task && (await redact(question.task)),
-    command: typeof command === "string" ? await redact(command) : await Promise.all(command.map(redact)),
+    command: typeof command === "string" ? await redact(command) : await Promise.all(redact.words(command).map(redact)),
     chaos: chaos && redactValues(redact, chaos),
     ...(contest?.reset && { contest: { ...contest, reset: await redact(contest.reset) } }),
   };
@@ -26,7 +35,8 @@ export async function redactQuestion(redact: Redact, question: Question): Promis
 
 /** Each text in some plain data. */
 export function redactValues<T>(redact: Redact, data: T): T {
-  return JSON.parse(JSON.stringify(data), (_, value) =>
-    typeof value === "string" ? redact.quickly(value) : value,
-  ) as T;
+  return JSON.parse(JSON.stringify(data), (_, value) => {
+    if (typeof value === "string") return redact.quickly(value);
+    return Array.isArray(value) && value.every((each) => typeof each === "string") ? redact.words(value) : value;
+  }) as T;
 }

@@ -1,3 +1,5 @@
+import { findSecretAssignments } from "./secret-assignments.ts";
+
 export type Variables = Readonly<Record<string, string | undefined>>;
 
 export const HOLDS_VARIABLES = /^\.env|^\.npmrc$/;
@@ -8,7 +10,7 @@ const SECRET_NAME =
 const HARMLESS_NAME = /^(?:old)?pwd$|_(?:file|path|dir|sock|parallelism|enabled|type|provider)$|^git_config_key/i;
 const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@/;
 /** Masking "true" or "test" wherever it stands would ruin a log and hide nothing. */
-const SHORTEST_SECRET = 6;
+export const SHORTEST_SECRET = 6;
 
 export function isSecret(name: string, value: string): boolean {
   return isSecretName(name) || URL_PASSWORD.test(value);
@@ -21,7 +23,7 @@ export function secretValues(sources: readonly Variables[]): string[] {
     .flatMap(([name, value = ""]) =>
       isSecretName(name)
         ? [value, ...value.split(/\r?\n/), encodeURIComponent(value), JSON.stringify(value).slice(1, -1)]
-        : [URL_PASSWORD.exec(value)?.[1] ?? ""],
+        : passwordsIn(value),
     )
     .filter((value) => value.length >= SHORTEST_SECRET);
   return [...new Set(values)].sort((a, b) => b.length - a.length);
@@ -29,4 +31,10 @@ export function secretValues(sources: readonly Variables[]): string[] {
 
 function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name) && !HARMLESS_NAME.test(name);
+}
+
+/** Of a URL or a connection string. */
+function passwordsIn(value: string): string[] {
+  const assigned = /(?:password|pwd)=/i.test(value) ? findSecretAssignments(value) : [];
+  return [URL_PASSWORD.exec(value)?.[1] ?? "", ...assigned.map(({ start, end }) => value.slice(start, end))];
 }
