@@ -4,29 +4,36 @@ import { homeOf } from "../git/locate.ts";
 import { Vault } from "../git/vault.ts";
 import { worktreeOf } from "../git/worktrees.ts";
 import { Today } from "../lesson/conditions.ts";
+import { withoutSigns } from "../process/mask-diff.ts";
+import { secretsShownIn } from "../process/redact.ts";
 import { pairsBehind } from "../store/evidence.ts";
 import { countLessons, provenByConditions } from "../store/lessons.ts";
 import { runsOfTrial } from "../store/runs.ts";
 import { namedOrLatestTrial } from "../store/trials.ts";
 import { curveOf } from "../trial/curve.ts";
-import { diffOf } from "./history.ts";
+import { patchOf } from "./history.ts";
+import { readablePatch } from "./patches.ts";
+import { alsoMasking, redactLogs, redactorFor, redactStored } from "./secrets.ts";
 import { withRecord } from "./workspace.ts";
 
 export function trialDetail(cwd: string, id: string | undefined): Promise<TrialDetail> {
   return withRecord(cwd, async (store, repository) => {
     const trial = namedOrLatestTrial(store, id, worktreeOf(repository));
-    const { startedAt, question, result = null } = trial;
-    const diff = await diffOf(new Vault(repository, homeOf(repository)), trial).catch((error: unknown) => {
+    const vault = new Vault(repository, homeOf(repository));
+    const patch = await patchOf(vault, trial).catch((error: unknown) => {
       if (error instanceof DojoError && error.code === "objects_missing") return null;
       throw error;
     });
+    // A failing test may print a password that only the code shows to be one.
+    const redact = alsoMasking(redactorFor(repository.root, []), secretsShownIn(withoutSigns(patch?.toString() ?? "")));
+    const { startedAt, question, result = null } = redactStored(redact, trial);
     return {
       id: trial.id,
       startedAt,
       question,
       result,
-      runs: runsOfTrial(store, trial.id),
-      diff,
+      runs: redactLogs(redact, runsOfTrial(store, trial.id)),
+      diff: patch && (await readablePatch(store, vault, patch)),
       curve: curveOf(pairsBehind(store, trial.id), question.rivals),
     };
   });

@@ -9,7 +9,8 @@ import { worktreeOf } from "../git/worktrees.ts";
 import { localPaths } from "../reality/belongings.ts";
 import { runsOfTrial } from "../store/runs.ts";
 import { listTrials, namedOrLatestTrial, type StoredTrial } from "../store/trials.ts";
-import { redactorFor } from "./secrets.ts";
+import { patchBetween, readablePatch } from "./patches.ts";
+import { redactLogs, redactorFor, redactStored } from "./secrets.ts";
 import { withRecord } from "./workspace.ts";
 
 export interface TrialView {
@@ -29,12 +30,21 @@ export function viewTrial(
 ): Promise<TrialView> {
   return withRecord(cwd, async (store, repository) => {
     const trial = namedOrLatestTrial(store, id, worktreeOf(repository));
+    const vault = new Vault(repository, homeOf(repository));
+    const redact = redactorFor(repository.root, []);
     return {
-      trial,
-      runs: parts.logs ? runsOfTrial(store, trial.id) : undefined,
-      diff: parts.diff ? await diffOf(new Vault(repository, homeOf(repository)), trial) : undefined,
+      trial: redactStored(redact, trial),
+      runs: parts.logs ? redactLogs(redact, runsOfTrial(store, trial.id)) : undefined,
+      diff: parts.diff ? await readablePatch(store, vault, await patchOf(vault, trial)) : undefined,
     };
   });
+}
+
+/** The exact bytes that a trial tested. */
+export function trialPatch(cwd: string, id: string | undefined): Promise<Buffer> {
+  return withRecord(cwd, (store, repository) =>
+    patchOf(new Vault(repository, homeOf(repository)), namedOrLatestTrial(store, id, worktreeOf(repository))),
+  );
 }
 
 export async function requireTrees(vault: Vault, trial: StoredTrial, trees: readonly string[]): Promise<void> {
@@ -49,20 +59,15 @@ export async function requireTrees(vault: Vault, trial: StoredTrial, trees: read
   );
 }
 
-export function diffOf(vault: Vault, trial: StoredTrial): Promise<string> {
+export function patchOf(vault: Vault, trial: StoredTrial): Promise<Buffer> {
   const { baseline, candidate } = trial.question;
-  const patch = (): Promise<string> => patchBetween(vault, baseline.tree, candidate.tree);
+  const patch = (): Promise<Buffer> => patchBetween(vault, baseline.tree, candidate.tree);
   return patch().catch(async () => {
     // A snapshot finds the nested repositories, whose objects the trees may use.
     await takeSnapshot(vault, localPaths);
     await requireTrees(vault, trial, [baseline.tree, candidate.tree]);
     return patch();
   });
-}
-
-export async function patchBetween(vault: Vault, from: string, to: string): Promise<string> {
-  const diff = await git(["diff-tree", "-p", "--binary", "--find-renames", from, to], vault.options());
-  return redactorFor(vault.repository.root)(`${diff}\n`);
 }
 
 export async function refNames(cwd: string): Promise<string[]> {

@@ -1,16 +1,15 @@
 import { lstatSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { DojoError } from "../core/errors.ts";
 import { ifPresent, readText, writeAtomically } from "../core/files.ts";
-import { escapeRegExp } from "../core/words.ts";
-import { findRepository, mainCheckoutOf, type Repository } from "../git/repository.ts";
+import { findRepository } from "../git/repository.ts";
 import { REPORT_START, renderPage } from "../report/html.ts";
 import type { Report, Subject } from "../report/subjects.ts";
 import { trialDetail } from "./detail.ts";
 import type { Reader } from "./lesson/browse.ts";
 import { explainLesson } from "./lesson/why.ts";
 import { pageAssets } from "./page-assets.ts";
+import { withoutOwnFolders } from "./report-paths.ts";
 import { storyOf } from "./solve/story.ts";
 
 /** A lesson that is verified every night gathers trials without end. */
@@ -93,21 +92,4 @@ function ifKnown<T>(finding: Promise<T>): Promise<T | undefined> {
     if (error instanceof DojoError && /^unknown_(?:trial|lesson)$/.test(error.code)) return undefined;
     throw error;
   });
-}
-
-/** Other absolute paths stay as they are, since a command or a diff that was reworded would be false evidence. */
-function withoutOwnFolders(report: Report, repository: Repository): Report {
-  const folders = [
-    [repository.root, "."],
-    [mainCheckoutOf(repository) ?? repository.root, "."],
-    [homedir(), "~"],
-  ] as const;
-  const rules = folders
-    .filter(([path]) => path.length > 1)
-    .map(([path, short]) => {
-      const spellings = [path, encodeURI(path)].map(escapeRegExp).join("|");
-      return [new RegExp(`(?:(?<![\\w.~-])|(?<=\\s-[A-Za-z]))(?:${spellings})(?!\\.?[\\w-])`, "g"), short] as const;
-    });
-  const shorten = (text: string): string => rules.reduce((each, [path, short]) => each.replace(path, short), text);
-  return JSON.parse(JSON.stringify(report), (_, value) => (typeof value === "string" ? shorten(value) : value));
 }

@@ -1,6 +1,7 @@
-import type { Question } from "../core/result.ts";
+import type { Question, RunRecord } from "../core/result.ts";
 import { findVariableFiles } from "../git/variable-files.ts";
 import { type Redact, redactor } from "../process/redact.ts";
+import type { StoredTrial } from "../store/trials.ts";
 import { secretsAt } from "./env-files.ts";
 
 /** Knows the secrets of the environment and of the checkout's `.env` files. Git finds those, unless they are among `known`. */
@@ -31,6 +32,25 @@ export async function redactQuestion(redact: Redact, question: Question): Promis
     chaos: chaos && redactValues(redact, chaos),
     ...(contest?.reset && { contest: { ...contest, reset: await redact(contest.reset) } }),
   };
+}
+
+/** An earlier version, or the trial itself, may have known fewer secrets than the reader does. */
+export function redactStored(redact: Redact, trial: StoredTrial): StoredTrial {
+  const { question, result } = trial;
+  const typed = redactValues(redact, { command: question.command, task: question.task });
+  return {
+    ...trial,
+    question: { ...question, ...typed },
+    result: result && {
+      ...result,
+      ...typed,
+      ...redactValues(redact, { excerpt: result.excerpt, tests: result.tests }),
+    },
+  };
+}
+
+export function redactLogs(redact: Redact, runs: readonly RunRecord[]): RunRecord[] {
+  return runs.map((run) => ({ ...run, log: run.log && redact.quickly(run.log) }));
 }
 
 /** Each text in some plain data. */

@@ -6,6 +6,8 @@ const MOST_PLACES_A_HASH = 4;
 /** A shorter run of plain letters may be a word that the secret happens to hold, as in "mysecretpassword". */
 const SHORTEST_PLAIN_PIECE = 12;
 const SHORTEST_CUT_PIECE = 3;
+const LONGEST_CUT_PIECE = 40;
+const IN_WORD = /[A-Za-z\d]/;
 /** How pytest, unittest, Vitest, Node and RSpec mark what they leave out of a value. */
 const ELLIPSIS = /\.{3,}|…|\[\d{1,9} chars\]/g;
 const CHANGE_OF_CLASS = /[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])/g;
@@ -91,12 +93,8 @@ function abbreviationsIn(text: string, secrets: readonly string[]): Span[] {
   const spans: Span[] = [];
   for (const { index, 0: mark } of text.matchAll(ELLIPSIS)) {
     const after = index + mark.length;
-    const [left, right] = [text.slice(Math.max(0, index - 64), index), text.slice(after, after + 64)];
-    // A piece starts and ends where a word does.
-    const heads = [...left.matchAll(/(?<![A-Za-z\d])\S/g)].map((first) => left.slice(first.index));
-    const tails = [...right.matchAll(/\S(?![A-Za-z\d])/g)].map((last) => right.slice(0, last.index + 1));
-    const head = heads.find((each) => secrets.some((secret) => secret.startsWith(each))) ?? "";
-    const tail = tails.findLast((each) => secrets.some((secret) => secret.endsWith(each))) ?? "";
+    const head = headBefore(text.slice(Math.max(0, index - LONGEST_CUT_PIECE), index), secrets);
+    const tail = tailAfter(text.slice(after, after + LONGEST_CUT_PIECE), secrets);
     const counts = (piece: string, beside = ""): boolean =>
       piece.length >= SHORTEST_CUT_PIECE &&
       (/["']/.test(beside) || (head !== "" && tail !== "") || !/^[A-Za-z]?[a-z]*$|:\/\//.test(piece));
@@ -104,4 +102,20 @@ function abbreviationsIn(text: string, secrets: readonly string[]): Span[] {
     if (counts(tail, text[after + tail.length])) spans.push({ start: after, end: after + tail.length });
   }
   return spans;
+}
+
+function headBefore(left: string, secrets: readonly string[]): string {
+  for (let at = 0; at < left.length; at++) {
+    const head = left.slice(at);
+    if (!IN_WORD.test(left[at - 1] ?? "") && secrets.some((secret) => secret.startsWith(head))) return head;
+  }
+  return "";
+}
+
+function tailAfter(right: string, secrets: readonly string[]): string {
+  for (let at = right.length; at > 0; at--) {
+    const tail = right.slice(0, at);
+    if (!IN_WORD.test(right[at] ?? "") && secrets.some((secret) => secret.endsWith(tail))) return tail;
+  }
+  return "";
 }

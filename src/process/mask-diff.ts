@@ -25,6 +25,11 @@ export function maskDiff(diff: string, spans: readonly Span[]): string {
   return shown.join("\n");
 }
 
+/** The code as it stands in its files, at the same offsets. A minus sign would make a name look like an option. */
+export function withoutSigns(diff: string): string {
+  return diff.replace(/(?<=\n)[-+]/g, " ");
+}
+
 function maskLine(raw: string, found: readonly Span[]): Line {
   // A key with no end would otherwise take the next file's header with it.
   const spans = found

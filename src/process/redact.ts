@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { knownSecretFinder } from "./known-secrets.ts";
-import { maskDiff } from "./mask-diff.ts";
+import { maskDiff, withoutSigns } from "./mask-diff.ts";
 import { isPlaceholder, looksGenerated } from "./placeholders.ts";
 import { findSecretAssignments } from "./secret-assignments.ts";
 import { findSecretOptions } from "./secret-options.ts";
@@ -67,7 +67,7 @@ export function redactor(secrets: readonly string[]): Redact {
       const spans = spansByPart(words, findSecretOptions(lineOf(words)));
       return words.map((word, at) => quickly(replaceSpans(word, spans[at] ?? [])));
     },
-    diff: async (diff: string): Promise<string> => maskDiff(diff, await findAll(diff)),
+    diff: async (diff: string): Promise<string> => maskDiff(diff, await findAll(withoutSigns(diff))),
     secrets: () => secrets,
   });
 }

@@ -60,16 +60,21 @@ export function findSecretAssignments(text: string): Span[] {
 }
 
 function kindOf(name: string): Kind | undefined {
-  const words = name.replace(/(?<=[a-z])(?=[A-Z])|[.-]/g, "_").toLowerCase();
+  const words = snakeCase(name);
   if (PASSWORD_NAME.test(words)) return "password";
   if (KEY_NAME.test(words) || CAPITALISED_NAME.test(name)) return "key";
   // Test runners print "PASS: name".
   return DOUBTFUL_NAME.test(words) && name !== "PASS" ? "doubtful" : undefined;
 }
 
+function snakeCase(name: string): string {
+  return name.replace(/(?<=[a-z])(?=[A-Z])|[.-]/g, "_").toLowerCase();
+}
+
 function quotedSecretOf({ name, kind }: Assignment, value: string): string | undefined {
   // The quote closed a string, as in `ask("Password: ")`.
-  if (/^(?:[\s),;|\]]|[+.](?:\s|$|[\w$]+[+.]$))/.test(value) || VERSION.test(value)) return undefined;
+  if (/^(?:[\s),;|\]]|[+.](?:\s|$|[\w$]+[+.]$))/.test(value) || VERSION.test(value) || TYPE.test(value))
+    return undefined;
   const isLabel =
     value.toLowerCase() === name.toLowerCase() || /^[A-Z][a-z]*(?: [A-Za-z]+)+[.:!]?$| password/.test(value);
   return !isLabel && isLongEnough(kind, value) ? value : undefined;
@@ -85,11 +90,13 @@ function bareSecretOf({ name, kind, sign, before, rest }: Assignment): string | 
   const value = word.replace(/[,)}\]]+$|,\w+=.*/, "");
   if (EXPRESSION.test(word) || EXPRESSION.test(value) || TYPE.test(value) || !isLongEnough(kind, value))
     return undefined;
-  if (VERSION.test(value) || /[!=]=/.test(sign) || (sign === ":" && !looksGenerated(value))) return undefined;
+  if (VERSION.test(value) || /[!=]=/.test(sign) || (sign === ":" && (before.endsWith(":") || !looksGenerated(value))))
+    return undefined;
   if (looksGenerated(value)) return value;
   // What is left may be a variable's name or a word of a sentence, so its place decides.
-  if (value !== word || value === name.replace(/.*\./, "") || kind === "doubtful") return undefined;
-  if (sign === "=") return value;
+  if (value !== word || snakeCase(value) === snakeCase(name.replace(/.*\./, "")) || kind === "doubtful")
+    return undefined;
+  if (sign === "=") return /(?:\(|, )$/.test(before) && /^\w+$/.test(value) ? undefined : value;
   const fillsLine = /^[\s+-]*$/.test(before) && /^\s*(?:#.*)?$/.test(rest.slice(word.length).trimEnd());
   if (!fillsLine) return undefined;
   if (/^:\s+$/.test(sign)) return value;
@@ -113,5 +120,8 @@ function isLongEnough(kind: Kind, value: string): boolean {
   if (kind === "password") return true;
   if (kind === "key") return value.length >= 6;
   // A parser has tokens too, and a compiler has passes.
-  return !/\s/.test(value) && (value.length >= 20 || (value.length >= 8 && !/^[A-Za-z_.]+$|^[\d.]+m?s?$/.test(value)));
+  return (
+    /^\w[^\s{]*$/.test(value) &&
+    (value.length >= 20 || (value.length >= 8 && !/^[A-Za-z_.]+$|^[\d.]+m?s?$/.test(value)))
+  );
 }

@@ -10,14 +10,14 @@ const OPTION_START = String.raw`(?<![^\s"'\x60[(])`;
 const ARGUMENTS = String.raw`(?:[^\n|;&]|\\\n){0,300}`;
 
 const NAMED_OPTION = new RegExp(
-  String.raw`${OPTION_START}(?<name>--?(?:[a-z]{1,20}[-_.]){0,4}(?:[a-z]{0,12}passw(?:or)?d|passphrase|(?:store|key|require)?pass|pwd?|token|secret|(?:api|secret|access)[-_]?key))${THEN}${WORD}`,
+  `${OPTION_START}(?<name>--?(?:[a-z]{1,20}[-_.]){0,4}(?:[a-z]{0,12}passw(?:or)?d|passphrase|(?:store|key|require)?pass|pwd?|token|secret|(?:api|secret|access)[-_]?key))${THEN}${WORD}`,
   "gi",
 );
 /** These ask for a password or do without one, and take no value. */
 const TAKES_NO_SECRET = /^--?(?:no|ask|with|without|skip|prompt|use|show|require|must|allow|reset|generate)[-_]/;
 /** What follows an option's name in a sentence or in a usage text. */
 const PROSE =
-  /^(?:(?:flag|option|argument|parameter|switch|value|string|text|is|are|was|and|or|to|in|on|of|for|with|as|if|when|not|must|can|cannot|should|will|the|an?|so|but|from|instead|requires?d?|needs|here|too|first)[.,:)]?|[A-Z_]*(?:PASSWORD|PASS|TOKEN|SECRET|KEY|TEXT|STRING|VALUE)\]?|[A-Z][a-z]{1,3})$/;
+  /^(?:(?:flag|option|argument|parameter|switch|value|string|text|is|are|was|and|or|to|in|on|of|for|with|as|if|when|not|must|can|cannot|should|will|the|an?|so|but|from|instead|requires?d?|needs|here|too|first)[.,:)]?|[A-Z_]*(?:PASSWORD|PASS|TOKEN|SECRET|KEY|TEXT|STRING|VALUE)\]?|[A-Z][a-z]{1,3}|[:=]+)$/;
 
 /** Programs that take a password after a one-letter option. */
 const SHORT_OPTIONS = [
@@ -30,13 +30,11 @@ const SHORT_OPTIONS = [
   ["sqlcmd|bcp|zip|unzip|mosquitto_[ps]ub", "-P", THEN],
   ["(?:redis|valkey)-cli", "-a", THEN],
   ["ldap(?:search|add|modify|delete|whoami)", "-w", THEN],
-].map(
-  ([program, option, then]) =>
-    new RegExp(
-      String.raw`${option}(?<=(?<![\w-])(?:${program})(?=[\s"'])${ARGUMENTS}[\s"']${option})${then}${WORD}`,
-      "g",
-    ),
-);
+].map(([programs, option, then]) => {
+  const program = String.raw`(?<![\w-])(?:${programs})(?=[\s"'])`;
+  const pattern = String.raw`${option}(?<=${program}${ARGUMENTS}[\s"']${option})${then}${WORD}`;
+  return { program: new RegExp(program), pattern: new RegExp(pattern, "g") };
+});
 const SSHPASS = new RegExp(`\\bsshpass${THEN}["']?-p${THEN}?${WORD}`, "g");
 const PORTS = /^[\d.]+:[\d:]+(?:\/\w+)?$/;
 
@@ -67,7 +65,9 @@ export function findSecretOptions(text: string): Span[] {
     }
   };
   collect(NAMED_OPTION, (value, { groups }) => isSecretOf(groups?.name ?? "", value));
-  for (const pattern of [...SHORT_OPTIONS, SSHPASS]) collect(pattern, (value) => !PORTS.test(value));
+  for (const { program, pattern } of SHORT_OPTIONS)
+    if (program.test(text)) collect(pattern, (value) => !PORTS.test(value));
+  collect(SSHPASS, () => true);
   collect(USER_OPTION, (value, match) => isUsersPassword(text, value, match));
   return spans;
 }

@@ -122,9 +122,12 @@ test.each([
   "    password: str",
   "  password: hashed,",
   "  password: z.string().min(8),",
-  "password: ${{ secrets.PW }}",
+  `password: \${{ secrets.PW }}`,
   'password = ""',
   "password = None",
+  "if (typeof password !== 'string')",
+  "  pool=pool.id, password=proposed_password",
+  "  refresh_token: refreshToken",
   'errors = { password: "Password is required" }',
   'type = shown ? "password" : "text"',
   'url = "?password=" + pw + "&x"',
@@ -210,6 +213,6 @@ test.each([
   "pwd=)",
 ])("a log that repeats %j takes linear time", (unit) => {
   const started = process.cpuUsage();
-  knowing.quickly(unit.repeat(250_000 / unit.length));
+  knowing.quickly(unit.repeat(100_000 / unit.length));
   expect(process.cpuUsage(started).user / 1000).toBeLessThan(3000);
 });

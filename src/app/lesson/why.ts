@@ -78,7 +78,8 @@ async function diffOf(
   fix: Fix,
   records: readonly HeldRecord[],
 ): Promise<string | null> {
-  const [{ provenDiff }, { redactorFor }] = await Promise.all([import("./diff.ts"), import("../secrets.ts")]);
-  const diff = await provenDiff(store, new Vault(repository, homeOf(repository)), fix, records);
-  return diff ? redactorFor(repository.root)(diff.patch.toString()) : null;
+  const [{ provenDiff }, { readablePatch }] = await Promise.all([import("./diff.ts"), import("../patches.ts")]);
+  const vault = new Vault(repository, homeOf(repository));
+  const diff = await provenDiff(store, vault, fix, records);
+  return diff ? readablePatch(store, vault, diff.patch) : null;
 }

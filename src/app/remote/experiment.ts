@@ -6,13 +6,14 @@ import type { Address } from "../../jobs/remote/connection.ts";
 import { dispatch, type Errand } from "../../jobs/remote/dispatch.ts";
 import { malformed, validate } from "../../jobs/remote/wire.ts";
 import { harmless } from "../../report/paint.ts";
+import { locateSecrets } from "../past-secrets.ts";
 import { redactQuestion } from "../secrets.ts";
-import type { Case, RunOptions } from "../trial/case.ts";
+import type { RunOptions } from "../trial/case.ts";
 import type { Checkout } from "../trial/checkout.ts";
 import { byMerit, type Cases, type experiment } from "../trial/experiment.ts";
 import { redisAddress } from "./address.ts";
 import { answerSchema, type Dossier, newsSchema } from "./dossier.ts";
-import { bringHome } from "./homecoming.ts";
+import { bringHome, type SentCase } from "./homecoming.ts";
 import { luggageOf, orderFor } from "./luggage.ts";
 import { packerOf } from "./objects.ts";
 import { type Order, treesOf } from "./order.ts";
@@ -31,7 +32,7 @@ async function remoteExperiment(
 ): Promise<RankedResult> {
   const luggage = await luggageOf(checkout, cases[0]);
   const results: TrialResult[] = [];
-  const unfinished = new Map<Case, { worker: string; dossiers: Dossier[] }>();
+  const unfinished = new Map<SentCase, { worker: string; dossiers: Dossier[] }>();
   let latest: Progress = { activity: "waiting for a free worker" };
   const show = ({ activity, remainingMs }: Progress): void =>
     options.onProgress?.(
@@ -40,7 +41,7 @@ async function remoteExperiment(
         : { activity: `${results.length} of ${cases.length} judged; ${activity}` },
     );
 
-  const errandFor = (trial: Case, order: Order): Errand => ({
+  const errandFor = (trial: SentCase, order: Order): Errand => ({
     order,
     pack: packerOf(checkout.vault, treesOf(order.question)),
     onNews(worker, news) {
@@ -65,7 +66,9 @@ async function remoteExperiment(
   for (const trial of cases) {
     const order = await orderFor(checkout, trial, luggage, { ...options, newId: options.newId ?? freshId() });
     await keepObjects(checkout.vault, trial.question.candidate.tree, trial.diff);
-    errands.push(errandFor({ ...trial, question: await redactQuestion(luggage.redact, trial.question) }, order));
+    const question = await redactQuestion(luggage.redact, trial.question);
+    const secretPlaces = await locateSecrets(checkout, question, luggage.redact);
+    errands.push(errandFor({ ...trial, question, secretPlaces }, order));
     ids.push(order.trial);
   }
   try {

@@ -4,6 +4,7 @@ import { worktreeOf } from "../../git/worktrees.ts";
 import { malformed } from "../../jobs/remote/wire.ts";
 import { addPair } from "../../store/evidence.ts";
 import { addRun } from "../../store/runs.ts";
+import { type SecretPlace, withSecretPlaces } from "../../store/secret-places.ts";
 import { finishTrial, startTrial } from "../../store/trials.ts";
 import { redactValues } from "../secrets.ts";
 import type { Case } from "../trial/case.ts";
@@ -12,11 +13,15 @@ import { fingerprinted } from "../trial/examination.ts";
 import type { Dossier } from "./dossier.ts";
 import type { Luggage } from "./luggage.ts";
 
+export interface SentCase extends Case {
+  secretPlaces: readonly SecretPlace[];
+}
+
 /** Stores a worker's trials, all or none, as answers to the question that was framed here. Returns the finished ones. */
 export function bringHome(
   { store, repository, startedAt, recorded, notices }: Checkout,
   { redact, notices: leftAtHome }: Luggage,
-  trial: Case,
+  trial: SentCase,
   worker: string,
   dossiers: readonly Dossier[],
 ): TrialResult[] {
@@ -25,7 +30,11 @@ export function bringHome(
     const { chaos, ...asked } = questionOf(trial, dossier);
     const question = { ...asked, chaos: chaos && redactValues(redact, chaos) };
     const start = { id, startedAt: startedAt.toISOString() };
-    startTrial(store, { ...start, firstPair, question, environments }, worktreeOf(repository));
+    startTrial(
+      store,
+      { ...start, firstPair, question, environments: withSecretPlaces(environments, trial.secretPlaces) },
+      worktreeOf(repository),
+    );
     // The worker has masked its own secrets, and knows none of this machine's.
     for (const run of runs) addRun(store, id, { ...run, log: redact.quickly(run.log ?? "") });
     for (const { key, ...pair } of pairs) addPair(store, key, id, pair);

@@ -8,9 +8,9 @@ import type { Commission, Proposal, SolveResult } from "../../core/solve.ts";
 import { wordsIn } from "../../lesson/signature.ts";
 import { commandLine } from "../../shell/quote.ts";
 import { recentSolves, type StoredSolve, solvesOfTask, stepsOf } from "../../store/solves.ts";
-import { patchBetween } from "../history.ts";
 import { addLessonFromTrial } from "../lesson/add.ts";
 import { proposeLesson } from "../lesson/propose.ts";
+import { patchBetween, readablePatch } from "../patches.ts";
 import type { RunOptions } from "../trial/case.ts";
 import type { Checkout } from "../trial/checkout.ts";
 import { reduceTrial } from "../trial/reduce.ts";
@@ -31,7 +31,8 @@ export async function rememberedFailures(
     for (const { tree, outcome, verdict, feedback } of proposalsIn(stepsOf(store, id), commission.base.tree)) {
       // What lost then may be just what is asked for now.
       const hasFailed = outcome === "held" || (outcome === "lost" && verdict !== require);
-      const patch = tree && hasFailed ? await patchBetween(vault, commission.base.tree, tree).catch(() => "") : "";
+      const bytes = tree && hasFailed && (await patchBetween(vault, commission.base.tree, tree).catch(() => undefined));
+      const patch = bytes && (await readablePatch(store, vault, bytes));
       if (patch) failures.set(patch, { patch, feedback });
     }
   }

@@ -7,8 +7,8 @@ import { worktreeOf } from "../../git/worktrees.ts";
 import { briefsOf } from "../../store/lessons.ts";
 import type { Store } from "../../store/open.ts";
 import { recentSolves, type StoredSolve, solveIfLatest, solvesStartingWith, stepsOf } from "../../store/solves.ts";
-import { patchBetween } from "../history.ts";
 import { proveAppliedLessons } from "../lesson/applied.ts";
+import { patchBetween, readablePatch } from "../patches.ts";
 import { withRecord } from "../workspace.ts";
 import { isRunning } from "./lock.ts";
 
@@ -32,15 +32,9 @@ export function storyOf(cwd: string, id: string | undefined, withDiff: boolean):
     if (solve === undefined) return undefined;
     if (solve.result?.lesson) await proveAppliedLessons(store, repository.root);
     const steps = stepsOf(store, solve.id);
-    const result = solve.result ?? (await import("./outcome.ts")).outcomeOf(store, solve, null, steps);
-    const latest = result.proposals.findLast(({ tree }) => tree !== null);
-    const tree =
-      (latest?.outcome === "unjudged" ? latest.tree : result.trial?.candidate.tree) ??
-      latest?.tree ??
-      solve.commission.base.tree;
-    const diff = withDiff
-      ? await patchBetween(new Vault(repository, homeOf(repository)), solve.commission.base.tree, tree)
-      : undefined;
+    const result = await resultOf(store, solve, steps);
+    const vault = new Vault(repository, homeOf(repository));
+    const diff = withDiff ? await readablePatch(store, vault, await patchOf(vault, solve, result)) : undefined;
     const running = isRunning(homeOf(repository), solve.id);
     return {
       ...result,
@@ -52,6 +46,26 @@ export function storyOf(cwd: string, id: string | undefined, withDiff: boolean):
       diff,
     };
   });
+}
+
+/** The exact bytes of a solve's patch, if the id names a solve. */
+export function solvePatch(cwd: string, id: string | undefined): Promise<Buffer | undefined> {
+  return withRecord(cwd, async (store, repository) => {
+    const solve = solveNamed(store, id, worktreeOf(repository));
+    if (solve === undefined) return undefined;
+    const result = await resultOf(store, solve, stepsOf(store, solve.id));
+    return patchOf(new Vault(repository, homeOf(repository)), solve, result);
+  });
+}
+
+async function resultOf(store: Store, solve: StoredSolve, steps: Step[]): Promise<SolveResult> {
+  return solve.result ?? (await import("./outcome.ts")).outcomeOf(store, solve, null, steps);
+}
+
+function patchOf(vault: Vault, { commission: { base } }: StoredSolve, result: SolveResult): Promise<Buffer> {
+  const latest = result.proposals.findLast(({ tree }) => tree !== null);
+  const tree = (latest?.outcome === "unjudged" ? latest.tree : result.trial?.candidate.tree) ?? latest?.tree;
+  return patchBetween(vault, base.tree, tree ?? base.tree);
 }
 
 /** A lesson may have been promoted or withdrawn since the solve made it. */

@@ -9,12 +9,14 @@ import { worktreeOf } from "../../git/worktrees.ts";
 import { commandLine } from "../../shell/quote.ts";
 import { addPair, earlierPairs, type StoredPair } from "../../store/evidence.ts";
 import { forgetPass, recallPass, rememberPass } from "../../store/passing-runs.ts";
+import { withSecretPlaces } from "../../store/secret-places.ts";
 import { finishTrial, type StoredTrial, startTrial } from "../../store/trials.ts";
 import type { PairOrder, RunOrder, Subject } from "../../trial/conduct.ts";
 import { describeScores, scoresOf } from "../../trial/contest.ts";
 import { type Inquiry, openInquiry, runsOf, uncrossedTests, wholeRunsOf } from "../../trial/inquiry.ts";
 import { judge } from "../../trial/judge.ts";
 import { isGreen } from "../../trial/states.ts";
+import { locateSecrets } from "../past-secrets.ts";
 import { redactQuestion } from "../secrets.ts";
 import type { Case } from "./case.ts";
 import { Executor } from "./executor.ts";
@@ -60,15 +62,17 @@ export class Examination implements Subject {
   static async open(setting: Setting, trial: Case, laboratory: Laboratory): Promise<Examination> {
     const { checkout, belongings, redact, replayOf } = setting;
     const { cells, baseline, candidate, metric, repeat } = trial.question;
-    const [notices, environments, terms] = await together([
+    const [notices, environments, terms, secretPlaces] = await together([
       stagingNotices(checkout, trial, laboratory, belongings),
       fingerprintArms(checkout, trial, laboratory, belongings.carried, redact),
       termsOf(trial, checkout, laboratory),
+      locateSecrets(checkout, trial.question, redact),
       keepObjects(checkout.vault, candidate.tree, trial.diff),
     ]);
     const question = await redactQuestion(redact, trial.question);
+    // Two commands that differ only in a password are two questions.
     const keyOf = (...parts: unknown[]): string =>
-      digest(JSON.stringify([commandLine(question.command), trial.settings.junit, ...parts]));
+      digest(JSON.stringify([commandLine(trial.question.command), trial.settings.junit, ...parts]));
     const conditions = [laboratory.stage.isolation, digestOfAllVariables()];
     const keys = {
       question: keyOf(cells, metric, environments.baseline.digest, environments.candidate.digest),
@@ -90,7 +94,17 @@ export class Examination implements Subject {
         message: `This question was asked before, so ${count(earlier.length, "earlier pair")} count too.`,
       });
     }
-    return new Examination({ setting, trial, laboratory, question, environments, notices, inquiry, earlier, keys });
+    return new Examination({
+      setting,
+      trial,
+      laboratory,
+      question,
+      environments: withSecretPlaces(environments, secretPlaces),
+      notices,
+      inquiry,
+      earlier,
+      keys,
+    });
   }
 
   private constructor(opened: Opened) {
@@ -164,7 +178,7 @@ export class Examination implements Subject {
       candidate: fingerprinted(question.candidate, environments.candidate),
       grid: gridOf(inquiry),
       excerpt: await explain(inquiry, judgement, this.#runner.failures, redact),
-      testEdit: edit && (await redact(edit)),
+      testEdit: edit && (await redact.diff(edit)),
       uncrossed: uncrossedTests(inquiry),
       diffSize: setting.diffSizes.get(question.candidate.tree) ?? 0,
       notices: [...notices, ...laboratory.notices, ...laboratory.stage.fallbacks, ...sharedNotices],

@@ -3,13 +3,13 @@ import type { RankedResult, TrialResult, Verdict } from "../../core/result.ts";
 import { together } from "../../core/together.ts";
 import { filesOf } from "../../git/reader.ts";
 import { diffSize } from "../../git/trees.ts";
-import type { Redact } from "../../process/redact.ts";
+import { type Redact, secretsShownIn } from "../../process/redact.ts";
 import { type Belongings, belongingsOf, withoutEnvFiles } from "../../reality/belongings.ts";
-import { activatedEnvironment } from "../../reality/install/outside-environments.ts";
 import { cacheFull } from "../../reality/space.ts";
+import { commandLine } from "../../shell/quote.ts";
 import type { StoredTrial } from "../../store/trials.ts";
-import { redactorFor } from "../secrets.ts";
-import { allCalls, type Case, type RunOptions } from "./case.ts";
+import { alsoMasking, redactorFor } from "../secrets.ts";
+import type { Case, RunOptions } from "./case.ts";
 import type { Checkout } from "./checkout.ts";
 import { examine, examineUnderChaos } from "./examine.ts";
 import { Laboratory } from "./laboratory.ts";
@@ -92,10 +92,10 @@ export async function withLaboratories<T>(
     (await filesOf(reader, snapshot.tree).id(path)) !== undefined;
   const [first, ...rivals] = cases;
   const belongings = await belongingsOf(repository, snapshot.leftOut, isTracked, first.settings.carry);
-  belongings.dependencies.push(
-    ...activatedEnvironment(repository.root, belongings.dependencies, cases.flatMap(allCalls)),
+  const redact = alsoMasking(
+    redactorFor(repository.root, [...belongings.carried, ...snapshot.variableFiles]),
+    secretsShownIn(commandLine(first.question.command)),
   );
-  const redact = redactorFor(repository.root, [...belongings.carried, ...snapshot.variableFiles]);
   options.onProgress?.({ activity: "preparing realities" });
   const sandbox = first.question.sandbox
     ? await (await import("./confinement.ts")).sandboxFor(checkout, first, belongings, redact)

@@ -10,7 +10,7 @@ import { namedOrLatestTrial } from "../../store/trials.ts";
 import { minimize } from "../../trial/minimize.ts";
 import { filesOf, timeoutAfter } from "../../trial/plan.ts";
 import { failuresIn, stateIn } from "../../trial/states.ts";
-import { patchBetween } from "../history.ts";
+import { patchBetween, readablePatch } from "../patches.ts";
 import { realStore } from "../workspace.ts";
 import { armsOf } from "./arms.ts";
 import type { Case } from "./case.ts";
@@ -44,7 +44,9 @@ export interface Reduction {
   /** Source hunks without which every test does as it does with them. */
   unnoticed: HunkPlace[];
   /** Against the baseline, with the change to the tests. */
-  patch: string;
+  patch: Buffer;
+  /** The same with its secrets masked. */
+  readable: string;
   /** The reduced patch's own trial. */
   trial: TrialResult;
   /** That trial ended as the original did. */
@@ -97,12 +99,14 @@ export function reduceTrial(request: ReplayRequest & { onlyIfSmaller?: boolean }
       file: change.path,
       line: spans ? spans.new.start + 1 : null,
     });
+    const patch = await patchBetween(checkout.vault, baseline.tree, tree);
     return {
       of: original.id,
       hunks: hunks.length,
       kept: kept.map(placeOf),
       unnoticed: unnoticed.map(placeOf),
-      patch: await patchBetween(checkout.vault, baseline.tree, tree),
+      patch,
+      readable: await readablePatch(checkout.store, checkout.vault, patch),
       trial: retrial,
       confirmed: retrial.verdict === result.verdict,
     };

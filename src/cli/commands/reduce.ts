@@ -1,9 +1,10 @@
+import { isUtf8 } from "node:buffer";
 import { type HunkPlace, reduceTrial } from "../../app/trial/reduce.ts";
 import { count, listSome } from "../../core/words.ts";
 import { painterFor, renderDiff, shortId } from "../../report/paint.ts";
 import { renderRows } from "../../report/trial.ts";
 import type { Flags } from "../flags.ts";
-import { print } from "../output.ts";
+import { print, wantsExactPatch } from "../output.ts";
 import { attended } from "../running.ts";
 
 const MOST_PLACES = 20;
@@ -13,9 +14,11 @@ export async function run(flags: Flags): Promise<number> {
   const reduction = await attended(flags, (options) =>
     reduceTrial({ ...options, id: flags.text("id"), command: flags.command(), sandbox: flags.toggle("sandbox") }),
   );
-  print(flags, reduction, ({ patch }, paint) =>
-    (process.stdout.isTTY ? renderDiff(patch, paint) : patch).replace(/\n$/, ""),
-  );
+  const { patch, readable } = reduction;
+  // JSON cannot hold bytes that are not UTF-8.
+  const data = { ...reduction, patch: isUtf8(patch) ? patch.toString() : readable, readable: undefined };
+  if (wantsExactPatch(flags)) process.stdout.write(patch);
+  else print(flags, data, (_, paint) => renderDiff(readable, paint).replace(/\n$/, ""));
   const { hunks, kept, unnoticed, trial, confirmed } = reduction;
   const places = (list: HunkPlace[]): string =>
     listSome(

@@ -1,14 +1,19 @@
-import { viewTrial } from "../../app/history.ts";
-import { storyOf } from "../../app/solve/story.ts";
+import { trialPatch, viewTrial } from "../../app/history.ts";
+import { solvePatch, storyOf } from "../../app/solve/story.ts";
 import { renderRuns, renderStored, renderUnfinished } from "../../report/history.ts";
 import { renderMarkdown } from "../../report/markdown.ts";
 import { type Paint, renderDiff } from "../../report/paint.ts";
 import { renderSolve, renderSteps } from "../../report/solve.ts";
 import type { Flags } from "../flags.ts";
-import { print } from "../output.ts";
+import { print, wantsExactPatch } from "../output.ts";
 
 export async function run(flags: Flags): Promise<number> {
   const parts = { logs: flags.isOn("logs"), diff: flags.isOn("diff") };
+  if (parts.diff && !parts.logs && flags.format() === "text" && wantsExactPatch(flags)) {
+    const id = flags.text("id");
+    process.stdout.write((await solvePatch(process.cwd(), id)) ?? (await trialPatch(process.cwd(), id)));
+    return 0;
+  }
   const story = await storyOf(process.cwd(), flags.text("id"), parts.diff);
   if (story) {
     print(flags, story, ({ diff, steps }, paint) =>
@@ -29,7 +34,6 @@ export async function run(flags: Flags): Promise<number> {
   return 0;
 }
 
-/** Piped, a patch stays as Git wrote it, so that `git apply` can read it. */
 function patchText(diff: string, paint: Paint): string {
-  return (process.stdout.isTTY ? renderDiff(diff, paint) : diff).replace(/\n$/, "");
+  return renderDiff(diff, paint).replace(/\n$/, "");
 }
