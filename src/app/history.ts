@@ -1,5 +1,6 @@
 import { DojoError } from "../core/errors.ts";
 import type { RunRecord, TrialSummary } from "../core/result.ts";
+import { droppedError } from "../git/dropped.ts";
 import { homeOf } from "../git/locate.ts";
 import { git, tryGit } from "../git/run.ts";
 import { takeSnapshot } from "../git/snapshot.ts";
@@ -52,10 +53,13 @@ export async function requireTrees(vault: Vault, trial: StoredTrial, trees: read
   const input = trees.map((tree) => `${tree}\n`).join("");
   const args = ["rev-list", "--objects", "--quiet", "--missing=allow-promisor", "--stdin"];
   if ((await tryGit(args, vault.options({ input }))).exitCode === 0) return;
-  throw new DojoError(
-    "objects_missing",
-    `Git has pruned files that trial ${trial.id} was built on.`,
-    `Fetch commit ${trial.question.baseline.commit.slice(0, 12)} again if a remote still has it.`,
+  throw (
+    droppedError(vault, `trial ${trial.id}`, trial.startedAt) ??
+    new DojoError(
+      "objects_missing",
+      `Git has pruned files that trial ${trial.id} was built on.`,
+      `Fetch commit ${trial.question.baseline.commit.slice(0, 12)} again if a remote still has it.`,
+    )
   );
 }
 
