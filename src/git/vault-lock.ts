@@ -1,9 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import Database from "better-sqlite3";
+import type Database from "better-sqlite3";
 import { systemCodeOf } from "../core/errors.ts";
 import { type Lock, tryLockFile } from "../process/lock.ts";
+import { openDatabase } from "../process/sqlite.ts";
 
 const USER_PATIENCE_MS = 600_000;
 const POLL_MS = 50;
@@ -17,7 +18,7 @@ function lockPath(home: string): string {
 export function shareVault(home: string): Lock | undefined {
   let lock: Database.Database | undefined;
   try {
-    lock = new Database(lockPath(home), { timeout: USER_PATIENCE_MS });
+    lock = openDatabase(lockPath(home), { timeout: USER_PATIENCE_MS });
     return lock.exec("BEGIN; SELECT 1 FROM sqlite_schema");
   } catch (error) {
     lock?.close();

@@ -52,7 +52,9 @@ export function readOutbox(
 }
 
 export function whyPrivate(claim: Claim, localPath: RegExp, redact: Redact): string | undefined {
-  const text = [claim.insight, ...commandsOf(claim), ...claim.chaos, claim.fix?.trigger?.code ?? ""].join("\n");
+  // A trigger is stored masked, which is safe to share.
+  const trigger = claim.fix?.trigger?.code.replaceAll(REDACTED, () => "$MASKED") ?? "";
+  const text = [claim.insight, ...commandsOf(claim), ...claim.chaos, trigger].join("\n");
   const path = text.match(localPath)?.[0];
   if (path !== undefined) return `it names the absolute path ${path}`;
   return redact.quickly(text).includes(REDACTED) ? "it holds a secret" : undefined;

@@ -9,6 +9,11 @@ import { makeRepo } from "../support/repo.ts";
 
 // N.sql is a dump of a store of version N, and N.fast-export is the ref that the same release synced it to.
 const RELEASED = resolve("tests/store/released");
+const PROVEN_ON = {
+  "migrate.sh": '[ "$1" = --online ] || { echo "LockError: tenant is locked" >&2; exit 1; }\ntouch migrated\n',
+  "test.sh": "echo checking\ngrep -q good value.txt\n",
+  "value.txt": "bad\n",
+};
 const SHARED = {
   "Migrate online": "proven",
   "Recover from a stale lock": "proven",
@@ -58,7 +63,7 @@ test.each(readdirSync(RELEASED).filter((name) => name.endsWith(".sql")))(
 );
 
 test("the lessons, reflexes, solve and job of a version 5 store are all still shown", () => {
-  const repo = makeRepo(MIGRATION);
+  const repo = makeRepo(PROVEN_ON);
   restoreStore(repo, "5.sql");
   expect(statusesIn(repo)).toEqual({ ...SHARED, "Only a guess": "candidate" });
   expect(repo.ask(["lesson", "search", "LockError: tenant is locked"])[0].insight).toBe("Migrate online");

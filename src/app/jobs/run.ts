@@ -5,6 +5,8 @@ import type { JobOutcome } from "../../core/job.ts";
 import { EXIT_CODES, EXIT_ERROR } from "../../core/result.ts";
 import { exitCodeOfSolve } from "../../core/solve.ts";
 import { lastLines } from "../../core/words.ts";
+import { refuseIfDropped } from "../../git/dropped.ts";
+import type { Vault } from "../../git/vault.ts";
 import { worktreeOf } from "../../git/worktrees.ts";
 import { type Attendance, Board } from "../../jobs/board.ts";
 import { endOfFlags } from "../../jobs/schedules.ts";
@@ -28,7 +30,7 @@ export function runJob(cwd: string, id: string): Promise<void> {
     const redact = redactorFor(root);
     const outcome = await board.attend(id, async (job, attendance) => {
       // A trial that goes on is a new one, which takes over the evidence so far.
-      const done = await carryOut(job, attendance, hasTrial(store, id) ? undefined : id).catch(
+      const done = await carryOut(vault, job, attendance, hasTrial(store, id) ? undefined : id).catch(
         async (error: unknown) => {
           const { code, message, hint } = explain(error);
           return { exitCode: EXIT_ERROR, result: { error: { code, message: await redact(message), hint } } };
@@ -43,12 +45,16 @@ export function runJob(cwd: string, id: string): Promise<void> {
 }
 
 async function carryOut(
+  vault: Vault,
   job: StoredJob,
   attendance: Attendance,
   newId: string | undefined,
 ): Promise<Omit<JobOutcome, "summary">> {
   const order = job.order as Order;
   if (order.kind === "trial") {
+    const { pinned } = order.request;
+    const trees = pinned ? [pinned.baseline, ...pinned.candidates].map(({ tree }) => tree) : [];
+    await refuseIfDropped(vault, `job ${job.id}`, job.startedAt, trees);
     const request = { ...order.request, ...attendance, newId };
     const result = await (order.lesson ? trialAndLesson(request, order.lesson) : runTrial(request));
     return { exitCode: EXIT_CODES[result.verdict], result };
