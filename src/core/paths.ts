@@ -35,6 +35,6 @@ export function upwardFrom(folder: string): string[] {
 /** Rewrites each mention of the absolute folder `from`, but not of a neighbour such as `from-2`. */
 export function replaceFolder(text: string, from: string, to: string): string {
   if (!text.includes(from)) return text;
-  const mention = new RegExp(`(?<![\\p{L}\\p{N}_.~-]|:/)${escapeRegExp(from)}(?=$|[/:;,'"\\s)])`, "gu");
+  const mention = new RegExp(`(?<![\\p{L}\\p{N}_.~-]|:/)${escapeRegExp(from)}(?=$|[/:;,'"\\s)?\`])`, "gu");
   return text.replace(mention, () => to);
 }

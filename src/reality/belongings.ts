@@ -16,8 +16,6 @@ export interface Dependency {
   source: string;
   /** The checkout that it was installed for, whose path it may name. */
   origin: string;
-  /** The outside path by which the user's variables and its own scripts name it. */
-  knownAs?: string;
 }
 
 /** What becomes of the paths that a snapshot leaves out. */

@@ -6,7 +6,7 @@ import { detachedEnvironment } from "../git/environment.ts";
 import { commandArgv, quote } from "../shell/quote.ts";
 import { uvEnvironmentOutside } from "./install/outside-environments.ts";
 import { pythonRedirectOf } from "./python-redirect.ts";
-import { type Moves, relocate } from "./relocate.ts";
+import { type Moves, relocateAnySpelling } from "./relocate.ts";
 import type { Slot } from "./slot.ts";
 
 // Under the first, `node --test` runs nothing and exits 0. The second would share compiled files between trees.
@@ -17,7 +17,7 @@ const CARGO_FOLDERS = { CARGO_TARGET_DIR: "target-dir", CARGO_BUILD_BUILD_DIR: "
 export function realityEnvironment(slot: Slot, moves: Moves): NodeJS.ProcessEnv {
   const env: NodeJS.ProcessEnv = {};
   for (const [name, value = ""] of Object.entries(detachedEnvironment())) {
-    if (!DROPPED.has(name)) env[name] = name === "HOME" ? value : relocate(value, moves);
+    if (!DROPPED.has(name)) env[name] = name === "HOME" ? value : relocateAnySpelling(value, moves);
   }
   // uv and Poetry use the reality's `.venv`, and leave the user's environments alone.
   if (uvEnvironmentOutside(slot.root, env)) delete env.UV_PROJECT_ENVIRONMENT;
@@ -44,7 +44,7 @@ export function realityEnvironment(slot: Slot, moves: Moves): NodeJS.ProcessEnv 
 export function realityArgv(command: Command, slot: Slot, moves: Moves): string[] {
   const redirect = pythonRedirectOf(slot);
   return commandArgv(command).map((word) =>
-    relocate(word, moves).replace(/(?<!\w)PYTHONPATH=/g, (start) => {
+    relocateAnySpelling(word, moves).replace(/(?<!\w)PYTHONPATH=/g, (start) => {
       const isShellLine = typeof command === "string" || /\s/.test(word);
       return `${start}${isShellLine ? quote(redirect) : redirect}${delimiter}`;
     }),

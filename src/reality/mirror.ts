@@ -1,6 +1,6 @@
 import { constants, lstatSync, mkdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
 import { copyFile, utimes } from "node:fs/promises";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import pLimit from "p-limit";
 import { shortDigest } from "../core/digest.ts";
 import { systemCodeOf } from "../core/errors.ts";
@@ -14,13 +14,25 @@ import type { Slot } from "./slot.ts";
 
 const COPIES_AT_ONCE = 16;
 
+interface Placement {
+  root: string;
+  /** Files that are too large to copy, and become symlinks. */
+  linked?: ReadonlySet<string>;
+}
+
 /**
  * Makes a slot's copy of a dependency match its source, touching only what differs on either side since last time.
- * It is a true copy: through a symlink or a hard link, a run could write to the user's own files.
+ * It is a true copy by default: through a symlink or a hard link, a run could write to the user's own files.
  */
-export async function mirror(dependency: Dependency, source: Scan, slot: Slot, moves: Moves): Promise<void> {
-  const top = join(slot.root, dependency.path);
-  const manifestPath = join(slot.dir, `copy-${shortDigest(dependency.path)}.json`);
+export async function mirror(
+  dependency: Dependency,
+  source: Scan,
+  slot: Slot,
+  moves: Moves,
+  { root, linked }: Placement = { root: slot.root },
+): Promise<void> {
+  const top = join(root, dependency.path);
+  const manifestPath = join(slot.dir, `copy-${shortDigest(relative(slot.root, top))}.json`);
   const manifest = (parseObject(readText(manifestPath))?.stamps ?? []) as string[];
   const known = new Set(manifest);
   const recordOf = (key: string, copyStamp: string): string => `${key}\0${source.get(key)}\0${copyStamp}`;
@@ -38,7 +50,8 @@ export async function mirror(dependency: Dependency, source: Scan, slot: Slot, m
   for (const [key, stamp] of missing) if (stamp.startsWith("d")) mkdirSync(top + key);
   await pLimit(COPIES_AT_ONCE).map(missing, async ([key, stamp]) => {
     try {
-      if (stamp.startsWith("f")) await copyOne(dependency.source + key, top + key, mayNamePaths(key) ? moves : []);
+      if (linked?.has(key)) symlinkSync(dependency.source + key, top + key);
+      else if (stamp.startsWith("f")) await copyOne(dependency.source + key, top + key, mayNamePaths(key) ? moves : []);
       if (isPackageMap(dependency))
         writeFileSync(top, movePackageMap(readFileSync(top, "utf8"), dependency, slot.root));
       if (stamp.startsWith("l")) {

@@ -10,6 +10,8 @@ import type { Slot } from "./slot.ts";
 export interface Mounts {
   checkout: string;
   overlays: readonly Dependency[];
+  /** Folders outside the checkout, each overlaid where it stands. */
+  outside: readonly string[];
   objectDirs: readonly string[];
 }
 
@@ -80,13 +82,17 @@ function writeMountTable(slot: Slot, mounts: Mounts): string {
     mkdirSync(visible, { recursive: true });
     table.push([dir, visible, "none", "bind,ro"]);
   }
-  for (const [n, { path, source }] of mounts.overlays.entries()) {
+  const overlays = [
+    ...mounts.overlays.map(({ path, source }) => ({ source, target: join(slot.root, path) })),
+    ...mounts.outside.map((source) => ({ source, target: source })),
+  ];
+  for (const [n, { source, target }] of overlays.entries()) {
     mkdirSync(join(layersOf(slot), `${n}`), { recursive: true });
     mkdirSync(join(control, `work${n}`));
     // Relative names keep the commas and colons of real paths out of the options.
     symlinkSync(source, join(control, `lower${n}`));
     const options = `lowerdir=lower${n},upperdir=../layers/${n},workdir=work${n},userxattr,volatile`;
-    table.push(["overlay", join(slot.root, path), "overlay", options]);
+    table.push(["overlay", target, "overlay", options]);
   }
   table.push([slot.root, mounts.checkout, "none", "rbind"]);
   writeFileSync(join(control, "fstab"), table.map((fields) => `${fields.map(escapeField).join(" ")}\n`).join(""));

@@ -21,7 +21,7 @@ export async function whyNotMounted(cache: string): Promise<string | undefined> 
     const bounds = { cwd: slot.root, env: process.env, timeoutMs: PROBE_TIMEOUT_MS };
     const run = await runMounted(
       slot,
-      { checkout, overlays: [dependency], objectDirs: [] },
+      { checkout, overlays: [dependency], outside: [], objectDirs: [] },
       ["rm", "installed/file"],
       bounds,
     );

@@ -55,13 +55,14 @@ export function pythonRedirectOf(slot: Slot): string {
 /**
  * A package installed as editable in an environment outside the repository would import the checkout's code. Python
  * loads this module at start-up; it points those imports at the reality, then hands over to any module of its name.
+ * The `prelude` runs first.
  */
-export function writePythonRedirect(slot: Slot, moves: Moves): void {
+export function writePythonRedirect(slot: Slot, moves: Moves, prelude = ""): void {
   const folder = pythonRedirectOf(slot);
   remove(folder);
   mkdirSync(folder);
   writeFileSync(
     join(folder, "sitecustomize.py"),
-    `# coding: utf-8\nMOVES = ${JSON.stringify(moves)}\n${SITE_CUSTOMIZE}`,
+    `# coding: utf-8\nMOVES = ${JSON.stringify(moves)}\n${prelude}${SITE_CUSTOMIZE}`,
   );
 }

@@ -1,7 +1,7 @@
-import { constants, copyFileSync, lstatSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { constants, copyFileSync, lstatSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { ifPresent, remove } from "../core/files.ts";
-import { folderOf } from "../core/paths.ts";
+import { folderOf, isWithin } from "../core/paths.ts";
 import type { Command } from "../core/result.ts";
 import { mainCheckoutOf } from "../git/repository.ts";
 import { tryGit } from "../git/run.ts";
@@ -9,17 +9,22 @@ import { type BoundedRun, runBounded } from "../process/bounded.ts";
 import type { Dependency } from "./belongings.ts";
 import { checkOut, retargetLinks, slotIndex, slotOptions } from "./checkout.ts";
 import { realityArgv, realityEnvironment } from "./environment.ts";
+import { writeInterception } from "./environments/intercept.ts";
+import { type Protection, protectEnvironments } from "./environments/protect.ts";
 import { withoutRemotes, writePrivateRepository } from "./git-state.ts";
 import { mirror } from "./mirror.ts";
 import { layersOf, type Mounts, runMounted, visibleObjectDirs } from "./mounts.ts";
 import { pythonRedirectOf, writePythonRedirect } from "./python-redirect.ts";
-import { type Moves, movesOf, reroutesOf } from "./relocate.ts";
+import { type Moves, movesOf, relocateSettings } from "./relocate.ts";
 import type { Openings } from "./sandbox/sandbox.ts";
 import { rollBack, type Savepoint, takeSavepoint } from "./savepoint.ts";
 import { makeFolder, scan } from "./scan.ts";
 import type { Slot } from "./slot.ts";
 import { requireRoom } from "./space.ts";
 import { namesOfCheckout, type Stage } from "./stage.ts";
+
+/** A larger carried file is data, and no list of settings. */
+const LARGEST_SETTINGS_BYTES = 2 ** 18;
 
 export interface Contents {
   tree: string;
@@ -53,7 +58,9 @@ export class Reality {
   setupEditsFiles = false;
   readonly #stage: Stage;
   readonly #moves: Moves;
-  #reroutes: Moves = [];
+  #protection: Protection = { overlaid: [], copies: [] };
+  /** The folder of the installers' wrappers. */
+  #wrappers: string | undefined;
   /** The tree and tier that the slot was last filled for. */
   #filledFor: string | undefined;
   #untouched = false;
@@ -73,7 +80,7 @@ export class Reality {
     if (setup !== undefined && this.#afterSetup === undefined) {
       const run = await this.launch({ command: setup, folder: "", timeoutMs });
       if (run.exitCode !== 0) return { ...run, setupFailed: true };
-      this.#afterSetup = takeSavepoint(this.slot);
+      this.#afterSetup = takeSavepoint([this.slot.root, layersOf(this.slot), ...this.#outsideCopies()]);
       this.setupEditsFiles ||=
         (await tryGit(["diff", "--quiet", "--no-ext-diff"], slotOptions(vault, this.slot))).exitCode === 1;
     }
@@ -83,7 +90,7 @@ export class Reality {
   /** Undoes the last run, keeping what `setup` made if it can. */
   async restore(contents: Contents): Promise<void> {
     const saved = this.#filledFor === this.#keyOf(contents) ? this.#afterSetup : undefined;
-    if (saved === undefined || !rollBack(this.slot, saved)) await this.fill(contents);
+    if (saved === undefined || !rollBack(saved)) await this.fill(contents);
   }
 
   /** Does nothing when the slot already holds these contents and nothing has run in it. */
@@ -99,18 +106,34 @@ export class Reality {
     const spared = contents.dependencies.map(({ path }) => path);
     await checkOut(this.#stage, slot, contents.tree, spared);
     retargetLinks(repository.root, slot.root, symlinks);
-    const overlays = await this.#provide(contents.dependencies, isolation === "mounted");
-    this.#reroutes = reroutesOf(contents.dependencies, slot.root);
-    for (const path of carried) this.#carry(path);
+    const mounted = isolation === "mounted";
+    const overlays = await this.#provide(contents.dependencies, mounted);
+    const copied = contents.dependencies.filter((each) => !overlays.includes(each));
+    this.#protection = await protectEnvironments(this.#stage, slot, mounted, copied);
+    const { overlaid, copies } = this.#protection;
+    for (const path of carried) this.#carry(path, mounted ? copies : this.#allMoves());
 
-    const mounts = { checkout: repository.root, overlays, objectDirs: [vault.objectsDir, ...vault.borrowed] };
-    this.#mounts = isolation === "mounted" ? mounts : undefined;
+    const mounts = {
+      checkout: repository.root,
+      overlays,
+      outside: overlaid,
+      objectDirs: [vault.objectsDir, ...vault.borrowed],
+    };
+    this.#mounts = mounted ? mounts : undefined;
     const alternates = this.#mounts || sandbox?.hasNamespaces ? visibleObjectDirs(slot, mounts) : mounts.objectDirs;
     this.#borrowed = alternates.map((to, n) => ({ from: this.#mounts ? to : (mounts.objectDirs[n] ?? to), to }));
     const state = sandbox ? withoutRemotes(gitState) : gitState;
     writePrivateRepository(repository, state, { ...contents, root: slot.root, index: slotIndex(slot), alternates });
     const main = mainCheckoutOf(repository);
-    writePythonRedirect(slot, main === undefined ? this.#moves : [...this.#moves, [main, slot.root]]);
+    // A sandbox lets no run write to the user's environments.
+    const safe = [slot.dir, ...overlaid, ...(mounted ? [repository.root] : [])];
+    const interception = sandbox ? undefined : writeInterception(slot, { safe, copies });
+    this.#wrappers = interception?.bin;
+    writePythonRedirect(
+      slot,
+      main === undefined ? this.#moves : [...this.#moves, [main, slot.root]],
+      interception?.python,
+    );
     this.#filledFor = key;
     this.#untouched = true;
   }
@@ -130,14 +153,15 @@ export class Reality {
     if (!leavesNoTrace) this.#untouched = false;
     makeFolder(slot.root, folder, "replace");
     const cwd = join(slot.root, folder);
-    const moves = [...this.#reroutes, ...this.#moves];
+    const moves = this.#allMoves();
     let env: NodeJS.ProcessEnv = { ...realityEnvironment(slot, moves), PWD: cwd };
+    if (this.#wrappers) env.PATH = [this.#wrappers, env.PATH].filter(Boolean).join(delimiter);
     let argv = realityArgv(command, slot, moves);
     if (sandbox && walls !== "none") env = sandbox.environment(env, slot);
     const bounds = { cwd, env: { ...env, ...prepare?.(env) }, timeoutMs, onOutput, signal };
     if (sandbox && walls !== "none") {
       argv = sandbox.confine(argv, slot, cwd, {
-        writable: walls.writable,
+        writable: [...(walls.writable ?? []), ...this.#protection.overlaid, ...this.#outsideCopies()],
         readable: [pythonRedirectOf(slot), ...(walls.readable ?? [])],
         moved: this.#borrowed,
         aliases: this.#moves.map(([name]) => name),
@@ -148,8 +172,23 @@ export class Reality {
     return run;
   }
 
+  /** Whether the slot was filled with this environment overlaid or copied. */
+  protects(environment: string): boolean {
+    const { overlaid, copies } = this.#protection;
+    return overlaid.includes(environment) || copies.some(([source]) => source === environment);
+  }
+
+  /** Inner folders come first, since the checkout may lie in an environment. */
+  #allMoves(): Moves {
+    return [...this.#protection.copies, ...this.#moves].sort(([a], [b]) => b.length - a.length);
+  }
+
+  #outsideCopies(): string[] {
+    return this.#protection.copies.map(([, copy]) => copy).filter((copy) => !isWithin(copy, this.slot.root));
+  }
+
   #keyOf({ tree, dependencies }: Contents, isolation = this.#stage.isolation): string {
-    return [isolation, tree, ...dependencies.map(({ source }) => source)].join("\0");
+    return [isolation, tree, ...dependencies.map(({ source }) => source), ...this.#stage.environments].join("\0");
   }
 
   /** Copies what cannot be overlaid, and returns the rest. */
@@ -175,11 +214,17 @@ export class Reality {
     return overlays;
   }
 
-  #carry(path: string): void {
+  #carry(path: string, moves: Moves): void {
     const { root } = this.slot;
     const copy = join(root, path);
     // Where this tree tracks the path, the tree's own file stands.
     if (!makeFolder(root, folderOf(path), "give-up") || lstatSync(copy, { throwIfNoEntry: false })) return;
-    ifPresent(() => copyFileSync(join(this.#stage.vault.repository.root, path), copy, constants.COPYFILE_FICLONE));
+    const source = join(this.#stage.vault.repository.root, path);
+    ifPresent(() => {
+      const { size, mode } = statSync(source);
+      const moved = moves.length > 0 && size <= LARGEST_SETTINGS_BYTES && relocateSettings(readFileSync(source), moves);
+      if (moved) writeFileSync(copy, moved, { mode, flag: "wx" });
+      else copyFileSync(source, copy, constants.COPYFILE_FICLONE);
+    });
   }
 }

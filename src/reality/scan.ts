@@ -28,6 +28,11 @@ export function stampOf(stats: Stats): string {
   return `${kind}${stats.size} ${stats.ino} ${Math.trunc(stats.ctimeMs)}`;
 }
 
+/** In bytes, for a file's stamp. */
+export function sizeIn(stamp: string): number {
+  return Number.parseInt(stamp.slice(1), 10);
+}
+
 /**
  * Makes `folder` under `top`, and says whether it could. A link or a file on the way is never followed, since what a
  * run left there may point at the user's own files.

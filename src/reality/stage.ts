@@ -4,6 +4,7 @@ import type { Command, Isolation } from "../core/result.ts";
 import type { ObjectReader } from "../git/reader.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Vault } from "../git/vault.ts";
+import type { OutsideEnvironments } from "./environments/find.ts";
 import type { GitState } from "./git-state.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
 import type { Scan } from "./scan.ts";
@@ -16,6 +17,8 @@ export interface Stage {
   /** Falls to portable, for the rest of the trial, when mounts are refused or get in the command's way. */
   isolation: Isolation;
   sandbox: Sandbox | undefined;
+  /** Grows when a run tries to change one that was not known. */
+  environments: OutsideEnvironments;
   carried: readonly string[];
   symlinks: readonly string[];
   setup: Command | undefined;

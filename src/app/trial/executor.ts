@@ -69,7 +69,8 @@ export class Executor {
     const { slot } = this.laboratory.realities[side];
     const { root } = slot;
     const absolute = (files: Iterable<string>): string[] => [...files].map((file) => join(root, file));
-    const sieve = new LineSieve(question.metric?.name === WALL_TIME ? undefined : question.metric?.name);
+    const metric = question.metric?.name === WALL_TIME ? undefined : question.metric?.name;
+    let sieve = new LineSieve(metric);
     let startedAtMs = 0;
     const launch = {
       command: command ?? question.command,
@@ -78,6 +79,8 @@ export class Executor {
       walls: { readable: [kit.folder, ...reveals], writable: [kit.reportFolder] },
       onOutput: (chunk: Buffer) => sieve.add(chunk),
       prepare: (env: NodeJS.ProcessEnv) => {
+        // The laboratory may start a run again.
+        sieve = new LineSieve(metric);
         before?.(root);
         const wanted = new Set(only);
         kit.arm(only && { only: absolute(only), skip: absolute([...this.units].filter((file) => !wanted.has(file))) });

@@ -7,6 +7,8 @@ import { commitTree } from "../../git/trees.ts";
 import type { BoundedRun } from "../../process/bounded.ts";
 import type { Redact } from "../../process/redact.ts";
 import type { Belongings, Dependency } from "../../reality/belongings.ts";
+import { findEnvironments, needsProtection } from "../../reality/environments/find.ts";
+import { takeReported } from "../../reality/environments/intercept.ts";
 import { installNeeds } from "../../reality/install/needs.ts";
 import { withOwnInstall } from "../../reality/install/own-install.ts";
 import { MountRefused, mayMount } from "../../reality/mounts.ts";
@@ -15,11 +17,14 @@ import { type Contents, type Launch, Reality, type RealityRun } from "../../real
 import type { Stage } from "../../reality/stage.ts";
 import { forgetBuildsSince } from "../../reality/strays.ts";
 import { sweepIfDue } from "../../reality/sweep.ts";
+import { commandLine } from "../../shell/quote.ts";
 import { allCalls, type Case, type RunOptions } from "./case.ts";
 import type { Checkout } from "./checkout.ts";
 
 /** A proposer has slots of its own, so that nothing it leaves in a build cache reaches a trial. */
 const WORKSHOP_ROLES = { old: "idle", new: "workshop" } as const;
+/** A script that installs into several environments stops at each in turn. */
+const MOST_RESTARTS = 10;
 
 /** What a trial has had to give up, because it made the command fail. */
 interface Apparatus {
@@ -66,6 +71,7 @@ export class Laboratory {
           gitState: checkout.gitState,
           isolation: portable ? "portable" : "mounted",
           sandbox: options.sandbox,
+          environments: new Map(),
           carried: belongings.carried,
           symlinks: checkout.snapshot.symlinks,
           setup: trial.settings.setup,
@@ -85,6 +91,7 @@ export class Laboratory {
 
   async prepare(installed: readonly Dependency[], redact: Redact): Promise<void> {
     const sides = this.#options.workshop ? (["new"] as const) : SIDES;
+    await this.#findEnvironments();
     let earlier: Promise<void> | undefined;
     const verifySandbox = async (): Promise<void> =>
       this.stage.sandbox?.verify(this.realities.new.slot, (test) => this.launch("new", test));
@@ -107,8 +114,18 @@ export class Laboratory {
     await this.realities[side].restore(await this.#contentsOf(side, tree));
   }
 
-  run(side: Side, tree: string, launch: Launch): Promise<RealityRun> {
-    return this.#inSomeTier(async () => this.realities[side].run(await this.#contentsOf(side, tree), launch));
+  /** A run that was kept from changing one of the user's Python environments starts again, with that one protected. */
+  async run(side: Side, tree: string, launch: Launch): Promise<RealityRun> {
+    const reality = this.realities[side];
+    const { repository, cache } = this.#checkout;
+    for (let restarts = 0; ; restarts++) {
+      const run = await this.#inSomeTier(async () => reality.run(await this.#contentsOf(side, tree), launch));
+      const refused = takeReported(reality.slot).filter(
+        (path) => !reality.protects(path) && needsProtection(path, repository.root, cache),
+      );
+      if (refused.length === 0 || restarts === MOST_RESTARTS) return run;
+      for (const path of refused) this.stage.environments.set(path, "always");
+    }
   }
 
   /** Runs one of Dojo's own commands on a side's own tree, without `setup`. */
@@ -125,6 +142,16 @@ export class Laboratory {
     for (const slot of slots) slot.release(this.#options.keep ?? false);
     // A verdict is worth more than a tidy cache.
     await sweepIfDue(this.#checkout.cache, grown).catch(() => undefined);
+  }
+
+  async #findEnvironments(): Promise<void> {
+    const { repository, cache } = this.#checkout;
+    const { environments, sandbox, setup = "" } = this.stage;
+    const lines = [commandLine(setup), ...this.#case.anatomy.lines];
+    for (const [path, when] of await findEnvironments(repository.root, cache, lines)) {
+      // Naming a folder must not open it to a sandboxed command.
+      if (!environments.has(path) && (sandbox?.shows(path) ?? true)) environments.set(path, when);
+    }
   }
 
   async #inSomeTier<T>(run: () => Promise<T>): Promise<T> {

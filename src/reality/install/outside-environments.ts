@@ -7,11 +7,7 @@ import { type JsonObject, objectAt } from "../../core/json.ts";
 import { folderOf, inFolder, isWithin } from "../../core/paths.ts";
 import { git, splitNul } from "../../git/run.ts";
 import { which } from "../../process/which.ts";
-import type { Call } from "../../shell/calls.ts";
 import type { Dependency } from "../belongings.ts";
-
-const INSTALLS_INTO_ACTIVE =
-  /\b(?:pip[\d.]*|poetry|pdm|flit|pipenv|maturin|setup\.py)(?: -\S+)* (?:install|uninstall|sync|develop)\b|^pip-sync\b|^uv .*--active\b/;
 
 /**
  * The virtualenvs that Poetry and uv keep outside a project, each to be copied in as its `.venv`. Poetry finds its own
@@ -32,24 +28,6 @@ export async function outsideEnvironments(root: string, inside: readonly Depende
       add(project, await poetryEnvironment(join(root, project)));
   }
   return found;
-}
-
-/**
- * The activated virtualenv, if it lies outside the checkout and the trial installs into it. That would leave it pointing
- * at a reality, so each gets a copy. Otherwise it is used where it is, since it may be large.
- */
-export function activatedEnvironment(
-  root: string,
-  others: readonly Dependency[],
-  calls: readonly Call[],
-): Dependency[] {
-  const knownAs = (process.env.VIRTUAL_ENV ?? "").replace(/\/$/, "");
-  const installs = calls.some(({ name, args }) => INSTALLS_INTO_ACTIVE.test([name, ...args].join(" ")));
-  if (!installs || !isAbsolute(knownAs) || !existsSync(join(knownAs, "pyvenv.cfg"))) return [];
-  const source = realpathSync(knownAs);
-  if (isWithin(source, root)) return [];
-  const isTaken = others.some(({ path }) => path === ".venv");
-  return [{ path: isTaken ? ".venv-activated" : ".venv", source, origin: root, knownAs }];
 }
 
 export function uvEnvironmentOutside(

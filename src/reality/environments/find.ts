@@ -1,0 +1,61 @@
+import { accessSync, constants } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { delimiter, isAbsolute, join } from "node:path";
+import { listFolder } from "../../core/files.ts";
+import { isWithin } from "../../core/paths.ts";
+import { git } from "../../git/run.ts";
+import { isPythonEnvironment } from "../belongings.ts";
+import { existing, mentionsIn } from "../mentions.ts";
+
+/** Some images mark one of these as a conda environment. */
+const SYSTEM_PREFIXES = new Set(["/", "/usr", "/usr/local", "/opt", "/opt/local", "/opt/homebrew"]);
+/** These name conda's own installation, whichever environment is in use. */
+const NAMES_CONDA = /^_*(?:CONDA|MAMBA)_(?!PREFIX$)/;
+const PYTHON_FILES = ["*.py", "*.ipynb", "*.whl", "*pyproject.toml", "*requirements*.txt", "*environment*.y*ml"];
+/** Python with pip and pytest comes to about 35. */
+const MANY_PACKAGES = 50;
+
+/**
+ * Virtualenvs and conda environments outside the checkout, by real path. In the portable tier one that is `on-demand`
+ * is copied only once a run tries to change it.
+ */
+export type OutsideEnvironments = Map<string, "always" | "on-demand">;
+
+/** Those that the user's variables or some command lines lead to. */
+export async function findEnvironments(
+  root: string,
+  cache: string,
+  lines: readonly string[],
+): Promise<OutsideEnvironments> {
+  const inVariables = Object.entries(process.env)
+    .flatMap(([name, value = ""]) => (NAMES_CONDA.test(name) ? [] : value.split(delimiter)))
+    .flatMap((path) => (isAbsolute(path) ? (existing(path.replace(/\/bin(?:\/[^/]*)?$/, "")) ?? []) : []));
+  const inLines = lines.flatMap((line) =>
+    mentionsIn(line).flatMap(({ spelled, real }) => (line.includes(`${spelled}/envs/`) ? [] : [real])),
+  );
+  const found = [...new Set([...inVariables, ...inLines])].filter((path) => needsProtection(path, root, cache)).sort();
+  // Many people have conda's base on PATH in every project, and most of those projects never start its Python.
+  const isIdle =
+    found.some(isLargeConda) &&
+    (await git(["ls-files", "-co", "--exclude-standard", "--", ...PYTHON_FILES], { cwd: root })) === "";
+  return new Map(found.map((path) => [path, isIdle && isLargeConda(path) ? "on-demand" : "always"]));
+}
+
+export function needsProtection(path: string, root: string, cache: string): boolean {
+  if (!isPythonEnvironment(path) || isWithin(path, root) || isWithin(path, cache)) return false;
+  const holdsEverything = [homedir(), tmpdir(), cache].some((folder) => isWithin(existing(folder) ?? folder, path));
+  return !SYSTEM_PREFIXES.has(path) && !holdsEverything && isWritable(path);
+}
+
+function isLargeConda(path: string): boolean {
+  return listFolder(join(path, "conda-meta")).length > MANY_PACKAGES;
+}
+
+function isWritable(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
