@@ -58,7 +58,7 @@ export class Reality {
   setupEditsFiles = false;
   readonly #stage: Stage;
   readonly #moves: Moves;
-  #protection: Protection = { overlaid: [], copies: [] };
+  #protection: Protection = { overlaid: [], copies: [], deferred: [] };
   /** The folder of the installers' wrappers. */
   #wrappers: string | undefined;
   /** The tree and tier that the slot was last filled for. */
@@ -110,7 +110,7 @@ export class Reality {
     const overlays = await this.#provide(contents.dependencies, mounted);
     const copied = contents.dependencies.filter((each) => !overlays.includes(each));
     this.#protection = await protectEnvironments(this.#stage, slot, mounted, copied);
-    const { overlaid, copies } = this.#protection;
+    const { overlaid, copies, deferred } = this.#protection;
     for (const path of carried) this.#carry(path, mounted ? copies : this.#allMoves());
 
     const mounts = {
@@ -127,7 +127,7 @@ export class Reality {
     const main = mainCheckoutOf(repository);
     // A sandbox lets no run write to the user's environments.
     const safe = [slot.dir, ...overlaid, ...(mounted ? [repository.root] : [])];
-    const interception = sandbox ? undefined : writeInterception(slot, { safe, copies });
+    const interception = sandbox ? undefined : writeInterception(slot, { safe, copies, deferred });
     this.#wrappers = interception?.bin;
     writePythonRedirect(
       slot,

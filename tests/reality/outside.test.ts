@@ -52,7 +52,22 @@ describe("a Python environment outside the checkout", () => {
     expect(env.state()).toEqual(before);
   });
 
-  test("is found through variables and commands, and conda's base only where it is used", async () => {
+  test("that is copied on demand is not copied until pip installs into it", () => {
+    const repo = fixedRepo({}, { tier: "portable" });
+    const env = repo.at(join(repo.outside, "base"));
+    env.write(Object.fromEntries(Array.from({ length: 60 }, (_, n) => [`conda-meta/${n}.json`, ""])));
+    env.write({ "lib/log": "", "bin/pip": `#!/bin/sh\n[ "$1" = list ] || echo "$1" >> ${env.root}/lib/log\n` });
+    repo.env.PATH = `${env.root}/bin:${repo.env.PATH}`;
+    const before = env.state();
+    const copies = () => repo.sh(`find ${repo.cache} -name conda-meta`);
+    expect(repo.trial("pip list").verdict).toBe("unchanged");
+    expect(copies()).toBe("");
+    expect(repo.trial("pip install .").verdict).toBe("unchanged");
+    expect(copies()).not.toBe("");
+    expect(env.state()).toEqual(before);
+  });
+
+  test("is found through variables and commands, and a large conda base is copied only on demand", () => {
     const repo = fixedRepo();
     const at = (path) => join(repo.outside, path);
     const packages = Array.from({ length: 60 }, (_, n) => [`large/conda-meta/${n}.json`, ""]);
@@ -61,12 +76,13 @@ describe("a Python environment outside the checkout", () => {
     const variables = { PYTHON: at("a/bin/python"), CONDA_EXE: at("base/bin/conda"), CONDA_PREFIX: at("large") };
     for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
     const lines = [`. ${at("b/bin/activate")}`, `${at("base/envs/c/bin/pip")} install .`];
-    const found = async () =>
-      [...(await findEnvironments(repo.root, repo.cache, lines))].filter(([path]) => path.startsWith(repo.outside));
+    const found = () =>
+      [...findEnvironments(repo.root, repo.cache, lines)].filter(([path]) => path.startsWith(repo.outside));
     const small = ["a", "b", "base/envs/c"].map((name) => [at(name), "always"]);
-    expect(await found()).toEqual([...small, [at("large"), "on-demand"]]);
-    repo.write({ "src/main.py": "" });
-    expect(await found()).toEqual([...small, [at("large"), "always"]]);
+    vi.stubEnv("CONDA_DEFAULT_ENV", "base");
+    expect(found()).toEqual([...small, [at("large"), "on-demand"]]);
+    vi.stubEnv("CONDA_DEFAULT_ENV", "large");
+    expect(found()).toEqual([...small, [at("large"), "always"]]);
   });
 
   test("is never the home folder, whatever marks it has", () => {

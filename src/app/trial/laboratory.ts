@@ -91,7 +91,7 @@ export class Laboratory {
 
   async prepare(installed: readonly Dependency[], redact: Redact): Promise<void> {
     const sides = this.#options.workshop ? (["new"] as const) : SIDES;
-    await this.#findEnvironments();
+    this.#findEnvironments();
     let earlier: Promise<void> | undefined;
     const verifySandbox = async (): Promise<void> =>
       this.stage.sandbox?.verify(this.realities.new.slot, (test) => this.launch("new", test));
@@ -144,11 +144,11 @@ export class Laboratory {
     await sweepIfDue(this.#checkout.cache, grown).catch(() => undefined);
   }
 
-  async #findEnvironments(): Promise<void> {
+  #findEnvironments(): void {
     const { repository, cache } = this.#checkout;
     const { environments, sandbox, setup = "" } = this.stage;
     const lines = [commandLine(setup), ...this.#case.anatomy.lines];
-    for (const [path, when] of await findEnvironments(repository.root, cache, lines)) {
+    for (const [path, when] of findEnvironments(repository.root, cache, lines)) {
       // Naming a folder must not open it to a sandboxed command.
       if (!environments.has(path) && (sandbox?.shows(path) ?? true)) environments.set(path, when);
     }

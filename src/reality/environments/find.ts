@@ -3,7 +3,6 @@ import { homedir, tmpdir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 import { listFolder } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
-import { git } from "../../git/run.ts";
 import { isPythonEnvironment } from "../belongings.ts";
 import { existing, mentionsIn } from "../mentions.ts";
 
@@ -11,7 +10,6 @@ import { existing, mentionsIn } from "../mentions.ts";
 const SYSTEM_PREFIXES = new Set(["/", "/usr", "/usr/local", "/opt", "/opt/local", "/opt/homebrew"]);
 /** These name conda's own installation, whichever environment is in use. */
 const NAMES_CONDA = /^_*(?:CONDA|MAMBA)_(?!PREFIX$)/;
-const PYTHON_FILES = ["*.py", "*.ipynb", "*.whl", "*pyproject.toml", "*requirements*.txt", "*environment*.y*ml"];
 /** Python with pip and pytest comes to about 35. */
 const MANY_PACKAGES = 50;
 
@@ -22,11 +20,7 @@ const MANY_PACKAGES = 50;
 export type OutsideEnvironments = Map<string, "always" | "on-demand">;
 
 /** Those that the user's variables or some command lines lead to. */
-export async function findEnvironments(
-  root: string,
-  cache: string,
-  lines: readonly string[],
-): Promise<OutsideEnvironments> {
+export function findEnvironments(root: string, cache: string, lines: readonly string[]): OutsideEnvironments {
   const inVariables = Object.entries(process.env)
     .flatMap(([name, value = ""]) => (NAMES_CONDA.test(name) ? [] : value.split(delimiter)))
     .flatMap((path) => (isAbsolute(path) ? (existing(path.replace(/\/bin(?:\/[^/]*)?$/, "")) ?? []) : []));
@@ -34,11 +28,10 @@ export async function findEnvironments(
     mentionsIn(line).flatMap(({ spelled, real }) => (line.includes(`${spelled}/envs/`) ? [] : [real])),
   );
   const found = [...new Set([...inVariables, ...inLines])].filter((path) => needsProtection(path, root, cache)).sort();
-  // Many people have conda's base on PATH in every project, and most of those projects never start its Python.
-  const isIdle =
-    found.some(isLargeConda) &&
-    (await git(["ls-files", "-co", "--exclude-standard", "--", ...PYTHON_FILES], { cwd: root })) === "";
-  return new Map(found.map((path) => [path, isIdle && isLargeConda(path) ? "on-demand" : "always"]));
+  // Many people have conda's base on PATH in every project, and most of those projects never install into it.
+  const { CONDA_PREFIX = "", CONDA_DEFAULT_ENV } = process.env;
+  const chosen = [...inLines, CONDA_PREFIX && CONDA_DEFAULT_ENV !== "base" ? existing(CONDA_PREFIX) : undefined];
+  return new Map(found.map((path) => [path, isLargeConda(path) && !chosen.includes(path) ? "on-demand" : "always"]));
 }
 
 export function needsProtection(path: string, root: string, cache: string): boolean {

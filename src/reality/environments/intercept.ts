@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { readText, remove } from "../../core/files.ts";
 import { which } from "../../process/which.ts";
 import { quote } from "../../shell/quote.ts";
+import { existing } from "../mentions.ts";
+import { pythonRedirectOf } from "../python-redirect.ts";
 import type { Moves } from "../relocate.ts";
 import type { Slot } from "../slot.ts";
 
@@ -14,6 +16,8 @@ import type { Slot } from "../slot.ts";
 
 /** These write to an environment without starting its Python. */
 const INSTALLERS = ["uv", "poetry", "pdm", "conda", "mamba", "micromamba"];
+/** A script may empty PYTHONPATH, so these are wrapped too where they belong to an environment that has no copy yet. */
+const PYTHONS = ["python", "python3", "pip", "pip3"];
 const REFUSAL = "Dojo does not let a run change the environment";
 
 const PYTHON = `
@@ -77,8 +81,29 @@ named() {
     case $each in */envs/"$1") [ -d "$each" ] && echo "$each" && break ;; esac
   done
 }
+unwrapped() (
+  IFS=:; set -f; is_past=
+  for folder in $PATH; do
+    if [ "$folder" = "\${0%/*}" ]; then is_past=1
+    elif [ -n "$is_past" ] && [ -f "$folder/$1" ] && [ -x "$folder/$1" ]; then echo "$folder/$1"; exit
+    fi
+  done
+  PATH=$user_path; command -v "$1"
+)
+program=$(unwrapped "\${0##*/}")
+case "\${0##*/} $* " in
+  pip*install* | python*pip\\ *install*) resolve "\${program%/*}/python" ;;
+  uv\\ *--system\\ *) resolve "$(unwrapped python3)" ;;
+esac
+case \${0##*/} in python* | pip*)
+  case :$PYTHONPATH: in *:"$redirect":*) ;; *) export PYTHONPATH="$redirect\${PYTHONPATH:+:$PYTHONPATH}" ;; esac
+  exec "$program" "$@"
+esac
 resolve "$VIRTUAL_ENV"; [ -z "$resolved" ] || VIRTUAL_ENV=$resolved
-resolve "$CONDA_PREFIX"; [ -z "$resolved" ] || CONDA_PREFIX=$resolved
+case \${0##*/}:$CONDA_DEFAULT_ENV in
+  uv:base | poetry:base | pdm:base) ;;
+  *) resolve "$CONDA_PREFIX"; [ -z "$resolved" ] || CONDA_PREFIX=$resolved ;;
+esac
 resolve "$UV_PYTHON"; [ -z "$resolved" ] || UV_PYTHON=$resolved
 resolve "$UV_PROJECT_ENVIRONMENT"; [ -z "$resolved" ] || UV_PROJECT_ENVIRONMENT=$resolved
 left=$#
@@ -92,23 +117,22 @@ while [ "$left" -gt 0 ]; do
     *) resolve "$word"; set -- "$@" "$resolved" ;;
   esac
 done
-IFS=:; set -f; is_past=
-for folder in $PATH; do
-  if [ "$folder" = "\${0%/*}" ]; then is_past=1
-  elif [ -n "$is_past" ] && [ -f "$folder/\${0##*/}" ] && [ -x "$folder/\${0##*/}" ]; then exec "$folder/\${0##*/}" "$@"
-  fi
-done
-exec "$(PATH=$user_path command -v "\${0##*/}")" "$@"
+exec "$program" "$@"
 `;
 
 export interface Interception {
   /** Folders in which any change is thrown away. */
   safe: readonly string[];
   copies: Moves;
+  /** Environments that have no copy yet. */
+  deferred: readonly string[];
 }
 
 /** Writes the installers' wrappers. Returns their folder, if there are any, and the code for Python to run as it starts. */
-export function writeInterception(slot: Slot, { safe, copies }: Interception): { bin?: string; python: string } {
+export function writeInterception(
+  slot: Slot,
+  { safe, copies, deferred }: Interception,
+): { bin?: string; python: string } {
   const folder = folderOf(slot);
   const [bin, stamp, report] = [join(folder, "bin"), join(folder, "stamp"), join(folder, "report")];
   remove(folder);
@@ -117,13 +141,16 @@ export function writeInterception(slot: Slot, { safe, copies }: Interception): {
   const script = [
     "#!/bin/sh",
     `stamp=${quote(stamp)} report=${quote(report)} user_path=${quote(process.env.PATH ?? "")}`,
+    `redirect=${quote(pythonRedirectOf(slot))}`,
     "copy_of() { case $1/ in",
     ...safe.map((path) => `  ${quote(`${path}/`)}*) ;;`),
     ...copies.map(([source, copy]) => `  ${quote(`${source}/`)}) echo ${quote(copy)} ;;`),
     "  *) false ;;",
     `esac; }${SHELL}`,
   ].join("\n");
-  const installers = INSTALLERS.filter((name) => which(name, "/") !== undefined);
+  const isDeferred = (name: string): boolean =>
+    deferred.includes(existing(join(which(name, "/") ?? "/", "../..")) ?? "");
+  const installers = [...INSTALLERS.filter((name) => which(name, "/") !== undefined), ...PYTHONS.filter(isDeferred)];
   for (const name of installers) writeFileSync(join(bin, name), script, { mode: 0o755 });
   const values = Object.entries({ SAFE: safe, COPIES: copies, STAMP: stamp, REPORT: report });
   return {

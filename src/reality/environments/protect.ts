@@ -12,6 +12,8 @@ export interface Protection {
   overlaid: string[];
   /** Environments and their copies, inner ones first. */
   copies: Moves;
+  /** Those that are used where they stand until a run tries to change them. */
+  deferred: string[];
 }
 
 /** `copied` are the dependencies that the reality holds copies of, such as Poetry's virtualenv. They need no second. */
@@ -36,6 +38,7 @@ export async function protectEnvironments(
   }
   const isInner = (source: string): boolean => wanted.some((other) => other !== source && isWithin(source, other));
   return {
+    deferred: [...environments.keys()].filter((source) => !wanted.includes(source)),
     overlaid: mounted ? wanted.filter((source) => !isInner(source)) : [],
     copies: [...copies].sort(([a], [b]) => b.length - a.length),
   };
