@@ -8,6 +8,7 @@ const SHORTEST_PLAIN_PIECE = 12;
 const SHORTEST_CUT_PIECE = 3;
 const LONGEST_CUT_PIECE = 40;
 const IN_WORD = /[A-Za-z\d]/;
+const IN_NAME = /[\w/]/;
 /** How pytest, unittest, Vitest, Node and RSpec mark what they leave out of a value. */
 const ELLIPSIS = /\.{3,}|…|\[\d{1,9} chars\]/g;
 const CHANGE_OF_CLASS = /[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])/g;
@@ -75,10 +76,15 @@ function isTelling(text: string, { start, end, secret }: Piece): boolean {
   const piece = text.slice(start, end);
   const changes = piece.match(CHANGE_OF_CLASS)?.length ?? 0;
   if (STRUCTURED.test(secret)) return changes >= 3;
-  const isComparedLine = / [-+] $/.test(text.slice(Math.max(0, start - 3), start)) && /^\s?$/.test(text[end] ?? "");
-  // A test's file, which a later run must name, may share words with a password.
-  const isInName = /[\w/]/.test(`${text[start - 1] ?? ""}${text[end] ?? ""}`);
-  return changes >= 2 || isComparedLine || (!isInName && piece.replace(/[\W_]/g, "").length >= SHORTEST_PLAIN_PIECE);
+  const isComparedLine = / [-+] $/.test(text.slice(Math.max(0, start - 3), start)) && !IN_NAME.test(text[end] ?? "");
+  if (changes >= 2 || isComparedLine) return true;
+  // A test's file, which a later run must name, may share several words with a password.
+  const isInName = IN_NAME.test(`${text[start - 1] ?? ""}${text[end] ?? ""}`);
+  const words = piece.split(/[\W_]+/);
+  const letters = words.join("").length;
+  return (
+    letters >= SHORTEST_PLAIN_PIECE * (isInName ? 2 : 1) || words.some(({ length }) => length >= SHORTEST_PLAIN_PIECE)
+  );
 }
 
 /** The rest of a secret that was split, however short it is. */

@@ -161,11 +161,12 @@ test.each([
   "'«made»[28 chars]«4o5p»' != ''",
   "expected '«test-qwe»…' to be",
   "{'a': '«mysec»...«word»'}",
-  "E   - «sdfghjkl»\n",
+  "E   - «pasdfghjk»!\n",
+  "'x«wertzuiopasdfghjkl»'",
   "'«made0a1b2c3d4e5f6g7h8i9j0k1l2m3n4»' +\n  '«o5p»'",
   "login failed with «onlyletters»",
   "Running test... the password for localhost:5432/app_development is made up",
-  "tests/test-qwertzuiop.py",
+  "tests/test-qwertzui.py",
 ])("the pieces of known secrets in %j are masked, and words are not", (sample) => {
   const [text, masked] = marked(sample);
   expect(knowing.quickly(text)).toBe(masked);
