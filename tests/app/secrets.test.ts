@@ -63,3 +63,15 @@ test("a lesson whose command holds a password is refused", () => {
   ]);
   expect(error.message).toBe("A lesson cannot hold a secret: true -u me:[redacted]");
 });
+
+test("a patch lesson is shared without the secrets of the line that it keeps", () => {
+  const repo = fixedRepo({ "a.py": 'login("only for the trial", password="hunter")\n' }).write({ "a.py": "login()\n" });
+  const { id } = repo.json(["trial", "--", TEST], { env: { MY_API_TOKEN: "only for the trial" } });
+  const code = 'login("[redacted]", password="[redacted]")';
+  expect(repo.ask(["lesson", "add", "Log in plainly", "--from", id]).fix.trigger.code).toBe(code);
+  repo.sh("git init -q --bare ../remote.git; git remote add origin ../remote.git");
+  repo.ask(["sync"]);
+  const shared = repo.sh("git -C ../remote.git log -p refs/hardknock/lessons");
+  expect(shared).toContain("Log in plainly");
+  expect(shared).not.toMatch(/hunter|only for the trial/);
+});

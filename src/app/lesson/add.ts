@@ -7,6 +7,7 @@ import { LARGEST_RECORD_BYTES, seal } from "../../lesson/seal.ts";
 import { REDACTED, type Redact } from "../../process/redact.ts";
 import { namedOrLatestTrial, type StoredTrial } from "../../store/trials.ts";
 import { requireTrees } from "../history.ts";
+import { redactorForHistory } from "../past-secrets.ts";
 import { redactorFor } from "../secrets.ts";
 import { requirePerson } from "./actor.ts";
 import { Bench, type ProvingOptions } from "./bench.ts";
@@ -52,7 +53,7 @@ export function addLessonFromTrial(
     const result = patchResultOf(stored);
     const trees = [result.baseline.tree, result.candidate.tree];
     await requireTrees(vault, stored, Object.values(result.cells));
-    const redact = redactorFor(repository.root);
+    const redact = await redactorForHistory(store, vault);
     const fix = await fixOf(vault, result, request.trigger);
     if (fix.trigger) fix.trigger.code = await redact(fix.trigger.code);
     const typed = claimOf(request, repository);
