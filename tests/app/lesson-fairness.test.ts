@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { addLesson, CLAIM, LOCK_ERROR, MIGRATION, verify } from "../support/lessons.ts";
+import { sessionOf } from "../support/hooks.ts";
+import { addLesson, CLAIM, LOCK_ERROR, MIGRATION, plant, storeOf, verify } from "../support/lessons.ts";
 import { makeRepo } from "../support/repo.ts";
 
 const needing = (condition, complaint = "no luck today") => ({
@@ -44,4 +45,12 @@ test("a lesson whose commit was squashed can still be refuted", () => {
   repo.sh("git commit -q --amend -m squashed");
   repo.commit({ "migrate.sh": "exit 1\n" });
   expect(verify(repo, id).status).toBe("refuted");
+});
+
+test("a lesson about the whole repository is not told beside an error that is not its own", () => {
+  const repo = makeRepo(MIGRATION);
+  plant(storeOf(repo));
+  const agent = sessionOf("claude", repo);
+  expect(agent.ran("make", 1, "error: no rule")).toBe("");
+  expect(agent.ran("ls")).toContain("Migrate online");
 });

@@ -49,7 +49,9 @@ export async function newLessons(stay: Stay): Promise<string[]> {
       })
     : [];
   const forFailure = await tell("Dojo has seen this failure before in this repository.", "told of failure", known);
-  const targets = targetsOf(stay).filter(({ path }) => notes.claim(`touched ${path}`));
+  // Beside an error, a lesson about the whole repository would read as its remedy, so it waits for the next event.
+  const waits = ({ path }: Target): boolean => path === "" && event.outcome?.failed === true;
+  const targets = targetsOf(stay).filter((target) => !waits(target) && notes.claim(`touched ${target.path}`));
   if (targets.length === 0) return forFailure;
   const alreadyRead = kind.contextFiles.map((name) => readText(join(root, name))).join();
   const isInContextFile = ({ id, status }: Lesson): boolean =>
