@@ -5,6 +5,7 @@ import { DojoError } from "../../core/errors.ts";
 import type { Arm } from "../../core/result.ts";
 import type { Allowance, Commission, SolveResult } from "../../core/solve.ts";
 import { listSome } from "../../core/words.ts";
+import { refuseIfDropped } from "../../git/dropped.ts";
 import { keepObjects } from "../../git/keep.ts";
 import { requireHead } from "../../git/refs.ts";
 import { commitTree, diffTrees } from "../../git/trees.ts";
@@ -76,6 +77,9 @@ export async function resumeSolve(
       );
     if (stored.result && !isOpen(stored))
       return { ...stored.result, notices: ["This solve had already ended, so nothing was run."] };
+    const saved = stepsOf(checkout.store, stored.id).flatMap((step) => ("tree" in step ? step.tree : []));
+    const trees = [...new Set([stored.commission.base.tree, ...saved])];
+    await refuseIfDropped(checkout.vault, `solve ${stored.id}`, stored.startedAt, trees);
     const { command, agent, chaos } = stored.commission;
     if (JSON.stringify([command, agent, chaos]).includes(REDACTED))
       throw new DojoError(

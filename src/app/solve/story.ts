@@ -1,6 +1,7 @@
 import { DojoError } from "../../core/errors.ts";
 import type { SolveResult, Step } from "../../core/solve.ts";
 import type { Worktree } from "../../core/worktree.ts";
+import { refuseIfDropped } from "../../git/dropped.ts";
 import { homeOf } from "../../git/locate.ts";
 import { Vault } from "../../git/vault.ts";
 import { worktreeOf } from "../../git/worktrees.ts";
@@ -62,9 +63,14 @@ async function resultOf(store: Store, solve: StoredSolve, steps: Step[]): Promis
   return solve.result ?? (await import("./outcome.ts")).outcomeOf(store, solve, null, steps);
 }
 
-function patchOf(vault: Vault, { commission: { base } }: StoredSolve, result: SolveResult): Promise<Buffer> {
+async function patchOf(
+  vault: Vault,
+  { id, startedAt, commission: { base } }: StoredSolve,
+  result: SolveResult,
+): Promise<Buffer> {
   const latest = result.proposals.findLast(({ tree }) => tree !== null);
   const tree = (latest?.outcome === "unjudged" ? latest.tree : result.trial?.candidate.tree) ?? latest?.tree;
+  await refuseIfDropped(vault, `solve ${id}`, startedAt, [...new Set([base.tree, tree ?? base.tree])]);
   return patchBetween(vault, base.tree, tree ?? base.tree);
 }
 
