@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { payloadsOf } from "../support/hooks.ts";
-import { fixedRepo, TEST, writeFiles } from "../support/repo.ts";
+import { BUGGY, fixedRepo, makeRepo, TEST, writeFiles } from "../support/repo.ts";
 
 const gc = (repo, age, ...flags) => repo.ask(["gc", "--older-than", age, ...flags]);
 const vaultKilobytes = (repo) => Number.parseInt(repo.sh("du -sk .git/hardknock/objects"), 10);
@@ -56,4 +56,16 @@ test("a running trial and an agent's session keep their snapshots", async () => 
   expect(repo.sh(`GIT_ALTERNATE_OBJECT_DIRECTORIES=.git/hardknock/objects git show ${baseline}:notes.txt`)).toBe(
     "the user's own",
   );
+});
+
+test("a solve whose snapshot was dropped says so", () => {
+  const repo = makeRepo(BUGGY);
+  const flags = ["--agent", "echo worse >value.txt", "--attempts", "1", "--no-sandbox"];
+  const { id } = repo.json(["solve", "fix it", ...flags, "--", TEST]);
+  gc(repo, "0s");
+  expect(repo.json(["show", id]).stop).toBe("attempts");
+  expect(repo.dojo(["show", id, "--diff"])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(`solve ${id} was dropped`),
+  });
 });
