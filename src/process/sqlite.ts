@@ -20,9 +20,13 @@ export function openDatabase(source: string | Buffer, options: Bundled.Options =
     return new sqlite.Database(source, { ...options, nativeBinding: sqlite.nativeBinding });
   } catch (error) {
     if (sqlite && !["ERR_DLOPEN_FAILED", "MODULE_NOT_FOUND"].includes(systemCodeOf(error) ?? "")) throw error;
+    // Node's own advice, to run `npm rebuild`, does not fit.
+    const cause = messageOf(error)
+      .replace(/\.?(?:\s+(?:Require stack|Please try).*)?$/s, ".")
+      .replaceAll("\n", " ");
     throw new DojoError(
       "unsupported",
-      `SQLite's native module does not load in Node ${process.versions.node}: ${messageOf(error).split("\n")[0]}`,
+      `SQLite's native module does not load in Node ${process.versions.node}: ${cause}`,
       `In ${besideBundle("..")}, run \`node scripts/sqlite/install.js\` with this Node (${process.execPath}). ` +
         "It installs the version of better-sqlite3 that fits.",
     );
