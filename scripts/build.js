@@ -94,8 +94,8 @@ await build({
   entryPoints: {
     preload: "src/runners/probes/preload.ts",
     shim: "src/runners/probes/shim.ts",
-    storm: "src/chaos/storm/main.ts",
-    hands: "src/agent/hands/main.ts",
+    storm: "src/chaos/injector/main.ts",
+    hands: "src/agent/tool-process/main.ts",
   },
   outdir: "dist/probes",
   format: "cjs",
@@ -111,7 +111,7 @@ const withoutNode = {
   },
 };
 const page = await build({
-  entryPoints: { page: "src/report/page/main.tsx" },
+  entryPoints: { page: "src/web/main.tsx" },
   outdir: "dist/page",
   bundle: true,
   minify: true,

@@ -1,5 +1,5 @@
+import { together } from "../core/settle-all.ts";
 import type { Commission, Proposal, StopReason } from "../core/solve.ts";
-import { together } from "../core/together.ts";
 import { type Brief, briefText, type Failure } from "./brief.ts";
 import { Budget } from "./budget.ts";
 import { Checkpoints } from "./checkpoints.ts";

@@ -1,7 +1,7 @@
 import type { Action, Reply } from "../clients/client.ts";
 import type { Verdict } from "../core/result.ts";
 import type { BoundedRun } from "../process/bounded.ts";
-import type { Hands } from "./hands/client.ts";
+import type { Hands } from "./tool-process/client.ts";
 
 // What the loop needs of the rest of Dojo.
 

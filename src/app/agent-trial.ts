@@ -6,11 +6,11 @@ import { readAt } from "../guard/judge.ts";
 import { disposablePlace, placeOf } from "../guard/place.ts";
 import { NoSandbox } from "../reality/sandbox/refusal.ts";
 import { commandLine } from "../shell/quote.ts";
+import { anatomyOf, type Case } from "../trial/spec.ts";
+import type { Checkout } from "../workspace/checkout.ts";
 import { askForApproval, guardLine } from "./guard.ts";
-import { Sites } from "./hook/site.ts";
-import { anatomyOf, type Case } from "./trial/case.ts";
-import type { Checkout } from "./trial/checkout.ts";
-import { runTrial, type TrialRequest } from "./trial/run-trial.ts";
+import { Sites } from "./hook/open-repositories.ts";
+import { runTrial, type TrialRequest } from "./run-trial.ts";
 
 /** Whether what an agent supplies runs in the sandbox. Only the user's own settings can say no. */
 export async function sandboxesAgents(cwd: string): Promise<boolean> {

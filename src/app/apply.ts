@@ -5,18 +5,18 @@ import { ifPresent } from "../core/files.ts";
 import { folderOf, isWithin, upwardFrom } from "../core/paths.ts";
 import type { Verdict } from "../core/result.ts";
 import { listSome } from "../core/words.ts";
+import type { Vault } from "../git/object-store.ts";
 import { git } from "../git/run.ts";
 import type { Snapshot } from "../git/snapshot.ts";
 import { type Change, diffTrees, sameEntry } from "../git/trees.ts";
-import type { Vault } from "../git/vault.ts";
 import { worktreeOf } from "../git/worktrees.ts";
 import { isHollow, writeFiles } from "../git/write-files.ts";
 import { namedOrLatestTrial } from "../store/trials.ts";
+import { withCheckout } from "../workspace/checkout.ts";
+import { realStore } from "../workspace/workspace.ts";
 import { requireTrees } from "./history.ts";
-import { proveAppliedLessons } from "./lesson/applied.ts";
-import { trialToApply } from "./solve/story.ts";
-import { withCheckout } from "./trial/checkout.ts";
-import { realStore } from "./workspace.ts";
+import { proveAppliedLessons } from "./manage-lessons/applied.ts";
+import { trialToApply } from "./solve/detail.ts";
 
 export interface Applied {
   id: string;

@@ -2,7 +2,7 @@ import { DojoError } from "../core/errors.ts";
 import type { Actor } from "../core/records.ts";
 import { grant, type Request, waitingRequests } from "../reflex/approvals.ts";
 import { checkCommand } from "./guard.ts";
-import { type Consent, requireConsent, requirePerson } from "./lesson/actor.ts";
+import { type Consent, requireConsent, requirePerson } from "./manage-lessons/actor.ts";
 
 /** Lets one stopped command through, once and within the hour. It takes the request's code, or the command itself. */
 export async function approve(cwd: string, typed: string, by: Actor | undefined, consent: Consent): Promise<Request> {

@@ -7,7 +7,7 @@ import { listFiles } from "../git/status.ts";
 import { lessonNumbered, lessonsStartingWith, provenOutlines } from "../store/lessons.ts";
 import type { Store } from "../store/open.ts";
 import { contextSettings } from "./context-settings.ts";
-import { withLessons } from "./lesson/browse.ts";
+import { withLessons } from "./manage-lessons/browse.ts";
 
 export interface ContextFiles {
   changes: Pick<ContextPlan["changes"][number], "path" | "action">[];

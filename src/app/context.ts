@@ -7,7 +7,7 @@ import type { Repository } from "../git/repository.ts";
 import { lessonsInScope, type Target } from "../lesson/retrieval.ts";
 import { withinTokens } from "./choose-lessons.ts";
 import { contextSettings } from "./context-settings.ts";
-import { withLessons } from "./lesson/browse.ts";
+import { withLessons } from "./manage-lessons/browse.ts";
 
 /** The lessons that an agent at work on these paths should know. With no path, those for the user's folder. */
 export function contextFor(cwd: string, paths: readonly string[], tokens: number | undefined): Promise<Lesson[]> {

@@ -3,14 +3,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DojoError } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
+import { packageFile } from "../core/package-files.ts";
 import type { Provenance } from "../core/provenance.ts";
 import { git } from "../git/run.ts";
+import type { RunOptions } from "../trial/spec.ts";
 import { renderContextFiles } from "./context-files.ts";
-import { addLesson } from "./lesson/add.ts";
-import type { Draft } from "./lesson/draft.ts";
-import { explainLesson } from "./lesson/why.ts";
-import { packageFile } from "./package-files.ts";
-import type { RunOptions } from "./trial/case.ts";
+import { addLesson } from "./manage-lessons/add.ts";
+import type { Draft } from "./manage-lessons/draft.ts";
+import { explainLesson } from "./manage-lessons/why.ts";
 
 const IDENTITY = ["user.name=dojo", "user.email=dojo@localhost", "commit.gpgSign=false"];
 

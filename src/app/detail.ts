@@ -1,7 +1,7 @@
 import type { Overview, TrialDetail } from "../core/detail.ts";
 import { DojoError } from "../core/errors.ts";
 import { homeOf } from "../git/locate.ts";
-import { Vault } from "../git/vault.ts";
+import { Vault } from "../git/object-store.ts";
 import { worktreeOf } from "../git/worktrees.ts";
 import { Today } from "../lesson/conditions.ts";
 import { withoutSigns } from "../process/mask-diff.ts";
@@ -10,11 +10,11 @@ import { pairsBehind } from "../store/evidence.ts";
 import { countLessons, provenByConditions } from "../store/lessons.ts";
 import { runsOfTrial } from "../store/runs.ts";
 import { namedOrLatestTrial } from "../store/trials.ts";
-import { curveOf } from "../trial/curve.ts";
+import { curveOf } from "../verdict/evidence-curve.ts";
+import { alsoMasking, redactLogs, redactorFor, redactStored } from "../workspace/secrets.ts";
+import { withRecord } from "../workspace/workspace.ts";
 import { patchOf } from "./history.ts";
 import { readablePatch } from "./patches.ts";
-import { alsoMasking, redactLogs, redactorFor, redactStored } from "./secrets.ts";
-import { withRecord } from "./workspace.ts";
 
 export function trialDetail(cwd: string, id: string | undefined): Promise<TrialDetail> {
   return withRecord(cwd, async (store, repository) => {

@@ -13,17 +13,17 @@ import { findRepository, OLDEST_GIT, type Repository } from "../git/repository.t
 import { git } from "../git/run.ts";
 import { which } from "../process/which.ts";
 import { cacheFolder, usableCache } from "../reality/cache.ts";
-import { whyNoSandbox, whyNotMounted } from "../reality/probe.ts";
+import { whyNoSandbox, whyNotMounted } from "../reality/capabilities.ts";
 import { callsIn } from "../shell/calls.ts";
 import { commandLine } from "../shell/quote.ts";
 import { IF_DAMAGED } from "../store/faults.ts";
 import { openStore, type Store, storePath } from "../store/open.ts";
 import { allRecords } from "../store/records.ts";
 import { isSound } from "../store/soundness.ts";
+import { redactorFor } from "../workspace/secrets.ts";
+import { withRecord } from "../workspace/workspace.ts";
 import { connectedClients, examineClient } from "./connect/health.ts";
 import { usualCommandHere } from "./project.ts";
-import { redactorFor } from "./secrets.ts";
-import { withRecord } from "./workspace.ts";
 
 type Finding = Omit<Check, "name">;
 const ok = (detail: string): Finding => ({ status: "ok", detail });

@@ -2,17 +2,17 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent, listFolder, remove } from "../core/files.ts";
 import { homeOf } from "../git/locate.ts";
+import { Vault } from "../git/object-store.ts";
+import { lockVault } from "../git/object-store-lock.ts";
 import { pruneVault } from "../git/prune.ts";
 import type { Repository } from "../git/repository.ts";
-import { Vault } from "../git/vault.ts";
-import { lockVault } from "../git/vault-lock.ts";
 import { cacheFolder } from "../reality/cache.ts";
 import { poolOf } from "../reality/pool.ts";
-import { type Swept, sweep } from "../reality/sweep.ts";
+import { type Swept, sweep } from "../reality/prune-cache.ts";
 import { type Store, storePath } from "../store/open.ts";
 import { countTrialsNaming, forgetNotesOf, objectsToKeep, trialsSince, trialsToKeep } from "../store/retention.ts";
 import { dropLogs } from "../store/runs.ts";
-import { withRecord } from "./workspace.ts";
+import { withRecord } from "../workspace/workspace.ts";
 
 const DAY_MS = 86_400_000;
 /** Long enough for a hook to take its snapshot. */

@@ -4,8 +4,8 @@ import { type Place, placeOf } from "../guard/place.ts";
 import type { Ruling } from "../guard/ruling.ts";
 import { refreshReflexes } from "../reflex/arm.ts";
 import { matchingLine, rulingOf } from "../reflex/fire.ts";
-import { gistsOf } from "../reflex/gist.ts";
-import { quietly, type Site, Sites } from "./hook/site.ts";
+import { gistsOf } from "../reflex/normalize-command.ts";
+import { quietly, type Site, Sites } from "./hook/open-repositories.ts";
 
 export interface Guarded extends Ruling {
   /** The lesson whose reflex matched. */
@@ -65,7 +65,10 @@ export async function checkCommand(cwd: string, line: string, spend: boolean): P
 
 /** A hook has no time to look for `.env` files below the root. */
 export async function withoutSecrets(text: string, root: string): Promise<string> {
-  const [{ redactor }, { secretsAt }] = await Promise.all([import("../process/redact.ts"), import("./env-files.ts")]);
+  const [{ redactor }, { secretsAt }] = await Promise.all([
+    import("../process/redact.ts"),
+    import("../workspace/env-files.ts"),
+  ]);
   return redactor(secretsAt(root, [])).quickly(text);
 }
 

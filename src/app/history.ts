@@ -2,17 +2,17 @@ import { DojoError } from "../core/errors.ts";
 import type { RunRecord, TrialSummary } from "../core/result.ts";
 import { droppedError } from "../git/dropped.ts";
 import { homeOf } from "../git/locate.ts";
+import { Vault } from "../git/object-store.ts";
 import { git, tryGit } from "../git/run.ts";
 import { takeSnapshot } from "../git/snapshot.ts";
 import { borrowFromModules } from "../git/submodules.ts";
-import { Vault } from "../git/vault.ts";
 import { worktreeOf } from "../git/worktrees.ts";
-import { localPaths } from "../reality/belongings.ts";
+import { localPaths } from "../reality/untracked-files.ts";
 import { runsOfTrial } from "../store/runs.ts";
 import { listTrials, namedOrLatestTrial, type StoredTrial } from "../store/trials.ts";
+import { redactLogs, redactorFor, redactStored } from "../workspace/secrets.ts";
+import { withRecord } from "../workspace/workspace.ts";
 import { patchBetween, readablePatch } from "./patches.ts";
-import { redactLogs, redactorFor, redactStored } from "./secrets.ts";
-import { withRecord } from "./workspace.ts";
 
 export interface TrialView {
   trial: StoredTrial;

@@ -3,10 +3,10 @@ import { dirname, join } from "node:path";
 import { stringify } from "smol-toml";
 import { checkoutSettings } from "../config/load.ts";
 import { SETTINGS_PATH } from "../config/paths.ts";
+import { packageFile } from "../core/package-files.ts";
 import type { Command } from "../core/result.ts";
 import { findRepository } from "../git/repository.ts";
 import { commandLine, quote } from "../shell/quote.ts";
-import { packageFile } from "./package-files.ts";
 import { usualCommandHere } from "./project.ts";
 
 export interface Initialized {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
+import { packageFile } from "../core/package-files.ts";
 import type { PageAssets } from "../report/html.ts";
-import { packageFile } from "./package-files.ts";
 
 export function pageAssets(): PageAssets {
   const read = (name: string): string => readFileSync(packageFile(`dist/page/${name}`), "utf8");

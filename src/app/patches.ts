@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
+import type { Vault } from "../git/object-store.ts";
 import { gitBytes } from "../git/run.ts";
-import type { Vault } from "../git/vault.ts";
 import type { Store } from "../store/open.ts";
-import { redactorForHistory } from "./past-secrets.ts";
+import { redactorForHistory } from "../workspace/past-secrets.ts";
 
 /** Inside a hunk, this line makes `git apply` and `patch` refuse, where they would write the mask into source. */
 const NOT_EXACT = "! Parts of this diff are masked, so it cannot be applied.";

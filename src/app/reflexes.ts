@@ -7,13 +7,13 @@ import { Today } from "../lesson/conditions.ts";
 import { findLesson } from "../lesson/ledger.ts";
 import { refreshReflexes } from "../reflex/arm.ts";
 import { matchingLine } from "../reflex/fire.ts";
-import { gistsOf } from "../reflex/gist.ts";
+import { gistsOf } from "../reflex/normalize-command.ts";
 import { firingCounts } from "../store/firings.ts";
 import type { Store } from "../store/open.ts";
 import { allReflexes, type ReflexRow, reflexOf, setSwitch } from "../store/reflexes.ts";
-import { requireConsent, requirePerson } from "./lesson/actor.ts";
-import type { Decision } from "./lesson/decide.ts";
-import { withRecord } from "./workspace.ts";
+import { withRecord } from "../workspace/workspace.ts";
+import { requireConsent, requirePerson } from "./manage-lessons/actor.ts";
+import type { Decision } from "./manage-lessons/decide.ts";
 
 export interface ReflexView extends Pick<Lesson, "id" | "insight" | "avoid" | "prefer" | "scope">, ReflexState {
   trigger: { file: string; code: string } | null;

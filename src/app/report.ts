@@ -6,11 +6,11 @@ import { findRepository } from "../git/repository.ts";
 import { REPORT_START, renderPage } from "../report/html.ts";
 import type { Report, Subject } from "../report/subjects.ts";
 import { trialDetail } from "./detail.ts";
-import type { Reader } from "./lesson/browse.ts";
-import { explainLesson } from "./lesson/why.ts";
+import type { Reader } from "./manage-lessons/browse.ts";
+import { explainLesson } from "./manage-lessons/why.ts";
 import { pageAssets } from "./page-assets.ts";
 import { withoutOwnFolders } from "./report-paths.ts";
-import { storyOf } from "./solve/story.ts";
+import { storyOf } from "./solve/detail.ts";
 
 /** A lesson that is verified every night gathers trials without end. */
 const MOST_TRIALS = 10;

@@ -9,10 +9,10 @@ import { exchange, type Terms } from "../sync/exchange.ts";
 import { withSyncLock } from "../sync/lock.ts";
 import { chooseRemote, LESSONS_REF } from "../sync/remote.ts";
 import { allowedSigners } from "../sync/trust.ts";
-import { proveAppliedLessons } from "./lesson/applied.ts";
-import { removeTraces } from "./lesson/purged.ts";
-import { redactorFor } from "./secrets.ts";
-import { withLedger } from "./workspace.ts";
+import { redactorFor } from "../workspace/secrets.ts";
+import { withLedger } from "../workspace/workspace.ts";
+import { proveAppliedLessons } from "./manage-lessons/applied.ts";
+import { removeTraces } from "./manage-lessons/purged.ts";
 
 export interface SyncRequest {
   cwd: string;

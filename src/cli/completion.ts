@@ -1,6 +1,6 @@
-import { listFixtures } from "../app/chaos/catalogue.ts";
 import { refNames, trialLog } from "../app/history.ts";
-import { listLessons } from "../app/lesson/browse.ts";
+import { listFixtures } from "../app/list-fixtures.ts";
+import { listLessons } from "../app/manage-lessons/browse.ts";
 import { lessonLabel } from "../core/lesson.ts";
 import { shortId } from "../report/paint.ts";
 import { commandIn } from "./table/index.ts";

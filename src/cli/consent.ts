@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline/promises";
-import { type Consent, whoIsCalling } from "../app/lesson/actor.ts";
-import type { Decision } from "../app/lesson/decide.ts";
+import { type Consent, whoIsCalling } from "../app/manage-lessons/actor.ts";
+import type { Decision } from "../app/manage-lessons/decide.ts";
 import { DojoError, interrupted } from "../core/errors.ts";
 import { harmless, painterFor } from "../report/paint.ts";
 import type { Flags } from "./flags.ts";

@@ -1,6 +1,6 @@
 import { readFileSync, writeSync } from "node:fs";
 import { answerHook } from "../app/hook/answer.ts";
-import { quietly, Sites } from "../app/hook/site.ts";
+import { quietly, Sites } from "../app/hook/open-repositories.ts";
 import { CLIENTS } from "../core/clients.ts";
 import { textOf } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";

@@ -1,5 +1,5 @@
-import { whoIsCalling } from "../app/lesson/actor.ts";
-import type { ProvingOptions } from "../app/lesson/bench.ts";
+import { whoIsCalling } from "../app/manage-lessons/actor.ts";
+import type { ProvingOptions } from "../app/manage-lessons/prover.ts";
 import type { Attempt } from "../core/provenance.ts";
 import { consentFrom } from "./consent.ts";
 import type { Flags } from "./flags.ts";

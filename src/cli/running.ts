@@ -1,5 +1,4 @@
-import type { RunOptions } from "../app/trial/case.ts";
-import type { TrialRequest } from "../app/trial/run-trial.ts";
+import type { TrialRequest } from "../app/run-trial.ts";
 import { MOST_REPEATS } from "../config/settings.ts";
 import type { Job } from "../core/job.ts";
 import type { Attempt } from "../core/provenance.ts";
@@ -10,6 +9,7 @@ import { renderAttempt } from "../report/lessons.ts";
 import { renderMarkdown } from "../report/markdown.ts";
 import { showProgress } from "../report/progress.ts";
 import { renderTrial } from "../report/trial.ts";
+import type { RunOptions } from "../trial/spec.ts";
 import type { Flags } from "./flags.ts";
 import { print } from "./output.ts";
 

@@ -2,7 +2,7 @@ import { parse, TomlError } from "smol-toml";
 import type * as z from "zod/mini";
 import { DojoError, type ErrorCode } from "../core/errors.ts";
 import { isTooDeep, MOST_LEVELS } from "../core/json.ts";
-import { syntaxFault } from "../core/paste.ts";
+import { syntaxFault } from "../core/syntax-hints.ts";
 import { escapeRegExp } from "../core/words.ts";
 import { type Mistake, mistakeIn } from "./mistake.ts";
 

@@ -1,7 +1,7 @@
 import type { Client } from "../core/clients.ts";
 import { textOf } from "../core/files.ts";
+import type { Survey } from "./file-index.ts";
 import { AGENTS, READERS, type Reader } from "./readers.ts";
-import type { Survey } from "./survey.ts";
 
 const GEMINI_SETTINGS = ".gemini/settings.json";
 

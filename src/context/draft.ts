@@ -1,9 +1,9 @@
 import { type Lesson, lessonLabel } from "../core/lesson.ts";
 import type { Page } from "./block.ts";
 import { renderEntry, tokensOf, withinBudget } from "./entry.ts";
+import type { Survey } from "./file-index.ts";
+import { type Entry, type Sheet, sheetOf } from "./managed-block.ts";
 import type { Listed } from "./outline.ts";
-import { type Entry, type Sheet, sheetOf } from "./sheet.ts";
-import type { Survey } from "./survey.ts";
 
 /** For each kind: folders with nested files, one client's rules, skills. */
 export const MOST_FILES = 25;

@@ -1,6 +1,6 @@
 import { inFolder, upwardFrom } from "../core/paths.ts";
+import type { Survey } from "./file-index.ts";
 import { AGENTS, CLAUDE, CURSOR_RULES, READERS } from "./readers.ts";
-import type { Survey } from "./survey.ts";
 
 type Exists = (path: string) => boolean;
 

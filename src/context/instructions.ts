@@ -4,10 +4,10 @@ import { baseOf } from "../lesson/scope.ts";
 import type { ClientInUse } from "./detect.ts";
 import { type Draft, groupBy } from "./draft.ts";
 import { isEverywhere, renderEntry } from "./entry.ts";
+import { cached } from "./file-index.ts";
 import { tripsHermes } from "./hermes-scan.ts";
 import { inFull, type Listed, wholeOf } from "./outline.ts";
 import { IMPORT_AGENTS, type Outlet, type Routes } from "./routes.ts";
-import { cached } from "./survey.ts";
 
 export const HEADING = "## Lessons from dojo";
 /** Codex loads no file below its working folder, and no client is sent what the budget left out. */

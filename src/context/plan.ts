@@ -2,20 +2,20 @@ import { CLIENTS, type Client } from "../core/clients.ts";
 import { lessonLabel } from "../core/lesson.ts";
 import { count } from "../core/words.ts";
 import { oneLine } from "../report/paint.ts";
-import { agreedLessons } from "./agreed.ts";
 import type { Page } from "./block.ts";
 import { type ClientInUse, clientsInUse } from "./detect.ts";
 import { Draft } from "./draft.ts";
+import { Survey } from "./file-index.ts";
 import { Folders } from "./folders.ts";
 import { tripsHermes } from "./hermes-scan.ts";
 import { draftInstructions, ROOT_PREAMBLE } from "./instructions.ts";
+import { clearSheet, renderSheet } from "./managed-block.ts";
+import { agreedLessons } from "./merge-entries.ts";
 import { inFull, type Listed } from "./outline.ts";
 import { OVERVIEW, SHARED_SKILLS } from "./readers.ts";
 import { Routes } from "./routes.ts";
 import { draftRules } from "./rules.ts";
-import { clearSheet, renderSheet } from "./sheet.ts";
 import { draftSkills, withoutRivalSkills } from "./skills.ts";
-import { Survey } from "./survey.ts";
 
 export interface ContextInput {
   root: string;

@@ -4,11 +4,11 @@ import { folderOf, inFolder } from "../core/paths.ts";
 import { decoded, type Page } from "./block.ts";
 import type { ClientInUse } from "./detect.ts";
 import { outsideFences } from "./fences.ts";
+import { cached, type Survey } from "./file-index.ts";
 import type { Folders } from "./folders.ts";
 import { hiddenBy } from "./hiding.ts";
+import { sheetOf } from "./managed-block.ts";
 import { AGENTS, CLAUDE, INSTRUCTION_NAMES, READERS } from "./readers.ts";
-import { sheetOf } from "./sheet.ts";
-import { cached, type Survey } from "./survey.ts";
 
 export const IMPORT_AGENTS = `@${AGENTS}`;
 

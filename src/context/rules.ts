@@ -2,10 +2,10 @@ import { createHash } from "node:crypto";
 import { baseOf } from "../lesson/scope.ts";
 import { type Draft, groupBy } from "./draft.ts";
 import { isEverywhere } from "./entry.ts";
+import { cached } from "./file-index.ts";
 import { HEADING } from "./instructions.ts";
 import { inFull, type Listed } from "./outline.ts";
 import type { RuleFormat } from "./readers.ts";
-import { cached } from "./survey.ts";
 
 const MOST_ALTERNATIVES = 32;
 const LONGEST_SLUG = 40;

@@ -3,8 +3,8 @@ import { folderOf, nameOf } from "../core/paths.ts";
 import type { Draft } from "./draft.ts";
 import { masked, renderSkillEntry } from "./entry.ts";
 import { yamlString } from "./inert.ts";
+import { type Sheet, sheetOf } from "./managed-block.ts";
 import type { Listed } from "./outline.ts";
-import { type Sheet, sheetOf } from "./sheet.ts";
 
 const NAME = /^(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*$/;
 /** In code points. The format allows 1,024 characters, which a client may count in UTF-16. */

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { DojoError } from "../core/errors.ts";
 import { readText, writeAtomically } from "../core/files.ts";
+import type { Vault } from "./object-store.ts";
 import { listObjects } from "./objects.ts";
-import type { Vault } from "./vault.ts";
 
 const pathOf = ({ home }: Vault): string => join(home, "dropped-before");
 

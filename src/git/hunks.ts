@@ -1,8 +1,8 @@
-import { together } from "../core/together.ts";
+import { together } from "../core/settle-all.ts";
+import type { Vault } from "./object-store.ts";
 import type { ObjectReader } from "./reader.ts";
 import { git } from "./run.ts";
 import { type Change, diffTrees, type Edit, editTree, isFile, writeBlob } from "./trees.ts";
-import type { Vault } from "./vault.ts";
 
 /** Lines from `start`, counted from 0. */
 interface Span {

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
+import type { Vault } from "./object-store.ts";
 import { loosePath } from "./objects.ts";
 import { git, gitBytes } from "./run.ts";
 import { GITLINK, type TreeDiff } from "./trees.ts";
-import type { Vault } from "./vault.ts";
 
 /**
  * Copies into the vault what a tree has beyond its baseline. Staged files and branch tips are only borrowed, and the

@@ -1,8 +1,8 @@
 import { DojoError } from "../core/errors.ts";
+import type { Vault } from "./object-store.ts";
 import { FILE_HEADER, pasteFaultIn, readPatchText } from "./patch-text.ts";
 import { complaintOf, type GitOptions, git, tryGit } from "./run.ts";
 import { writeTree } from "./trees.ts";
-import type { Vault } from "./vault.ts";
 
 export const LARGEST_PATCH_BYTES = 64 * 1024 * 1024;
 

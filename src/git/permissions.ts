@@ -2,9 +2,9 @@ import { chmodSync, chownSync, lstatSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { systemCodeOf } from "../core/errors.ts";
 import { ifPresent } from "../core/files.ts";
+import type { Vault } from "./object-store.ts";
 import { git, splitNul } from "./run.ts";
 import { type Change, isFile } from "./trees.ts";
-import type { Vault } from "./vault.ts";
 
 const EXECUTABLE = "100755";
 

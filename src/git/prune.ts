@@ -2,9 +2,9 @@ import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { ifPresent, listFolder, remove } from "../core/files.ts";
 import { noteDropped } from "./dropped.ts";
+import type { Vault } from "./object-store.ts";
 import { asLines, type ListedObject, linesOf, listObjects, loosePath, removeObjects } from "./objects.ts";
 import { type GitOptions, git } from "./run.ts";
-import type { Vault } from "./vault.ts";
 
 const LARGEST_LFS_POINTER_BYTES = 1024;
 

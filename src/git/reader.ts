@@ -2,8 +2,8 @@ import { type ChildProcessByStdio, spawn } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
 import { DojoError, interrupted } from "../core/errors.ts";
 import { textOf } from "../core/files.ts";
+import type { Vault } from "./object-store.ts";
 import { gitInvocation } from "./run.ts";
-import type { Vault } from "./vault.ts";
 
 export interface GitObject {
   id: string;

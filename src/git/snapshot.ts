@@ -1,13 +1,13 @@
 import { copyFileSync, existsSync, lstatSync, type Stats, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent } from "../core/files.ts";
-import { together } from "../core/together.ts";
+import { together } from "../core/settle-all.ts";
+import type { Vault } from "./object-store.ts";
 import { findRepository, type Repository } from "./repository.ts";
 import { type GitOptions, git, joinNul } from "./run.ts";
 import { readSpecialEntries, readStatus } from "./status.ts";
 import { type Edit, editIndex, listTree, writeTree } from "./trees.ts";
 import { variableFilesIn } from "./variable-files.ts";
-import type { Vault } from "./vault.ts";
 
 /** A checkout as it is. The files of submodules and nested repositories are part of the one tree. */
 export interface Snapshot {

@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { DojoError } from "../core/errors.ts";
 import { listFolder } from "../core/files.ts";
+import type { Vault } from "./object-store.ts";
 import { tryGit } from "./run.ts";
 import { type Edit, editTree, GITLINK, listTree } from "./trees.ts";
-import type { Vault } from "./vault.ts";
 
 /** Puts the files of the named submodules in place of their gitlinks, as a snapshot has them. */
 export async function inlineSubmodules(vault: Vault, tree: string, paths: readonly string[]): Promise<string> {

@@ -1,5 +1,5 @@
+import type { Vault } from "./object-store.ts";
 import { type GitOptions, git, joinNul, splitNul } from "./run.ts";
-import type { Vault } from "./vault.ts";
 
 export const GITLINK = "160000";
 export const SYMLINK = "120000";

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { moveIntoPlace, withDrafts } from "../core/drafts.ts";
 import { ifPresent, removeAbandonedDrafts } from "../core/files.ts";
 import { folderOf, upwardFrom } from "../core/paths.ts";
+import type { Vault } from "./object-store.ts";
 import { copyPermissions } from "./permissions.ts";
 import { git, joinNul } from "./run.ts";
 import type { Change } from "./trees.ts";
-import type { Vault } from "./vault.ts";
 
 /**
  * Gives the checkout's files the new side of each change, and leaves the index alone. Git first writes every file

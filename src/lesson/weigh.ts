@@ -7,7 +7,7 @@ import type { TestName, TrialResult } from "../core/result.ts";
 import { listSome } from "../core/words.ts";
 import { commandLine } from "../shell/quote.ts";
 import { missesToRuleOut } from "../stats/e-value.ts";
-import { describeScores } from "../trial/contest.ts";
+import { describeScores } from "../verdict/contest-scores.ts";
 
 const LEAST_RUNS_TO_REFUTE = 5;
 const UNCONFIRMED = "the difference is not yet beyond chance";

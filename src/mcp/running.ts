@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CallToolResult, ServerContext } from "@modelcontextprotocol/server";
 import { runAgentTrial } from "../app/agent-trial.ts";
-import type { TrialRequest } from "../app/trial/run-trial.ts";
+import type { TrialRequest } from "../app/run-trial.ts";
 import { freshId } from "../core/digest.ts";
 import type { Progress } from "../core/result.ts";
 import { findRepository } from "../git/repository.ts";

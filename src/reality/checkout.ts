@@ -3,13 +3,13 @@ import { join } from "node:path";
 import { DojoError } from "../core/errors.ts";
 import { ifPresent, remove } from "../core/files.ts";
 import { folderOf, isWithin, nameOf, upwardFrom } from "../core/paths.ts";
+import type { Vault } from "../git/object-store.ts";
 import { type GitOptions, git, splitNul } from "../git/run.ts";
 import { diffTrees } from "../git/trees.ts";
-import type { Vault } from "../git/vault.ts";
+import { type Holding, removeStrays } from "./clean-untracked.ts";
+import type { Stage } from "./options.ts";
 import { makeFolder } from "./scan.ts";
 import type { Slot } from "./slot.ts";
-import type { Stage } from "./stage.ts";
-import { type Holding, removeStrays } from "./strays.ts";
 
 /** Whatever the user's own settings say, a changed file in a slot must never pass for a clean one. */
 const STRICT = ["core.trustctime=true", "core.checkStat=default", "core.fileMode=true", "core.untrackedCache=false"];

@@ -4,8 +4,8 @@ import { remove } from "../core/files.ts";
 import { isWithin } from "../core/paths.ts";
 import { type BoundedRun, type Bounds, runBounded } from "../process/bounded.ts";
 import { which } from "../process/which.ts";
-import type { Dependency } from "./belongings.ts";
 import type { Slot } from "./slot.ts";
+import type { Dependency } from "./untracked-files.ts";
 
 export interface Mounts {
   checkout: string;

@@ -6,7 +6,6 @@ import type { Command } from "../core/result.ts";
 import { mainCheckoutOf } from "../git/repository.ts";
 import { tryGit } from "../git/run.ts";
 import { type BoundedRun, runBounded } from "../process/bounded.ts";
-import type { Dependency } from "./belongings.ts";
 import { checkOut, retargetLinks, slotIndex, slotOptions } from "./checkout.ts";
 import { realityArgv, realityEnvironment } from "./environment.ts";
 import { writeInterception } from "./environments/intercept.ts";
@@ -14,6 +13,7 @@ import { type Protection, protectEnvironments } from "./environments/protect.ts"
 import { withoutRemotes, writePrivateRepository } from "./git-state.ts";
 import { mirror } from "./mirror.ts";
 import { layersOf, type Mounts, runMounted, visibleObjectDirs } from "./mounts.ts";
+import { namesOfCheckout, type Stage } from "./options.ts";
 import { pythonRedirectOf, writePythonRedirect } from "./python-redirect.ts";
 import { type Moves, movesOf, relocateSettings } from "./relocate.ts";
 import type { Openings } from "./sandbox/sandbox.ts";
@@ -21,7 +21,7 @@ import { rollBack, type Savepoint, takeSavepoint } from "./savepoint.ts";
 import { makeFolder, scan } from "./scan.ts";
 import type { Slot } from "./slot.ts";
 import { requireRoom } from "./space.ts";
-import { namesOfCheckout, type Stage } from "./stage.ts";
+import type { Dependency } from "./untracked-files.ts";
 
 /** A larger carried file is data, and no list of settings. */
 const LARGEST_SETTINGS_BYTES = 2 ** 18;

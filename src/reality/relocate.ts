@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { isWithin, replaceFolder } from "../core/paths.ts";
-import type { Dependency } from "./belongings.ts";
 import { mentionsIn } from "./mentions.ts";
+import type { Dependency } from "./untracked-files.ts";
 
 /** Folders, each with the place that it has in a reality. The first that matches wins. */
 export type Moves = readonly (readonly [from: string, to: string])[];

@@ -1,11 +1,11 @@
 import { isWithin } from "../core/paths.ts";
+import type { Vault } from "../git/object-store.ts";
 import { addFiles, copyIndex } from "../git/snapshot.ts";
 import { readStatus } from "../git/status.ts";
 import { editIndex, writeTree } from "../git/trees.ts";
-import type { Vault } from "../git/vault.ts";
-import { localPaths } from "./belongings.ts";
 import { slotIndex, slotOptions } from "./checkout.ts";
 import type { Slot } from "./slot.ts";
+import { localPaths } from "./untracked-files.ts";
 
 /** The files of a reality as a tree. No Git folder inside it is consulted, since its settings could name programs to run. */
 export function snapshotOfSlot(vault: Vault, slot: Slot, leftOut: readonly string[]): Promise<string> {

@@ -6,7 +6,7 @@ import { isFull } from "../core/disk.ts";
 import { readText, remove, writeAtomically } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
 import { type Lock, lockFile, tryLockFile } from "../process/lock.ts";
-import type { Holding } from "./strays.ts";
+import type { Holding } from "./clean-untracked.ts";
 
 export type Role = `${"" | "sandboxed "}${Side | "workshop" | "idle"}`;
 

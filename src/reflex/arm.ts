@@ -10,8 +10,8 @@ import {
   type Success,
   switchOf,
 } from "../store/reflexes.ts";
-import { type Gist, gistsOfLine } from "./gist.ts";
 import { editKey, matchesLine, type Reflex } from "./match.ts";
+import { type Gist, gistsOfLine } from "./normalize-command.ts";
 import { keysOf, patternOf } from "./pattern.ts";
 
 /** Compiles and back-tests the reflexes of some lessons, by default of all whose standing has changed. */

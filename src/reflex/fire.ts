@@ -6,8 +6,8 @@ import { oneLine } from "../report/paint.ts";
 import { type IndexedLesson, lessonsStartingWith } from "../store/lessons.ts";
 import type { Store } from "../store/open.ts";
 import { armedReflexes } from "../store/reflexes.ts";
-import type { Gist } from "./gist.ts";
 import { editKey, matchesEdit, matchesLine, type Reflex } from "./match.ts";
+import type { Gist } from "./normalize-command.ts";
 import { keysOf } from "./pattern.ts";
 
 /** So many matches are enough to find one that is not stale. */

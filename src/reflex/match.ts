@@ -1,7 +1,7 @@
 import type { Lesson } from "../core/lesson.ts";
 import { isWithin } from "../core/paths.ts";
 import { baseOf, EVERYWHERE, isLiteral, matchesFile, reachesInto } from "../lesson/scope.ts";
-import type { Gist } from "./gist.ts";
+import type { Gist } from "./normalize-command.ts";
 import { isCured, isInstance, type Pattern } from "./pattern.ts";
 
 /** A compiled reflex. It is stored, so that a look-up needs no lesson. */

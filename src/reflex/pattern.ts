@@ -1,4 +1,4 @@
-import { type Gist, runsTasks, type Word } from "./gist.ts";
+import { type Gist, runsTasks, type Word } from "./normalize-command.ts";
 
 /** With one of these a command does nothing of what was proven. */
 const ONLY_TELLS = ["--help", "--version", "--dry-run", "--check"];

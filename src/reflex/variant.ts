@@ -1,4 +1,4 @@
-import type { Gist } from "./gist.ts";
+import type { Gist } from "./normalize-command.ts";
 
 /** A second try with one of these is a search, not a lesson. */
 export const ONLY_LOOKS =

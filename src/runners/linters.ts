@@ -1,5 +1,5 @@
 import type { Call } from "../shell/calls.ts";
-import { type Anatomy, SCRIPT_RUNNERS } from "./anatomy.ts";
+import { type Anatomy, SCRIPT_RUNNERS } from "./resolve-command.ts";
 
 const LINTERS = new Set(
   `biome black clang-format dprint eslint flake8 gofmt golangci-lint isort markdownlint mypy oxlint prettier pylint

@@ -1,8 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import type { Vault } from "../git/object-store.ts";
 import { asLines } from "../git/objects.ts";
 import { type GitOptions, git, gitBytes, tryGit } from "../git/run.ts";
-import type { Vault } from "../git/vault.ts";
 import { AS_STORED, type Commit } from "./history.ts";
 
 // An archive is a Git pack of the commits and trees that a rewrite replaced, with no blob. Trees name records only by

@@ -1,7 +1,7 @@
 import { normalize } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DojoError, messageOf } from "../core/errors.ts";
-import type { Vault } from "../git/vault.ts";
+import type { Vault } from "../git/object-store.ts";
 import { addRecords, reindex } from "../lesson/ledger.ts";
 import type { Redact } from "../process/redact.ts";
 import { briefsOf } from "../store/lessons.ts";

@@ -1,9 +1,9 @@
 import { DojoError } from "../core/errors.ts";
 import type { Sealed } from "../core/records.ts";
+import type { Vault } from "../git/object-store.ts";
 import { ObjectReader } from "../git/reader.ts";
 import { git } from "../git/run.ts";
 import { diffTrees, type Edit, listTree } from "../git/trees.ts";
-import type { Vault } from "../git/vault.ts";
 import { LARGEST_RECORD_BYTES } from "../lesson/seal.ts";
 import { idOfPath } from "./layout.ts";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import type { Vault } from "../git/object-store.ts";
 import { linesOf, listObjects, removeObjects } from "../git/objects.ts";
 import { git, tryGit } from "../git/run.ts";
-import type { Vault } from "../git/vault.ts";
 import { AS_STORED } from "./history.ts";
 import { findRemnants, purgedRecords } from "./remnants.ts";
 import { type GitConfig, LESSONS_REF, OTHER_REMOTES } from "./remote.ts";

@@ -1,8 +1,8 @@
 import { digest } from "../core/digest.ts";
 import { parseObject } from "../core/json.ts";
+import type { Vault } from "../git/object-store.ts";
 import { type ListedObject, listObjects } from "../git/objects.ts";
 import { ObjectReader } from "../git/reader.ts";
-import type { Vault } from "../git/vault.ts";
 import { LARGEST_RECORD_BYTES } from "../lesson/seal.ts";
 import { type Commit, readHistory } from "./history.ts";
 

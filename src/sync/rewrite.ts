@@ -1,6 +1,6 @@
+import type { Vault } from "../git/object-store.ts";
 import { git } from "../git/run.ts";
 import { listTree } from "../git/trees.ts";
-import type { Vault } from "../git/vault.ts";
 import { archivesIn, writeArchive } from "./archive.ts";
 import { commitHeader, importCommits } from "./commit.ts";
 import { AS_STORED } from "./history.ts";

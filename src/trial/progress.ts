@@ -2,8 +2,8 @@ import { CELLS, type Cell } from "../core/cells.ts";
 import { describeRun } from "../core/contest.ts";
 import type { Observation } from "../core/evidence.ts";
 import type { Progress } from "../core/result.ts";
-import { type Inquiry, type Purpose, runsOf } from "./inquiry.ts";
-import type { Step } from "./plan.ts";
+import type { Step } from "../verdict/plan.ts";
+import { type Inquiry, type Purpose, runsOf } from "../verdict/trial-state.ts";
 
 const ACTIVITIES: Record<Purpose, string> = {
   first: "looking for a difference",

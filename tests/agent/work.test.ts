@@ -2,8 +2,8 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync,
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
-import { edit, read } from "../../src/agent/hands/files.ts";
 import { sharedSteps, workingSteps } from "../../src/agent/recurring.ts";
+import { edit, read } from "../../src/agent/tool-process/files.ts";
 
 describe("an edit", () => {
   beforeEach(() => {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { minimize } from "../../src/trial/minimize.ts";
+import { minimize } from "../../src/app/reduce/minimize.ts";
 import { ADDS, ADDS_ZERO, check, NODE_TEST } from "../support/projects.ts";
 import { makeRepo } from "../support/repo.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { underControl } from "../../src/trial/control.ts";
+import { underControl } from "../../src/verdict/chaos-control.ts";
 
 const ruling = (verdict, fixed = []) => ({ verdict, reason: verdict, confidence: 0.96, tests: { fixed } });
 const fired = (old, now) => [{ fault: "a fails", fired: { old, new: now } }];

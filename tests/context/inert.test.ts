@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { parsePage } from "../../src/context/block.ts";
 import { renderEntry } from "../../src/context/entry.ts";
-import { sheetOf } from "../../src/context/sheet.ts";
+import { sheetOf } from "../../src/context/managed-block.ts";
 import { lesson, Project, skill } from "./support.ts";
 
 const PRINTABLE = [

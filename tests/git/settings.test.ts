@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { hunksBetween } from "../../src/git/hunks.ts";
+import { Vault } from "../../src/git/object-store.ts";
 import { findRepository } from "../../src/git/repository.ts";
 import { git, tryGit } from "../../src/git/run.ts";
-import { Vault } from "../../src/git/vault.ts";
 import { makeRepo } from "../support/repo.ts";
 
 test.each([

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { accepts } from "../../src/chaos/storm/network.ts";
+import { accepts } from "../../src/chaos/injector/network.ts";
 import { readText } from "../../src/core/files.ts";
 import { API, chaosFlags, client, drafts, ONE_PAIR, ownFixture, runsOf, withTool } from "../chaos/programs.ts";
 import { uniqueSleep } from "../support/processes.ts";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { deliver } from "../../src/jobs/webhook.ts";
+import { deliver } from "../../src/app/jobs/webhook.ts";
 import { uniqueSleep } from "../support/processes.ts";
 import { BUGGY, fixedRepo, makeRepo, TEST, writeFiles } from "../support/repo.ts";
 import { serve } from "../support/scripted-model.ts";

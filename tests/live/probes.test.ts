@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { pythonRedirectOf, writePythonRedirect } from "../../src/reality/python-redirect.ts";
-import { ProbeKit } from "../../src/runners/probe-kit.ts";
+import { ProbeKit } from "../../src/runners/probe-files.ts";
 import { identify, readRecords } from "../../src/runners/records.ts";
 import { withGoCache, withRunners } from "../support/live.ts";
 import { CARGO, GO } from "../support/projects.ts";

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { KEYS, PREFIX, QUEUE } from "../../src/jobs/remote/wire.ts";
+import { KEYS, PREFIX, QUEUE } from "../../src/remote/queue/wire.ts";
 import { storeOf } from "../support/lessons.ts";
 import { uniqueSleep } from "../support/processes.ts";
 import { remoteFlags, remoteTrial, startRedis, startWorker, until } from "../support/redis.ts";

@@ -5,7 +5,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { remove } from "../../src/core/files.ts";
 import { refreshReflexes } from "../../src/reflex/arm.ts";
 import { matchingEdit, matchingLine } from "../../src/reflex/fire.ts";
-import { gistsOfLine } from "../../src/reflex/gist.ts";
+import { gistsOfLine } from "../../src/reflex/normalize-command.ts";
 import { isVariant } from "../../src/reflex/variant.ts";
 import { openStore } from "../../src/store/open.ts";
 import { addSuccess, reflexOf, setSwitch } from "../../src/store/reflexes.ts";

@@ -6,11 +6,11 @@ import { listSome } from "../../core/words.ts";
 import type { Assignment } from "../proposer.ts";
 import type { Answer, Reply } from "./answer.ts";
 import { Conversation, promptOf } from "./conversation.ts";
-import type { Desk } from "./desk.ts";
 import type { Model } from "./model.ts";
 import { PromptSize, tokensOf } from "./prompt-size.ts";
 import { Refusal } from "./refusal.ts";
 import { callsInText, toolsText, withoutThoughts } from "./text-calls.ts";
+import type { Desk } from "./tool-context.ts";
 import type { Result, Tool } from "./tools.ts";
 
 const FULL_SHARE = 0.75;

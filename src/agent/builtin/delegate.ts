@@ -1,6 +1,6 @@
 import { type Ending, STOP_REASONS } from "../../core/solve.ts";
-import type { Hands } from "../hands/client.ts";
 import type { Assignment } from "../proposer.ts";
+import type { Hands } from "../tool-process/client.ts";
 import type { Result } from "./tools.ts";
 
 const APPLY_MS = 60_000;

@@ -6,8 +6,8 @@ import type { Ending } from "../../core/solve.ts";
 import type { Assignment, Proposer } from "../proposer.ts";
 import { Agent } from "./agent.ts";
 import { delegate } from "./delegate.ts";
-import { Desk } from "./desk.ts";
 import type { Model } from "./model.ts";
+import { Desk } from "./tool-context.ts";
 import { TOOLS, type Tool } from "./tools.ts";
 
 const WARN_AT = [0.7, 0.9];

@@ -2,7 +2,7 @@ import type { LanguageModelV3FunctionTool } from "@ai-sdk/provider";
 import * as z from "zod/mini";
 import type { Action } from "../../clients/client.ts";
 import type { JsonObject } from "../../core/json.ts";
-import type { Desk } from "./desk.ts";
+import type { Desk } from "./tool-context.ts";
 
 const USUAL_TIMEOUT_S = 120;
 const LINES_A_READ = 400;

@@ -6,7 +6,7 @@ import { DojoError } from "../../core/errors.ts";
 import { ifPresent, listFolder, writeAtomically } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { findRepository } from "../../git/repository.ts";
-import { withLedger } from "../workspace.ts";
+import { withLedger } from "../../workspace/workspace.ts";
 import { keepBlank } from "./blanks.ts";
 import { changesFor, clientsInUse, type FileChange, isConnected } from "./plan.ts";
 

@@ -6,10 +6,10 @@ import { isBlank, mentionsHook, rewire } from "../../clients/settings/merge.ts";
 import { CLIENTS, type Client } from "../../core/clients.ts";
 import { DojoError, messageOf } from "../../core/errors.ts";
 import { ifPresent, readText, realPathOf } from "../../core/files.ts";
+import { packageFile } from "../../core/package-files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { which } from "../../process/which.ts";
 import { commandLine } from "../../shell/quote.ts";
-import { packageFile } from "../package-files.ts";
 import { blankCopyOf } from "./blanks.ts";
 
 const BOM = "\ufeff";

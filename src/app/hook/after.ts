@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import { refreshReflexes } from "../../reflex/arm.ts";
 import { matchingLine } from "../../reflex/fire.ts";
-import { type Gist, gistsOfLine } from "../../reflex/gist.ts";
+import { type Gist, gistsOfLine } from "../../reflex/normalize-command.ts";
 import { isVariant } from "../../reflex/variant.ts";
 import { awaitsOutcome, noteOutcome } from "../../store/firings.ts";
 import { addSuccess, hasSucceeded } from "../../store/reflexes.ts";
@@ -63,7 +63,7 @@ async function proposeVariant(stay: Stay, { line, folder }: Run, gists: Gist[], 
     avoid: cured.line,
     prefer: line,
   };
-  const { id } = await (await import("../lesson/propose.ts")).proposeLesson(place.cwd, draft, {
+  const { id } = await (await import("../manage-lessons/propose.ts")).proposeLesson(place.cwd, draft, {
     kind: "agent",
     name: stay.client,
   });

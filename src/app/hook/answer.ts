@@ -7,7 +7,7 @@ import type { JsonObject } from "../../core/json.ts";
 import { type Place, placeOf } from "../../guard/place.ts";
 import { SessionNotes } from "../../store/sessions.ts";
 import { beforeTool } from "./before.ts";
-import { quietly, type Site, type Sites } from "./site.ts";
+import { quietly, type Site, type Sites } from "./open-repositories.ts";
 
 /** One event of one agent's session. */
 export interface Visit {
@@ -53,15 +53,17 @@ export async function replyTo(visit: Visit): Promise<Reply> {
   const guarded = event.phase === "before" ? await beforeTool(visit) : {};
   const stay = guarded.stop ? undefined : stayOf(event.phase !== "before");
   if (stay === undefined) return { stop: guarded.stop, advice: event.can.advise ? guarded.advice : undefined };
-  if (event.phase === "stop") return { goOn: await (await import("./untried.ts")).requestForTrial(stay) };
+  if (event.phase === "stop") return { goOn: await (await import("./request-trial.ts")).requestForTrial(stay) };
 
-  if (event.phase === "start") await quietly(async () => (await import("./untried.ts")).noteStart(stay));
+  if (event.phase === "start") await quietly(async () => (await import("./request-trial.ts")).noteStart(stay));
   if (event.phase === "start")
-    await quietly(async () => (await import("../lesson/applied.ts")).proveAppliedLessons(stay.store, stay.root));
+    await quietly(async () =>
+      (await import("../manage-lessons/applied.ts")).proveAppliedLessons(stay.store, stay.root),
+    );
   if (event.phase === "after") await quietly(async () => (await import("./after.ts")).learnFrom(stay));
   // A command's own folders are looked at once it has run, which keeps the wait before it short.
   const isQuick = event.phase === "before" && event.action?.kind === "shell";
-  const lessons = isQuick ? [] : await quietly(async () => (await import("./tell.ts")).newLessons(stay));
+  const lessons = isQuick ? [] : await quietly(async () => (await import("./lesson-advice.ts")).newLessons(stay));
   const fresh = [guarded.advice, ...(lessons ?? [])].filter((text) => text !== undefined);
   if (event.can.advise)
     return { advice: [...(quietly(() => stay.notes.take("advice ")) ?? []), ...fresh].join("\n\n") };

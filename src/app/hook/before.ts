@@ -8,7 +8,7 @@ import { addFiring, awaitsNext, noteNext } from "../../store/firings.ts";
 import { SessionNotes } from "../../store/sessions.ts";
 import { askForApproval, type Guarded, guardLine, withoutSecrets } from "../guard.ts";
 import type { Visit } from "./answer.ts";
-import { quietly } from "./site.ts";
+import { quietly } from "./open-repositories.ts";
 
 const LONGEST_ACTION = 500;
 

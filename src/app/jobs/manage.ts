@@ -3,11 +3,11 @@ import { interrupted } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
 import { homeOf } from "../../git/locate.ts";
 import { worktreeOf } from "../../git/worktrees.ts";
-import { Board, POLL_MS } from "../../jobs/board.ts";
 import { setCancelled } from "../../store/jobs.ts";
 import type { Store } from "../../store/open.ts";
-import type { RunOptions } from "../trial/case.ts";
-import { withRecord } from "../workspace.ts";
+import type { RunOptions } from "../../trial/spec.ts";
+import { withRecord } from "../../workspace/workspace.ts";
+import { Board, POLL_MS } from "./registry.ts";
 import { dojoCommand, type Order } from "./start.ts";
 
 export function listJobs(cwd: string, limit: number): Promise<Job[]> {

@@ -6,22 +6,22 @@ import { EXIT_CODES, EXIT_ERROR } from "../../core/result.ts";
 import { exitCodeOfSolve } from "../../core/solve.ts";
 import { lastLines } from "../../core/words.ts";
 import { refuseIfDropped } from "../../git/dropped.ts";
-import type { Vault } from "../../git/vault.ts";
+import type { Vault } from "../../git/object-store.ts";
 import { worktreeOf } from "../../git/worktrees.ts";
-import { type Attendance, Board } from "../../jobs/board.ts";
-import { endOfFlags } from "../../jobs/schedules.ts";
-import { deliver } from "../../jobs/webhook.ts";
 import { withoutLocalPaths } from "../../lesson/privacy.ts";
 import { runTool } from "../../process/tool.ts";
 import { type StoredJob, setUndelivered } from "../../store/jobs.ts";
 import { hasTrial } from "../../store/trials.ts";
-import { trialAndLesson } from "../lesson/teach.ts";
-import { redactorFor } from "../secrets.ts";
+import { redactorFor } from "../../workspace/secrets.ts";
+import { withLedger } from "../../workspace/workspace.ts";
+import { trialAndLesson } from "../manage-lessons/teach.ts";
+import { runTrial } from "../run-trial.ts";
 import { resumeSolve } from "../solve/solve.ts";
-import { runTrial } from "../trial/run-trial.ts";
-import { withLedger } from "../workspace.ts";
+import { endOfFlags } from "./read-schedules.ts";
+import { type Attendance, Board } from "./registry.ts";
 import { dojoCommand, type Order } from "./start.ts";
 import { summaryOf } from "./summary.ts";
+import { deliver } from "./webhook.ts";
 
 /** The body of a job's own process. */
 export function runJob(cwd: string, id: string): Promise<void> {

@@ -6,11 +6,11 @@ import { suggest } from "../../core/nearest.ts";
 import type { Actor } from "../../core/records.ts";
 import { homeOf } from "../../git/locate.ts";
 import { findRepository, type Repository } from "../../git/repository.ts";
-import { readSchedules, type Scheduled } from "../../jobs/schedules.ts";
 import { type Lock, tryLockFile } from "../../process/lock.ts";
 import { quote } from "../../shell/quote.ts";
-import { type Consent, requireConsent, requirePerson } from "../lesson/actor.ts";
+import { type Consent, requireConsent, requirePerson } from "../manage-lessons/actor.ts";
 import { withBoard } from "./manage.ts";
+import { readSchedules, type Scheduled } from "./read-schedules.ts";
 import { startCommandJob } from "./start.ts";
 
 const TICK_MS = 1000;

@@ -1,22 +1,22 @@
 import { freshId } from "../../core/digest.ts";
 import { DojoError } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
+import { packageFile } from "../../core/package-files.ts";
 import { keepObjects } from "../../git/keep.ts";
 import { worktreeOf } from "../../git/worktrees.ts";
-import { Board } from "../../jobs/board.ts";
 import { REDACTED } from "../../process/redact.ts";
 import { commandLine } from "../../shell/quote.ts";
 import { freshSeed } from "../../stats/seeds.ts";
 import { addJob } from "../../store/jobs.ts";
-import type { FromTrial } from "../lesson/add.ts";
-import { packageFile } from "../package-files.ts";
-import { redactorFor, redactValues } from "../secrets.ts";
+import { chooseArms } from "../../trial/arms.ts";
+import type { RunOptions } from "../../trial/spec.ts";
+import { withCheckout } from "../../workspace/checkout.ts";
+import { redactorFor, redactValues } from "../../workspace/secrets.ts";
+import { withLedger } from "../../workspace/workspace.ts";
+import type { FromTrial } from "../manage-lessons/add.ts";
+import { frame, type TrialRequest } from "../run-trial.ts";
 import { commissionSolve, type SolveRequest } from "../solve/solve.ts";
-import { chooseArms } from "../trial/arms.ts";
-import type { RunOptions } from "../trial/case.ts";
-import { withCheckout } from "../trial/checkout.ts";
-import { frame, type TrialRequest } from "../trial/run-trial.ts";
-import { withLedger } from "../workspace.ts";
+import { Board } from "./registry.ts";
 
 /** Each holds what it tests as trees, so that the checkout is free to change once the job has started. */
 export type Order = { cwd: string } & (

@@ -9,9 +9,9 @@ import type { Arm, Verdict } from "../../core/result.ts";
 import { count } from "../../core/words.ts";
 import { confidenceOf } from "../../stats/e-value.ts";
 import { freshSeed } from "../../stats/seeds.ts";
-import { conduct, type RunOrder } from "../../trial/conduct.ts";
-import { openInquiry, standings } from "../../trial/inquiry.ts";
-import type { RunOptions } from "../trial/case.ts";
+import { conduct, type RunOrder } from "../../trial/run-pairs.ts";
+import type { RunOptions } from "../../trial/spec.ts";
+import { openInquiry, standings } from "../../verdict/trial-state.ts";
 import { agentOf, checkSolve, type SolveRequest, solve } from "./solve.ts";
 
 export interface EvalRequest {

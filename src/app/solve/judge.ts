@@ -8,12 +8,12 @@ import { headlineOf, quotesOf, testListsOf } from "../../report/parts.ts";
 import { freshSeed } from "../../stats/seeds.ts";
 import type { Store } from "../../store/open.ts";
 import { runsOfTrial } from "../../store/runs.ts";
+import { armsOf } from "../../trial/arms.ts";
+import { type Cases, experiment } from "../../trial/experiment.ts";
+import type { Case, RunOptions } from "../../trial/spec.ts";
+import type { Checkout } from "../../workspace/checkout.ts";
 import { guardTrial } from "../agent-trial.ts";
-import { armsOf } from "../trial/arms.ts";
-import type { Case, RunOptions } from "../trial/case.ts";
-import type { Checkout } from "../trial/checkout.ts";
-import { type Cases, experiment } from "../trial/experiment.ts";
-import { type Framing, frame } from "../trial/run-trial.ts";
+import { type Framing, frame } from "../run-trial.ts";
 
 const MOST_TESTS_NAMED = 10;
 const MOST_LOG_LINES = 50;

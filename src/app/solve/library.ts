@@ -12,11 +12,11 @@ import { oneLine, shortId } from "../../report/paint.ts";
 import { everyProvenSkill } from "../../store/lessons.ts";
 import { SessionNotes } from "../../store/sessions.ts";
 import { trialsMentioning } from "../../store/trials.ts";
+import type { Checkout } from "../../workspace/checkout.ts";
 import { withinTokens } from "../choose-lessons.ts";
 import { replyTo, type Visit } from "../hook/answer.ts";
-import type { Sites } from "../hook/site.ts";
-import { targetsOf } from "../hook/tell.ts";
-import type { Checkout } from "../trial/checkout.ts";
+import { targetsOf } from "../hook/lesson-advice.ts";
+import type { Sites } from "../hook/open-repositories.ts";
 
 const TOKENS = 1000;
 const MOST_FOUND = 5;

@@ -19,18 +19,18 @@ import {
   startSolve,
   stepsOf,
 } from "../../store/solves.ts";
+import { namedArm } from "../../trial/arms.ts";
+import type { RunOptions } from "../../trial/spec.ts";
+import { type Checkout, withCheckout } from "../../workspace/checkout.ts";
+import { redactorFor, redactValues } from "../../workspace/secrets.ts";
 import { sandboxesAgents } from "../agent-trial.ts";
 import { applyTrial } from "../apply.ts";
-import { callingAgent, requirePerson } from "../lesson/actor.ts";
-import { withLessons } from "../lesson/browse.ts";
-import { redactorFor, redactValues } from "../secrets.ts";
-import { namedArm } from "../trial/arms.ts";
-import type { RunOptions } from "../trial/case.ts";
-import { type Checkout, withCheckout } from "../trial/checkout.ts";
-import { checkCommission, conductSolve } from "./conduct.ts";
+import { callingAgent, requirePerson } from "../manage-lessons/actor.ts";
+import { withLessons } from "../manage-lessons/browse.ts";
+import { asOfNow } from "./detail.ts";
 import { alone, isRunning } from "./lock.ts";
 import { outcomeOf } from "./outcome.ts";
-import { asOfNow } from "./story.ts";
+import { checkCommission, conductSolve } from "./run.ts";
 
 const USUAL_ALLOWANCE: Allowance = { turns: 90, tokens: 2_000_000, timeMs: 30 * 60_000 };
 const USUAL_ATTEMPTS = 3;

@@ -1,7 +1,7 @@
 import type { FastifyInstance } from "fastify";
 import { guardLine } from "../../app/guard.ts";
 import { answerHook } from "../../app/hook/answer.ts";
-import { Sites } from "../../app/hook/site.ts";
+import { Sites } from "../../app/hook/open-repositories.ts";
 import { CLIENTS, type Client } from "../../core/clients.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { placeOf } from "../../guard/place.ts";

@@ -1,9 +1,9 @@
 import type { FastifyInstance } from "fastify";
 import { contextFor } from "../../app/context.ts";
 import { startCommandJob } from "../../app/jobs/start.ts";
-import { findLessons, listLessons, showLesson } from "../../app/lesson/browse.ts";
-import { markReviewed, promoteLesson, retireLesson } from "../../app/lesson/decide.ts";
-import { explainLesson } from "../../app/lesson/why.ts";
+import { findLessons, listLessons, showLesson } from "../../app/manage-lessons/browse.ts";
+import { markReviewed, promoteLesson, retireLesson } from "../../app/manage-lessons/decide.ts";
+import { explainLesson } from "../../app/manage-lessons/why.ts";
 import { listReflexes } from "../../app/reflexes.ts";
 import { LESSON_STATUSES, type LessonStatus } from "../../core/lesson.ts";
 import { type ById, described, object, type Served, text, texts, whole } from "./schema.ts";

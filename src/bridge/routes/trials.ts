@@ -2,7 +2,7 @@ import type { FastifyInstance } from "fastify";
 import { overview, trialDetail } from "../../app/detail.ts";
 import { trialLog } from "../../app/history.ts";
 import { startTrialJob } from "../../app/jobs/start.ts";
-import { solveLog, storyOf } from "../../app/solve/story.ts";
+import { solveLog, storyOf } from "../../app/solve/detail.ts";
 import { DojoError } from "../../core/errors.ts";
 import { type ById, described, object, type Served, text, texts, whole } from "./schema.ts";
 

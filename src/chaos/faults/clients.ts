@@ -1,9 +1,9 @@
 import { request } from "node:http";
 import * as z from "zod/mini";
-import { eventually, fetchPath, serviceAddress } from "../storm/network.ts";
-import { type RunningService, runLine } from "../storm/services.ts";
-import type { Storm } from "../storm/storm.ts";
-import type { Trigger } from "../storm/trigger.ts";
+import type { Storm } from "../injector/fault-injector.ts";
+import { eventually, fetchPath, serviceAddress } from "../injector/network.ts";
+import { type RunningService, runLine } from "../injector/services.ts";
+import type { Trigger } from "../injector/trigger.ts";
 import { line, MOST_CONNECTIONS, MOST_FAULTS, share, text, time, timeout, urlPath, usually, whole } from "../values.ts";
 import { faultKind } from "./kind.ts";
 

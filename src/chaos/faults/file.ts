@@ -5,7 +5,7 @@ import * as z from "zod/mini";
 import { systemCodeOf } from "../../core/errors.ts";
 import { ifPresent, remove } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
-import type { Storm } from "../storm/storm.ts";
+import type { Storm } from "../injector/fault-injector.ts";
 import { size, text } from "../values.ts";
 import { cannotInject, faultKind } from "./kind.ts";
 

@@ -11,9 +11,9 @@ import { connect, isIP } from "node:net";
 import type { Duplex } from "node:stream";
 import { connect as secureConnect } from "node:tls";
 import * as z from "zod/mini";
-import { listen } from "../storm/network.ts";
-import type { Storm } from "../storm/storm.ts";
-import { type Upstream, upstreamOf, withinLimit } from "../storm/upstream.ts";
+import type { Storm } from "../injector/fault-injector.ts";
+import { listen } from "../injector/network.ts";
+import { type Upstream, upstreamOf, withinLimit } from "../injector/upstream.ts";
 import { describeSelection, selection, size, time, urlPath, usually, variable, whole } from "../values.ts";
 import { cannotInject, faultKind } from "./kind.ts";
 

@@ -1,7 +1,7 @@
 import type * as z from "zod/mini";
 import { DojoError } from "../../core/errors.ts";
-import type { Storm } from "../storm/storm.ts";
-import type { Trigger } from "../storm/trigger.ts";
+import type { Storm } from "../injector/fault-injector.ts";
+import type { Trigger } from "../injector/trigger.ts";
 
 export interface FaultKind<Schema extends z.ZodMiniObject = z.ZodMiniObject> {
   schema: Schema;

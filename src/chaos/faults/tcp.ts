@@ -3,10 +3,10 @@ import { Transform } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
 import { formatDuration } from "../../core/duration.ts";
-import { listen } from "../storm/network.ts";
-import type { Storm } from "../storm/storm.ts";
-import type { Trigger } from "../storm/trigger.ts";
-import { type Upstream, upstreamOf, withinLimit } from "../storm/upstream.ts";
+import type { Storm } from "../injector/fault-injector.ts";
+import { listen } from "../injector/network.ts";
+import type { Trigger } from "../injector/trigger.ts";
+import { type Upstream, upstreamOf, withinLimit } from "../injector/upstream.ts";
 import { describeSelection, selection, size, time, usually, variable } from "../values.ts";
 import { faultKind } from "./kind.ts";
 

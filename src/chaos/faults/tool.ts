@@ -15,8 +15,8 @@ import { listFolder } from "../../core/files.ts";
 import { isWithin, upwardFrom } from "../../core/paths.ts";
 import { which } from "../../process/which.ts";
 import { quote } from "../../shell/quote.ts";
-import type { Storm } from "../storm/storm.ts";
-import type { Trigger } from "../storm/trigger.ts";
+import type { Storm } from "../injector/fault-injector.ts";
+import type { Trigger } from "../injector/trigger.ts";
 import { describeSelection, LONGEST_MS, selection, text, time, usually, whole } from "../values.ts";
 import { faultKind } from "./kind.ts";
 

@@ -1,5 +1,5 @@
 import { approve } from "../../app/approve.ts";
-import { callingAgent } from "../../app/lesson/actor.ts";
+import { callingAgent } from "../../app/manage-lessons/actor.ts";
 import { waitingRequests } from "../../reflex/approvals.ts";
 import { oneLine } from "../../report/paint.ts";
 import { consentFrom } from "../consent.ts";

@@ -1,8 +1,8 @@
 import { sandboxesAgents } from "../../app/agent-trial.ts";
 import { type Connection, connectClients } from "../../app/connect/connect.ts";
-import { type Rehearsal, rehearse } from "../../app/connect/rehearse.ts";
+import { type Rehearsal, rehearse } from "../../app/connect/preflight.ts";
 import { chooseSandbox } from "../../app/connect/sandbox-choice.ts";
-import { callingAgent, requirePerson } from "../../app/lesson/actor.ts";
+import { callingAgent, requirePerson } from "../../app/manage-lessons/actor.ts";
 import { CLIENTS } from "../../core/clients.ts";
 import { harmless, type Paint } from "../../report/paint.ts";
 import { ask } from "../consent.ts";

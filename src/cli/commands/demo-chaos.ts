@@ -1,6 +1,6 @@
 import { buildSample } from "../../app/demo.ts";
-import { trialAndLesson } from "../../app/lesson/teach.ts";
-import { runTrial } from "../../app/trial/run-trial.ts";
+import { trialAndLesson } from "../../app/manage-lessons/teach.ts";
+import { runTrial } from "../../app/run-trial.ts";
 import { EXIT_CODES } from "../../core/result.ts";
 import { renderAttempt } from "../../report/lessons.ts";
 import { renderTrial } from "../../report/trial.ts";
@@ -8,7 +8,7 @@ import { quote } from "../../shell/quote.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
 import { attended } from "../running.ts";
-import { narratorFor } from "../story.ts";
+import { narratorFor } from "../solve-progress.ts";
 
 const INSIGHT = 'Release a pooled connection in `finally`: "finish" never comes when the client hangs up.';
 

@@ -1,5 +1,5 @@
 import { buildSample, DEMO_LESSON, teachSample } from "../../app/demo.ts";
-import { runTrial } from "../../app/trial/run-trial.ts";
+import { runTrial } from "../../app/run-trial.ts";
 import { lessonLabel } from "../../core/lesson.ts";
 import { EXIT_CODES } from "../../core/result.ts";
 import { renderProvenance } from "../../report/provenance.ts";
@@ -8,7 +8,7 @@ import { commandLine, quote } from "../../shell/quote.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
 import { attended } from "../running.ts";
-import { narratorFor } from "../story.ts";
+import { narratorFor } from "../solve-progress.ts";
 
 export async function run(flags: Flags): Promise<number> {
   if (flags.choice("topic", ["chaos"])) return (await import("./demo-chaos.ts")).run(flags);

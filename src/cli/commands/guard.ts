@@ -1,5 +1,5 @@
 import { checkCommand } from "../../app/guard.ts";
-import { callingAgent } from "../../app/lesson/actor.ts";
+import { callingAgent } from "../../app/manage-lessons/actor.ts";
 import { oneLine, type Style } from "../../report/paint.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";

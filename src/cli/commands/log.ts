@@ -1,5 +1,5 @@
 import { trialLog } from "../../app/history.ts";
-import { solveLog } from "../../app/solve/story.ts";
+import { solveLog } from "../../app/solve/detail.ts";
 import { renderLog, renderSolveLog } from "../../report/history.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";

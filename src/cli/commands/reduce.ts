@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { type HunkPlace, reduceTrial } from "../../app/trial/reduce.ts";
+import { type HunkPlace, reduceTrial } from "../../app/reduce/reduce.ts";
 import { count, listSome } from "../../core/words.ts";
 import { painterFor, renderDiff, shortId } from "../../report/paint.ts";
 import { renderRows } from "../../report/trial.ts";

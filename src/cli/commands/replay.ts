@@ -1,4 +1,4 @@
-import { replayTrial } from "../../app/trial/replay.ts";
+import { replayTrial } from "../../app/replay.ts";
 import type { Flags } from "../flags.ts";
 import { reportTrial } from "../running.ts";
 

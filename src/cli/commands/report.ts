@@ -1,4 +1,4 @@
-import { callingAgent } from "../../app/lesson/actor.ts";
+import { callingAgent } from "../../app/manage-lessons/actor.ts";
 import { writeReport } from "../../app/report.ts";
 import { DojoError } from "../../core/errors.ts";
 import { oneLine } from "../../report/paint.ts";

@@ -1,5 +1,5 @@
 import { approveSchedule, listSchedules } from "../../app/jobs/schedules.ts";
-import { callingAgent } from "../../app/lesson/actor.ts";
+import { callingAgent } from "../../app/manage-lessons/actor.ts";
 import { renderSchedule } from "../../report/jobs.ts";
 import { consentFrom } from "../consent.ts";
 import type { Flags } from "../flags.ts";

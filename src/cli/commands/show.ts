@@ -1,5 +1,5 @@
 import { trialPatch, viewTrial } from "../../app/history.ts";
-import { solvePatch, storyOf } from "../../app/solve/story.ts";
+import { solvePatch, storyOf } from "../../app/solve/detail.ts";
 import { renderRuns, renderStored, renderUnfinished } from "../../report/history.ts";
 import { renderMarkdown } from "../../report/markdown.ts";
 import { type Paint, renderDiff } from "../../report/paint.ts";

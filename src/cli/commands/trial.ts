@@ -1,4 +1,4 @@
-import { runTrial, type TrialRequest } from "../../app/trial/run-trial.ts";
+import { runTrial, type TrialRequest } from "../../app/run-trial.ts";
 import { DojoError } from "../../core/errors.ts";
 import type { Flags } from "../flags.ts";
 import { inBackground, reportTrial, trialRequestOf } from "../running.ts";
@@ -15,7 +15,7 @@ export async function run(flags: Flags): Promise<number> {
   }
   return reportTrial(flags, async (options) =>
     draft
-      ? (await import("../../app/lesson/teach.ts")).trialAndLesson({ ...options, ...request }, draft)
+      ? (await import("../../app/manage-lessons/teach.ts")).trialAndLesson({ ...options, ...request }, draft)
       : runTrial({ ...options, ...request }),
   );
 }

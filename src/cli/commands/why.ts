@@ -1,5 +1,5 @@
-import { callingAgent } from "../../app/lesson/actor.ts";
-import { explainLesson } from "../../app/lesson/why.ts";
+import { callingAgent } from "../../app/manage-lessons/actor.ts";
+import { explainLesson } from "../../app/manage-lessons/why.ts";
 import { renderProvenance } from "../../report/provenance.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";

@@ -1,6 +1,6 @@
-import { runWorker, type WorkerEvent } from "../../app/remote/worker.ts";
 import { describeAmount } from "../../core/chaos.ts";
 import { onStop } from "../../process/stop.ts";
+import { runWorker, type WorkerEvent } from "../../remote/worker.ts";
 import { oneLine, shortId } from "../../report/paint.ts";
 import type { Flags } from "../flags.ts";
 

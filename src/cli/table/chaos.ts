@@ -18,7 +18,7 @@ const fixture = {
 } as const;
 const catalogue = (name: "list" | "show" | "check"): Pick<CommandSpec, "options" | "load"> => ({
   options: { json },
-  load: async () => ({ run: (await import("../commands/chaos/catalogue.ts"))[name] }),
+  load: async () => ({ run: (await import("../commands/chaos-fixtures.ts"))[name] }),
 });
 
 export const CHAOS_COMMANDS: Commands = {
@@ -54,7 +54,7 @@ export const CHAOS_COMMANDS: Commands = {
           sandbox,
           json,
         },
-        load: () => import("../commands/chaos/sweep.ts"),
+        load: () => import("../commands/chaos-sweep.ts"),
       },
     },
   },

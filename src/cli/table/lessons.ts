@@ -29,7 +29,7 @@ const decision = (describe: string, name: "promote" | "retire" | "purge"): Comma
   describe,
   argument: lesson,
   options: { reason: value("Why, for the lesson's history"), yes, json },
-  load: async () => ({ run: (await import("../commands/lesson/decide.ts"))[name] }),
+  load: async () => ({ run: (await import("../commands/lesson-decide.ts"))[name] }),
 });
 
 export const LESSON_COMMANDS: Commands = {
@@ -54,7 +54,7 @@ export const LESSON_COMMANDS: Commands = {
           "attach-diff": attachDiff,
           ...proving,
         },
-        load: () => import("../commands/lesson/add.ts"),
+        load: () => import("../commands/lesson-add.ts"),
       },
       list: {
         describe: "List lessons, newest first",
@@ -63,19 +63,19 @@ export const LESSON_COMMANDS: Commands = {
           limit: limit("all"),
           json,
         },
-        load: () => import("../commands/lesson/list.ts"),
+        load: () => import("../commands/lesson-list.ts"),
       },
       show: {
         describe: "Show a lesson",
         argument: lesson,
         options: { json },
-        load: () => import("../commands/lesson/show.ts"),
+        load: () => import("../commands/lesson-show.ts"),
       },
       search: {
         describe: "Find lessons by words, or by a pasted error",
         argument: { name: "text", describe: "[default: standard input]", several: true },
         options: { limit: limit("10"), json },
-        load: () => import("../commands/lesson/search.ts"),
+        load: () => import("../commands/lesson-search.ts"),
       },
       verify: {
         describe: "Prove lessons again on today's code",
@@ -85,12 +85,12 @@ export const LESSON_COMMANDS: Commands = {
           required: false,
         },
         options: { stale: flag("Those that are stale"), imported: flag("Those that came by sync"), ...proving },
-        load: () => import("../commands/lesson/verify.ts"),
+        load: () => import("../commands/lesson-verify.ts"),
       },
       review: {
         describe: "Go through candidates, imports and agents' prose",
         options: proving,
-        load: () => import("../commands/lesson/review.ts"),
+        load: () => import("../commands/lesson-review.ts"),
       },
       promote: decision("Make a lesson proven on your own word", "promote"),
       retire: decision("Withdraw a lesson", "retire"),

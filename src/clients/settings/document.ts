@@ -1,5 +1,5 @@
 import { isTooDeep, MOST_LEVELS } from "../../core/json.ts";
-import { syntaxFault } from "../../core/paste.ts";
+import { syntaxFault } from "../../core/syntax-hints.ts";
 
 /** Each edit parses the file again. */
 const LARGEST_SETTINGS = 256 * 1024;

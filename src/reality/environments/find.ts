@@ -3,8 +3,8 @@ import { homedir, tmpdir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 import { listFolder } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
-import { isPythonEnvironment } from "../belongings.ts";
 import { existing, mentionsIn } from "../mentions.ts";
+import { isPythonEnvironment } from "../untracked-files.ts";
 
 /** Some images mark one of these as a conda environment. */
 const SYSTEM_PREFIXES = new Set(["/", "/usr", "/usr/local", "/opt", "/opt/local", "/opt/homebrew"]);

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { isWithin } from "../../core/paths.ts";
-import { type Dependency, isPythonEnvironment } from "../belongings.ts";
+import type { Stage } from "../options.ts";
 import type { Moves } from "../relocate.ts";
 import type { Slot } from "../slot.ts";
-import type { Stage } from "../stage.ts";
+import { type Dependency, isPythonEnvironment } from "../untracked-files.ts";
 import { copyEnvironment, scanEnvironment } from "./copy.ts";
 
 /** How one reality keeps its runs from the user's Python environments. */

@@ -4,7 +4,7 @@ import { shortDigest } from "../../core/digest.ts";
 import { listFolder, readText } from "../../core/files.ts";
 import { objectAt, parseObject } from "../../core/json.ts";
 import { isWithin } from "../../core/paths.ts";
-import type { Dependency } from "../belongings.ts";
+import type { Dependency } from "../untracked-files.ts";
 import { sitePackagesOf } from "./managers.ts";
 
 /** A digest of the names and versions in an installed folder. It holds no path, so clones agree. */

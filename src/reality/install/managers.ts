@@ -3,8 +3,8 @@ import { listFolder } from "../../core/files.ts";
 import { nameOf } from "../../core/paths.ts";
 import type { Call } from "../../shell/calls.ts";
 import { quote } from "../../shell/quote.ts";
-import { type Dependency, isPythonEnvironment } from "../belongings.ts";
-import { npmInstalled, pnpmInstalled, yarnInstalled } from "./receipts.ts";
+import { type Dependency, isPythonEnvironment } from "../untracked-files.ts";
+import { npmInstalled, pnpmInstalled, yarnInstalled } from "./install-records.ts";
 
 export interface Manager {
   lockfile: RegExp;

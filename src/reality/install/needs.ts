@@ -5,7 +5,7 @@ import { objectAt, parseObject } from "../../core/json.ts";
 import { folderOf, inFolder, isWithin, nameOf, upwardFrom } from "../../core/paths.ts";
 import type { TreeFiles } from "../../git/reader.ts";
 import type { Call } from "../../shell/calls.ts";
-import type { Dependency } from "../belongings.ts";
+import type { Dependency } from "../untracked-files.ts";
 import { installsItself, MANAGERS, type Manager, NPM } from "./managers.ts";
 
 /** An install that one arm needs because the user's does not match its lockfile. */

@@ -8,11 +8,11 @@ import { folderOf, isWithin, nameOf } from "../../core/paths.ts";
 import { lastLines } from "../../core/words.ts";
 import { git, splitNul } from "../../git/run.ts";
 import type { Redact } from "../../process/redact.ts";
-import { type Dependency, dependencyPaths } from "../belongings.ts";
 import { slotOptions } from "../checkout.ts";
+import type { Stage } from "../options.ts";
 import { INSTALLS } from "../pool.ts";
 import type { Contents, Reality } from "../reality.ts";
-import type { Stage } from "../stage.ts";
+import { type Dependency, dependencyPaths } from "../untracked-files.ts";
 import { describeInstalled } from "./installed.ts";
 import type { InstallNeed } from "./needs.ts";
 

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { isWithin } from "../../core/paths.ts";
-import type { Mechanism, Walls } from "./walls.ts";
+import type { Mechanism, Walls } from "./policy.ts";
 
 const NAMESPACES = ["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent"];
 

@@ -11,11 +11,11 @@ import { isSecret } from "../../process/secrets.ts";
 import { which } from "../../process/which.ts";
 import type { Slot } from "../slot.ts";
 import { bubblewrap } from "./bubblewrap.ts";
+import type { Mechanism, Walls } from "./policy.ts";
 import { NoSandbox } from "./refusal.ts";
 import { makeScratchHome } from "./scratch-home.ts";
 import { seatbelt } from "./seatbelt.ts";
 import { toolchainFolders, withTargets } from "./toolchains.ts";
-import type { Mechanism, Walls } from "./walls.ts";
 
 const VERIFY_TIMEOUT_MS = 30_000;
 const COPY_LINE = 'read -r line < "$1" && echo "$line" > "$2"';

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { listFolder } from "../../core/files.ts";
-import type { Mechanism, Walls } from "./walls.ts";
+import type { Mechanism, Walls } from "./policy.ts";
 
 const SERVICES = ["com.apple.system.opendirectoryd.libinfo", "com.apple.logd", "com.apple.bsd.dirhelper"];
 // A rule that names an operation beats one with a wildcard, whatever their order. So all rules name the same ones.

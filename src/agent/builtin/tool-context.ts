@@ -1,0 +1,72 @@
+import type { Action } from "../../clients/client.ts";
+import { inFolder, upwardFrom } from "../../core/paths.ts";
+import type { Ending } from "../../core/solve.ts";
+import type { Budget } from "../budget.ts";
+import type { Outcome, Ports, Workshop } from "../ports.ts";
+import type { Assignment } from "../proposer.ts";
+import type { Hands } from "../tool-process/client.ts";
+import type { Errand } from "./delegate.ts";
+import type { Result } from "./tools.ts";
+
+/** The first that a folder has is its context. */
+const CONTEXT_FILES = ["AGENTS.md", "CLAUDE.md", ".hermes.md"];
+const LONGEST_CONTEXT = 12_000;
+
+/** What one built-in agent's tools work with. */
+export class Desk {
+  readonly actor: string;
+  readonly workshop: Workshop;
+  readonly budget: Budget;
+  readonly ports: Ports;
+  /** The files whose latest write failed. */
+  readonly unwritten = new Set<string>();
+  /** Set by a tool that ends the work. */
+  ending: Ending | undefined;
+  #visited = new Set([""]);
+
+  constructor(
+    private readonly assignment: Assignment,
+    readonly hands: Hands,
+    /** Fires when the user interrupts or time runs out. */
+    readonly signal: AbortSignal,
+    /** The tree that its changes are counted from. */
+    readonly start: string,
+    readonly delegate: (errand: Errand) => Promise<Result>,
+  ) {
+    ({ actor: this.actor, workshop: this.workshop, budget: this.budget, ports: this.ports } = assignment);
+  }
+
+  /** Guards an action, takes it, and appends the context and lessons of the folders that it is the first to touch. */
+  async act(typed: Action, take: () => Promise<Outcome & { result: Result }>): Promise<Result> {
+    const { library } = this.ports;
+    // The guard and the lessons know the repository by its own paths.
+    const action = JSON.parse(
+      JSON.stringify(typed).replaceAll(JSON.stringify(this.workshop.root).slice(1, -1), "."),
+    ) as Action;
+    const before = await library.before(this.actor, action);
+    if (before.stop) return { error: before.stop.reason };
+    const { result, ...outcome } = await take();
+    if (action.kind !== "read") this.assignment.checkpoints.touched();
+    const { advice, folders } = await library.after(this.actor, action, outcome);
+    const context: string[] = [];
+    for (const folder of folders.flatMap((each) => upwardFrom(each).reverse())) {
+      if (!this.#visited.has(folder) && this.#visited.add(folder)) context.push(await this.contextOf(folder));
+    }
+    const notes = [before.advice, ...context, advice].filter(Boolean).join("\n\n");
+    return notes ? { ...result, _context: notes } : result;
+  }
+
+  /** What was told in turns that have been summarised is told again at the next touch. */
+  forget(): void {
+    this.#visited = new Set([""]);
+    this.ports.library.forget(this.actor);
+  }
+
+  async contextOf(folder: string, names = CONTEXT_FILES): Promise<string> {
+    for (const path of names.map((name) => inFolder(folder, name))) {
+      const { failed, text } = await this.hands.ask({ op: "read", path });
+      if (!failed) return `From ${path}:\n${text.slice(0, LONGEST_CONTEXT).trim()}`;
+    }
+    return "";
+  }
+}

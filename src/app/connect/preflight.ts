@@ -1,0 +1,48 @@
+import { DojoError } from "../../core/errors.ts";
+import { lastLines } from "../../core/words.ts";
+import { requireHead } from "../../git/refs.ts";
+import { NoSandbox } from "../../reality/sandbox/refusal.ts";
+import { excerptOf } from "../../report/excerpt.ts";
+import { withLaboratories } from "../../trial/experiment.ts";
+import type { RunOptions } from "../../trial/spec.ts";
+import { type Checkout, withCheckout } from "../../workspace/checkout.ts";
+import { frame } from "../run-trial.ts";
+
+const LONGEST_MS = 120_000;
+
+export interface Rehearsal {
+  /** `needs-outside` where the tests pass only without the sandbox, or there is none. */
+  outcome: "passes" | "needs-outside" | "fails" | "unknown";
+  detail: string;
+}
+
+/** Tries the project's tests in the sandbox, where an agent's trials will run. */
+export function rehearse(options: RunOptions): Promise<Rehearsal> {
+  return withCheckout(options.cwd, async (checkout): Promise<Rehearsal> => {
+    const inside = await runOnce(checkout, true, options);
+    if (inside.outcome !== "fails") return inside;
+    const outside = await runOnce(checkout, false, options);
+    return { ...inside, outcome: outside.outcome === "passes" ? "needs-outside" : "fails" };
+  }).catch((error: unknown) => {
+    if (!(error instanceof DojoError) || error.code === "interrupted") throw error;
+    return error instanceof NoSandbox
+      ? { outcome: "needs-outside", detail: `${error.message}\n${error.remedy}` }
+      : { outcome: "unknown", detail: error.message };
+  });
+}
+
+async function runOnce(checkout: Checkout, sandbox: boolean, options: RunOptions): Promise<Rehearsal> {
+  const { tree } = checkout.snapshot;
+  const arm = { label: "working tree", tree, commit: requireHead(checkout.repository) };
+  const arms = { baseline: arm, candidate: arm, diff: { files: [], folders: [] } };
+  const trial = await frame(checkout, arms, { seed: 0, rivals: 1, foundTests: [], sandbox, timeoutMs: LONGEST_MS });
+  return withLaboratories(checkout, [trial], options, async ([{ laboratory }], _, redact) => {
+    options.onProgress?.({ activity: `trying the tests ${sandbox ? "in" : "outside"} the sandbox` });
+    const { command, folder, timeoutMs } = trial.question;
+    const { exitCode, timedOut, output } = await laboratory.run("new", tree, { command, folder, timeoutMs });
+    if (timedOut) return { outcome: "unknown", detail: "They take over 2 minutes." };
+    return exitCode === 0
+      ? { outcome: "passes", detail: "" }
+      : { outcome: "fails", detail: lastLines(excerptOf(await redact(output)), 6) };
+  });
+}

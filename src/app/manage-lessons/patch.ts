@@ -1,0 +1,105 @@
+import { digest } from "../../core/digest.ts";
+import { DojoError } from "../../core/errors.ts";
+import type { Fix } from "../../core/lesson.ts";
+import { folderOf, inFolder, isProse, isWithin, nameOf, upwardFrom } from "../../core/paths.ts";
+import type { Arm, TrialResult } from "../../core/result.ts";
+import { LOCKFILES } from "../../fingerprint/fingerprint.ts";
+import type { Vault } from "../../git/object-store.ts";
+import { complaintOf, git, tryGit } from "../../git/run.ts";
+import { diffTrees, writeTree } from "../../git/trees.ts";
+import { MOST_GLOBS } from "../../lesson/claim.ts";
+import { withoutLocalPaths } from "../../lesson/privacy.ts";
+import { EVERYWHERE, faultInGlob, isLiteral } from "../../lesson/scope.ts";
+import { namedFixes } from "../../lesson/weigh.ts";
+import { commandLine } from "../../shell/quote.ts";
+import { type Arms, armsOf } from "../../trial/arms.ts";
+import { diffOfTrial, excluding, type ProvenDiff } from "./diff.ts";
+import type { Bench } from "./prover.ts";
+
+const MOST_FILES_NAMED = 100;
+const LONGEST_TRIGGER = 200;
+
+export async function fixOf(vault: Vault, result: TrialResult, code: string | undefined): Promise<Fix> {
+  const [without, within] = [result.cells["old/new"], result.cells["new/new"]];
+  const files = (await diffTrees(vault, without, within)).files.map(({ path }) => path);
+  if (files.length === 0)
+    throw new DojoError(
+      "bad_lesson",
+      `Trial ${result.id} changes only tests.`,
+      "Make a lesson of a trial that fixes source.",
+    );
+  const found = triggerIn(await git(["diff-tree", "-p", "-U0", without, within], vault.options()), code);
+  return {
+    command: commandLine(result.command),
+    tests: namedFixes(result).map((name) => withoutLocalPaths(name, vault.repository.root)),
+    files: files.slice(0, MOST_FILES_NAMED),
+    trigger: found ?? (code === undefined ? null : { file: files[0] ?? "", code }),
+    digest: digest(await diffOfTrial(vault, result)),
+  };
+}
+
+/** The files themselves, or where they are too many, the folder that holds them all. */
+export function scopeOfFix({ files }: Fix): string[] {
+  if (files.length <= MOST_GLOBS && files.every((path) => isLiteral(path) && !faultInGlob(path)))
+    return files.toSorted();
+  const common = upwardFrom(folderOf(files[0] ?? "")).find(
+    (folder) => isLiteral(folder) && files.every((path) => isWithin(path, folder)),
+  );
+  return [inFolder(common ?? "", EVERYWHERE)];
+}
+
+/** The first line of code that the fix took out. Agents are warned off it, so a fix that only adds code has none. */
+function triggerIn(diff: string, wanted: string | undefined): Fix["trigger"] {
+  const sections = diff.split(/^diff --git .*\n/m).flatMap((section) => {
+    const [, file, body = ""] = /^--- a\/(.*?)\t?\n\+\+\+ .*\n([\s\S]*)/m.exec(section) ?? [];
+    return file === undefined ? [] : [{ file, body }];
+  });
+  if (wanted !== undefined) {
+    const file = sections.find(({ body }) => body.includes(wanted))?.file;
+    return file === undefined ? null : { file, code: wanted };
+  }
+  const isTelling = (line: string): boolean =>
+    /\w{2}/.test(line) && !/^(?:\/\/|#|\/?\*|import\b|from \S+ import)/.test(line);
+  for (const { file, body } of sections) {
+    if (isProse(file) || LOCKFILES.includes(nameOf(file))) continue;
+    const kept = new Set([...body.matchAll(/^\+(.*)/gm)].map(([, line = ""]) => line.trim()));
+    const code = [...body.matchAll(/^-(.*)/gm)]
+      .map(([, line = ""]) => line.trim())
+      .find((line) => isTelling(line) && !kept.has(line));
+    if (code !== undefined) return { file, code: code.slice(0, LONGEST_TRIGGER) };
+  }
+  return null;
+}
+
+/** Today's code with and without the fix, whichever of the two the checkout holds. Else, why there is no such pair. */
+export async function armsForFix(
+  bench: Bench,
+  { patch, testFiles }: ProvenDiff,
+  earlier?: Arm,
+): Promise<Arms | string> {
+  const { vault } = bench.checkout;
+  const code = earlier ?? bench.arm("working tree");
+  const changed = (how: string, tree: string): Arm => ({
+    ...code,
+    tree,
+    label: `${earlier?.label ?? "today's code"} ${how} the fix`,
+  });
+  let complaint = "";
+  const applied = (flags: string[]): Promise<string | undefined> =>
+    vault.withIndex(async (options) => {
+      await git(["read-tree", code.tree], options);
+      const result = await tryGit(["apply", "--cached", "--whitespace=nowarn", "-C1", ...flags], {
+        ...options,
+        input: patch,
+      });
+      complaint = complaintOf(result);
+      const tree = result.exitCode === 0 ? await writeTree(options) : undefined;
+      return tree === code.tree ? undefined : tree;
+    });
+  const sourceOnly = excluding(testFiles);
+  const reverted = (await applied(["--reverse", ...sourceOnly])) ?? (await applied(["--reverse"]));
+  if (reverted) return armsOf(bench.checkout, changed("without", reverted), code);
+  const fixed = (await applied([])) ?? (await applied(sourceOnly));
+  if (fixed) return armsOf(bench.checkout, code, changed("with", fixed));
+  return `its diff no longer fits the code: ${complaint}`;
+}

@@ -1,0 +1,39 @@
+import type { Claim, Lesson } from "../../core/lesson.ts";
+import type { Actor, RecordBody } from "../../core/records.ts";
+import { findLesson, record } from "../../lesson/ledger.ts";
+import { seal } from "../../lesson/seal.ts";
+import { ofKind } from "../../lesson/standing.ts";
+import type { Store } from "../../store/open.ts";
+import { recordsOf } from "../../store/records.ts";
+import { redactorFor } from "../../workspace/secrets.ts";
+import { withLedger } from "../../workspace/workspace.ts";
+import { claimOf, type Draft, requireSound } from "./draft.ts";
+import { refuseIfWithdrawn } from "./withdrawn.ts";
+
+/** Files a candidate, and runs nothing. */
+export function proposeLesson(cwd: string, draft: Draft, by: Actor): Promise<Lesson> {
+  return withLedger(cwd, async ({ store, repository }) => {
+    const claim = claimOf(draft, repository);
+    await requireSound(claim, redactorFor(repository.root));
+    const { id, alongWith } = proposalOf(store, claim, by);
+    record(store, alongWith);
+    return findLesson(store, id).lesson;
+  });
+}
+
+/** The records that put a claim forward. One proposal for each author is enough. */
+export function proposalOf(store: Store, claim: Claim, by: Actor): { id: string; alongWith: RecordBody[] } {
+  const body = { kind: "claim", ...claim } as const;
+  const { id } = seal(body);
+  refuseIfWithdrawn(store, id);
+  const isRepeat = ofKind(recordsOf(store, id), "proposal").some(
+    (each) => each.source === null && each.body.by.kind === by.kind && each.body.by.name === by.name,
+  );
+  return {
+    id,
+    alongWith: [
+      body,
+      ...(isRepeat ? [] : [{ kind: "proposal", lesson: id, at: new Date().toISOString(), by } as const]),
+    ],
+  };
+}

@@ -1,0 +1,139 @@
+import type { Claim, Lesson } from "../../core/lesson.ts";
+import type { Attempt } from "../../core/provenance.ts";
+import type { Conditions, Evidence, HeldRecord, RecordBody } from "../../core/records.ts";
+import type { Arm, TrialResult } from "../../core/result.ts";
+import { Today } from "../../lesson/conditions.ts";
+import { findLesson, record } from "../../lesson/ledger.ts";
+import { withoutLocalPaths } from "../../lesson/privacy.ts";
+import { signatureOf } from "../../lesson/signature.ts";
+import { contraryTo, isProof, lessonOf } from "../../lesson/standing.ts";
+import { type Background, digestOf, preferWorked, type Weighing, weigh } from "../../lesson/weigh.ts";
+import { recordsOf } from "../../store/records.ts";
+import type { Checkout } from "../../workspace/checkout.ts";
+import { awaitingPatch, proveAppliedLessons, untilApplied } from "./applied.ts";
+import { backgroundOf, trialsIn } from "./background.ts";
+import { failureOf } from "./failures.ts";
+import { type Unfairness, unfairnessOf } from "./fairness.ts";
+import type { Bench } from "./prover.ts";
+import { challenge } from "./replace-skill.ts";
+import { remarksOn } from "./warnings.ts";
+import { blamesSandbox } from "./withheld.ts";
+
+/** One attempt to prove a claim. */
+export interface Proving {
+  id: string;
+  claim: Claim;
+  conditions: Conditions;
+  /** Runs a trial, with so many first pairs if that is given. */
+  run(repeat?: number): Promise<TrialResult>;
+  /** Runs a trial on earlier code, if the lesson fits that code. */
+  runOn?(code: Arm): Promise<TrialResult | undefined>;
+  /** Only one trial is to be had. */
+  once?: boolean;
+  /** A solve made the patch, and nobody has taken it yet. */
+  unapplied?: boolean;
+  /** The records of a claim that is being added. They are written together with the evidence. */
+  alongWith?: RecordBody[];
+}
+
+/** Runs the trials, weighs them, and records what they showed. */
+export async function prove(bench: Bench, proving: Proving): Promise<Attempt> {
+  const { id, claim, conditions, alongWith } = proving;
+  const { checkout, options } = bench;
+  const { store, repository } = checkout;
+  const records = recordsOf(store, id);
+  const assess = (): Promise<Lesson> => new Today(repository.root, store).assess(findLesson(store, id));
+  const before = lessonOf(id, records) && (await assess());
+  const background = await backgroundOf(checkout, claim, records, alongWith && options.by);
+  const awaited = awaitingPatch(records)?.trials.at(0)?.id;
+  // A person chose the test command of a solve.
+  if (options.checkIsPersons || awaited !== undefined) background.doubtfulCheck = false;
+
+  const { results, latest, weighing, unfairness } = await gather(checkout, proving, records, background);
+  const succession = weighing.outcome === "proven" && claim.skill ? await challenge(bench, id, claim) : undefined;
+  const { outcome, reason }: Weighing = succession?.defeat
+    ? { outcome: "unproven", reason: succession.defeat }
+    : weighing;
+
+  const travelling = (text: string): string => withoutLocalPaths(text, repository.root);
+  const trials = [...results.toReversed().map((result) => digestOf(result)), ...(succession?.duels ?? [])];
+  const shown: Evidence = {
+    kind: "evidence",
+    lesson: id,
+    at: new Date().toISOString(),
+    by: options.by,
+    outcome,
+    reason: travelling(reason),
+    confidence: outcome === "proven" ? latest.confidence : null,
+    trials: trials.map((trial) => ({
+      ...trial,
+      fixed: trial.fixed.map(travelling),
+      chaos: trial.chaos.map(travelling),
+    })),
+    conditions,
+    signature: signatureOf(unfairness ? [] : await ownFailure(checkout, latest)),
+    supersedes: contraryTo(outcome, records),
+  };
+  const waits = outcome === "proven" && !background.wasProven && (proving.unapplied || awaited !== undefined);
+  const evidence = waits ? untilApplied(shown, awaited ?? latest.id) : shown;
+  // A trial that proved nothing for an agent may yet do so for a person.
+  const isCounted = trialsIn(outcome === "proven" ? records.filter(isProof) : records).some(
+    ({ id }) => id === latest.id,
+  );
+  record(store, [...(alongWith ?? []), ...(isCounted ? [] : [evidence]), ...(succession?.retirements ?? [])]);
+  if (waits) await proveAppliedLessons(store, repository.root);
+  const lesson = await assess();
+  const stillWaits = waits && lesson.basis === null;
+  const isOvertaken = isCounted && lesson.status === "refuted" && outcome !== "refuted";
+  return {
+    ...lesson,
+    outcome: isOvertaken ? "skipped" : stillWaits ? "unproven" : outcome,
+    finding: isOvertaken
+      ? "that trial was already counted, and the lesson has been refuted since"
+      : stillWaits
+        ? evidence.reason
+        : reason,
+    was: before?.status ?? null,
+    drifted: before?.drift ?? [],
+    notices: await remarksOn(checkout, claim, evidence, latest, unfairness),
+  };
+}
+
+interface Gathered {
+  results: TrialResult[];
+  latest: TrialResult;
+  weighing: Weighing;
+  unfairness?: Unfairness;
+}
+
+/** Runs a trial, and one more if that could settle it. Whatever speaks against the lesson must come from a fair run. */
+async function gather(
+  checkout: Checkout,
+  proving: Proving,
+  records: readonly HeldRecord[],
+  background: Background,
+): Promise<Gathered> {
+  let latest = await proving.run();
+  const results: [TrialResult, ...TrialResult[]] = [latest];
+  for (let isFair = false; ; ) {
+    const weighing = weigh(results, background);
+    const { objection, morePairs } = weighing;
+    if (objection && !isFair) {
+      const unfairness = await unfairnessOf(checkout, proving, records, { result: latest, objection });
+      if (unfairness) {
+        const reason = `${objection.reason}, but ${unfairness.cause}`;
+        return { results, latest, weighing: { outcome: "unproven", reason }, unfairness };
+      }
+      isFair = true;
+    }
+    if (!morePairs || proving.once || results.length > 1) return { results, latest, weighing };
+    latest = await proving.run(morePairs);
+    results.push(latest);
+  }
+}
+
+/** The lines by which the lesson's failure is known, unless they may be the machine's or the sandbox's. */
+async function ownFailure(checkout: Checkout, result: TrialResult): Promise<string[]> {
+  const { lines } = failureOf(checkout.store, result, "old");
+  return preferWorked(result) && !(await blamesSandbox(checkout, result, lines)) ? lines : [];
+}

@@ -1,0 +1,104 @@
+import { DojoError } from "../../core/errors.ts";
+import type { Lesson, LessonStatus } from "../../core/lesson.ts";
+import type { Attempt } from "../../core/provenance.ts";
+import { Today } from "../../lesson/conditions.ts";
+import { findLesson } from "../../lesson/ledger.ts";
+import { ofKind } from "../../lesson/standing.ts";
+import { recordsOf } from "../../store/records.ts";
+import { requirePerson } from "./actor.ts";
+import { lessonsWith } from "./browse.ts";
+import { conditionsOf } from "./conditions.ts";
+import { provenDiff } from "./diff.ts";
+import { armsForFix } from "./patch.ts";
+import { prove } from "./prove.ts";
+import { Bench, type ProvingOptions } from "./prover.ts";
+import { refuseIfWithdrawn } from "./withdrawn.ts";
+
+/** These end the whole command. Any other fault is one lesson's own. */
+const FATAL = new Set(["interrupted", "no_sandbox", "needs_person", "store", "bad_settings"]);
+
+export function verifyLesson(id: string, options: ProvingOptions): Promise<Attempt> {
+  return Bench.use(options, async (bench) => {
+    const { store, repository } = bench.checkout;
+    return verify(bench, await new Today(repository.root, store).assess(findLesson(store, id)));
+  });
+}
+
+export function verifyLessons(statuses: readonly LessonStatus[], options: ProvingOptions): Promise<Attempt[]> {
+  return Bench.use(options, async (bench) => {
+    const attempts: Attempt[] = [];
+    for (const lesson of await lessonsWith(bench.checkout.store, bench.checkout.repository, statuses)) {
+      try {
+        attempts.push(await verify(bench, lesson));
+      } catch (error) {
+        if (!(error instanceof DojoError) || FATAL.has(error.code)) throw error;
+        attempts.push(skipped(lesson, error.message));
+      }
+    }
+    return attempts;
+  });
+}
+
+/** Proves a lesson again, on today's code. */
+async function verify(bench: Bench, lesson: Lesson): Promise<Attempt> {
+  const { checkout, options } = bench;
+  const { id, fix } = lesson;
+  refuseIfWithdrawn(checkout.store, id);
+  const records = recordsOf(checkout.store, id);
+  const diff = fix ? await provenDiff(checkout.store, checkout.vault, fix, records) : undefined;
+  if (fix && !diff)
+    return skipped(
+      lesson,
+      "its diff is not here, since its author did not attach it: read it, and use `dojo lesson promote`",
+    );
+
+  const isKnownHere = [...ofKind(records, "proposal"), ...ofKind(records, "evidence")].some(
+    ({ source }) => source === null,
+  );
+  if (!isKnownHere) {
+    requirePerson(options.by, "verify an imported lesson");
+    const { insight, given, avoid, prefer, check, folder } = lesson;
+    const shown = {
+      lesson: insight,
+      given,
+      avoid,
+      prefer,
+      check,
+      command: fix?.command,
+      chaos: lesson.chaos.join("\n"),
+      in: folder,
+      diff: diff?.patch.toString(),
+    };
+    const where = options.sandbox ? "in the sandbox" : "with NO sandbox";
+    if (!(await options.consent(`Run these imported commands ${where}?`, shown)))
+      return skipped(lesson, "you chose not to run it");
+  }
+  await bench.guard(lesson);
+  if (!fix || !diff) {
+    const conditions = await conditionsOf(checkout, lesson);
+    return prove(bench, { id, claim: lesson, conditions, ...bench.runsOf(lesson) });
+  }
+  const arms = await armsForFix(bench, diff);
+  if (typeof arms === "string") return skipped(lesson, arms);
+  const conditions = await conditionsOf(checkout, lesson, [arms.baseline.tree, arms.candidate.tree]);
+  const framing = {
+    command: fix.command,
+    chaos: lesson.chaos,
+    folder: lesson.folder,
+    foundTests: diff.testFiles.filter((path) => !fix.files.includes(path)),
+  };
+  return prove(bench, {
+    id,
+    claim: lesson,
+    conditions,
+    run: (repeat) => bench.trial(arms, { ...framing, repeat }),
+    async runOn(code) {
+      const earlier = await armsForFix(bench, diff, code);
+      return typeof earlier === "string" ? undefined : bench.trial(earlier, framing);
+    },
+  });
+}
+
+function skipped(lesson: Lesson, finding: string): Attempt {
+  return { ...lesson, outcome: "skipped", finding, was: lesson.status, drifted: lesson.drift, notices: [] };
+}

@@ -1,0 +1,60 @@
+import { nameOf } from "../../core/paths.ts";
+import type { TrialResult } from "../../core/result.ts";
+import { escapeRegExp } from "../../core/words.ts";
+import { filesOf } from "../../git/reader.ts";
+import { REDACTED } from "../../process/redact.ts";
+import { isSecret } from "../../process/secrets.ts";
+import { belongingsOf, withoutEnvFiles } from "../../reality/untracked-files.ts";
+import { settingsFor } from "../../trial/spec.ts";
+import type { Checkout } from "../../workspace/checkout.ts";
+import { readEnvFiles } from "../../workspace/env-files.ts";
+import { redactorFor } from "../../workspace/secrets.ts";
+
+/** What a command has in the user's checkout, and did not have in a trial. */
+export interface Withheld {
+  /** Each hidden file of variables, with the names by which code would ask for it: its own, and its variables'. */
+  envFiles: Map<string, string[]>;
+  variables: string[];
+  ignored: string[];
+  /** By contrast, the variables of the files that it did have. */
+  givenVariables: string[];
+}
+
+export async function withheldFrom(checkout: Checkout, { sandbox, baseline }: TrialResult): Promise<Withheld> {
+  const { repository, snapshot, reader } = checkout;
+  const { root } = repository;
+  const { settings } = await settingsFor(checkout, baseline.tree);
+  const isTracked = async (path: string): Promise<boolean> =>
+    (await filesOf(reader, snapshot.tree).id(path)) !== undefined;
+  const { carried, leftBehind } = await belongingsOf(repository, snapshot.leftOut, isTracked, settings.carry);
+  const given = sandbox ? withoutEnvFiles(carried) : carried;
+  const namesIn = (paths: readonly string[]): string[] =>
+    [...readEnvFiles(root, paths).values()].flatMap((variables) => Object.keys(variables));
+  const redact = redactorFor(root, carried);
+  const secrets = Object.entries(sandbox ? process.env : {}).filter(
+    ([name, value = ""]) =>
+      isSecret(name, value) || (!/^(?:PATH|HOME)$/.test(name) && redact.quickly(value).includes(REDACTED)),
+  );
+  const hidden = carried.filter((path) => !given.includes(path));
+  return {
+    envFiles: new Map(hidden.map((path) => [path, [nameOf(path), ...namesIn([path])]])),
+    variables: secrets.map(([name]) => name),
+    ignored: leftBehind,
+    givenVariables: namesIn([
+      ...given,
+      ...snapshot.variableFiles.filter((path) => !/(?:example|sample|template)$/.test(path)),
+    ]),
+  };
+}
+
+/** Whether a failure speaks of a variable, or a file of variables, that the sandbox hid. */
+export async function blamesSandbox(checkout: Checkout, result: TrialResult, lines: string[]): Promise<boolean> {
+  if (!result.sandbox || lines.length === 0) return false;
+  const { envFiles, variables } = await withheldFrom(checkout, result);
+  return [...envFiles.values(), variables].flat().some((name) => mentions(lines.join("\n"), name));
+}
+
+/** As a whole word, so that `process.env` does not mention `.env`. */
+export function mentions(text: string, name: string): boolean {
+  return new RegExp(`(?<!\\w)${escapeRegExp(name)}(?!\\w)`).test(text);
+}

@@ -1,0 +1,131 @@
+import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Workshop } from "../../agent/ports.ts";
+import { Hands } from "../../agent/tool-process/client.ts";
+import { planContext } from "../../context/plan.ts";
+import { applyContext } from "../../context/write.ts";
+import { DojoError } from "../../core/errors.ts";
+import { remove } from "../../core/files.ts";
+import { packageFile } from "../../core/package-files.ts";
+import type { Commission } from "../../core/solve.ts";
+import { lastLines } from "../../core/words.ts";
+import { diffTrees, editTree, listTree } from "../../git/trees.ts";
+import type { BoundedRun } from "../../process/bounded.ts";
+import { Capture } from "../../process/capture.ts";
+import type { Reality } from "../../reality/reality.ts";
+import { snapshotOfSlot } from "../../reality/slot-snapshot.ts";
+import { withLaboratories } from "../../trial/experiment.ts";
+import type { RunOptions } from "../../trial/spec.ts";
+import type { Checkout } from "../../workspace/checkout.ts";
+import { frame } from "../run-trial.ts";
+import { framingOf } from "./judge.ts";
+
+/** Stages a tree with its dependencies and `setup`. An outside agent needs the network and its own keys, so it gets no sandbox. */
+export async function withWorkshop<T>(
+  checkout: Checkout,
+  commission: Commission,
+  tree: string,
+  options: RunOptions,
+  use: (workshop: Workshop) => Promise<T>,
+): Promise<T> {
+  const { vault } = checkout;
+  const { base, agent, sandbox, lessons } = commission;
+  const arms = { baseline: base, candidate: { ...base, tree }, diff: { files: [], folders: [] } };
+  const trial = await frame(checkout, arms, { ...framingOf(commission, 1), sandbox: sandbox && agent === null });
+  return withLaboratories(
+    checkout,
+    [trial],
+    { ...options, workshop: true },
+    async ([{ laboratory }], { dependencies, carried }, redact) => {
+      const reality = laboratory.realities.new;
+      const { root } = reality.slot;
+      const setup = await laboratory.run("new", tree, {
+        command: ":",
+        folder: "",
+        timeoutMs: trial.question.timeoutMs,
+      });
+      if (setup.setupFailed)
+        throw new DojoError(
+          "setup_failed",
+          `\`setup\` failed:\n${lastLines(await redact(setup.output), 6)}`,
+          "Mend that setting, and commit it.",
+        );
+      if (!lessons) {
+        const paths = (await listTree(vault, tree)).map(({ path }) => path);
+        applyContext(root, planContext({ root, paths, lessons: [], isWithdrawn: () => true, tokens: 0 }));
+      }
+      const files = (): Promise<string> =>
+        snapshotOfSlot(vault, reality.slot, [...dependencies.map(({ path }) => path), ...carried]);
+      // What staging has changed is no part of the patch.
+      const staged = await files();
+      const snapshot = async (): Promise<string> => {
+        const { files: changes } = await diffTrees(vault, staged, await files());
+        return editTree(
+          vault,
+          tree,
+          changes.map(({ path, new: entry }) => ({ path, entry })),
+        );
+      };
+      return use({
+        root,
+        start: tree,
+        // Ctrl-C reaches Git too.
+        snapshot: () => snapshot().catch(snapshot),
+        runAgent: (...args) => runAgent(reality, options, ...args),
+        withHands: (...args) => withHands(reality, ...args),
+      });
+    },
+  );
+}
+
+async function runAgent(
+  reality: Reality,
+  { signal }: RunOptions,
+  line: string,
+  prompt: string,
+  timeoutMs: number,
+): Promise<BoundedRun> {
+  const promptPath = join(reality.slot.dir, "prompt");
+  writeFileSync(promptPath, `${prompt}\n`);
+  const log = new Capture();
+  try {
+    const command = ["/bin/sh", "-c", 'cat "$1" | /bin/sh -c "$2"', "dojo", promptPath, line];
+    return await reality.launch({
+      command,
+      folder: "",
+      timeoutMs,
+      prepare: () => ({ DOJO_AGENT: "solve" }),
+      onOutput: (chunk) => log.add(chunk),
+    });
+  } catch (error) {
+    if (!signal?.aborted) throw error;
+    return { exitCode: null, timedOut: false, durationMs: 0, output: log.text() };
+  } finally {
+    remove(promptPath);
+  }
+}
+
+async function withHands<T>(reality: Reality, timeoutMs: number, use: (hands: Hands) => Promise<T>): Promise<T> {
+  // A socket's path must be short.
+  const line = realpathSync(mkdtempSync(join(tmpdir(), "dojo-")));
+  const kit = join(reality.slot.dir, "hands");
+  mkdirSync(kit, { recursive: true });
+  copyFileSync(packageFile("dist/probes/hands.cjs"), join(kit, "hands.cjs"));
+  const command = [process.execPath, join(kit, "hands.cjs"), join(line, "s")];
+  const hands = new Hands(join(line, "s"), () =>
+    reality.launch({
+      command,
+      folder: "",
+      timeoutMs,
+      walls: { readable: [kit], writable: [line] },
+      prepare: () => ({ DOJO_AGENT: "solve" }),
+    }),
+  );
+  try {
+    return await use(hands);
+  } finally {
+    await hands.close();
+    remove(line);
+  }
+}

@@ -1,0 +1,152 @@
+import { setMaxListeners } from "node:events";
+import pLimit from "p-limit";
+import { endpointOf, KEY_VARIABLES, OWN_KEY_VARIABLE } from "../../agent/builtin/endpoint.ts";
+import { pursue } from "../../agent/loop.ts";
+import { outsideProposer } from "../../agent/outside.ts";
+import type { Ports } from "../../agent/ports.ts";
+import type { Proposer } from "../../agent/proposer.ts";
+import { Trace } from "../../agent/trace.ts";
+import { userSettings } from "../../config/user.ts";
+import { DojoError, messageOf } from "../../core/errors.ts";
+import type { Commission, SolveResult, Step } from "../../core/solve.ts";
+import { gitBytes } from "../../git/run.ts";
+import { commandLine } from "../../shell/quote.ts";
+import { type StoredSolve, saveSolveResult, stepsOf } from "../../store/solves.ts";
+import { withLaboratories } from "../../trial/experiment.ts";
+import type { RunOptions } from "../../trial/spec.ts";
+import type { Checkout } from "../../workspace/checkout.ts";
+import { redactorFor, redactValues } from "../../workspace/secrets.ts";
+import { Sites } from "../hook/open-repositories.ts";
+import { frame } from "../run-trial.ts";
+import { harvest, rememberedFailures } from "./after-win.ts";
+import { withWorkshop } from "./agent-reality.ts";
+import { framingOf, judgeTrees } from "./judge.ts";
+import { libraryOf } from "./library.ts";
+import { outcomeOf } from "./outcome.ts";
+import { rehearse } from "./preflight.ts";
+
+/** Finds out, before any token is spent, whether a proposer can be had and a patch could be judged. Gives the test command. */
+export async function checkCommission(
+  checkout: Checkout,
+  commission: Commission,
+  options: RunOptions,
+  { rehearses }: { rehearses: boolean },
+): Promise<string> {
+  const { base, agent, model } = commission;
+  if (agent === null) endpointOf(model, userSettings(), process.env);
+  const trial = await frame(
+    checkout,
+    { baseline: base, candidate: base, diff: { files: [], folders: [] } },
+    framingOf(commission, 1),
+  );
+  if (commission.sandbox || rehearses)
+    await withLaboratories(checkout, [trial], options, async ([staged], _, redact) => {
+      if (rehearses) await rehearse(checkout, commission, staged, redact);
+    });
+  return commandLine(trial.question.command);
+}
+
+/** Runs a stored solve from wherever its trace ends, and saves its result. */
+export async function conductSolve(
+  checkout: Checkout,
+  solve: Omit<StoredSolve, "result">,
+  command: string,
+  given: RunOptions,
+): Promise<SolveResult> {
+  const { id, commission } = solve;
+  const { store, vault, repository } = checkout;
+  const signal = given.signal ?? new AbortController().signal;
+  // Each proposer and each of its processes listens.
+  setMaxListeners(0, signal);
+  const redact = redactorFor(repository.root);
+  const stored = { ...solve, commission: redactValues(redact, commission) };
+  const onStep = (step: Step): void => given.onProgress?.({ activity: describeStep(step) });
+  const trace = new Trace(store, id, redact, onStep);
+  const [sites, inTurn] = [new Sites(), pLimit(1)];
+  const library = libraryOf(checkout, commission, id, sites);
+  const options = { ...given, budgetMs: undefined };
+  const ports: Ports = {
+    library,
+    withWorkshop: (tree, use) => withWorkshop(checkout, commission, tree, options, use),
+    // Trials that overlap could share a port or a database.
+    judge: (trees, tried, until = signal) =>
+      inTurn(() => judgeTrees(checkout, commission, { ...options, signal: until }, trees, tried)),
+    patchBetween: (from, to) => gitBytes(["diff-tree", "-p", "--binary", from, to], vault.options()),
+  };
+  const { task, chaos, require, learns } = commission;
+  const brief = { task, command, chaos, require, lessons: await library.lessonsFor(task) };
+  const remembered = learns ? await rememberedFailures(checkout, stored) : [];
+
+  const result = await withProposer(commission, async (proposer) => {
+    const stop = await pursue({ commission, brief, remembered, proposer, trace, ports, signal }).catch(
+      async (error: unknown) => {
+        if (signal.aborted || (error instanceof DojoError && error.code === "interrupted"))
+          return "interrupted" as const;
+        await trace.add("", { type: "error", message: messageOf(error) });
+        saveSolveResult(store, id, {
+          ...outcomeOf(store, stored, "failed"),
+          reason: await redact(messageOf(error)),
+        });
+        throw error;
+      },
+    );
+    const outcome = outcomeOf(store, stored, stop);
+    saveSolveResult(store, id, outcome);
+    const winner = outcome.proposals.find(({ trial }) => trial === outcome.trial?.id);
+    if (!outcome.solved || !learns || !winner || !outcome.trial) return outcome;
+    return { ...outcome, ...(await harvest(checkout, id, stored.commission, winner, outcome.trial, options)) };
+  }).finally(() => sites.close());
+
+  if (wantsTraces(process.env)) {
+    const { exportTrace } = await import("../../agent/otlp.ts");
+    await exportTrace(result, stepsOf(store, id), commission.model).catch((error: unknown) =>
+      result.notices.push(`The trace was not exported: ${messageOf(error)}`),
+    );
+  }
+  saveSolveResult(store, id, result);
+  return result;
+}
+
+function wantsTraces(env: NodeJS.ProcessEnv): boolean {
+  const isOff = env.OTEL_SDK_DISABLED?.toLowerCase() === "true" || env.OTEL_TRACES_EXPORTER === "none";
+  return !isOff && Boolean(env.OTEL_EXPORTER_OTLP_ENDPOINT || env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT);
+}
+
+async function withProposer<T>(
+  { agent, model: choice, base }: Commission,
+  use: (proposer: Proposer) => Promise<T>,
+): Promise<T> {
+  if (agent !== null) return withoutVariables([OWN_KEY_VARIABLE], () => use(outsideProposer(agent)));
+  const settings = userSettings();
+  const [{ Model }, { builtInProposer }] = await Promise.all([
+    import("../../agent/builtin/model.ts"),
+    import("../../agent/builtin/proposer.ts"),
+  ]);
+  const model = new Model(endpointOf(choice, settings, process.env));
+  const { key = "" } = model.endpoint;
+  const copies = Object.keys(process.env).filter((name) => key.length >= 8 && process.env[name]?.includes(key));
+  return withoutVariables([...KEY_VARIABLES, ...copies], () =>
+    use(builtInProposer(model, settings, base.tree)),
+  ).finally(() => model.close());
+}
+
+/** Every reality starts from this process's environment, sandboxed or not. So a process runs one solve at a time. */
+async function withoutVariables<T>(names: readonly string[], work: () => Promise<T>): Promise<T> {
+  const withheld = Object.entries(process.env).filter(([name]) => names.includes(name));
+  for (const [name] of withheld) delete process.env[name];
+  try {
+    return await work();
+  } finally {
+    Object.assign(process.env, Object.fromEntries(withheld));
+  }
+}
+
+function describeStep(step: Step): string {
+  const doing =
+    step.type === "model"
+      ? step.calls.map(({ name }) => name.replace(/\W/g, "").slice(0, 30)).join(", ")
+      : step.type === "error"
+        ? "waiting for the model"
+        : "";
+  return `proposal ${step.actor}: ${doing || "working"}`;
+}

@@ -1,0 +1,44 @@
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { DojoError } from "../core/errors.ts";
+import { readText, remove } from "../core/files.ts";
+import { parseObject } from "../core/json.ts";
+import type { Order, Report } from "./injector/messages.ts";
+
+// Neither the probes nor the user's own options are for the storm itself.
+const HAND_OVER = 'DOJO_NODE_OPTIONS=$NODE_OPTIONS NODE_OPTIONS= exec "$@"';
+
+/** The storm's program and papers, laid out beside one reality. */
+export class StormKit {
+  /** The only folder that the storm writes outside the reality. */
+  readonly scratch: string;
+
+  constructor(
+    shipped: string,
+    readonly folder: string,
+  ) {
+    this.scratch = join(folder, "run");
+    remove(folder);
+    mkdirSync(folder, { recursive: true });
+    copyFileSync(join(shipped, "storm.cjs"), join(folder, "storm.cjs"));
+  }
+
+  /** With no command, only the services, loads and probes run. */
+  wrap(argv: readonly string[]): string[] {
+    const storm = ["storm.cjs", "order.json"].map((name) => join(this.folder, name));
+    return ["/bin/sh", "-c", HAND_OVER, "dojo", process.execPath, ...storm, ...argv];
+  }
+
+  arm(order: Omit<Order, "scratch">): void {
+    remove(this.scratch);
+    mkdirSync(this.scratch);
+    writeFileSync(join(this.folder, "order.json"), JSON.stringify({ ...order, scratch: this.scratch }));
+  }
+
+  collect(): Report {
+    const report = { fired: [], probes: [], ...parseObject(readText(join(this.scratch, "report.json"))) } as Report;
+    for (const path of [this.scratch, join(this.folder, "order.json")]) remove(path);
+    if (report.refusal) throw new DojoError("chaos", report.refusal.message, report.refusal.hint);
+    return report;
+  }
+}

@@ -1,0 +1,47 @@
+import { fileOfTest } from "../core/evidence.ts";
+import type { Vault } from "../git/object-store.ts";
+import { git } from "../git/run.ts";
+import type { Inquiry } from "../verdict/trial-state.ts";
+
+const MOST_HUNKS = 3;
+const MOST_LINES = 30;
+
+/** The change to the tests that a `review` is about: that to the edited tests' own files if there is one, removals first. */
+export async function testEditOf(
+  vault: Vault,
+  { cells, unsplitFiles }: Inquiry,
+  edited: readonly string[],
+): Promise<string | null> {
+  const files = new Set(edited.map(fileOfTest));
+  const inSource = [...(unsplitFiles ?? [])].filter((file) => files.has(file) || files.has(""));
+  const from = inSource.length > 0 ? cells["old/old"] : cells["new/old"];
+  const patch = await git(
+    [
+      "diff-tree",
+      "-p",
+      "-U2",
+      "--find-renames",
+      from,
+      cells["new/new"],
+      "--",
+      ...inSource.map((file) => `:(literal)${file}`),
+    ],
+    vault.options(),
+  );
+  const hunks = patch.split(/^diff --git .*\n/m).flatMap((section) => {
+    const path =
+      /^(?:\+\+\+ b\/|rename to )(.*?)\t?$/m.exec(section)?.[1] ?? /^--- a\/(.*?)\t?$/m.exec(section)?.[1] ?? "";
+    return section
+      .split(/^(?=@@ )/m)
+      .slice(1)
+      .map((text) => ({ path, text: text.trimEnd(), removes: /^-/m.test(text) }));
+  });
+  const own = hunks.filter(({ path }) => files.has(path));
+  const relevant = own.length > 0 ? own : hunks;
+  const shown = relevant.toSorted((a, b) => Number(b.removes) - Number(a.removes)).slice(0, MOST_HUNKS);
+  const lines = shown.flatMap(({ path, text }) =>
+    text.replace(/^@@.*?@@.*/, (header) => `${/^@@.*?@@/.exec(header)?.[0]} ${path}`).split("\n"),
+  );
+  const isCut = lines.length > MOST_LINES || relevant.length > MOST_HUNKS;
+  return lines.length === 0 ? null : [...lines.slice(0, MOST_LINES), ...(isCut ? ["..."] : [])].join("\n");
+}

@@ -1,0 +1,39 @@
+import { realpathSync } from "node:fs";
+import { ifPresent } from "../core/files.ts";
+import type { Command, Isolation } from "../core/result.ts";
+import type { Vault } from "../git/object-store.ts";
+import type { ObjectReader } from "../git/reader.ts";
+import type { Repository } from "../git/repository.ts";
+import type { OutsideEnvironments } from "./environments/find.ts";
+import type { GitState } from "./git-state.ts";
+import type { Sandbox } from "./sandbox/sandbox.ts";
+import type { Scan } from "./scan.ts";
+
+/** What the realities of one trial share. */
+export interface Stage {
+  vault: Vault;
+  reader: ObjectReader;
+  gitState: GitState;
+  /** Falls to portable, for the rest of the trial, when mounts are refused or get in the command's way. */
+  isolation: Isolation;
+  sandbox: Sandbox | undefined;
+  /** Grows when a run tries to change one that was not known. */
+  environments: OutsideEnvironments;
+  carried: readonly string[];
+  symlinks: readonly string[];
+  setup: Command | undefined;
+  /** The longest that `setup` or an install may take. */
+  timeoutMs: number;
+  signal: AbortSignal | undefined;
+  /** Each dependency is scanned once a trial, by its source. */
+  scans: Map<string, Scan>;
+}
+
+/** The checkout's real path, and the one by which the user's shell reached it if that goes through a link. */
+export function namesOfCheckout({ root, folder }: Repository): string[] {
+  const typed = process.env.PWD ?? "";
+  const alias = folder === "" ? typed : typed.slice(0, -folder.length - 1);
+  return alias.startsWith("/") && alias !== root && ifPresent(() => realpathSync(alias)) === root
+    ? [root, alias]
+    : [root];
+}

@@ -1,0 +1,74 @@
+import * as z from "zod/mini";
+import { command, MOST_REPEATS, settingsSchema } from "../config/settings.ts";
+import { CELLS } from "../core/cells.ts";
+import { objectId, ownId } from "./queue/wire.ts";
+
+export const words = z.array(z.string());
+export const cell = z.enum(CELLS);
+export const whole = z.int().check(z.gte(0));
+const inRepository = z.string().check(z.refine((path) => !/^\/|(?:^|\/)\.\.(?:\/|$)|\0/.test(path)));
+const arm = z.object({ label: z.string(), tree: objectId });
+
+export const metricSpec = z.object({
+  name: z.string(),
+  higherIsBetter: z.boolean(),
+  leastEffect: z.number(),
+  relative: z.boolean(),
+});
+
+export const keyedPair = z.object({
+  key: z.string().check(z.regex(/^[0-9a-f]{64}$/)),
+  number: whole,
+  seed: whole,
+  findings: z.array(
+    z.object({
+      kind: z.enum(["fixed", "broken", "edited", "better", "worse"]),
+      test: z.string(),
+      passesOn: cell,
+      failsOn: cell,
+      byAbsence: z.optional(z.boolean()),
+      outcome: z.enum(["selected", "win", "loss", "tie", "outdated"]),
+    }),
+  ),
+});
+
+/** One candidate's framed question. A worker acts on nothing that is not named here. */
+export const orderSchema = z.object({
+  trial: ownId,
+  /** Tells the worker which of its repositories is likely to hold the objects. */
+  project: ownId,
+  question: z.object({
+    baseline: arm,
+    candidate: arm,
+    cells: z.record(cell, objectId),
+    testFiles: words,
+    command,
+    folder: inRepository,
+    seed: whole,
+    repeat: z.int().check(z.gte(1), z.lte(MOST_REPEATS)),
+    timeoutMs: z.number().check(z.positive()),
+    rivals: z.int().check(z.gte(1)),
+    metric: z.nullable(metricSpec),
+    /** It can ask for the sandbox. Only the worker's owner can do without it. */
+    sandbox: z.optional(z.boolean()),
+  }),
+  settings: z.extend(z.pick(settingsSchema, { setup: true, tests: true, known_failing: true, variables: true }), {
+    junit: z.optional(inRepository),
+  }),
+  overruled: words,
+  uncommitted: words,
+  displacesUsual: z.boolean(),
+  /** Fixtures as they were typed, and the texts of the checkout's own. The worker checks them as it would its own. */
+  chaos: words,
+  fixtures: z.record(z.string().check(z.regex(/^\w[\w.-]*$/)), z.string()),
+  isolation: z.optional(z.enum(["auto", "portable"])),
+  budgetMs: z.optional(z.number().check(z.gte(0))),
+  /** All the evidence on these two trees. The part that was found under the worker's fingerprint counts. */
+  earlier: z.array(keyedPair),
+});
+
+export type Order = z.infer<typeof orderSchema>;
+
+export function treesOf({ baseline, candidate, cells }: Order["question"]): string[] {
+  return [...new Set([baseline.tree, candidate.tree, ...Object.values(cells)])];
+}

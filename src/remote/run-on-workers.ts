@@ -1,0 +1,86 @@
+import { freshId } from "../core/digest.ts";
+import { DojoError, type ErrorCode } from "../core/errors.ts";
+import type { Progress, RankedResult, TrialResult } from "../core/result.ts";
+import { keepObjects } from "../git/keep.ts";
+import { harmless } from "../report/paint.ts";
+import { byMerit, type Cases, type experiment } from "../trial/experiment.ts";
+import type { RunOptions } from "../trial/spec.ts";
+import type { Checkout } from "../workspace/checkout.ts";
+import { locateSecrets } from "../workspace/past-secrets.ts";
+import { redactQuestion } from "../workspace/secrets.ts";
+import { redisAddress } from "./address.ts";
+import { packerOf } from "./objects.ts";
+import type { Address } from "./queue/connection.ts";
+import { dispatch, type Errand } from "./queue/dispatch.ts";
+import { malformed, validate } from "./queue/wire.ts";
+import { type Order, treesOf } from "./request-schema.ts";
+import { answerSchema, type Dossier, newsSchema } from "./result-schema.ts";
+import { bringHome, type SentCase } from "./store-result.ts";
+import { luggageOf, orderFor } from "./upload-plan.ts";
+
+/** Stands in for `experiment`: each candidate's whole trial runs on one worker. */
+export function onWorkers(redisUrl: string | undefined): typeof experiment {
+  const address = redisAddress(redisUrl);
+  return (checkout, cases, options) => remoteExperiment(address, checkout, cases, options);
+}
+
+async function remoteExperiment(
+  address: Address,
+  checkout: Checkout,
+  cases: Cases,
+  options: RunOptions,
+): Promise<RankedResult> {
+  const luggage = await luggageOf(checkout, cases[0]);
+  const results: TrialResult[] = [];
+  const unfinished = new Map<SentCase, { worker: string; dossiers: Dossier[] }>();
+  let latest: Progress = { activity: "waiting for a free worker" };
+  const show = ({ activity, remainingMs }: Progress): void =>
+    options.onProgress?.(
+      cases.length === 1
+        ? { activity, remainingMs }
+        : { activity: `${results.length} of ${cases.length} judged; ${activity}` },
+    );
+
+  const errandFor = (trial: SentCase, order: Order): Errand => ({
+    order,
+    pack: packerOf(checkout.vault, treesOf(order.question)),
+    onNews(worker, news) {
+      const { progress, dossiers } = validate(newsSchema, news);
+      if (dossiers) unfinished.set(trial, { worker, dossiers });
+      latest = { ...progress, activity: `${worker}: ${harmless(progress.activity)}` };
+      show(latest);
+    },
+    onAnswer(worker, answer) {
+      const { dossiers, failure } = validate(answerSchema, answer);
+      const last = dossiers.at(-1);
+      if (!failure && (last?.id !== order.trial || !last.findings)) throw malformed("it answers another question");
+      unfinished.delete(trial);
+      const finished = bringHome(checkout, luggage, trial, worker, dossiers);
+      if (failure) throw new DojoError(failure.code as ErrorCode, `On ${worker}: ${failure.message}`, failure.hint);
+      results.push(...finished.slice(-1));
+    },
+  });
+
+  const errands: Errand[] = [];
+  const ids: string[] = [];
+  for (const trial of cases) {
+    const order = await orderFor(checkout, trial, luggage, { ...options, newId: options.newId ?? freshId() });
+    await keepObjects(checkout.vault, trial.question.candidate.tree, trial.diff);
+    const question = await redactQuestion(luggage.redact, trial.question);
+    const secretPlaces = await locateSecrets(checkout, question, luggage.redact);
+    errands.push(errandFor({ ...trial, question, secretPlaces }, order));
+    ids.push(order.trial);
+  }
+  try {
+    show(latest);
+    const onDelay = (cause: string | undefined): void => show(cause ? { activity: cause } : latest);
+    await dispatch(address, errands, { signal: options.signal, onDelay });
+  } finally {
+    // The pairs so far count, or stopping a trial that goes badly would buy a fresh chance.
+    for (const [trial, { worker, dossiers }] of unfinished) bringHome(checkout, luggage, trial, worker, dossiers);
+  }
+  // A tie goes to the candidate that was named first, not to the quickest worker.
+  results.sort((a, b) => byMerit(a, b) || ids.indexOf(a.id) - ids.indexOf(b.id));
+  const best = results[0] as TrialResult;
+  return results.length === 1 ? best : { ...best, candidates: results };
+}

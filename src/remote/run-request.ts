@@ -1,0 +1,123 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { OWN_FIXTURES } from "../config/paths.ts";
+import { remove } from "../core/files.ts";
+import type { Progress, TrialResult } from "../core/result.ts";
+import { requireHead } from "../git/refs.ts";
+import { diffTrees } from "../git/trees.ts";
+import { addPair, pairsOfTrial } from "../store/evidence.ts";
+import { openStore, type Store } from "../store/open.ts";
+import { runsOfTrial } from "../store/runs.ts";
+import { findTrial, listTrials } from "../store/trials.ts";
+import { experiment } from "../trial/experiment.ts";
+import { anatomyOf, type Case } from "../trial/spec.ts";
+import { forecastOf } from "../trial/stages/chaos-fixtures.ts";
+import { type Checkout, withCheckout } from "../workspace/checkout.ts";
+import { fetchTrees } from "./objects.ts";
+import type { Assignment } from "./queue/assignment.ts";
+import { type Order, treesOf } from "./request-schema.ts";
+import type { Dossier, News } from "./result-schema.ts";
+import { withDepot } from "./worker-repository.ts";
+
+/** What the worker's owner has decided. */
+export interface Policy {
+  sandbox: boolean;
+  /** A baseline's install may run outside the sandbox, where it can download. */
+  allowInstalls: boolean;
+}
+
+/** A store for one run of one job, so that an abandoned run leaves no evidence. It starts with the client's. */
+export function openScratchStore(): Store {
+  const store = openStore(":memory:");
+  // The client's pairs come without their trials.
+  store.pragma("foreign_keys = OFF");
+  return store;
+}
+
+/** Runs an order through the ordinary engine, which records it in `store`. */
+export function perform(
+  assignment: Assignment,
+  order: Order,
+  policy: Policy,
+  store: Store,
+): Promise<{ result: TrialResult; receivedBytes: number }> {
+  const { question, isolation, budgetMs } = order;
+  for (const { key, ...pair } of order.earlier) addPair(store, key, "", pair);
+  const onProgress = reporter(assignment, store);
+  return withDepot(order.project, question.baseline.tree.length === 64 ? "sha256" : "sha1", async (cwd) => {
+    onProgress({ activity: "receiving files" });
+    const receivedBytes = await fetchTrees(cwd, treesOf(question), (objects) => assignment.fetch(objects));
+    writeFixtures(join(cwd, OWN_FIXTURES), order.fixtures);
+    const result = await withCheckout(cwd, async (checkout) =>
+      experiment({ ...checkout, store }, [await caseOf(checkout, order, policy)], {
+        cwd,
+        isolation,
+        budgetMs,
+        newId: order.trial,
+        firstInstall: policy.allowInstalls || !policy.sandbox ? "outside" : "confined",
+        signal: assignment.signal,
+        onProgress,
+      }),
+    );
+    return { result, receivedBytes };
+  });
+}
+
+/** Oldest first. */
+export function dossiersIn(store: Store, withRuns: boolean): Dossier[] {
+  return listTrials(store, 2)
+    .reverse()
+    .map(({ id }) => {
+      const { firstPair, environments, question, result } = findTrial(store, id);
+      return {
+        id,
+        firstPair,
+        environments,
+        sandbox: question.sandbox ?? false,
+        calm: question.chaos?.calm ?? false,
+        fixtures: question.chaos?.fixtures ?? [],
+        pairs: pairsOfTrial(store, id),
+        runs: withRuns ? runsOfTrial(store, id) : [],
+        // On a worker every install is an arm's own, which is not worth a note.
+        findings: result && { ...result, notices: result.notices.filter(({ code }) => code !== "own-install") },
+      };
+    });
+}
+
+async function caseOf(checkout: Checkout, order: Order, policy: Policy): Promise<Case> {
+  const { settings, overruled, uncommitted, displacesUsual } = order;
+  const { baseline, candidate } = order.question;
+  const commit = requireHead(checkout.repository);
+  const forecast = order.chaos.length > 0 ? await forecastOf(checkout, baseline.tree, order.chaos) : undefined;
+  const question = {
+    ...order.question,
+    baseline: { ...baseline, commit },
+    candidate: { ...candidate, commit },
+    sandbox: policy.sandbox || order.question.sandbox === true,
+    chaos: forecast?.chaos,
+  };
+  const diff = await diffTrees(checkout.vault, baseline.tree, candidate.tree);
+  const anatomy = await anatomyOf(checkout, question, [baseline.tree, candidate.tree]);
+  return { question, diff, anatomy, forecast, settings, overruled, uncommitted, displacesUsual, heldOut: [] };
+}
+
+/** Progress goes out with the evidence behind it, so the client holds every pair that its user has seen. */
+function reporter(assignment: Assignment, store: Store): (progress: Progress) => void {
+  let told = 0;
+  return (progress) => {
+    const dossiers = dossiersIn(store, false);
+    const known = dossiers.reduce((sum, { pairs }) => sum + pairs.length, 0);
+    const news: News = { progress, dossiers: known > told ? dossiers : undefined };
+    void assignment.tell(news).then((arrived) => {
+      if (arrived) told = known;
+    });
+  };
+}
+
+function writeFixtures(folder: string, fixtures: Order["fixtures"]): void {
+  remove(folder);
+  for (const [name, text] of Object.entries(fixtures)) {
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, `${name}.toml`), text);
+  }
+}

@@ -1,0 +1,72 @@
+import { parseSpec, rangeIn } from "../chaos/spec.ts";
+import type { Question, TrialResult } from "../core/result.ts";
+import { worktreeOf } from "../git/worktrees.ts";
+import { addPair } from "../store/evidence.ts";
+import { addRun } from "../store/runs.ts";
+import { type SecretPlace, withSecretPlaces } from "../store/secret-places.ts";
+import { finishTrial, startTrial } from "../store/trials.ts";
+import { fingerprinted } from "../trial/examination.ts";
+import type { Case } from "../trial/spec.ts";
+import type { Checkout } from "../workspace/checkout.ts";
+import { redactValues } from "../workspace/secrets.ts";
+import { malformed } from "./queue/wire.ts";
+import type { Dossier } from "./result-schema.ts";
+import type { Luggage } from "./upload-plan.ts";
+
+export interface SentCase extends Case {
+  secretPlaces: readonly SecretPlace[];
+}
+
+/** Stores a worker's trials, all or none, as answers to the question that was framed here. Returns the finished ones. */
+export function bringHome(
+  { store, repository, startedAt, recorded, notices }: Checkout,
+  { redact, notices: leftAtHome }: Luggage,
+  trial: SentCase,
+  worker: string,
+  dossiers: readonly Dossier[],
+): TrialResult[] {
+  const storeOne = (dossier: Dossier): TrialResult[] => {
+    const { id, firstPair, environments, pairs, runs, findings } = dossier;
+    const { chaos, ...asked } = questionOf(trial, dossier);
+    const question = { ...asked, chaos: chaos && redactValues(redact, chaos) };
+    const start = { id, startedAt: startedAt.toISOString() };
+    startTrial(
+      store,
+      { ...start, firstPair, question, environments: withSecretPlaces(environments, trial.secretPlaces) },
+      worktreeOf(repository),
+    );
+    // The worker has masked its own secrets, and knows none of this machine's.
+    for (const run of runs) addRun(store, id, { ...run, log: redact.quickly(run.log ?? "") });
+    for (const { key, ...pair } of pairs) addPair(store, key, id, pair);
+    if (findings === undefined) return [];
+    const result: TrialResult = {
+      ...start,
+      ...question,
+      ...findings,
+      baseline: fingerprinted(question.baseline, environments.baseline),
+      candidate: fingerprinted(question.candidate, environments.candidate),
+      excerpt: findings.excerpt && { ...findings.excerpt, text: redact.quickly(findings.excerpt.text) },
+      testEdit: findings.testEdit && redact.quickly(findings.testEdit),
+      notices: [...findings.notices, ...leftAtHome, ...notices],
+      worker,
+      kept: null,
+      recorded,
+      replay: null,
+      durationMs: Date.now() - startedAt.getTime(),
+    };
+    finishTrial(store, result);
+    return [result];
+  };
+  return store.transaction(() => dossiers.flatMap(storeOne)).immediate();
+}
+
+/** A replay runs what is stored here, so the worker gets to fill in only a flag and a number. */
+function questionOf({ question, forecast }: Case, { sandbox, calm, fixtures }: Dossier): Question {
+  const asked = { ...question, sandbox: question.sandbox || sandbox };
+  if (calm && asked.chaos) return { ...asked, chaos: { ...asked.chaos, calm }, repeat: 1, metric: null };
+  if (forecast?.ranged === undefined) return asked;
+  const swept = forecast.asked.findIndex((spec) => rangeIn([parseSpec(spec)]));
+  const value = Number.parseFloat(parseSpec(fixtures[swept] ?? "").values[forecast.ranged.range.parameter] ?? "");
+  if (!Number.isFinite(value)) throw malformed("it names no value for the swept parameter");
+  return { ...asked, chaos: forecast.ranged.at(value) };
+}

@@ -1,0 +1,79 @@
+import { join } from "node:path";
+import pLimit from "p-limit";
+import type { Side } from "../core/cells.ts";
+import { needsStorm } from "../core/chaos.ts";
+import { shortDigest } from "../core/digest.ts";
+import { readText } from "../core/files.ts";
+import type { Fingerprint } from "../core/result.ts";
+import { type Facts, takeFingerprint } from "../fingerprint/fingerprint.ts";
+import {
+  askIn,
+  OFFLINE,
+  PINS_A_TOOL,
+  readToolchain,
+  type ToolchainPlaces,
+  VERSION_TIMEOUT_MS,
+} from "../fingerprint/toolchain.ts";
+import { filesOf } from "../git/reader.ts";
+import type { Redact } from "../process/redact.ts";
+import { describeInstalled } from "../reality/install/installed.ts";
+import { CHOOSES_DEPENDENCIES } from "../reality/untracked-files.ts";
+import { commandLine } from "../shell/quote.ts";
+import type { Checkout } from "../workspace/checkout.ts";
+import { readEnvFiles } from "../workspace/env-files.ts";
+import type { Laboratory } from "./reality-pair.ts";
+import type { Case } from "./spec.ts";
+
+export async function fingerprintArms(
+  { reader, repository }: Checkout,
+  { question, anatomy, diff, settings, heldOut }: Case,
+  laboratory: Laboratory,
+  carried: readonly string[],
+  redact: Redact,
+): Promise<{ baseline: Fingerprint; candidate: Fingerprint }> {
+  const { folder, chaos } = question;
+  const filesFor = (side: Side) => filesOf(reader, question.cells[`${side}/${side}`]);
+  const toolchainOf = (side: Side): Promise<Facts> =>
+    readToolchain(anatomy.calls, filesFor(side), folder, {
+      lookUpFrom: join(repository.root, folder),
+      ask: laboratory.stage.sandbox ? askConfined(laboratory, side) : askIn(laboratory.realities[side].slot.root),
+    });
+  const newToolchain = await toolchainOf("new");
+  const oldToolchain = diff.files.some(({ path }) => PINS_A_TOOL.test(path)) ? await toolchainOf("old") : newToolchain;
+  const described = new Map(
+    [...new Set(Object.values(laboratory.dependencies).flat())].map((each) => [each, describeInstalled(each)]),
+  );
+  const shared = {
+    folder,
+    command: await redact(commandLine(question.command)),
+    setup: settings.setup && (await redact(commandLine(settings.setup))),
+    heldOut: heldOut.map(({ digest }) => digest).join(" "),
+    sandboxed: question.sandbox ?? false,
+    contest: question.contest && (await redact(JSON.stringify(question.contest))),
+    fixture: needsStorm(chaos)
+      ? { names: await redact(chaos.fixtures.join(" ")), content: await redact(JSON.stringify(chaos)) }
+      : undefined,
+    declared: settings.variables ?? [],
+    envFiles: readEnvFiles(
+      repository.root,
+      carried.filter((path) => !path.endsWith(".npmrc")),
+    ),
+    checkout: repository.root,
+  };
+  const locks = carried
+    .filter((path) => CHOOSES_DEPENDENCIES.test(path))
+    .map((path) => [path, shortDigest(readText(join(repository.root, path)) ?? "")]);
+  const take = (side: Side, toolchain: Facts): Promise<Fingerprint> => {
+    const installed = [...locks, ...laboratory.dependencies[side].map((each) => [each.path, described.get(each)])];
+    return takeFingerprint({ ...shared, files: filesFor(side), toolchain, installed: Object.fromEntries(installed) });
+  };
+  const [baseline, candidate] = await Promise.all([take("old", oldToolchain), take("new", newToolchain)]);
+  return { baseline, candidate };
+}
+
+/** A tree can make `yarn --version` run its own code. */
+function askConfined(laboratory: Laboratory, side: Side): ToolchainPlaces["ask"] {
+  const inTurn = pLimit(1);
+  const launch = { folder: "", timeoutMs: VERSION_TIMEOUT_MS, prepare: () => OFFLINE };
+  return (command) => inTurn(async () => (await laboratory.launch(side, { ...launch, command })).output);
+}

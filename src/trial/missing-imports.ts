@@ -1,0 +1,48 @@
+import { isFailing, WHOLE_COMMAND } from "../core/evidence.ts";
+import { moduleNameOf } from "../core/paths.ts";
+import { escapeRegExp } from "../core/words.ts";
+import type { ObjectReader } from "../git/reader.ts";
+import { type Change, isFile } from "../git/trees.ts";
+import { missingNames } from "../runners/output-patterns.ts";
+import type { TestResults } from "../runners/records.ts";
+import type { Case } from "./spec.ts";
+
+const MOST_FILES_SEARCHED = 200;
+
+/** The failing tests that only lacked a module or a symbol which the patch adds. */
+export async function missingImports(
+  { tests, messages }: TestResults,
+  log: string,
+  trial: Case,
+  reader: ObjectReader,
+): Promise<Set<string>> {
+  const source = trial.diff.files.filter(
+    ({ path }) => !trial.question.testFiles.includes(path) || path.endsWith(".rs"),
+  );
+  const failing = [...tests].filter(([, state]) => isFailing(state)).map(([test]) => test);
+  const inLog = missingNames(log);
+  const added = new Map<string, boolean>();
+  const found = new Set<string>();
+  for (const test of failing.length === 0 ? [WHOLE_COMMAND] : failing) {
+    const message = messages.get(test);
+    for (const name of message === undefined ? inLog : missingNames(message)) {
+      if (!added.has(name)) added.set(name, await adds(name, source, reader));
+      if (added.get(name)) found.add(test);
+    }
+  }
+  return found;
+}
+
+async function adds(name: string, changes: readonly Change[], reader: ObjectReader): Promise<boolean> {
+  const word = new RegExp(`(?<![\\w$])${escapeRegExp(name)}(?![\\w$])`);
+  for (const change of changes.slice(0, MOST_FILES_SEARCHED)) {
+    if (!isFile(change.new)) continue;
+    if (change.old === undefined && moduleNameOf(change.path) === name) return true;
+    const [before = "", after = ""] = await Promise.all([
+      change.old && reader.text(change.old.id),
+      reader.text(change.new.id),
+    ]);
+    if (word.test(after) && !word.test(before)) return true;
+  }
+  return false;
+}

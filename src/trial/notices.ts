@@ -1,0 +1,161 @@
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { OWN_FIXTURES, SETTINGS_PATH } from "../config/paths.ts";
+import { CELLS } from "../core/cells.ts";
+import { DojoError } from "../core/errors.ts";
+import { ifPresent } from "../core/files.ts";
+import { objectAt, parseObject } from "../core/json.ts";
+import { folderOf, inFolder, nameOf, upwardFrom } from "../core/paths.ts";
+import type { Notice } from "../core/result.ts";
+import { listSome } from "../core/words.ts";
+import { filesOf } from "../git/reader.ts";
+import { emptyFolders } from "../git/status.ts";
+import type { Change } from "../git/trees.ts";
+import { NODE_LOCKFILES } from "../reality/install/needs.ts";
+import type { Belongings } from "../reality/untracked-files.ts";
+import { changedSince } from "../reality/watch.ts";
+import { hasLaterSteps, namesRunner } from "../runners/output-patterns.ts";
+import type { Doubts } from "../verdict/judge.ts";
+import { sortTests } from "../verdict/test-lists.ts";
+import { summaryOf } from "../verdict/test-states.ts";
+import { type Inquiry, wholeRunsOf } from "../verdict/trial-state.ts";
+import type { Checkout } from "../workspace/checkout.ts";
+import { blindSpots } from "./blind-spots.ts";
+import type { Laboratory } from "./reality-pair.ts";
+import type { Case } from "./spec.ts";
+
+const UNMANAGED_LOCKFILE = /^(?:uv|poetry|Pipfile|Gemfile|composer|bun)\.lockb?$|requirements.*\.txt$/;
+
+/** What the realities could not reproduce of the change. It reads them before any run has. */
+export async function stagingNotices(
+  checkout: Checkout,
+  trial: Case,
+  laboratory: Laboratory,
+  belongings: Belongings,
+): Promise<Notice[]> {
+  const notices: Notice[] = [];
+  const add = (code: Notice["code"], subjects: string[], say: (listed: string) => string): void => {
+    if (subjects.length > 0) notices.push({ code, message: say(listSome(subjects)) });
+  };
+  add(
+    "settings-from-baseline",
+    trial.overruled,
+    (names) =>
+      `Your change to the ${names} setting counts once it is in the baseline: a patch cannot choose its own examiner.`,
+  );
+  add(
+    "sparse",
+    outsideSparseCheckout(checkout, trial, laboratory),
+    (paths) => `Not tested, being outside your sparse checkout: ${paths}.`,
+  );
+  add(
+    "dependencies-differ",
+    await uninstallable(checkout, trial, laboratory),
+    (paths) =>
+      `The patch changes dependencies in ${paths}, but both arms used the ones you have installed. Put an install command in the \`setup\` setting to test that change.`,
+  );
+  return [...notices, ...(await blindSpots(checkout, trial, laboratory, belongings))];
+}
+
+export function leftOutHint(leftBehind: readonly string[]): string {
+  const leftOut =
+    leftBehind.length === 0 ? "" : `Realities leave out these ignored paths: ${listSome(leftBehind, 8)}. `;
+  return `${leftOut}If the command needs a build, name it in the \`setup\` setting; \`carry\` brings in other ignored files.`;
+}
+
+export async function closingNotices(
+  { repository }: Checkout,
+  trial: Case,
+  { leftBehind }: Belongings,
+  inquiry: Inquiry,
+): Promise<Notice[]> {
+  const notices: Notice[] = [];
+  const whole = CELLS.flatMap((cell) => wholeRunsOf(inquiry, cell));
+  const { stillFailing, fixed } = sortTests(inquiry);
+  if (!inquiry.underFaults && stillFailing.length > 0 && fixed.length === 0 && whole.every((run) => !run.succeeded)) {
+    const folders = await emptyFolders(repository);
+    const empty = folders.length === 0 ? "" : ` Git does not carry these empty folders: ${listSome(folders)}.`;
+    notices.push({ code: "both-failed", message: `Both sides fail. ${leftOutHint(leftBehind)}${empty}` });
+  }
+  const { junit } = trial.settings;
+  if (
+    whole.every((run) => summaryOf(run).files.size === 0) &&
+    whole.some(({ succeeded }) => succeeded) &&
+    (junit || namesRunner(trial.anatomy))
+  ) {
+    const cause = junit
+      ? `The command wrote no JUnit results at ${junit}`
+      : "Each test's result could not be collected";
+    notices.push({ code: "exit-code-only", message: `${cause}, so the verdict goes by the exit code.` });
+  }
+  return notices;
+}
+
+/** Settings that came with the patch may judge it only where they do not displace or alter the baseline's own tests. */
+export function doubtsOf(trial: Case, { realities }: Laboratory, notices: readonly Notice[]): Doubts {
+  const withPatch = trial.diff.files.some(({ path }) => path === SETTINGS_PATH) ? trial.uncommitted : [];
+  const suspect = { command: trial.displacesUsual, setup: realities.new.setupEditsFiles };
+  return {
+    hasLaterSteps: hasLaterSteps(trial.anatomy),
+    mayMissChange: notices.some(({ code }) => code === "blind-spot"),
+    ownExaminer:
+      (["command", "setup"] as const).find((name) => suspect[name] && withPatch.includes(name)) ??
+      trial.forecast?.displacing
+        .map((name) => `${OWN_FIXTURES}/${name}.toml`)
+        .find((path) => trial.diff.files.some((change) => change.path === path)),
+  };
+}
+
+export async function checkoutNotices(
+  checkout: Checkout,
+  belongings: Belongings,
+  ranPortable: boolean,
+): Promise<Notice[]> {
+  const isolation = ranPortable ? "portable" : "mounted";
+  const changed = await changedSince(checkout.stamp, checkout.repository, belongings, isolation);
+  if (changed.length === 0) return [];
+  const message =
+    isolation === "mounted"
+      ? `Your dependencies changed during the trial, and its runs may have seen that: ${listSome(changed)}.`
+      : `Your checkout changed during the trial: ${listSome(changed)}. Unless that was you, the command wrote there by an absolute path.`;
+  return [{ code: "checkout-changed", message }];
+}
+
+function outsideSparseCheckout({ snapshot }: Checkout, { diff }: Case, { realities }: Laboratory): string[] {
+  if (snapshot.absent.length === 0) return [];
+  const isAbsent = (change: Change): boolean =>
+    ifPresent(() => lstatSync(join(realities[change.new ? "new" : "old"].slot.root, change.path))) === undefined;
+  const absent = diff.files.filter(isAbsent).map(({ path }) => path);
+  if (absent.length < diff.files.length) return absent;
+  const hint = "Add their folders with `git sparse-checkout add`.";
+  throw new DojoError("sparse", `Every changed file is outside your sparse checkout: ${listSome(absent)}.`, hint);
+}
+
+/** Changed lists of dependencies for which no arm could be given an install of its own. */
+async function uninstallable(
+  { reader }: Checkout,
+  { diff, question }: Case,
+  laboratory: Laboratory,
+): Promise<string[]> {
+  const candidate = filesOf(reader, question.candidate.tree);
+  const paths: string[] = [];
+  for (const { path, old, new: now } of diff.files) {
+    if (UNMANAGED_LOCKFILE.test(nameOf(path)) && !laboratory.installedFrom.has(path)) paths.push(path);
+    if (nameOf(path) !== "package.json" || !old || !now) continue;
+    const [before, after] = await Promise.all(
+      [old, now].map(async ({ id }) => declaredPackages(await reader.text(id))),
+    );
+    const lockfiles = upwardFrom(folderOf(path)).flatMap((folder) =>
+      NODE_LOCKFILES.map((name) => inFolder(folder, name)),
+    );
+    const lockChanged = diff.files.some((change) => lockfiles.includes(change.path));
+    if (before !== after && !(lockChanged && (await Promise.all(lockfiles.map(candidate.id))).some(Boolean)))
+      paths.push(path);
+  }
+  return paths;
+}
+
+function declaredPackages(text: string | undefined): string {
+  const manifest = parseObject(text);
+  return JSON.stringify(["dependencies", "devDependencies", "overrides"].map((key) => objectAt(manifest, key)));
+}

@@ -1,0 +1,42 @@
+import { join } from "node:path";
+import { userSettings } from "../config/user.ts";
+import type { Chaos } from "../core/chaos.ts";
+import { mainCheckoutOf } from "../git/repository.ts";
+import type { Redact } from "../process/redact.ts";
+import { NoSandbox } from "../reality/sandbox/refusal.ts";
+import { Sandbox } from "../reality/sandbox/sandbox.ts";
+import type { Belongings } from "../reality/untracked-files.ts";
+import type { Checkout } from "../workspace/checkout.ts";
+import type { Case } from "./spec.ts";
+
+const NETWORK_FAULTS = new Set(["tcp", "http", "clients"]);
+
+export async function sandboxFor(
+  { repository, cache }: Checkout,
+  { heldOut, question }: Case,
+  { dependencies }: Belongings,
+  redact: Redact,
+): Promise<Sandbox> {
+  const sandbox = await Sandbox.open({
+    hidden: [
+      ...heldOut.flatMap(({ paths }) => paths),
+      repository.commonDir,
+      mainCheckoutOf(repository) ?? repository.root,
+      cache,
+    ],
+    readable: userSettings().sandbox_read ?? [],
+    // A virtualenv's interpreter is a link to wherever Python is installed.
+    binFolders: dependencies.map(({ source }) => join(source, "bin")),
+    redact,
+  });
+  if (!sandbox.hasNamespaces && question.chaos && needsLoopback(question.chaos))
+    throw new NoSandbox(
+      "This fixture's services and network faults need a loopback, which the macOS sandbox does not have.",
+      "Choose a fixture that has neither, or run the trial on Linux.",
+    );
+  return sandbox;
+}
+
+function needsLoopback({ services, faults }: Chaos): boolean {
+  return services.length > 0 || faults.some(({ kind }) => NETWORK_FAULTS.has(kind));
+}

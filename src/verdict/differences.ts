@@ -1,0 +1,145 @@
+import { CELLS, type Cell, mapCells } from "../core/cells.ts";
+import {
+  type Difference,
+  fileOfTest,
+  isAside,
+  isFailing,
+  isWholeFile,
+  nameOfTest,
+  type TestState,
+  testId,
+  WHOLE_COMMAND,
+} from "../core/evidence.ts";
+import { unitsConcerned } from "../runners/units.ts";
+import { summaryOf } from "./test-states.ts";
+import { type Inquiry, type View, viewOf } from "./trial-state.ts";
+
+type States = Record<Cell, TestState | undefined>;
+
+/** The differences that the latest runs of the four cells suggest. */
+export function differencesIn(inquiry: Inquiry): Difference[] {
+  const view = viewOf(inquiry);
+  const ran: Difference[] = [];
+  const vanished: Difference[] = [];
+  for (const test of testsWorthALook(view)) {
+    if (inquiry.isKnownFailing?.(test)) continue;
+    const states = mapCells((cell) => judgedState(view, cell, test));
+    if (states["new/new"] === "pass") ran.push(...whenPassing(inquiry, view, test, states));
+    else if (isFailing(states["new/new"])) ran.push(...whenFailing(inquiry, test, states));
+    else if (states["new/new"] !== undefined)
+      (isFailing(states["new/old"]) ? ran : vanished).push(...whenGone(inquiry, test, states));
+  }
+  // A new failure, or a crash, accounts for the tests that it kept from running.
+  const cutShort = view.state("new/new", WHOLE_COMMAND) === "fail" || ran.some(({ kind }) => kind === "broken");
+  return mostSpecific([...ran, ...(cutShort ? [] : withoutRenames(view, vanished))]);
+}
+
+/** Every test that does not simply pass wherever it ran. */
+function testsWorthALook({ runs }: View): Set<string> {
+  const tests = new Set([WHOLE_COMMAND]);
+  const distinct = [...new Set(CELLS.flatMap((cell) => runs[cell] ?? []))];
+  for (const run of distinct) {
+    for (const [test, state] of run.tests) {
+      const lacking = distinct.some(
+        (other) => other !== run && !other.tests.has(test) && (!other.scope || other.scope.has(fileOfTest(test))),
+      );
+      if (state !== "pass" || lacking) tests.add(test);
+    }
+    for (const file of run.scope && summaryOf(run).aborted ? run.scope : []) tests.add(testId(file, ""));
+  }
+  return tests;
+}
+
+function judgedState(view: View, cell: Cell, test: string): TestState | undefined {
+  const run = view.runs[cell];
+  // A cell with no test at all has none that could be fixed, bent or broken.
+  if (test === WHOLE_COMMAND)
+    return cell !== "new/new" && run?.mishap === "no-tests" ? undefined : view.state(cell, test);
+  if (run === undefined || run.scope || isAside(fileOfTest(test)) || !summaryOf(run).aborted)
+    return view.state(cell, test);
+  // A whole run that stopped before any test is the command's failure, and also that of the tests that it could not load.
+  const isNew = cell === "old/new" && !isWholeFile(test) && view.state("old/old", test) === "not-run";
+  return isNew ? view.state(cell, test) : undefined;
+}
+
+function whenPassing(inquiry: Inquiry, view: View, test: string, states: States): Difference[] {
+  const existed = states["old/old"] !== "not-run" || view.runs["new/old"]?.tests.has(test);
+  const edited = existed && isFailing(states["new/old"]);
+  // An old test that only shares a file with a new import was never broken.
+  const bystander =
+    states["old/old"] === "pass" &&
+    test !== WHOLE_COMMAND &&
+    !isWholeFile(test) &&
+    !view.runs["old/new"]?.tests.has(test);
+  const fixed = isFailing(states["old/new"]) && !bystander;
+  const kind = isUnsplit(inquiry, test) ? "edited" : "fixed";
+  return [
+    ...(edited ? [{ kind: "edited", test, passesOn: "new/new", failsOn: "new/old" } as const] : []),
+    ...(fixed ? [{ kind, test, passesOn: "new/new", failsOn: "old/new" } as const] : []),
+  ];
+}
+
+function whenFailing({ testFiles }: Inquiry, test: string, states: States): Difference[] {
+  const broken = (passesOn: Cell, failsOn: Cell): Difference[] => [{ kind: "broken", test, passesOn, failsOn }];
+  if (states["old/new"] === "pass") return broken("old/new", "new/new");
+  if (states["old/old"] !== "pass") return [];
+  if (isFailing(states["new/old"])) return broken("old/old", "new/old");
+  // Another test has spoilt this one, whose own file is as it was.
+  const file = fileOfTest(test);
+  return /\.\w+$/.test(file) && !testFiles.includes(file) && states["old/new"] !== "error"
+    ? broken("old/old", "new/new")
+    : [];
+}
+
+function whenGone(inquiry: Inquiry, test: string, states: States): Difference[] {
+  if (states["new/old"] === "pass") return [];
+  const failsOn = (["new/old", "old/old"] as const).find((cell) => isFailing(states[cell]));
+  if (failsOn) return [{ kind: "edited", test, passesOn: "new/new", failsOn, byAbsence: true }];
+  // Neither its file nor its harness made it go, so the source did. A source file may take its own tests with it.
+  const wentWithSource =
+    isWholeFile(test) || nameOfTest(test).startsWith("doctest") || lostItsFile(inquiry, fileOfTest(test));
+  return states["old/old"] === "pass" && !wentWithSource
+    ? [{ kind: "broken", test, passesOn: "old/old", failsOn: "new/old" }]
+    : [];
+}
+
+/** A Rust module's tests are known by their crate's root. */
+function lostItsFile({ removedSource = [] }: Inquiry, unit: string): boolean {
+  return removedSource.some((path) => unitsConcerned(path, new Set([unit])) !== undefined);
+}
+
+function isUnsplit({ unsplitFiles, runsDocTests }: Inquiry, test: string): boolean {
+  if (test === WHOLE_COMMAND) return Boolean(unsplitFiles?.size && runsDocTests);
+  const file = fileOfTest(test);
+  return (unsplitFiles?.has(file) ?? false) && (file.endsWith(".py") || nameOfTest(test).startsWith("doctest"));
+}
+
+/** A name may come from the source, as a version does. Where a file gains as many passing tests as it loses, none is gone. */
+function withoutRenames({ runs, state }: View, vanished: Difference[]): Difference[] {
+  if (vanished.length === 0) return vanished;
+  const balance = new Map<string, number>();
+  const add = (test: string, amount: number): unknown =>
+    balance.set(fileOfTest(test), (balance.get(fileOfTest(test)) ?? 0) + amount);
+  for (const { test } of vanished) add(test, -1);
+  for (const test of runs["new/new"]?.tests.keys() ?? []) {
+    if (!isWholeFile(test) && state("new/old", test) === "pass" && state("old/old", test) === "not-run") add(test, 1);
+  }
+  return vanished.filter(({ kind, test }) => kind !== "broken" || (balance.get(fileOfTest(test)) ?? 0) < 0);
+}
+
+/** A file, or the command, is selected only where no named test in it tells the same story. */
+function mostSpecific(differences: Difference[]): Difference[] {
+  const named = new Set(
+    differences
+      .filter(({ test }) => test !== WHOLE_COMMAND && !isWholeFile(test))
+      .map(({ kind, test }) => `${kind} ${fileOfTest(test)}`),
+  );
+  const kinds = new Set(
+    differences.filter(({ test }) => test !== WHOLE_COMMAND && !isAside(fileOfTest(test))).map(({ kind }) => kind),
+  );
+  return differences.filter(({ kind, test }) =>
+    test === WHOLE_COMMAND
+      ? kind === "broken" || !kinds.has(kind)
+      : !isWholeFile(test) || !named.has(`${kind} ${fileOfTest(test)}`),
+  );
+}

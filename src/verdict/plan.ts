@@ -1,0 +1,167 @@
+import { CELLS, type Cell } from "../core/cells.ts";
+import { fileOfTest, type Observation } from "../core/evidence.ts";
+import { unitsConcerned } from "../runners/units.ts";
+import { eValue } from "../stats/e-value.ts";
+import type { Tally } from "./tallies.ts";
+import { stateIn, summaryOf } from "./test-states.ts";
+import {
+  barOf,
+  failedOnCandidate,
+  type Inquiry,
+  type Purpose,
+  passedInWholeRun,
+  runsOf,
+  standings,
+  uncrossedTests,
+  viewOf,
+} from "./trial-state.ts";
+
+const MOST_CONFIRMING_PAIRS = 30;
+const MOST_RERUNS = 3;
+const TIMEOUT_FACTOR = 5;
+const SHORTEST_TIMEOUT_MS = 10_000;
+
+export interface Limits {
+  repeat: number;
+  timeoutMs: number;
+  outOfBudget: boolean;
+}
+
+/** Some cells to run, one for each tree. */
+export interface Runs {
+  cells: Cell[];
+  /** The files to narrow them to. */
+  scope: ReadonlySet<string> | undefined;
+}
+
+export interface Step extends Runs {
+  purpose: Purpose;
+  timeoutMs: number;
+  /** This pair and those like it that will follow, if each goes as the last did. */
+  pairsExpected: number;
+}
+
+/** The next pair to run, or undefined when the judge has all it will get. */
+export function plan(inquiry: Inquiry, limits: Limits): Step | undefined {
+  const done = (purpose: Purpose): number => inquiry.pairs.filter((pair) => pair.purpose === purpose).length;
+  const step = (
+    purpose: Purpose,
+    cells: readonly Cell[],
+    pairsExpected: number,
+    scope?: ReadonlySet<string>,
+  ): Step => ({
+    purpose,
+    cells: oneForEachTree(inquiry, cells),
+    scope,
+    timeoutMs: purpose === "first" ? limits.timeoutMs : laterTimeoutMs(inquiry, limits.timeoutMs),
+    pairsExpected,
+  });
+  if (inquiry.pairs.length > 0 && (limits.outOfBudget || nothingRuns(inquiry) || uncrossedTests(inquiry).length > 0))
+    return undefined;
+  if (done("first") < limits.repeat) {
+    const reuses = inquiry.knownBaseline !== undefined && inquiry.pairs.length === 0;
+    return step("first", reuses ? ["new/new"] : ["old/old", "new/new"], limits.repeat - done("first"));
+  }
+
+  const { broken, edited, fixed, better, worse } = standings(inquiry);
+  const shared = sharedFailures(inquiry);
+  if (shared.length > 0 && done("rerun") < MOST_RERUNS) {
+    const passedAlone = (test: string): boolean =>
+      (["old/new", "new/new"] as const).some((cell) =>
+        runsOf(inquiry, cell).some((run) => stateIn(run, test) === "pass"),
+      );
+    const alone = shared.some(passedAlone) ? undefined : filesOf(shared);
+    return step("rerun", ["old/new", "new/new"], MOST_RERUNS - done("rerun"), alone);
+  }
+
+  // Only a direction higher in the verdict table can overturn one that is confirmed.
+  const open = [
+    broken.open,
+    broken.confirmed.length > 0 ? [] : [edited.open, edited.confirmed.length > 0 ? [] : fixed.open],
+  ].flat(2);
+  if (open.length > 0 && done("confirm") + done("widen") < MOST_CONFIRMING_PAIRS) {
+    const isWide = open.some(({ reach }) => reach === "wide");
+    // What a narrowed run lacked may also have misled the narrowed crossed cells, so all four are run whole once.
+    if (isWide && done("widen") === 0) return step("widen", CELLS, winsNeeded(inquiry, open));
+    const cells = open.flatMap(({ passesOn, failsOn }) => [passesOn, failsOn]);
+    return step(
+      "confirm",
+      cells,
+      winsNeeded(inquiry, open),
+      isWide ? undefined : filesOf(open.map(({ test }) => test)),
+    );
+  }
+
+  const decided =
+    open.length + shared.length + [broken, edited, better, worse].flatMap(({ confirmed }) => confirmed).length > 0;
+  const measured = [...better.open, ...worse.open];
+  if (decided || measured.length === 0 || done("measure") >= MOST_CONFIRMING_PAIRS) return undefined;
+  return step("measure", ["old/new", "new/new"], Math.min(...measured.map((tally) => winsNeeded(inquiry, [tally]))));
+}
+
+/** The crossed cells of a first pair. They wait for the other two, which tell which files hold tests. */
+export function planCrossed(inquiry: Inquiry, runs: ReadonlyMap<string, Observation>): Runs {
+  const cells = oneForEachTree(inquiry, ["old/new", "new/old"]).filter((cell) => !runs.has(inquiry.cells[cell]));
+  const summaries = [...runs.values()].map(summaryOf);
+  const units = new Set(summaries.flatMap(({ files }) => [...files]));
+  const concerned = inquiry.testFiles.map((path) => unitsConcerned(path, units));
+  const allReported = [...runs.values()].every(
+    (run) => summaryOf(run).files.size > 0 && (run.succeeded || summaryOf(run).explained),
+  );
+  const narrows = allReported && !inquiry.metric && !inquiry.changesHelper && !concerned.includes(undefined);
+  return { cells, scope: narrows ? new Set(concerned.flatMap((files) => files ?? [])) : undefined };
+}
+
+/** The mishap that kept every run, in every cell, from testing anything. */
+export function nothingRuns(inquiry: Inquiry): "not-found" | "no-tests" | "setup-failed" | undefined {
+  const mishaps = CELLS.flatMap((cell) => runsOf(inquiry, cell)).map(({ mishap }) => mishap);
+  return (["not-found", "no-tests", "setup-failed"] as const).find((kind) =>
+    mishaps.every((mishap) => mishap === kind),
+  );
+}
+
+/** The tests that have failed in every whole run on both sides, which two unlucky runs of a flaky test also do. */
+function sharedFailures(inquiry: Inquiry): string[] {
+  // Waiting out a hang three more times would cost the most and tell the least.
+  if (runsOf(inquiry, "new/new").every(({ timedOut }) => timedOut)) return [];
+  const view = viewOf(inquiry);
+  return failedOnCandidate(inquiry).filter(
+    (test) =>
+      !inquiry.isKnownFailing?.(test) &&
+      view.state("old/new", test) !== "pass" &&
+      !passedInWholeRun(inquiry, "old/new", test) &&
+      !passedInWholeRun(inquiry, "new/new", test),
+  );
+}
+
+/** Undefined, for a whole run, if any test's file is unknown. */
+export function filesOf(tests: readonly string[]): Set<string> | undefined {
+  const files = new Set(tests.map(fileOfTest));
+  return files.has("") ? undefined : files;
+}
+
+function oneForEachTree({ cells: trees }: Inquiry, cells: readonly Cell[]): Cell[] {
+  const wanted = new Set(cells.map((cell) => trees[cell]));
+  return (["new/new", "old/old", "old/new", "new/old"] as const).filter((cell) => wanted.delete(trees[cell]));
+}
+
+function laterTimeoutMs({ pairs }: Inquiry, mostMs: number): number {
+  const finished = pairs
+    .flatMap(({ runs }) => [...runs.values()])
+    .filter(({ timedOut, reused }) => !timedOut && !reused);
+  // A reused baseline has not been built in this trial, and its first run may be far slower than any so far.
+  const unbuilt = pairs.length === 1 && [...(pairs[0]?.runs.values() ?? [])].some(({ reused }) => reused);
+  if (finished.length === 0 || unbuilt) return mostMs;
+  return Math.min(mostMs, timeoutAfter(Math.max(...finished.map(({ durationMs }) => durationMs))));
+}
+
+/** How long to wait for a run, once one like it has taken `durationMs`. */
+export function timeoutAfter(durationMs: number): number {
+  return Math.max(SHORTEST_TIMEOUT_MS, TIMEOUT_FACTOR * durationMs);
+}
+
+function winsNeeded(inquiry: Inquiry, tallies: readonly Tally[]): number {
+  let more = 1;
+  for (const { wins, losses } of tallies) while (eValue(wins + more, losses) < barOf(inquiry)) more++;
+  return more;
+}

@@ -1,0 +1,63 @@
+import { type Difference, type Finding, isFailing, type TestState } from "../core/evidence.ts";
+import { differencesIn } from "./differences.ts";
+import { metricDifferences, metricOutcome } from "./metric.ts";
+import { addFinding, isOutdated, isSetAside, keyOf, type Tally } from "./tallies.ts";
+import { stateIn } from "./test-states.ts";
+import { type Inquiry, type Pair, viewOf } from "./trial-state.ts";
+
+/**
+ * Takes in a finished pair and returns what it added to the evidence. A pair counts only for differences selected
+ * before it ran: the one that suggested a difference cannot also confirm it.
+ */
+export function learn(inquiry: Inquiry, pair: Pair): Finding[] {
+  const findings: Finding[] = [];
+  const note = ({ kind, test, passesOn, failsOn, byAbsence }: Difference, outcome: Finding["outcome"]): void => {
+    const finding = { kind, test, passesOn, failsOn, byAbsence, outcome };
+    addFinding(inquiry.tallies, finding, "now");
+    findings.push(finding);
+  };
+  const selectedByHearsay = viewOf(inquiry).runs["old/old"]?.reused ?? false;
+  inquiry.pairs.push(pair);
+  const isNarrowed = [...pair.shuffled].some((tree) => pair.runs.get(tree)?.scope);
+
+  for (const tally of [...inquiry.tallies.values()].filter((known) => !isSetAside(known))) {
+    const outcome = outcomeOf(inquiry, pair, tally);
+    if (outcome === undefined) continue;
+    note(tally, outcome);
+    if (isNarrowed) tally.reach ??= outcome === "win" ? "narrow" : "wide";
+    // The reused baseline passed, but today's does not.
+    const wasMisled =
+      selectedByHearsay && !isNarrowed && tally.kind === "broken" && tally.wins === 0 && !passes(inquiry, pair, tally);
+    if (wasMisled || isOutdated(tally)) note(tally, "outdated");
+  }
+  const outdated = findings.some(({ outcome }) => outcome === "outdated");
+  const selects = pair.purpose === "first" || (!isNarrowed && (pair.purpose === "widen" || pair.purpose === "rerun"));
+  if (selects || (outdated && !selectedByHearsay)) {
+    for (const difference of [...differencesIn(inquiry), ...metricDifferences(inquiry, pair)]) {
+      if (!inquiry.tallies.has(keyOf(difference))) note(difference, "selected");
+    }
+  }
+  return findings;
+}
+
+function outcomeOf({ cells, metric }: Inquiry, pair: Pair, tally: Tally): Finding["outcome"] | undefined {
+  const [good, bad] = [tally.passesOn, tally.failsOn].map((cell) =>
+    pair.shuffled.has(cells[cell]) ? pair.runs.get(cells[cell]) : undefined,
+  );
+  if (good === undefined || bad === undefined) return undefined;
+  if (tally.kind === "better" || tally.kind === "worse") {
+    const [old, now] = tally.kind === "better" ? [bad, good] : [good, bad];
+    return metric && !old.scope ? metricOutcome(metric, tally.kind, old, now) : undefined;
+  }
+  const states = [good, bad].map((run) => stateIn(run, tally.test));
+  if (good.scope && states.includes(undefined)) return undefined;
+  // The same measure on both sides, so that with no effect a win and a loss are equally likely.
+  const [first, second] = states.map((state: TestState | undefined) =>
+    tally.byAbsence ? !isFailing(state) : state === "pass",
+  );
+  return first === second ? "tie" : first ? "win" : "loss";
+}
+
+function passes({ cells }: Inquiry, pair: Pair, { passesOn, test }: Tally): boolean {
+  return stateIn(pair.runs.get(cells[passesOn]), test) === "pass";
+}

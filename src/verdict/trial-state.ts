@@ -1,0 +1,135 @@
+import { type Cell, type CellTrees, mapCells } from "../core/cells.ts";
+import type { Contest } from "../core/contest.ts";
+import {
+  type DifferenceKind,
+  type Finding,
+  fileOfTest,
+  isWholeFile,
+  type Observation,
+  type TestState,
+} from "../core/evidence.ts";
+import type { MetricSpec } from "../core/result.ts";
+import { CONFIRMED_E } from "../stats/e-value.ts";
+import { addFinding, type Standing, standingOf, type Tallies } from "./tallies.ts";
+import { failuresIn, stateIn, summaryOf } from "./test-states.ts";
+
+/**
+ * `first` pairs look for differences, `rerun` pairs question a shared failure, `confirm` pairs test a difference, a
+ * `widen` pair looks again at everything when a narrowed run disagrees, and `measure` pairs compare a metric.
+ */
+export type Purpose = "first" | "rerun" | "confirm" | "widen" | "measure";
+
+/** One run of each of some cells, under one seed. */
+export interface Pair {
+  purpose: Purpose;
+  /** By tree, since cells that hold the same tree share a run. */
+  runs: ReadonlyMap<string, Observation>;
+  /** The trees that ran in random order. Only those can be scored against each other. */
+  shuffled: ReadonlySet<string>;
+}
+
+/** What is known of a trial before anything runs. */
+export interface Terms {
+  cells: CellTrees;
+  testFiles: readonly string[];
+  /** One of them may reach the tests of another file, which imports it or shares its process. */
+  changesHelper?: boolean;
+  /** Files whose documentation tests were edited, and could not be crossed. */
+  unsplitFiles?: ReadonlySet<string>;
+  /** The command is known to run them, even if it reports none. */
+  runsDocTests?: boolean;
+  /** Changed files that were taken for source through and through. */
+  plainSource?: readonly string[];
+  removedSource?: readonly string[];
+  isKnownFailing?(test: string): boolean;
+  /** How many candidates are being chosen among. */
+  rivals?: number;
+  metric?: MetricSpec | null;
+  contest?: Contest;
+  underFaults?: boolean;
+  /** A passing run of old/old from an earlier trial. */
+  knownBaseline?: Observation;
+}
+
+/** All that a trial knows so far. The planner and the judge read it and nothing else. */
+export interface Inquiry extends Terms {
+  pairs: Pair[];
+  tallies: Tallies;
+}
+
+export function openInquiry(terms: Terms, earlier: readonly Finding[]): Inquiry {
+  const tallies: Tallies = new Map();
+  for (const finding of earlier) addFinding(tallies, finding, "earlier");
+  return { ...terms, pairs: [], tallies };
+}
+
+export function runsOf({ cells, pairs }: Inquiry, cell: Cell): Observation[] {
+  return pairs.flatMap(({ runs }) => runs.get(cells[cell]) ?? []);
+}
+
+export function wholeRunsOf(inquiry: Inquiry, cell: Cell): Observation[] {
+  return runsOf(inquiry, cell).filter(({ scope }) => scope === undefined);
+}
+
+/** Passing alone is not enough: a test may fail only among the others. */
+export function passedInWholeRun(inquiry: Inquiry, cell: Cell, test: string): boolean {
+  return wholeRunsOf(inquiry, cell).some((run) => stateIn(run, test) === "pass");
+}
+
+/** The tests that failed on new/new in some whole run. */
+export function failedOnCandidate(inquiry: Inquiry): string[] {
+  return [...new Set(wholeRunsOf(inquiry, "new/new").flatMap(failuresIn))];
+}
+
+/** Changed files that were taken for source, but in which the runner has found tests. */
+export function uncrossedTests(inquiry: Inquiry): string[] {
+  const runs = [...wholeRunsOf(inquiry, "old/old"), ...wholeRunsOf(inquiry, "new/new")];
+  const files = inquiry.plainSource?.filter((path) => runs.some((run) => summaryOf(run).files.has(path))) ?? [];
+  // A source file that only fails to load, as under --doctest-modules, holds none.
+  return files.filter((path) =>
+    runs.some(({ tests }) =>
+      [...tests].some(([test, state]) => fileOfTest(test) === path && (state === "pass" || !isWholeFile(test))),
+    ),
+  );
+}
+
+/** The four cells side by side. */
+export interface View {
+  runs: Record<Cell, Observation | undefined>;
+  state(cell: Cell, test: string): TestState | undefined;
+}
+
+/** Each cell's latest run that may select. A narrowed crossed cell is, in all other files, like its source's own. */
+export function viewOf({ cells, pairs }: Inquiry): View {
+  const selects = ({ purpose }: Pair, run: Observation | undefined): boolean =>
+    run !== undefined &&
+    (purpose === "first" || (run.scope === undefined && (purpose === "widen" || purpose === "rerun")));
+  const runs = mapCells((cell) =>
+    pairs.findLast((pair) => selects(pair, pair.runs.get(cells[cell])))?.runs.get(cells[cell]),
+  );
+  const state = (cell: Cell, test: string): TestState | undefined => {
+    const run = runs[cell];
+    const own = stateIn(run, test);
+    return own === undefined && run?.scope ? stateIn(runs[cell === "old/new" ? "old/old" : "new/new"], test) : own;
+  };
+  return { runs, state };
+}
+
+export function standings(inquiry: Inquiry): Record<DifferenceKind, Standing> {
+  // Breaking an old test is a regression only while the candidate's own version of it does not pass either.
+  const tallies = [...inquiry.tallies.values()].filter(
+    ({ kind, failsOn, test }) =>
+      kind !== "broken" || failsOn === "new/new" || !passedInWholeRun(inquiry, "new/new", test),
+  );
+  const of = (kind: DifferenceKind): Standing =>
+    standingOf(
+      tallies.filter((tally) => tally.kind === kind),
+      barOf(inquiry),
+    );
+  return { broken: of("broken"), edited: of("edited"), fixed: of("fixed"), better: of("better"), worse: of("worse") };
+}
+
+/** Among k candidates, one is k times as likely to get lucky. */
+export function barOf({ rivals = 1 }: Inquiry): number {
+  return CONFIRMED_E * rivals;
+}

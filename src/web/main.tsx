@@ -1,0 +1,13 @@
+import { render } from "preact";
+import { report } from "./data/api.ts";
+import { LiveApp, ReportApp } from "./layout/app.tsx";
+import { restoreTheme } from "./layout/theme.ts";
+import "./styles/base.css";
+import "./styles/frame.css";
+import "./styles/parts.css";
+import "./styles/lists.css";
+import "./styles/code.css";
+import "./styles/evidence.css";
+
+restoreTheme();
+render(report ? <ReportApp report={report} /> : <LiveApp />, document.body.appendChild(document.createElement("div")));
