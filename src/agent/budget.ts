@@ -1,26 +1,26 @@
-import type { Allowance, StopReason } from "../core/solve.ts";
+import type { SolveLimits, StopReason } from "../core/solve.ts";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** What is left of an allowance. A share of it is a budget too, and spends from this one. */
 export class Budget {
-  readonly #spent: Pick<Allowance, "turns" | "tokens">;
+  readonly #spent: Pick<SolveLimits, "turns" | "tokens">;
   readonly #startedAt: number;
 
   constructor(
-    readonly allowance: Allowance,
-    used: Allowance = { turns: 0, tokens: 0, timeMs: 0 },
+    readonly allowance: SolveLimits,
+    used: SolveLimits = { turns: 0, tokens: 0, timeMs: 0 },
     private readonly parent?: Budget,
   ) {
     this.#spent = { turns: used.turns, tokens: used.tokens };
     this.#startedAt = Date.now() - used.timeMs;
   }
 
-  get used(): Allowance {
+  get used(): SolveLimits {
     return { ...this.#spent, timeMs: Date.now() - this.#startedAt };
   }
 
-  get left(): Allowance {
+  get left(): SolveLimits {
     const [{ turns, tokens, timeMs }, used] = [this.allowance, this.used];
     return { turns: turns - used.turns, tokens: tokens - used.tokens, timeMs: timeMs - used.timeMs };
   }

@@ -1,5 +1,5 @@
-import { together } from "../core/settle-all.ts";
-import type { Commission, Proposal, StopReason } from "../core/solve.ts";
+import { settleAll } from "../core/settle-all.ts";
+import type { Proposal, SolveSpec, StopReason } from "../core/solve.ts";
 import { type Brief, briefText, type Failure } from "./brief.ts";
 import { Budget } from "./budget.ts";
 import { Checkpoints } from "./checkpoints.ts";
@@ -16,8 +16,8 @@ const NO_CHANGE: Judged = {
 const REPEATED = "the same patch as before, ";
 const OUT_OF_BUDGET: readonly StopReason[] = ["turns", "tokens", "time"];
 
-export interface Undertaking {
-  commission: Commission;
+export interface SolveContext {
+  commission: SolveSpec;
   brief: Omit<Brief, "failures" | "givingUp">;
   /** From earlier solves of the same task. */
   remembered: readonly Failure[];
@@ -28,7 +28,7 @@ export interface Undertaking {
 }
 
 /** Proposes, judges and retries. All that it knows is in the trace, so after a crash it goes on from where that ends. */
-export async function pursue(undertaking: Undertaking): Promise<StopReason> {
+export async function runSolveLoop(undertaking: SolveContext): Promise<StopReason> {
   const { commission, trace, signal } = undertaking;
   const proposals = (): Proposal[] => proposalsIn(trace.steps, commission.base.tree);
   for (let attempt = 1; attempt <= commission.attempts; attempt++) {
@@ -46,7 +46,7 @@ export async function pursue(undertaking: Undertaking): Promise<StopReason> {
         undertaking,
         proposals().filter(({ outcome }) => outcome !== "unjudged"),
       );
-      await together(
+      await settleAll(
         unfinished.map((actor) => propose(undertaking, actor, prompt, budget.share(1 / unfinished.length))),
       );
     }
@@ -68,7 +68,7 @@ export async function pursue(undertaking: Undertaking): Promise<StopReason> {
 }
 
 async function promptFor(
-  { brief, remembered, proposer, ports, commission }: Undertaking,
+  { brief, remembered, proposer, ports, commission }: SolveContext,
   judged: readonly Proposal[],
 ): Promise<string> {
   const failures = await Promise.all(
@@ -81,7 +81,7 @@ async function promptFor(
 }
 
 function propose(
-  { commission, proposer, trace, ports, signal }: Undertaking,
+  { commission, proposer, trace, ports, signal }: SolveContext,
   actor: string,
   prompt: string,
   budget: Budget,
@@ -119,7 +119,7 @@ function propose(
 }
 
 async function judge(
-  { ports, trace }: Undertaking,
+  { ports, trace }: SolveContext,
   all: readonly Proposal[],
   fresh: readonly Proposal[],
 ): Promise<void> {

@@ -1,12 +1,12 @@
 import type { Action, Reply } from "../clients/client.ts";
 import type { Verdict } from "../core/result.ts";
 import type { BoundedRun } from "../process/bounded.ts";
-import type { Hands } from "./tool-process/client.ts";
+import type { ToolProcess } from "./tool-process/client.ts";
 
 // What the loop needs of the rest of Dojo.
 
 /** A proposer's own reality. Unlike a trial's, it keeps its changes from one command to the next. */
-export interface Workshop {
+export interface AgentReality {
   root: string;
   /** The tree that was staged. */
   start: string;
@@ -15,7 +15,7 @@ export interface Workshop {
   /** For an outside agent, which is not confined. */
   runAgent(line: string, prompt: string, timeoutMs: number): Promise<BoundedRun>;
   /** For the built-in proposer. */
-  withHands<T>(timeoutMs: number, use: (hands: Hands) => Promise<T>): Promise<T>;
+  withHands<T>(timeoutMs: number, use: (hands: ToolProcess) => Promise<T>): Promise<T>;
 }
 
 export interface Judged {
@@ -45,7 +45,7 @@ export interface Library {
 }
 
 export interface Ports {
-  withWorkshop<T>(tree: string, use: (workshop: Workshop) => Promise<T>): Promise<T>;
+  withWorkshop<T>(tree: string, use: (workshop: AgentReality) => Promise<T>): Promise<T>;
   /** In fresh realities. `tried` is how many patches have been chosen among, these included. */
   judge(trees: readonly { actor: string; tree: string }[], tried: number, signal?: AbortSignal): Promise<Judged[]>;
   patchBetween(from: string, to: string): Promise<Buffer>;

@@ -1,14 +1,14 @@
 import type { Ending } from "../core/solve.ts";
 import type { Budget } from "./budget.ts";
 import type { Checkpoints } from "./checkpoints.ts";
-import type { Ports, Workshop } from "./ports.ts";
+import type { AgentReality, Ports } from "./ports.ts";
 import type { Trace } from "./trace.ts";
 
 /** One proposer's turn at a task. */
 export interface Assignment {
   actor: string;
   prompt: string;
-  workshop: Workshop;
+  workshop: AgentReality;
   budget: Budget;
   trace: Trace;
   ports: Ports;

@@ -1,5 +1,5 @@
 import { isObject, parseShallowObject } from "../core/json.ts";
-import type { Allowance, Proposal, Step, StepBody } from "../core/solve.ts";
+import type { Proposal, SolveLimits, Step, StepBody } from "../core/solve.ts";
 import { REDACTED, type Redact } from "../process/redact.ts";
 import { isSecret } from "../process/secrets.ts";
 import type { Store } from "../store/open.ts";
@@ -64,7 +64,7 @@ async function mapValues(value: unknown, map: (each: unknown, key: string) => Pr
 }
 
 /** Time is that of each attempt's slowest proposer. Judging does not count, nor the wait after a crash. */
-export function usedIn(steps: readonly Step[]): Allowance {
+export function usedIn(steps: readonly Step[]): SolveLimits {
   const used = { turns: 0, tokens: 0, timeMs: 0 };
   const clocks = new Map<string, { endedMs: number; sinceMs: number }>();
   for (const step of steps) {

@@ -6,10 +6,10 @@ import { readAt } from "../guard/judge.ts";
 import { disposablePlace, placeOf } from "../guard/place.ts";
 import { NoSandbox } from "../reality/sandbox/refusal.ts";
 import { commandLine } from "../shell/quote.ts";
-import { anatomyOf, type Case } from "../trial/spec.ts";
+import { resolveCommands, type TrialSpec } from "../trial/spec.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { askForApproval, guardLine } from "./guard.ts";
-import { Sites } from "./hook/open-repositories.ts";
+import { OpenRepositories } from "./hook/open-repositories.ts";
 import { runTrial, type TrialRequest } from "./run-trial.ts";
 
 /** Whether what an agent supplies runs in the sandbox. Only the user's own settings can say no. */
@@ -21,7 +21,7 @@ export async function sandboxesAgents(cwd: string): Promise<boolean> {
 /** A trial that an agent asks for from outside its own client's guard and sandbox. */
 export async function runAgentTrial(request: TrialRequest): Promise<RankedResult> {
   const sandbox = await sandboxesAgents(request.cwd);
-  const vet = (checkout: Checkout, trial: Case): Promise<void> => guardTrial(checkout, trial, request);
+  const vet = (checkout: Checkout, trial: TrialSpec): Promise<void> => guardTrial(checkout, trial, request);
   return runTrial({ ...request, sandbox, forAgent: true, vet }).catch((error: unknown) => {
     if (!(error instanceof NoSandbox)) throw error;
     throw new DojoError(
@@ -35,24 +35,24 @@ export async function runAgentTrial(request: TrialRequest): Promise<RankedResult
 /** The agent's own command passes the guard, and so does each script or setting that its patch has changed. */
 export async function guardTrial(
   checkout: Checkout,
-  trial: Case,
+  trial: TrialSpec,
   { command }: Pick<TrialRequest, "command">,
 ): Promise<void> {
-  const { question, anatomy, settings, uncommitted, forecast } = trial;
+  const { question, resolved, settings, uncommitted, fixtures } = trial;
   const { root } = checkout.repository;
   const own =
     command === undefined && !uncommitted.includes("command")
-      ? (await anatomyOf(checkout, question, [question.baseline.tree])).lines
+      ? (await resolveCommands(checkout, question, [question.baseline.tree])).lines
       : [];
   const setup = uncommitted.includes("setup") ? [commandLine(settings.setup ?? "")] : [];
   const heldOut = uncommitted.includes("holdout") ? (settings.holdout ?? []) : [];
-  const sites = new Sites();
+  const sites = new OpenRepositories();
   try {
     for (const line of new Set([
-      ...anatomy.lines.filter((each) => !own.includes(each)),
+      ...resolved.lines.filter((each) => !own.includes(each)),
       ...setup,
       ...heldOut,
-      ...(forecast?.lines ?? []),
+      ...(fixtures?.lines ?? []),
     ])) {
       const real = placeOf(`${root}/${question.folder}`, { forAgent: true });
       // With no sandbox, a full path may lead out of the reality to the user's own work.

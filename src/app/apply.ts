@@ -5,7 +5,7 @@ import { ifPresent } from "../core/files.ts";
 import { folderOf, isWithin, upwardFrom } from "../core/paths.ts";
 import type { Verdict } from "../core/result.ts";
 import { listSome } from "../core/words.ts";
-import type { Vault } from "../git/object-store.ts";
+import type { ObjectStore } from "../git/object-store.ts";
 import { git } from "../git/run.ts";
 import type { Snapshot } from "../git/snapshot.ts";
 import { type Change, diffTrees, sameEntry } from "../git/trees.ts";
@@ -31,22 +31,22 @@ export interface Applied {
 /** Makes the checkout's files the tree that a trial tested, or changes nothing. */
 export function applyTrial(cwd: string, id: string | undefined): Promise<Applied> {
   return withCheckout(cwd, async (checkout) => {
-    const { vault, snapshot, repository } = checkout;
+    const { objectStore, snapshot, repository } = checkout;
     const store = realStore(checkout);
     const worktree = worktreeOf(repository);
     const trial = namedOrLatestTrial(store, trialToApply(store, id, worktree), worktree);
     const { baseline, candidate } = trial.question;
-    await requireTrees(vault, trial, [baseline.tree, candidate.tree]);
+    await requireTrees(objectStore, trial, [baseline.tree, candidate.tree]);
     const [patch, needed] = await Promise.all([
-      diffTrees(vault, baseline.tree, candidate.tree),
-      diffTrees(vault, snapshot.tree, candidate.tree),
+      diffTrees(objectStore, baseline.tree, candidate.tree),
+      diffTrees(objectStore, snapshot.tree, candidate.tree),
     ]);
     const patched = new Map(patch.files.map((change) => [change.path, change]));
     const untracked = new Set(snapshot.untracked);
     const isBystander = ({ path, new: tested }: Change): boolean =>
       !tested && !patched.has(path) && upwardFrom(path).some((at) => untracked.has(at) || untracked.has(`${at}/`));
     const changes = await notYetWritten(
-      vault,
+      objectStore,
       needed.files.filter((change) => !isBystander(change)),
     );
 
@@ -65,7 +65,7 @@ export function applyTrial(cwd: string, id: string | undefined): Promise<Applied
         `Set that work aside and start from ${baseline.commit.slice(0, 7)}, or merge by hand: dojo show ${trial.id} --diff | git apply`,
       );
     }
-    await writeFiles(vault, { from: snapshot.tree, to: candidate.tree }, changes);
+    await writeFiles(objectStore, { from: snapshot.tree, to: candidate.tree }, changes);
     await proveAppliedLessons(store, repository.root);
     return {
       id: trial.id,
@@ -79,15 +79,15 @@ export function applyTrial(cwd: string, id: string | undefined): Promise<Applied
 }
 
 /** No snapshot holds an ignored file, not even one that an earlier apply has written. */
-async function notYetWritten(vault: Vault, changes: readonly Change[]): Promise<Change[]> {
-  const { root } = vault.repository;
+async function notYetWritten(objectStore: ObjectStore, changes: readonly Change[]): Promise<Change[]> {
+  const { root } = objectStore.repository;
   const modeOf = (path: string): string | undefined => {
     const stats = ifPresent(() => lstatSync(join(root, path)));
     return stats?.isFile() && trueNameOf(root, path) === path ? (stats.mode & 0o100 ? "100755" : "100644") : undefined;
   };
   const present = changes.filter((change) => !change.old && modeOf(change.path) === change.new?.mode);
   if (present.length === 0) return [...changes];
-  const ids = await git(["hash-object", "--", ...present.map(({ path }) => path)], vault.options());
+  const ids = await git(["hash-object", "--", ...present.map(({ path }) => path)], objectStore.options());
   const written = new Set(ids.split("\n").flatMap((id, n) => (id === present[n]?.new?.id ? present[n] : [])));
   return changes.filter((change) => !written.has(change));
 }

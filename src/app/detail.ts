@@ -1,7 +1,7 @@
 import type { Overview, TrialDetail } from "../core/detail.ts";
 import { DojoError } from "../core/errors.ts";
 import { homeOf } from "../git/locate.ts";
-import { Vault } from "../git/object-store.ts";
+import { ObjectStore } from "../git/object-store.ts";
 import { worktreeOf } from "../git/worktrees.ts";
 import { Today } from "../lesson/conditions.ts";
 import { withoutSigns } from "../process/mask-diff.ts";
@@ -19,8 +19,8 @@ import { readablePatch } from "./patches.ts";
 export function trialDetail(cwd: string, id: string | undefined): Promise<TrialDetail> {
   return withRecord(cwd, async (store, repository) => {
     const trial = namedOrLatestTrial(store, id, worktreeOf(repository));
-    const vault = new Vault(repository, homeOf(repository));
-    const patch = await patchOf(vault, trial).catch((error: unknown) => {
+    const objectStore = new ObjectStore(repository, homeOf(repository));
+    const patch = await patchOf(objectStore, trial).catch((error: unknown) => {
       if (error instanceof DojoError && error.code === "objects_missing") return null;
       throw error;
     });
@@ -33,7 +33,7 @@ export function trialDetail(cwd: string, id: string | undefined): Promise<TrialD
       question,
       result,
       runs: redactLogs(redact, runsOfTrial(store, trial.id)),
-      diff: patch && (await readablePatch(store, vault, patch)),
+      diff: patch && (await readablePatch(store, objectStore, patch)),
       curve: curveOf(pairsBehind(store, trial.id), question.rivals),
     };
   });

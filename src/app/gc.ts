@@ -2,13 +2,13 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent, listFolder, remove } from "../core/files.ts";
 import { homeOf } from "../git/locate.ts";
-import { Vault } from "../git/object-store.ts";
-import { lockVault } from "../git/object-store-lock.ts";
+import { ObjectStore } from "../git/object-store.ts";
+import { lockObjectStore } from "../git/object-store-lock.ts";
 import { pruneVault } from "../git/prune.ts";
 import type { Repository } from "../git/repository.ts";
 import { cacheFolder } from "../reality/cache.ts";
 import { poolOf } from "../reality/pool.ts";
-import { type Swept, sweep } from "../reality/prune-cache.ts";
+import { type Pruned, pruneCache } from "../reality/prune-cache.ts";
 import { type Store, storePath } from "../store/open.ts";
 import { countTrialsNaming, forgetNotesOf, objectsToKeep, trialsSince, trialsToKeep } from "../store/retention.ts";
 import { dropLogs } from "../store/runs.ts";
@@ -29,7 +29,7 @@ export interface GcRequest {
   dryRun: boolean;
 }
 
-export interface Collected extends Swept {
+export interface Collected extends Pruned {
   logs: number;
   /** How many trials lost their snapshot. */
   snapshots: number;
@@ -48,9 +48,9 @@ export async function collectGarbage(request: GcRequest): Promise<Collected> {
   );
   const cache = cacheFolder();
   if (all && !cutoff && !logCutoff)
-    return { ...NO_SNAPSHOTS, ...(await sweep(cache, { empty: () => true, dryRun })), logs: 0, dryRun };
+    return { ...NO_SNAPSHOTS, ...(await pruneCache(cache, { empty: () => true, dryRun })), logs: 0, dryRun };
   return withRecord(cwd, async (store, repository) => {
-    const swept = await sweep(cache, { empty: (pool) => all || pool === poolOf(cache, repository), dryRun });
+    const swept = await pruneCache(cache, { empty: (pool) => all || pool === poolOf(cache, repository), dryRun });
     const pruned = cutoff ? await dropSnapshots(store, repository, cutoff, dryRun) : NO_SNAPSHOTS;
     const keep = (): string[] => {
       const recent = trialsSince(store, logCutoff ?? new Date(0));
@@ -71,12 +71,12 @@ async function dropSnapshots(
 ): Promise<typeof NO_SNAPSHOTS> {
   const home = homeOf(repository);
   if (!existsSync(storePath(home))) return NO_SNAPSHOTS;
-  const vault = new Vault(repository, home);
-  const lock = await lockVault(home, LOCK_PATIENCE_MS);
+  const objectStore = new ObjectStore(repository, home);
+  const lock = await lockObjectStore(home, LOCK_PATIENCE_MS);
   if (lock === undefined) return { ...NO_SNAPSHOTS, inUse: true };
   try {
     const roots = objectsToKeep(store, trialsToKeep(store, cutoff), cutoff);
-    const { ids, bytes } = await pruneVault(vault, roots, cutoff, dryRun);
+    const { ids, bytes } = await pruneVault(objectStore, roots, cutoff, dryRun);
     if (!dryRun) forgetNotesOf(store, ids);
     return { snapshots: countTrialsNaming(store, ids), bytes, inUse: false };
   } finally {

@@ -4,19 +4,19 @@ import { type Place, placeOf } from "../guard/place.ts";
 import type { Ruling } from "../guard/ruling.ts";
 import { refreshReflexes } from "../reflex/arm.ts";
 import { matchingLine, rulingOf } from "../reflex/fire.ts";
-import { gistsOf } from "../reflex/normalize-command.ts";
-import { quietly, type Site, Sites } from "./hook/open-repositories.ts";
+import { normalizeCommands } from "../reflex/normalize-command.ts";
+import { OpenRepositories, type OpenRepository, quietly } from "./hook/open-repositories.ts";
 
 export interface Guarded extends Ruling {
   /** The lesson whose reflex matched. */
   lesson?: Lesson;
-  site?: Site;
+  site?: OpenRepository;
   /** What a person can give to `dojo approve`. Nothing lifts the hardline, or what is kept for a person. */
   approval?: string;
 }
 
 /** The whole guard: the hardline, reflexes, then the cost of rollback. With `spend`, an approval that it meets is used up. */
-export async function guardLine(line: string, place: Place, sites: Sites, spend: boolean): Promise<Guarded> {
+export async function guardLine(line: string, place: Place, sites: OpenRepositories, spend: boolean): Promise<Guarded> {
   const ruling = await judgeCommand(line, place);
   if (ruling.decision === "deny") return ruling;
   const reflex = await quietly(() => reflexFor(line, place, sites));
@@ -53,7 +53,7 @@ export async function askForApproval(line: string, place: Place, { approval, rea
 
 /** Judges a line as an agent's, and never runs it. */
 export async function checkCommand(cwd: string, line: string, spend: boolean): Promise<Guarded> {
-  const [place, sites] = [placeOf(cwd, { forAgent: true }), new Sites()];
+  const [place, sites] = [placeOf(cwd, { forAgent: true }), new OpenRepositories()];
   try {
     const { site: _, ...guarded } = await guardLine(line, place, sites, spend);
     await askForApproval(line, place, guarded);
@@ -76,12 +76,12 @@ function placeName(place: Place): string {
   return place.checkout(place.cwd)?.root ?? place.cwd;
 }
 
-async function reflexFor(line: string, place: Place, sites: Sites): Promise<Guarded | undefined> {
+async function reflexFor(line: string, place: Place, sites: OpenRepositories): Promise<Guarded | undefined> {
   const { commands } = readAt(line, place);
   const found = new Set(commands.flatMap(({ folder }) => (folder && sites.at(place, folder, false)) || []));
   for (const site of found) {
     quietly(() => refreshReflexes(site.store, site.root));
-    const lessons = matchingLine(site.store, gistsOf(commands, site.root), place.env);
+    const lessons = matchingLine(site.store, normalizeCommands(commands, site.root), place.env);
     const ruling = lessons.length > 0 ? await rulingOf(site.store, site.root, lessons) : undefined;
     if (ruling) return { ...ruling, site };
   }

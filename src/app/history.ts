@@ -2,7 +2,7 @@ import { DojoError } from "../core/errors.ts";
 import type { RunRecord, TrialSummary } from "../core/result.ts";
 import { droppedError } from "../git/dropped.ts";
 import { homeOf } from "../git/locate.ts";
-import { Vault } from "../git/object-store.ts";
+import { ObjectStore } from "../git/object-store.ts";
 import { git, tryGit } from "../git/run.ts";
 import { takeSnapshot } from "../git/snapshot.ts";
 import { borrowFromModules } from "../git/submodules.ts";
@@ -31,12 +31,12 @@ export function viewTrial(
 ): Promise<TrialView> {
   return withRecord(cwd, async (store, repository) => {
     const trial = namedOrLatestTrial(store, id, worktreeOf(repository));
-    const vault = new Vault(repository, homeOf(repository));
+    const objectStore = new ObjectStore(repository, homeOf(repository));
     const redact = redactorFor(repository.root, []);
     return {
       trial: redactStored(redact, trial),
       runs: parts.logs ? redactLogs(redact, runsOfTrial(store, trial.id)) : undefined,
-      diff: parts.diff ? await readablePatch(store, vault, await patchOf(vault, trial)) : undefined,
+      diff: parts.diff ? await readablePatch(store, objectStore, await patchOf(objectStore, trial)) : undefined,
     };
   });
 }
@@ -44,17 +44,21 @@ export function viewTrial(
 /** The exact bytes that a trial tested. */
 export function trialPatch(cwd: string, id: string | undefined): Promise<Buffer> {
   return withRecord(cwd, (store, repository) =>
-    patchOf(new Vault(repository, homeOf(repository)), namedOrLatestTrial(store, id, worktreeOf(repository))),
+    patchOf(new ObjectStore(repository, homeOf(repository)), namedOrLatestTrial(store, id, worktreeOf(repository))),
   );
 }
 
-export async function requireTrees(vault: Vault, trial: StoredTrial, trees: readonly string[]): Promise<void> {
-  borrowFromModules(vault);
+export async function requireTrees(
+  objectStore: ObjectStore,
+  trial: StoredTrial,
+  trees: readonly string[],
+): Promise<void> {
+  borrowFromModules(objectStore);
   const input = trees.map((tree) => `${tree}\n`).join("");
   const args = ["rev-list", "--objects", "--quiet", "--missing=allow-promisor", "--stdin"];
-  if ((await tryGit(args, vault.options({ input }))).exitCode === 0) return;
+  if ((await tryGit(args, objectStore.options({ input }))).exitCode === 0) return;
   throw (
-    droppedError(vault, `trial ${trial.id}`, trial.startedAt) ??
+    droppedError(objectStore, `trial ${trial.id}`, trial.startedAt) ??
     new DojoError(
       "objects_missing",
       `Git has pruned files that trial ${trial.id} was built on.`,
@@ -63,13 +67,13 @@ export async function requireTrees(vault: Vault, trial: StoredTrial, trees: read
   );
 }
 
-export function patchOf(vault: Vault, trial: StoredTrial): Promise<Buffer> {
+export function patchOf(objectStore: ObjectStore, trial: StoredTrial): Promise<Buffer> {
   const { baseline, candidate } = trial.question;
-  const patch = (): Promise<Buffer> => patchBetween(vault, baseline.tree, candidate.tree);
+  const patch = (): Promise<Buffer> => patchBetween(objectStore, baseline.tree, candidate.tree);
   return patch().catch(async () => {
     // A snapshot finds the nested repositories, whose objects the trees may use.
-    await takeSnapshot(vault, localPaths);
-    await requireTrees(vault, trial, [baseline.tree, candidate.tree]);
+    await takeSnapshot(objectStore, localPaths);
+    await requireTrees(objectStore, trial, [baseline.tree, candidate.tree]);
     return patch();
   });
 }

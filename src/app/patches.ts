@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import type { Vault } from "../git/object-store.ts";
+import type { ObjectStore } from "../git/object-store.ts";
 import { gitBytes } from "../git/run.ts";
 import type { Store } from "../store/open.ts";
 import { redactorForHistory } from "../workspace/past-secrets.ts";
@@ -8,14 +8,14 @@ import { redactorForHistory } from "../workspace/past-secrets.ts";
 const NOT_EXACT = "! Parts of this diff are masked, so it cannot be applied.";
 
 /** The exact bytes, for `git apply`. */
-export function patchBetween(vault: Vault, from: string, to: string): Promise<Buffer> {
-  return gitBytes(["diff-tree", "-p", "--binary", "--find-renames", from, to], vault.options());
+export function patchBetween(objectStore: ObjectStore, from: string, to: string): Promise<Buffer> {
+  return gitBytes(["diff-tree", "-p", "--binary", "--find-renames", from, to], objectStore.options());
 }
 
 /** A patch as people and agents read it. */
-export async function readablePatch(store: Store, vault: Vault, patch: Buffer): Promise<string> {
+export async function readablePatch(store: Store, objectStore: ObjectStore, patch: Buffer): Promise<string> {
   const text = isUtf8(patch) ? patch.toString() : patch.toString("latin1").replace(/[^\n]+/g, decodeLine);
-  const masked = await (await redactorForHistory(store, vault)).diff(text);
+  const masked = await (await redactorForHistory(store, objectStore)).diff(text);
   return masked === text && isUtf8(patch) ? text : masked.replace(/(?<=\n)@@ [^\n]*\n/, `$&${NOT_EXACT}\n`);
 }
 

@@ -7,7 +7,7 @@ import { Today } from "../lesson/conditions.ts";
 import { findLesson } from "../lesson/ledger.ts";
 import { refreshReflexes } from "../reflex/arm.ts";
 import { matchingLine } from "../reflex/fire.ts";
-import { gistsOf } from "../reflex/normalize-command.ts";
+import { normalizeCommands } from "../reflex/normalize-command.ts";
 import { firingCounts } from "../store/firings.ts";
 import type { Store } from "../store/open.ts";
 import { allReflexes, type ReflexRow, reflexOf, setSwitch } from "../store/reflexes.ts";
@@ -34,7 +34,7 @@ export function testReflexes(cwd: string, line: string): Promise<ReflexView[]> {
     return viewsOf(
       store,
       root,
-      matchingLine(store, gistsOf(readAt(line, placeOf(cwd)).commands, root), process.env).flatMap(
+      matchingLine(store, normalizeCommands(readAt(line, placeOf(cwd)).commands, root), process.env).flatMap(
         (id) => reflexOf(store, id) ?? [],
       ),
     );

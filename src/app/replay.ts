@@ -7,7 +7,7 @@ import { REDACTED } from "../process/redact.ts";
 import { commandLine } from "../shell/quote.ts";
 import { namedOrLatestTrial, type StoredTrial } from "../store/trials.ts";
 import { experiment } from "../trial/experiment.ts";
-import { anatomyOf, type Case, type RunOptions, settingsFor } from "../trial/spec.ts";
+import { type RunOptions, resolveCommands, settingsFor, type TrialSpec } from "../trial/spec.ts";
 import { heldOutChecks } from "../trial/stages/held-out.ts";
 import { type Checkout, withCheckout } from "../workspace/checkout.ts";
 import { realStore } from "../workspace/workspace.ts";
@@ -29,8 +29,8 @@ export function replayTrial(request: ReplayRequest): Promise<TrialResult> {
 }
 
 /** A stored trial's question, ready to be run again. */
-export async function reopen(checkout: Checkout, original: StoredTrial, request: ReplayRequest): Promise<Case> {
-  const { vault, reader, repository } = checkout;
+export async function reopen(checkout: Checkout, original: StoredTrial, request: ReplayRequest): Promise<TrialSpec> {
+  const { objectStore, reader, repository } = checkout;
   const { baseline, candidate, cells, contest } = original.question;
   const command = request.command ?? original.question.command;
   // A lesson's commands reach real state only when someone says so each time.
@@ -48,15 +48,15 @@ export async function reopen(checkout: Checkout, original: StoredTrial, request:
       "Type it again at the end: -- COMMAND",
     );
   }
-  await requireTrees(vault, original, Object.values(cells));
+  await requireTrees(objectStore, original, Object.values(cells));
   // The trees are what is run. A commit that has been pruned since only gave the reality its history.
   for (const arm of [baseline, candidate]) if (!(await reader.object(arm.commit))) arm.commit = requireHead(repository);
   const found = await settingsFor(checkout, baseline.tree);
   return {
     ...found,
     question,
-    diff: await diffTrees(vault, baseline.tree, candidate.tree),
-    anatomy: await anatomyOf(checkout, question, [baseline.tree, candidate.tree]),
+    diff: await diffTrees(objectStore, baseline.tree, candidate.tree),
+    resolved: await resolveCommands(checkout, question, [baseline.tree, candidate.tree]),
     overruled: [],
     heldOut: heldOutChecks(found.settings.holdout ?? [], repository),
     displacesUsual: original.result?.verdict === "review",

@@ -10,7 +10,7 @@ import type { Reader } from "./manage-lessons/browse.ts";
 import { explainLesson } from "./manage-lessons/why.ts";
 import { pageAssets } from "./page-assets.ts";
 import { withoutOwnFolders } from "./report-paths.ts";
-import { storyOf } from "./solve/detail.ts";
+import { solveDetail } from "./solve/detail.ts";
 
 /** A lesson that is verified every night gathers trials without end. */
 const MOST_TRIALS = 10;
@@ -72,7 +72,7 @@ async function findTrial({ cwd }: Reader, id: string | undefined): Promise<Found
 }
 
 async function findSolve({ cwd }: Reader, id: string | undefined): Promise<Found | undefined> {
-  const story = await storyOf(cwd, id, true);
+  const story = await solveDetail(cwd, id, true);
   if (story === undefined) return undefined;
   const trials = [story.trial?.id, ...story.proposals.map(({ trial }) => trial).reverse()];
   return { subject: `solves/${story.id}`, answer: story, trials };

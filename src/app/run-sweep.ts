@@ -5,7 +5,7 @@ import { chooseArms } from "../trial/arms.ts";
 import { withLaboratories } from "../trial/experiment.ts";
 import { sweepArms } from "../trial/stages/chaos-sweep.ts";
 import { withCheckout } from "../workspace/checkout.ts";
-import { frame, type TrialRequest } from "./run-trial.ts";
+import { buildSpec, type TrialRequest } from "./run-trial.ts";
 
 export interface SweepResult extends Sweep {
   fixtures: readonly string[];
@@ -18,14 +18,14 @@ export function runSweep(request: TrialRequest): Promise<SweepResult> {
   return withCheckout(request.cwd, async (checkout) => {
     const [arms, ...rivals] = await chooseArms(checkout, request);
     const seed = request.seed ?? freshSeed();
-    const trial = await frame(checkout, arms, { ...request, seed, rivals: 1, foundTests: [] });
-    const ranged = trial.forecast?.ranged;
+    const trial = await buildSpec(checkout, arms, { ...request, seed, rivals: 1, foundTests: [] });
+    const ranged = trial.fixtures?.ranged;
     if (ranged === undefined || rivals.length > 0) {
       const hint = "Write it as FROM..TO: dojo chaos sweep tcp-latency:env=DATABASE_URL,delay=0ms..5s";
       throw new DojoError("usage", "A sweep takes one candidate, and one parameter as a range.", hint);
     }
-    const sweep = await withLaboratories(checkout, [trial], request, ([{ laboratory }], _, redact) =>
-      sweepArms({ trial, laboratory, checkout, redact }, ranged, request),
+    const sweep = await withLaboratories(checkout, [trial], request, ([{ realityPair }], _, redact) =>
+      sweepArms({ trial, realityPair, checkout, redact }, ranged, request),
     );
     return {
       ...sweep,

@@ -12,7 +12,7 @@ import { freshSeed } from "../stats/seeds.ts";
 import { type Arms, type ArmsRequest, chooseArms } from "../trial/arms.ts";
 import { type Cases, experiment } from "../trial/experiment.ts";
 import { snapshotNotices } from "../trial/snapshot-notices.ts";
-import { anatomyOf, type Case, type RunOptions, settingsFor } from "../trial/spec.ts";
+import { type RunOptions, resolveCommands, settingsFor, type TrialSpec } from "../trial/spec.ts";
 import { heldOutChecks } from "../trial/stages/held-out.ts";
 import { type Checkout, withCheckout } from "../workspace/checkout.ts";
 
@@ -35,7 +35,7 @@ export interface TrialRequest extends ArmsRequest, RunOptions {
   /** Workers run it. */
   remote?: { redisUrl: string | undefined };
   /** Sees each candidate's question before anything runs, and throws to refuse it. */
-  vet?(checkout: Checkout, trial: Case): Promise<void>;
+  vet?(checkout: Checkout, trial: TrialSpec): Promise<void>;
 }
 
 export async function runTrial(request: TrialRequest): Promise<RankedResult> {
@@ -48,8 +48,8 @@ export async function runTrial(request: TrialRequest): Promise<RankedResult> {
     checkout.notices.push(...(await snapshotNotices(checkout, first)));
     const shared = { ...request, seed: request.seed ?? freshSeed(), rivals: rivals.length + 1 };
     const attempt = async (foundTests: string[]): Promise<RankedResult> => {
-      const cases: Cases = [await frame(checkout, first, { ...shared, foundTests })];
-      for (const arms of rivals) cases.push(await frame(checkout, arms, { ...shared, foundTests }));
+      const cases: Cases = [await buildSpec(checkout, first, { ...shared, foundTests })];
+      for (const arms of rivals) cases.push(await buildSpec(checkout, arms, { ...shared, foundTests }));
       const isFirst = foundTests.length === 0;
       for (const trial of isFirst ? cases : []) await request.vet?.(checkout, trial);
       return conduct(checkout, cases, {
@@ -63,7 +63,7 @@ export async function runTrial(request: TrialRequest): Promise<RankedResult> {
   });
 }
 
-export interface Framing
+export interface SpecOptions
   extends Pick<TrialRequest, "command" | "repeat" | "timeoutMs" | "metric" | "sandbox" | "chaos" | "task"> {
   seed: number;
   rivals: number;
@@ -74,24 +74,28 @@ export interface Framing
   contest?: Contest;
 }
 
-export async function frame(checkout: Checkout, { baseline, candidate, diff }: Arms, request: Framing): Promise<Case> {
+export async function buildSpec(
+  checkout: Checkout,
+  { baseline, candidate, diff }: Arms,
+  request: SpecOptions,
+): Promise<TrialSpec> {
   const trees = [baseline.tree, candidate.tree];
   const found = await settingsFor(checkout, baseline.tree);
   const { settings } = found;
   const chosen = await chooseCommand(checkout, request.command, settings, trees);
   const [command, folder] = [chosen.command, request.folder ?? chosen.folder];
-  const anatomy = await anatomyOf(checkout, { command, folder, contest: request.contest }, trees);
+  const resolved = await resolveCommands(checkout, { command, folder, contest: request.contest }, trees);
   const byName = testPaths([...(settings.tests ?? []), ...(request.metric ? BENCHMARKS : [])]);
   const crossing = await cross({
     ...checkout,
     baseline: baseline.tree,
     candidate: candidate.tree,
     changes: diff.files,
-    anatomy,
+    resolved,
     testPaths: (path) => request.foundTests.includes(path) || byName(path),
   });
-  const forecast = request.chaos?.length
-    ? await (await import("../trial/stages/chaos-fixtures.ts")).forecastOf(checkout, baseline.tree, request.chaos)
+  const fixtures = request.chaos?.length
+    ? await (await import("../trial/stages/chaos-fixtures.ts")).resolveFixtures(checkout, baseline.tree, request.chaos)
     : undefined;
   const question = {
     baseline,
@@ -100,14 +104,14 @@ export async function frame(checkout: Checkout, { baseline, candidate, diff }: A
     command,
     folder,
     seed: request.seed,
-    repeat: request.repeat ?? Math.max(forecast?.repeat ?? 1, settings.repeat ?? 1),
+    repeat: request.repeat ?? Math.max(fixtures?.repeat ?? 1, settings.repeat ?? 1),
     timeoutMs: request.timeoutMs ?? settings.timeout ?? DEFAULT_TIMEOUT_MS,
     rivals: request.rivals,
     metric: request.metric ?? null,
     sandbox: request.sandbox ?? false,
     contest: request.contest,
     task: request.task?.slice(0, LONGEST_TASK),
-    chaos: forecast?.chaos,
+    chaos: fixtures?.chaos,
   };
   const bySetting = request.command === undefined && found.uncommitted.includes("command");
   const usual = bySetting
@@ -117,11 +121,11 @@ export async function frame(checkout: Checkout, { baseline, candidate, diff }: A
     ...found,
     question,
     diff,
-    anatomy,
-    forecast,
+    resolved,
+    fixtures,
     overruled: [
       ...found.overruled.filter((name) => name !== "command" || request.command === undefined),
-      ...(forecast?.overruled.map((name) => `${OWN_FIXTURES}/${name}.toml`) ?? []),
+      ...(fixtures?.overruled.map((name) => `${OWN_FIXTURES}/${name}.toml`) ?? []),
     ],
     heldOut: heldOutChecks(settings.holdout ?? [], checkout.repository),
     displacesUsual: usual !== undefined && usual.command !== commandLine(command),

@@ -34,7 +34,7 @@ export const ALLOW_REWRITE = `Have the remote allow a forced push to ${LESSONS_R
 
 export function syncLessons({ cwd, dryRun, ...request }: SyncRequest): Promise<SyncResult> {
   const settings = readConfig(cwd).catch(() => []);
-  return withLedger(cwd, async ({ repository, vault, store: real }) => {
+  return withLedger(cwd, async ({ repository, objectStore, store: real }) => {
     await proveAppliedLessons(real, repository.root);
     const config = new Map(await settings);
     const remote = chooseRemote(config, cwd, repository.root, request.remote);
@@ -45,7 +45,7 @@ export function syncLessons({ cwd, dryRun, ...request }: SyncRequest): Promise<S
     let contextFiles: string[] = [];
     const terms: Terms = {
       store,
-      vault,
+      objectStore,
       remote,
       config,
       signers,
@@ -54,10 +54,10 @@ export function syncLessons({ cwd, dryRun, ...request }: SyncRequest): Promise<S
       isShared: pushes,
       push: pushes && !dryRun,
       async removeTraces(purged) {
-        if (!dryRun) contextFiles = await removeTraces({ store, vault }, config, purged);
+        if (!dryRun) contextFiles = await removeTraces({ store, objectStore }, config, purged);
       },
     };
-    const exchanged = await withSyncLock(vault.home, () => exchange(terms));
+    const exchanged = await withSyncLock(objectStore.home, () => exchange(terms));
     const { received, setAside, outbox, purges, rewritten, refusal } = exchanged;
     refreshReflexes(store, repository.root);
     // Only the sync that sends the purge fails, or a remote that never allows it would fail everyone's for good.

@@ -3,13 +3,13 @@ import { join } from "node:path";
 import { DojoError } from "../core/errors.ts";
 import { readText, remove } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
-import type { Order, Report } from "./injector/messages.ts";
+import type { InjectorReport, InjectorRequest } from "./injector/messages.ts";
 
 // Neither the probes nor the user's own options are for the storm itself.
 const HAND_OVER = 'DOJO_NODE_OPTIONS=$NODE_OPTIONS NODE_OPTIONS= exec "$@"';
 
 /** The storm's program and papers, laid out beside one reality. */
-export class StormKit {
+export class InjectorFiles {
   /** The only folder that the storm writes outside the reality. */
   readonly scratch: string;
 
@@ -29,14 +29,18 @@ export class StormKit {
     return ["/bin/sh", "-c", HAND_OVER, "dojo", process.execPath, ...storm, ...argv];
   }
 
-  arm(order: Omit<Order, "scratch">): void {
+  arm(order: Omit<InjectorRequest, "scratch">): void {
     remove(this.scratch);
     mkdirSync(this.scratch);
     writeFileSync(join(this.folder, "order.json"), JSON.stringify({ ...order, scratch: this.scratch }));
   }
 
-  collect(): Report {
-    const report = { fired: [], probes: [], ...parseObject(readText(join(this.scratch, "report.json"))) } as Report;
+  collect(): InjectorReport {
+    const report = {
+      fired: [],
+      probes: [],
+      ...parseObject(readText(join(this.scratch, "report.json"))),
+    } as InjectorReport;
     for (const path of [this.scratch, join(this.folder, "order.json")]) remove(path);
     if (report.refusal) throw new DojoError("chaos", report.refusal.message, report.refusal.hint);
     return report;

@@ -1,6 +1,6 @@
 import { readFileSync, writeSync } from "node:fs";
 import { answerHook } from "../app/hook/answer.ts";
-import { quietly, Sites } from "../app/hook/open-repositories.ts";
+import { OpenRepositories, quietly } from "../app/hook/open-repositories.ts";
 import { CLIENTS } from "../core/clients.ts";
 import { textOf } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
@@ -16,7 +16,7 @@ async function main(name: string | undefined): Promise<void> {
     return;
   }
   const payload = parseObject(quietly(() => textOf(readFileSync(0))));
-  const sites = new Sites();
+  const sites = new OpenRepositories();
   const reply = await answerHook(client, payload ?? {}, sites);
   if (reply) writeSync(1, `${JSON.stringify(reply)}\n`);
   sites.close();

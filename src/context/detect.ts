@@ -1,6 +1,6 @@
 import type { Client } from "../core/clients.ts";
 import { textOf } from "../core/files.ts";
-import type { Survey } from "./file-index.ts";
+import type { ContextFileIndex } from "./file-index.ts";
 import { AGENTS, READERS, type Reader } from "./readers.ts";
 
 const GEMINI_SETTINGS = ".gemini/settings.json";
@@ -8,7 +8,7 @@ const GEMINI_SETTINGS = ".gemini/settings.json";
 export type ClientInUse = Reader & { name: Client };
 
 /** Only files that every clone has can show a client, and never dojo's own, which would keep it in use for ever. */
-export function clientsInUse(survey: Survey, chosen: Client[] | undefined): ClientInUse[] {
+export function clientsInUse(survey: ContextFileIndex, chosen: Client[] | undefined): ClientInUse[] {
   const paths = [...survey.listed];
   return (Object.keys(READERS) as Client[])
     .filter(
@@ -18,7 +18,7 @@ export function clientsInUse(survey: Survey, chosen: Client[] | undefined): Clie
 }
 
 /** A project can tell Gemini to load AGENTS.md, beside or in place of its own file. */
-function geminiNames(survey: Survey): Partial<Reader> {
+function geminiNames(survey: ContextFileIndex): Partial<Reader> {
   const bytes = survey.listed.has(GEMINI_SETTINGS) ? survey.pageAt(GEMINI_SETTINGS)?.bytes : undefined;
   // The file may hold comments, so it is not always JSON.
   const setting = /^(?!\s*\/\/).*"fileName"\s*:\s*(\[[^\]]*\]|"[^"]*")/m.exec(bytes ? textOf(bytes) : "")?.[1] ?? "";

@@ -1,8 +1,8 @@
 import { type Lesson, lessonLabel } from "../core/lesson.ts";
 import type { Page } from "./block.ts";
 import { renderEntry, tokensOf, withinBudget } from "./entry.ts";
-import type { Survey } from "./file-index.ts";
-import { type Entry, type Sheet, sheetOf } from "./managed-block.ts";
+import type { ContextFileIndex } from "./file-index.ts";
+import { type Entry, type ManagedBlock, sheetOf } from "./managed-block.ts";
 import type { Listed } from "./outline.ts";
 
 /** For each kind: folders with nested files, one client's rules, skills. */
@@ -12,13 +12,13 @@ const FRAME_TOKENS = 30;
 
 /** The sheets that the files should hold, as they are worked out. */
 export class Draft {
-  readonly sheets = new Map<Page, Sheet>();
+  readonly sheets = new Map<Page, ManagedBlock>();
   readonly notices = new Set<string>();
-  readonly survey: Survey;
+  readonly survey: ContextFileIndex;
   readonly #tokens: number;
   readonly #isForeign: (label: string) => boolean;
 
-  constructor(survey: Survey, tokens: number, isForeign: (label: string) => boolean) {
+  constructor(survey: ContextFileIndex, tokens: number, isForeign: (label: string) => boolean) {
     this.survey = survey;
     this.#tokens = tokens;
     this.#isForeign = isForeign;
@@ -33,7 +33,7 @@ export class Draft {
   }
 
   /** Gives a file its foreign entries, those `moved` from another file, and as many of the lessons as fit beside them. */
-  fill(page: Page, heading: Omit<Sheet, "entries">, lessons: Iterable<Lesson>, moved: Entry[] = []): void {
+  fill(page: Page, heading: Omit<ManagedBlock, "entries">, lessons: Iterable<Lesson>, moved: Entry[] = []): void {
     const sheet = this.sheets.get(page) ?? { ...heading, entries: this.foreignIn(page) };
     for (const entry of moved) if (!sheet.entries.some(({ label }) => label === entry.label)) sheet.entries.push(entry);
     const spent = sheet.entries.reduce(

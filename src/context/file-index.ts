@@ -19,7 +19,7 @@ export interface Managed {
 }
 
 /** What a checkout holds. Each file and folder is read once. */
-export class Survey {
+export class ContextFileIndex {
   /** Those of Git's files that can show a client or hold instructions. */
   readonly listed: ReadonlySet<string>;
   /** By the path that links lead to. */

@@ -1,5 +1,5 @@
 import { inFolder, upwardFrom } from "../core/paths.ts";
-import type { Survey } from "./file-index.ts";
+import type { ContextFileIndex } from "./file-index.ts";
 import { AGENTS, CLAUDE, CURSOR_RULES, READERS } from "./readers.ts";
 
 type Exists = (path: string) => boolean;
@@ -8,7 +8,7 @@ type Exists = (path: string) => boolean;
  * What a file of dojo's, `name` in `folder`, would keep a client from loading: "CLAUDE.md from Hermes".
  * Every client counts, in use or not, since a teammate's may leave no sign in the repository.
  */
-export function hiddenBy(survey: Survey, folder: string, name: string): string | undefined {
+export function hiddenBy(survey: ContextFileIndex, folder: string, name: string): string | undefined {
   // An ignored file stops a new one, but does not remove one that other clones have.
   const isNew = !survey.exists(inFolder(folder, name));
   const exists: Exists = (path) => (isNew || survey.listed.has(path)) && survey.isUsers(path);
@@ -35,7 +35,7 @@ function outranked(order: string[], name: string, folders: string[], exists: Exi
 }
 
 /** Claude Code reads AGENTS.md files until there is a CLAUDE.md. A new one at the root imports its neighbour. */
-function agentsFileOfClaude(survey: Survey, folder: string, exists: Exists): string | undefined {
+function agentsFileOfClaude(survey: ContextFileIndex, folder: string, exists: Exists): string | undefined {
   if (READERS.claude.reads.some(exists)) return undefined;
   if (folder !== "")
     return upwardFrom(folder)

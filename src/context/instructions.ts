@@ -7,7 +7,7 @@ import { isEverywhere, renderEntry } from "./entry.ts";
 import { cached } from "./file-index.ts";
 import { tripsHermes } from "./hermes-scan.ts";
 import { inFull, type Listed, wholeOf } from "./outline.ts";
-import { IMPORT_AGENTS, type Outlet, type Routes } from "./routes.ts";
+import { IMPORT_AGENTS, type Routes, type TargetFile } from "./routes.ts";
 
 export const HEADING = "## Lessons from dojo";
 /** Codex loads no file below its working folder, and no client is sent what the budget left out. */
@@ -49,18 +49,18 @@ function commonFolderOf(scope: string[]): string {
   return folder;
 }
 
-function lessonsFor({ clients }: Outlet, lessons: Listed[]): Listed[] {
+function lessonsFor({ clients }: TargetFile, lessons: Listed[]): Listed[] {
   if (clients.length === 0) return [];
   return clients.every(({ rules }) => rules) ? lessons.filter(({ scope }) => isEverywhere(scope)) : lessons;
 }
 
-function preambleOf({ clients, isBridge }: Outlet, folder: string): string {
+function preambleOf({ clients, isBridge }: TargetFile, folder: string): string {
   if (isBridge) return clients.length === 0 ? IMPORT_AGENTS : `${IMPORT_AGENTS}\n\n${ROOT_PREAMBLE}`;
   return folder === "" ? ROOT_PREAMBLE : HEADING;
 }
 
 /** Takes out of `offered` what Hermes would object to, which leaves it to the rules. */
-function* screened(draft: Draft, { page }: Outlet, offered: Set<Listed>): Generator<Lesson> {
+function* screened(draft: Draft, { page }: TargetFile, offered: Set<Listed>): Generator<Lesson> {
   for (const listed of offered) {
     const lesson = wholeOf(listed);
     if (tripsHermes(renderEntry(lesson))) {

@@ -10,14 +10,14 @@ export interface Entry {
 }
 
 /** What a file's block says. */
-export interface Sheet {
+export interface ManagedBlock {
   preamble: string;
   entries: Entry[];
   /** Of a rule or a skill. Undefined leaves what is there. */
   frontMatter?: string | undefined;
 }
 
-export function sheetOf({ path, body = "" }: Page): Sheet {
+export function sheetOf({ path, body = "" }: Page): ManagedBlock {
   const { lines } = outsideFences(body);
   const starts = lines.filter(({ text }) => text.startsWith("TRIGGER:")).map(({ start }) => start);
   const entries = starts.map((start, index) => {
@@ -41,7 +41,7 @@ export function isGenerated({ body, before, after }: Page, hasFrontMatter: boole
 }
 
 /** The bytes of the file once it says `sheet`, which are its present bytes if it already does. */
-export function renderSheet(page: Page, sheet: Sheet): Buffer {
+export function renderSheet(page: Page, sheet: ManagedBlock): Buffer {
   const { frontMatter } = sheet;
   const before =
     frontMatter === undefined ? page.before : encoded(frontMatter, page.eol) + page.before.replace(FRONT_MATTER, "");
@@ -56,7 +56,7 @@ export function clearSheet(page: Page, hasFrontMatter: boolean): Buffer | null {
 }
 
 /** The order follows from the entries alone, so clones that know different lessons agree on it. */
-function bodyOf({ preamble, entries }: Sheet): string {
+function bodyOf({ preamble, entries }: ManagedBlock): string {
   const confidenceOf = ({ text }: Entry) => groundsOf(text).confidence;
   const ordered = entries.toSorted((a, b) => confidenceOf(b) - confidenceOf(a) || (a.label < b.label ? -1 : 1));
   return [preamble, ...ordered.map(({ text }) => text)].filter(Boolean).join("\n\n");

@@ -1,6 +1,6 @@
 import { type Lesson, lessonLabel } from "../core/lesson.ts";
 import { shownConfidence } from "../core/words.ts";
-import type { Survey } from "./file-index.ts";
+import type { ContextFileIndex } from "./file-index.ts";
 import { groundsOf, sheetOf } from "./managed-block.ts";
 import { type Listed, wholeOf } from "./outline.ts";
 
@@ -9,7 +9,7 @@ import { type Listed, wholeOf } from "./outline.ts";
  * trusts, so an entry keeps what another clone gave it until this one has better. Otherwise two clones would rewrite
  * each other's entries for ever.
  */
-export function agreedLessons(lessons: Listed[], survey: Survey): Listed[] {
+export function mergeEntries(lessons: Listed[], survey: ContextFileIndex): Listed[] {
   const entries = [...survey.managed.values()].flatMap(({ page }) => sheetOf(page).entries);
   const written = new Map<string, string[]>();
   for (const { label, text } of entries) written.set(label, [...(written.get(label) ?? []), text]);

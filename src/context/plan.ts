@@ -5,12 +5,12 @@ import { oneLine } from "../report/paint.ts";
 import type { Page } from "./block.ts";
 import { type ClientInUse, clientsInUse } from "./detect.ts";
 import { Draft } from "./draft.ts";
-import { Survey } from "./file-index.ts";
+import { ContextFileIndex } from "./file-index.ts";
 import { Folders } from "./folders.ts";
 import { tripsHermes } from "./hermes-scan.ts";
 import { draftInstructions, ROOT_PREAMBLE } from "./instructions.ts";
 import { clearSheet, renderSheet } from "./managed-block.ts";
-import { agreedLessons } from "./merge-entries.ts";
+import { mergeEntries } from "./merge-entries.ts";
 import { inFull, type Listed } from "./outline.ts";
 import { OVERVIEW, SHARED_SKILLS } from "./readers.ts";
 import { Routes } from "./routes.ts";
@@ -47,12 +47,12 @@ export interface ContextPlan {
 
 /** Works out what `--write` would change. It only reads. */
 export function planContext(input: ContextInput): ContextPlan {
-  const survey = new Survey(input.root, input.paths);
+  const survey = new ContextFileIndex(input.root, input.paths);
   const known = new Set(input.lessons.map(({ id }) => lessonLabel(id)));
   const draft = new Draft(survey, input.tokens, (label) => !known.has(label) && !input.isWithdrawn(label));
   const clients = clientsInUse(survey, input.clients);
   const routes = new Routes(survey, new Folders(input.root, input.paths), clients);
-  const lessons = withoutRivalSkills(agreedLessons(input.lessons, survey));
+  const lessons = withoutRivalSkills(mergeEntries(input.lessons, survey));
 
   const overview = survey.pageAt(OVERVIEW);
   if (overview !== undefined) draft.fill(overview, { preamble: ROOT_PREAMBLE }, inFull(lessons));

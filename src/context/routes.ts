@@ -4,7 +4,7 @@ import { folderOf, inFolder } from "../core/paths.ts";
 import { decoded, type Page } from "./block.ts";
 import type { ClientInUse } from "./detect.ts";
 import { outsideFences } from "./fences.ts";
-import { cached, type Survey } from "./file-index.ts";
+import { type ContextFileIndex, cached } from "./file-index.ts";
 import type { Folders } from "./folders.ts";
 import { hiddenBy } from "./hiding.ts";
 import { sheetOf } from "./managed-block.ts";
@@ -13,7 +13,7 @@ import { AGENTS, CLAUDE, INSTRUCTION_NAMES, READERS } from "./readers.ts";
 export const IMPORT_AGENTS = `@${AGENTS}`;
 
 /** An instruction file, and the clients that get a folder's lessons from it. */
-export interface Outlet {
+export interface TargetFile {
   page: Page;
   clients: ClientInUse[];
   /** Its block imports AGENTS.md, which it would otherwise hide. */
@@ -24,19 +24,19 @@ export interface Outlet {
 export class Routes {
   /** Why a client has no file at the root. */
   readonly obstacles = new Map<Client, string>();
-  readonly #survey: Survey;
+  readonly #survey: ContextFileIndex;
   readonly #folders: Folders;
   readonly #clients: ClientInUse[];
-  readonly #outlets = new Map<string, Outlet[]>();
+  readonly #outlets = new Map<string, TargetFile[]>();
   readonly #homes = new Map<string, string>();
 
-  constructor(survey: Survey, folders: Folders, clients: ClientInUse[]) {
+  constructor(survey: ContextFileIndex, folders: Folders, clients: ClientInUse[]) {
     this.#survey = survey;
     this.#folders = folders;
     this.#clients = clients;
   }
 
-  outletsOf(folder: string): Outlet[] {
+  outletsOf(folder: string): TargetFile[] {
     return cached(this.#outlets, folder, () =>
       this.#survey.takesInstructions(folder) || folder === "" ? this.#choose(folder) : [],
     );
@@ -58,9 +58,9 @@ export class Routes {
     return READERS.hermes.reads.some((name) => this.#survey.pageAt(inFolder(folder, name)) === page);
   }
 
-  #choose(folder: string): Outlet[] {
+  #choose(folder: string): TargetFile[] {
     const survey = this.#survey;
-    const outlets: Outlet[] = [];
+    const outlets: TargetFile[] = [];
     const taken = new Set<string>();
     const isThere = (path: string) => taken.has(path) || (survey.listed.has(path) && survey.isUsers(path));
     const outletOf = (page: Page | undefined) => outlets.find((outlet) => outlet.page === page);

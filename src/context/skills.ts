@@ -3,7 +3,7 @@ import { folderOf, nameOf } from "../core/paths.ts";
 import type { Draft } from "./draft.ts";
 import { masked, renderSkillEntry } from "./entry.ts";
 import { yamlString } from "./inert.ts";
-import { type Sheet, sheetOf } from "./managed-block.ts";
+import { type ManagedBlock, sheetOf } from "./managed-block.ts";
 import type { Listed } from "./outline.ts";
 
 const NAME = /^(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*$/;
@@ -41,7 +41,7 @@ export function draftSkills(draft: Draft, folder: string, lessons: Listed[]): vo
   }
 }
 
-function skillSheet(lesson: Lesson, { name, steps }: Skill): Sheet {
+function skillSheet(lesson: Lesson, { name, steps }: Skill): ManagedBlock {
   const description = yamlString(
     `${lesson.reviewed ? "" : "(unreviewed) "}${masked(lesson.insight)}`,
     LONGEST_DESCRIPTION,

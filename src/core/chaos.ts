@@ -44,7 +44,7 @@ export interface Chaos {
 }
 
 /** A control with no service to start is a plain run. */
-export function needsStorm(chaos: Chaos | undefined): chaos is Chaos {
+export function needsInjector(chaos: Chaos | undefined): chaos is Chaos {
   return chaos !== undefined && (!chaos.calm || chaos.services.length > 0);
 }
 

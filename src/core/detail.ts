@@ -1,6 +1,6 @@
 import type { DifferenceKind } from "./evidence.ts";
 import type { LessonStatus } from "./lesson.ts";
-import type { Question, RunRecord, TrialResult } from "./result.ts";
+import type { RunRecord, TrialInputs, TrialResult } from "./result.ts";
 
 /** The evidence after each pair of a question. */
 export interface Curve {
@@ -14,7 +14,7 @@ export interface Curve {
 export interface TrialDetail {
   id: string;
   startedAt: string;
-  question: Question;
+  question: TrialInputs;
   /** Null while it runs, and after it was interrupted. */
   result: TrialResult | null;
   runs: RunRecord[];

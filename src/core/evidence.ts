@@ -47,7 +47,7 @@ export interface Observation {
   durationMs: number;
   timedOut: boolean;
   /** Why a run says nothing about the tests, where its output tells. */
-  mishap?: "not-found" | "no-tests" | "could-not-start" | "setup-failed";
+  startFailure?: "not-found" | "no-tests" | "could-not-start" | "setup-failed";
   /** The failing tests that only lacked a module or a symbol that the patch adds. */
   missingImport?: ReadonlySet<string>;
   metric?: number;

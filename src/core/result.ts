@@ -119,7 +119,7 @@ export interface Notice {
 }
 
 /** Everything that a replay needs. */
-export interface Question {
+export interface TrialInputs {
   baseline: Arm;
   candidate: Arm;
   cells: CellTrees;
@@ -140,7 +140,7 @@ export interface Question {
   chaos?: Chaos;
 }
 
-export interface TrialResult extends Omit<Question, "baseline" | "candidate" | "metric"> {
+export interface TrialResult extends Omit<TrialInputs, "baseline" | "candidate" | "metric"> {
   id: string;
   startedAt: string;
   durationMs: number;

@@ -1,6 +1,6 @@
 import type { Arm, Command, MetricSpec, RankedResult, Verdict } from "./result.ts";
 
-export interface Allowance {
+export interface SolveLimits {
   turns: number;
   tokens: number;
   timeMs: number;
@@ -16,7 +16,7 @@ export interface ModelChoice {
 }
 
 /** All that is needed to start a solve, or to go on with one. It holds no key. */
-export interface Commission {
+export interface SolveSpec {
   task: string;
   base: Arm;
   /** A client's name or a shell line. Null is the built-in proposer. */
@@ -32,7 +32,7 @@ export interface Commission {
   require: Verdict;
   attempts: number;
   candidates: number;
-  allowance: Allowance;
+  allowance: SolveLimits;
   sandbox: boolean;
   /** The proposer is given lessons. */
   lessons: boolean;
@@ -122,7 +122,7 @@ export interface SolveResult {
   proposals: Proposal[];
   lesson: { id: string; status: string } | null;
   skill: { id: string; status: string } | null;
-  used: Allowance;
+  used: SolveLimits;
   applied: boolean;
   notices: string[];
 }

@@ -1,11 +1,11 @@
 import pLimit from "p-limit";
 import type { CellTrees } from "../core/cells.ts";
-import { together } from "../core/settle-all.ts";
-import type { Vault } from "../git/object-store.ts";
+import { settleAll } from "../core/settle-all.ts";
+import type { ObjectStore } from "../git/object-store.ts";
 import { filesOf, type ObjectReader } from "../git/reader.ts";
 import { type Change, type Edit, type Entry, editTree, isFile, writeBlob } from "../git/trees.ts";
 import { onlyLints } from "../runners/linters.ts";
-import type { Anatomy } from "../runners/resolve-command.ts";
+import type { ResolvedCommand } from "../runners/resolve-command.ts";
 import { isRustTestModule } from "../runners/units.ts";
 import { graftFor } from "./inline-tests/index.ts";
 import { movedImports, rewriteImports } from "./inline-tests/moved-imports.ts";
@@ -20,12 +20,12 @@ export interface Crossing {
 }
 
 export interface CrossRequest {
-  vault: Vault;
+  objectStore: ObjectStore;
   reader: ObjectReader;
   baseline: string;
   candidate: string;
   changes: readonly Change[];
-  anatomy: Anatomy;
+  resolved: ResolvedCommand;
   testPaths: TestPaths;
 }
 
@@ -38,25 +38,25 @@ interface Crossed {
 
 /** Builds the two trees that pair each side's source with the other side's tests. */
 export async function cross(request: CrossRequest): Promise<Crossing> {
-  const { vault, baseline, candidate, anatomy } = request;
-  const changes = onlyLints(anatomy) ? [] : request.changes;
+  const { objectStore, baseline, candidate, resolved } = request;
+  const changes = onlyLints(resolved) ? [] : request.changes;
   const testModules = new Set<string>();
   for (const { path, old } of changes) {
     if (await isRustTestModule(path, filesOf(request.reader, old ? baseline : candidate))) testModules.add(path);
   }
   const isTest = ({ path, old }: Change): boolean =>
     request.testPaths(path) ??
-    (testModules.has(path) || (anatomy.programFiles.has(path) && (old === undefined || namesAnExaminer(path))));
+    (testModules.has(path) || (resolved.programFiles.has(path) && (old === undefined || namesAnExaminer(path))));
   const removedSource = changes.filter((change) => !change.new && !isTest(change)).map(({ path }) => path);
   // A command that names a new test cannot run without it, so there the added tests stand on both sides.
-  const needsAdded = changes.some((change) => !change.old && isTest(change) && anatomy.programFiles.has(change.path));
+  const needsAdded = changes.some((change) => !change.old && isTest(change) && resolved.programFiles.has(change.path));
 
   const crossOne = async (change: Change): Promise<Crossed[]> => {
     const file = isTest(change) ? await crossTest(request, change, removedSource) : await crossMixed(request, change);
     return file ? [needsAdded && !change.old ? { ...file, newOld: change.new } : file] : [];
   };
   const limit = pLimit(FILES_AT_ONCE);
-  const crossed = (await together(changes.map((change) => limit(crossOne, change)))).flat();
+  const crossed = (await settleAll(changes.map((change) => limit(crossOne, change)))).flat();
 
   const whole = crossed.length === request.changes.length;
   const build = (from: "old" | "new", key: "oldNew" | "newOld"): Promise<string> | string => {
@@ -65,9 +65,9 @@ export async function cross(request: CrossRequest): Promise<Crossing> {
     const edits: Edit[] = crossed
       .filter((file) => file[key] !== file.change[from])
       .map((file) => ({ path: file.change.path, entry: file[key] }));
-    return editTree(vault, own, edits);
+    return editTree(objectStore, own, edits);
   };
-  const [oldNew, newOld] = await together([build("old", "oldNew"), build("new", "newOld")]);
+  const [oldNew, newOld] = await settleAll([build("old", "oldNew"), build("new", "newOld")]);
   return {
     cells: { "old/old": baseline, "old/new": oldNew, "new/old": newOld, "new/new": candidate },
     testFiles: crossed.map(({ change }) => change.path),
@@ -81,7 +81,7 @@ async function crossTest(request: CrossRequest, change: Change, removedSource: s
   if (!texts || moves.length === 0) return { change, oldNew: change.new, newOld: change.old };
   const backward = new Map(moves.map(([from, to]) => [to, from]));
   return store(
-    request.vault,
+    request.objectStore,
     change,
     texts,
     rewriteImports(texts.new, backward),
@@ -93,8 +93,14 @@ async function crossMixed(request: CrossRequest, change: Change): Promise<Crosse
   const graft = request.testPaths(change.path) === false ? undefined : graftFor(change.path);
   const texts = graft && (await bothTexts(request.reader, change));
   if (!graft || !texts) return undefined;
-  const { anatomy, vault } = request;
-  return store(vault, change, texts, graft(texts.old, texts.new, anatomy), graft(texts.new, texts.old, anatomy));
+  const { resolved, objectStore } = request;
+  return store(
+    objectStore,
+    change,
+    texts,
+    graft(texts.old, texts.new, resolved),
+    graft(texts.new, texts.old, resolved),
+  );
 }
 
 interface Texts {
@@ -104,12 +110,12 @@ interface Texts {
 
 async function bothTexts(reader: ObjectReader, change: Change): Promise<Texts | undefined> {
   if (!isFile(change.old) || !isFile(change.new)) return undefined;
-  const [old, current] = await together([reader.text(change.old.id), reader.text(change.new.id)]);
+  const [old, current] = await settleAll([reader.text(change.old.id), reader.text(change.new.id)]);
   return old === undefined || current === undefined ? undefined : { old, new: current };
 }
 
 async function store(
-  vault: Vault,
+  objectStore: ObjectStore,
   change: Change,
   texts: Texts,
   oldNew: string,
@@ -119,7 +125,7 @@ async function store(
   const entryFor = async (text: string): Promise<Entry | undefined> => {
     if (text === texts.old) return change.old;
     if (text === texts.new) return change.new;
-    return change.new && { mode: change.new.mode, id: await writeBlob(vault, text) };
+    return change.new && { mode: change.new.mode, id: await writeBlob(objectStore, text) };
   };
   return { change, oldNew: await entryFor(oldNew), newOld: await entryFor(newOld) };
 }

@@ -1,15 +1,15 @@
 import { fileOfTest } from "../core/evidence.ts";
-import type { Vault } from "../git/object-store.ts";
+import type { ObjectStore } from "../git/object-store.ts";
 import { git } from "../git/run.ts";
-import type { Inquiry } from "../verdict/trial-state.ts";
+import type { TrialState } from "../verdict/trial-state.ts";
 
 const MOST_HUNKS = 3;
 const MOST_LINES = 30;
 
 /** The change to the tests that a `review` is about: that to the edited tests' own files if there is one, removals first. */
 export async function testEditOf(
-  vault: Vault,
-  { cells, unsplitFiles }: Inquiry,
+  objectStore: ObjectStore,
+  { cells, unsplitFiles }: TrialState,
   edited: readonly string[],
 ): Promise<string | null> {
   const files = new Set(edited.map(fileOfTest));
@@ -26,7 +26,7 @@ export async function testEditOf(
       "--",
       ...inSource.map((file) => `:(literal)${file}`),
     ],
-    vault.options(),
+    objectStore.options(),
   );
   const hunks = patch.split(/^diff --git .*\n/m).flatMap((section) => {
     const path =

@@ -1,5 +1,5 @@
-import { together } from "../core/settle-all.ts";
-import type { Vault } from "./object-store.ts";
+import { settleAll } from "../core/settle-all.ts";
+import type { ObjectStore } from "./object-store.ts";
 import type { ObjectReader } from "./reader.ts";
 import { git } from "./run.ts";
 import { type Change, diffTrees, type Edit, editTree, isFile, writeBlob } from "./trees.ts";
@@ -23,8 +23,8 @@ interface Spans {
   new: Span;
 }
 
-export async function hunksBetween(vault: Vault, from: string, to: string): Promise<Hunk[]> {
-  const [diff, spansByBlobs] = await together([diffTrees(vault, from, to), editedSpans(vault, from, to)]);
+export async function hunksBetween(objectStore: ObjectStore, from: string, to: string): Promise<Hunk[]> {
+  const [diff, spansByBlobs] = await settleAll([diffTrees(objectStore, from, to), editedSpans(objectStore, from, to)]);
   return diff.files.flatMap((change): Hunk[] => {
     const { old, new: now } = change;
     const splits = isFile(old) && isFile(now) && old.mode === now.mode;
@@ -35,7 +35,7 @@ export async function hunksBetween(vault: Vault, from: string, to: string): Prom
 
 /** The tree that some of a diff's hunks, in their order, make of its first tree. */
 export async function treeWith(
-  vault: Vault,
+  objectStore: ObjectStore,
   reader: ObjectReader,
   from: string,
   hunks: readonly Hunk[],
@@ -56,16 +56,16 @@ export async function treeWith(
       text += before.slice(at, old.start).join("") + after.slice(now.start, now.start + now.length).join("");
       at = old.start + old.length;
     }
-    const id = await writeBlob(vault, Buffer.from(text + before.slice(at).join(""), "latin1"));
+    const id = await writeBlob(objectStore, Buffer.from(text + before.slice(at).join(""), "latin1"));
     edits.push({ path: change.path, entry: { mode: change.new.mode, id } });
   }
-  return editTree(vault, from, edits);
+  return editTree(objectStore, from, edits);
 }
 
 /** By "OLD..NEW", the ids of a file's two sides, which need no unquoting as its name would. */
-async function editedSpans(vault: Vault, from: string, to: string): Promise<Map<string, Spans[]>> {
+async function editedSpans(objectStore: ObjectStore, from: string, to: string): Promise<Map<string, Spans[]>> {
   const flags = ["-p", "-U0", "--inter-hunk-context=0", "--full-index", "--no-renames", "--diff-filter=M"];
-  const patch = await git(["diff-tree", ...flags, from, to], vault.options());
+  const patch = await git(["diff-tree", ...flags, from, to], objectStore.options());
   const found = new Map<string, Spans[]>();
   let spans: Spans[] = [];
   for (const [, blobs, before = "", after = ""] of patch.matchAll(/\n(?:index (\S+)|@@ -(\S+) \+(\S+) @@)/g)) {

@@ -11,11 +11,11 @@ const POLL_MS = 50;
 
 function lockPath(home: string): string {
   mkdirSync(join(home, "locks"), { recursive: true });
-  return join(home, "locks", "vault");
+  return join(home, "locks", "objects");
 }
 
 /** Keeps `dojo gc` from dropping objects. Any number may hold it. Where the vault is read-only, there may be none. */
-export function shareVault(home: string): Lock | undefined {
+export function shareObjectStore(home: string): Lock | undefined {
   let lock: Database.Database | undefined;
   try {
     lock = openDatabase(lockPath(home), { timeout: USER_PATIENCE_MS });
@@ -28,7 +28,7 @@ export function shareVault(home: string): Lock | undefined {
 }
 
 /** Undefined if the vault stays in use. */
-export async function lockVault(home: string, patienceMs: number): Promise<Lock | undefined> {
+export async function lockObjectStore(home: string, patienceMs: number): Promise<Lock | undefined> {
   for (const deadline = Date.now() + patienceMs; ; await sleep(POLL_MS)) {
     const lock = tryLockFile(lockPath(home));
     if (lock || Date.now() >= deadline) return lock;

@@ -3,12 +3,12 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { remove } from "../core/files.ts";
 import type { Lock } from "../process/lock.ts";
-import { shareVault } from "./object-store-lock.ts";
+import { shareObjectStore } from "./object-store-lock.ts";
 import type { Repository } from "./repository.ts";
 import type { GitOptions } from "./run.ts";
 
 /** Dojo's own object folder. Git calls made through it read the user's objects and write only here. */
-export class Vault {
+export class ObjectStore {
   readonly repository: Repository;
   readonly home: string;
   readonly objectsDir: string;
@@ -50,7 +50,7 @@ export class Vault {
   /** Lends an unused path, and removes whatever is there afterwards. Meanwhile `dojo gc` drops no object. */
   async withScratch<T>(use: (path: string) => Promise<T>): Promise<T> {
     const path = join(this.home, "tmp", randomUUID());
-    if (this.#users === 0) this.#lock = shareVault(this.home);
+    if (this.#users === 0) this.#lock = shareObjectStore(this.home);
     this.#users++;
     try {
       return await use(path);

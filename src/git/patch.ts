@@ -1,5 +1,5 @@
 import { DojoError } from "../core/errors.ts";
-import type { Vault } from "./object-store.ts";
+import type { ObjectStore } from "./object-store.ts";
 import { FILE_HEADER, pasteFaultIn, readPatchText } from "./patch-text.ts";
 import { complaintOf, type GitOptions, git, tryGit } from "./run.ts";
 import { writeTree } from "./trees.ts";
@@ -7,9 +7,9 @@ import { writeTree } from "./trees.ts";
 export const LARGEST_PATCH_BYTES = 64 * 1024 * 1024;
 
 /** The tree that a patch makes of `base`. It reads `git diff`, `git format-patch` and `diff -u` output. */
-export function applyPatch(vault: Vault, base: string, bytes: Buffer, name: string): Promise<string> {
+export function applyPatch(objectStore: ObjectStore, base: string, bytes: Buffer, name: string): Promise<string> {
   const { patch, converted } = readPatchText(bytes, name);
-  return vault.withIndex(async (options) => {
+  return objectStore.withIndex(async (options) => {
     await git(["read-tree", base], options);
     if (converted) {
       // The conversion hides which files had CRLF themselves, so each is tried both ways.

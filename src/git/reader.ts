@@ -2,7 +2,7 @@ import { type ChildProcessByStdio, spawn } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
 import { DojoError, interrupted } from "../core/errors.ts";
 import { textOf } from "../core/files.ts";
-import type { Vault } from "./object-store.ts";
+import type { ObjectStore } from "./object-store.ts";
 import { gitInvocation } from "./run.ts";
 
 export interface GitObject {
@@ -18,7 +18,7 @@ interface Request {
 
 /** Answers any number of look-ups from one `git cat-file` process. */
 export class ObjectReader {
-  readonly #vault: Vault;
+  readonly #objectStore: ObjectStore;
   #child: ChildProcessByStdio<Writable, Readable, null> | undefined;
   readonly #requests: Request[] = [];
   /** Counted, since `shift` copies a long array each time. */
@@ -27,8 +27,8 @@ export class ObjectReader {
   #chunks: Buffer[] = [];
   #missingBytes = 0;
 
-  constructor(vault: Vault) {
-    this.#vault = vault;
+  constructor(objectStore: ObjectStore) {
+    this.#objectStore = objectStore;
   }
 
   /** Takes any name that Git resolves: an id, `HEAD^{tree}`, `TREE:PATH`. */
@@ -70,7 +70,7 @@ export class ObjectReader {
   }
 
   #start(): ChildProcessByStdio<Writable, Readable, null> {
-    const options = this.#vault.options();
+    const options = this.#objectStore.options();
     const { argv, env } = gitInvocation(["cat-file", "--batch"], options);
     const child = spawn("git", argv, { cwd: options.cwd, env, stdio: ["pipe", "pipe", "ignore"] });
     const fail = (): void => {

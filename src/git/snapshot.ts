@@ -1,8 +1,8 @@
 import { copyFileSync, existsSync, lstatSync, type Stats, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent } from "../core/files.ts";
-import { together } from "../core/settle-all.ts";
-import type { Vault } from "./object-store.ts";
+import { settleAll } from "../core/settle-all.ts";
+import type { ObjectStore } from "./object-store.ts";
 import { findRepository, type Repository } from "./repository.ts";
 import { type GitOptions, git, joinNul } from "./run.ts";
 import { readSpecialEntries, readStatus } from "./status.ts";
@@ -27,11 +27,15 @@ export interface Snapshot {
 /** Picks, from the untracked paths, those that are the machine's and not the change's. */
 export type LocalPaths = (untracked: readonly string[]) => (path: string) => boolean;
 
-export function takeSnapshot(vault: Vault, localPaths: LocalPaths, repository = vault.repository): Promise<Snapshot> {
-  return vault.withScratch(async (index) => {
+export function takeSnapshot(
+  objectStore: ObjectStore,
+  localPaths: LocalPaths,
+  repository = objectStore.repository,
+): Promise<Snapshot> {
+  return objectStore.withScratch(async (index) => {
     copyIndex(join(repository.gitDir, "index"), index);
-    const options = vault.options({ cwd: repository.root, env: { GIT_INDEX_FILE: index } });
-    const [status, special] = await together([readStatus(options), readSpecialEntries(options)]);
+    const options = objectStore.options({ cwd: repository.root, env: { GIT_INDEX_FILE: index } });
+    const [status, special] = await settleAll([readStatus(options), readSpecialEntries(options)]);
     const statsOf = (path: string): Stats | undefined => ifPresent(() => lstatSync(join(repository.root, path)));
 
     const isLocal = localPaths(status.untracked);
@@ -61,9 +65,9 @@ export function takeSnapshot(vault: Vault, localPaths: LocalPaths, repository = 
     const gone = [...status.deleted, ...status.conflicted, ...special.gitlinks.filter((path) => !statsOf(path))];
     const edits: Edit[] = [...unwatched, ...[...gone, ...nested].map((path) => ({ path, entry: undefined }))];
     for (const path of nested) {
-      for (const edit of await includeNested(vault, localPaths, repository, path, snapshot)) edits.push(edit);
+      for (const edit of await includeNested(objectStore, localPaths, repository, path, snapshot)) edits.push(edit);
     }
-    await editIndex(vault, edits, options);
+    await editIndex(objectStore, edits, options);
     const files = [
       ...status.modified,
       ...untracked.filter((path) => !path.endsWith("/")),
@@ -88,7 +92,7 @@ export async function addFiles(paths: readonly string[], options: GitOptions): P
 }
 
 async function includeNested(
-  vault: Vault,
+  objectStore: ObjectStore,
   localPaths: LocalPaths,
   parent: Repository,
   path: string,
@@ -97,11 +101,11 @@ async function includeNested(
   const repository = await findRepository(join(parent.root, path));
   // A linked worktree kept inside the checkout is another checkout, and no part of this one.
   if (repository.commonDir === parent.commonDir) return [];
-  vault.borrowFrom(repository.commonDir);
-  const { tree, ...lists } = await takeSnapshot(vault, localPaths, repository);
+  objectStore.borrowFrom(repository.commonDir);
+  const { tree, ...lists } = await takeSnapshot(objectStore, localPaths, repository);
   into.submodules.push(path);
   for (const key of Object.keys(lists) as (keyof typeof lists)[]) {
     into[key] = into[key].concat(lists[key].map((inner) => `${path}/${inner}`));
   }
-  return listTree(vault, tree, `${path}/`);
+  return listTree(objectStore, tree, `${path}/`);
 }

@@ -1,4 +1,4 @@
-import type { Vault } from "./object-store.ts";
+import type { ObjectStore } from "./object-store.ts";
 import { type GitOptions, git, joinNul, splitNul } from "./run.ts";
 
 export const GITLINK = "160000";
@@ -27,11 +27,11 @@ export interface TreeDiff {
   folders: Change[];
 }
 
-export async function diffTrees(vault: Vault, from: string, to: string): Promise<TreeDiff> {
+export async function diffTrees(objectStore: ObjectStore, from: string, to: string): Promise<TreeDiff> {
   const diff: TreeDiff = { files: [], folders: [] };
   if (from === to) return diff;
   const args = ["diff-tree", "-r", "-t", "-z", "--no-renames", "--ignore-submodules=none", from, to];
-  const fields = splitNul(await git(args, vault.options()));
+  const fields = splitNul(await git(args, objectStore.options()));
   for (let at = 0; at < fields.length; at += 2) {
     const [oldMode = "", newMode = "", oldId = "", newId = ""] = (fields[at] ?? "").slice(1).split(" ");
     const change = { path: fields[at + 1] ?? "", old: entryOf(oldMode, oldId), new: entryOf(newMode, newId) };
@@ -41,10 +41,10 @@ export async function diffTrees(vault: Vault, from: string, to: string): Promise
 }
 
 /** Lines added and removed. A binary file counts as one. */
-export async function diffSize(vault: Vault, from: string, to: string): Promise<number> {
-  const counts = (await git(["diff-tree", "-r", "--numstat", "--find-renames", from, to], vault.options())).matchAll(
-    /^(\S+)\t(\S+)\t/gm,
-  );
+export async function diffSize(objectStore: ObjectStore, from: string, to: string): Promise<number> {
+  const counts = (
+    await git(["diff-tree", "-r", "--numstat", "--find-renames", from, to], objectStore.options())
+  ).matchAll(/^(\S+)\t(\S+)\t/gm);
   return [...counts].reduce(
     (sum, [, added, removed]) => sum + (added === "-" ? 1 : Number(added) + Number(removed)),
     0,
@@ -52,26 +52,26 @@ export async function diffSize(vault: Vault, from: string, to: string): Promise<
 }
 
 /** Every file of a tree, as edits that would place them under `prefix`. */
-export async function listTree(vault: Vault, tree: string, prefix = ""): Promise<Edit[]> {
-  return splitNul(await git(["ls-tree", "-r", "-z", tree], vault.options())).map((line) => {
+export async function listTree(objectStore: ObjectStore, tree: string, prefix = ""): Promise<Edit[]> {
+  return splitNul(await git(["ls-tree", "-r", "-z", tree], objectStore.options())).map((line) => {
     const tab = line.indexOf("\t");
     const [mode = "", , id = ""] = line.slice(0, tab).split(" ");
     return { path: prefix + line.slice(tab + 1), entry: { mode, id } };
   });
 }
 
-export async function editTree(vault: Vault, tree: string, edits: readonly Edit[]): Promise<string> {
+export async function editTree(objectStore: ObjectStore, tree: string, edits: readonly Edit[]): Promise<string> {
   if (edits.length === 0) return tree;
-  return vault.withIndex(async (options) => {
+  return objectStore.withIndex(async (options) => {
     await git(["read-tree", tree], options);
-    await editIndex(vault, edits, options);
+    await editIndex(objectStore, edits, options);
     return writeTree(options);
   });
 }
 
-export async function editIndex(vault: Vault, edits: readonly Edit[], options: GitOptions): Promise<void> {
+export async function editIndex(objectStore: ObjectStore, edits: readonly Edit[], options: GitOptions): Promise<void> {
   if (edits.length === 0) return;
-  const nothing = { mode: "0", id: "0".repeat(vault.repository.objectFormat === "sha256" ? 64 : 40) };
+  const nothing = { mode: "0", id: "0".repeat(objectStore.repository.objectFormat === "sha256" ? 64 : 40) };
   const lines = edits.map(({ path, entry = nothing }) => `${entry.mode} ${entry.id}\t${path}`);
   await git(["update-index", "-z", "--index-info"], { ...options, input: joinNul(lines) });
 }
@@ -81,18 +81,18 @@ export function writeTree(options: GitOptions): Promise<string> {
   return git(["write-tree", "--missing-ok"], options);
 }
 
-export function writeBlob(vault: Vault, content: string | Uint8Array): Promise<string> {
-  return git(["hash-object", "-w", "--stdin"], vault.options({ input: content }));
+export function writeBlob(objectStore: ObjectStore, content: string | Uint8Array): Promise<string> {
+  return git(["hash-object", "-w", "--stdin"], objectStore.options({ input: content }));
 }
 
 /** Needs no identity from the user. */
-export function commitTree(vault: Vault, tree: string, parent: string): Promise<string> {
+export function commitTree(objectStore: ObjectStore, tree: string, parent: string): Promise<string> {
   const identity = ["AUTHOR", "COMMITTER"].flatMap((role) => [
     [`GIT_${role}_NAME`, "dojo"],
     [`GIT_${role}_EMAIL`, "dojo@localhost"],
   ]);
   const args = ["commit-tree", "--no-gpg-sign", "-p", parent, "-m", "Snapshot for a trial", tree];
-  return git(args, vault.options({ env: Object.fromEntries(identity) }));
+  return git(args, objectStore.options({ env: Object.fromEntries(identity) }));
 }
 
 export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {

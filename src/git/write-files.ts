@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { moveIntoPlace, withDrafts } from "../core/drafts.ts";
 import { ifPresent, removeAbandonedDrafts } from "../core/files.ts";
 import { folderOf, upwardFrom } from "../core/paths.ts";
-import type { Vault } from "./object-store.ts";
+import type { ObjectStore } from "./object-store.ts";
 import { copyPermissions } from "./permissions.ts";
 import { git, joinNul } from "./run.ts";
 import type { Change } from "./trees.ts";
@@ -13,18 +13,18 @@ import type { Change } from "./trees.ts";
  * elsewhere, with the user's filters, and each then moves into place whole.
  */
 export function writeFiles(
-  vault: Vault,
+  objectStore: ObjectStore,
   trees: { from: string; to: string },
   changes: readonly Change[],
 ): Promise<void> {
-  const { root } = vault.repository;
+  const { root } = objectStore.repository;
   const written = changes.filter((change) => change.new).map(({ path }) => path);
   removeAbandonedDrafts(root);
-  return withDrafts(root, join(vault.home, "tmp"), (staging) =>
-    vault.withIndex(async (options) => {
+  return withDrafts(root, join(objectStore.home, "tmp"), (staging) =>
+    objectStore.withIndex(async (options) => {
       await git(["read-tree", trees.to], options);
       await git(["checkout-index", "-z", "--stdin", `--prefix=${staging}/`], { ...options, input: joinNul(written) });
-      await copyPermissions(vault, trees, changes, staging);
+      await copyPermissions(objectStore, trees, changes, staging);
       // A folder that is made again would lose its permissions.
       const needed = new Set(written.flatMap((path) => upwardFrom(folderOf(path))));
       for (const { path } of changes.filter((change) => !change.new)) removeWithEmptyFolders(root, path, needed);

@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { DojoError } from "../core/errors.ts";
 import { ifPresent, remove } from "../core/files.ts";
 import { folderOf, isWithin, nameOf, upwardFrom } from "../core/paths.ts";
-import type { Vault } from "../git/object-store.ts";
+import type { ObjectStore } from "../git/object-store.ts";
 import { type GitOptions, git, splitNul } from "../git/run.ts";
 import { diffTrees } from "../git/trees.ts";
-import { type Holding, removeStrays } from "./clean-untracked.ts";
-import type { Stage } from "./options.ts";
+import { cleanUntracked, type SlotContents } from "./clean-untracked.ts";
+import type { RealityOptions } from "./options.ts";
 import { makeFolder } from "./scan.ts";
 import type { Slot } from "./slot.ts";
 
@@ -19,16 +19,21 @@ export function slotIndex(slot: Slot): string {
 }
 
 /** Git options that pair the user's configuration (filters, sparse patterns) with the slot's files and index. */
-export function slotOptions(vault: Vault, slot: Slot): GitOptions {
-  const env = { GIT_DIR: vault.repository.gitDir, GIT_WORK_TREE: slot.root, GIT_INDEX_FILE: slotIndex(slot) };
-  return vault.options({ cwd: slot.root, env, config: STRICT });
+export function slotOptions(objectStore: ObjectStore, slot: Slot): GitOptions {
+  const env = { GIT_DIR: objectStore.repository.gitDir, GIT_WORK_TREE: slot.root, GIT_INDEX_FILE: slotIndex(slot) };
+  return objectStore.options({ cwd: slot.root, env, config: STRICT });
 }
 
 /**
  * Makes a slot hold exactly `tree`, apart from the untracked paths in `spared`. The cost follows what differs, unless
  * the slot has to start afresh.
  */
-export async function checkOut(stage: Stage, slot: Slot, tree: string, spared: readonly string[]): Promise<void> {
+export async function checkOut(
+  stage: RealityOptions,
+  slot: Slot,
+  tree: string,
+  spared: readonly string[],
+): Promise<void> {
   const { checkoutKey } = stage.gitState;
   const before = slot.state.holding;
   slot.state.holding = undefined;
@@ -37,7 +42,7 @@ export async function checkOut(stage: Stage, slot: Slot, tree: string, spared: r
   slot.state.holding = { ...shape, tree, checkoutKey, cleanAtMs: diskClockMs(slot) };
 }
 
-type Shape = Pick<Holding, "folders" | "hosts" | "isSettled">;
+type Shape = Pick<SlotContents, "folders" | "hosts" | "isSettled">;
 
 function diskClockMs(slot: Slot): number {
   const stamp = join(slot.dir, "stamp");
@@ -46,18 +51,18 @@ function diskClockMs(slot: Slot): number {
 }
 
 async function reuse(
-  { vault, reader }: Stage,
+  { objectStore, reader }: RealityOptions,
   slot: Slot,
-  before: Holding,
+  before: SlotContents,
   tree: string,
   spared: readonly string[],
 ): Promise<Shape | false> {
-  const diff = await diffTrees(vault, before.tree, tree);
+  const diff = await diffTrees(objectStore, before.tree, tree);
   // New attributes can change files that Git sees no reason to write again.
   if (diff.files.some(({ path }) => nameOf(path) === ".gitattributes") || !lstatSync(slot.root).isDirectory())
     return false;
-  const hosts = await removeStrays(slot.root, before, spared, reader);
-  const options = slotOptions(vault, slot);
+  const hosts = await cleanUntracked(slot.root, before, spared, reader);
+  const options = slotOptions(objectStore, slot);
   const isSameTree = tree === before.tree;
   // Looking takes a third of the time of a reset, since Git does it on every core and writes no index.
   const isIntact = isSameTree && before.isSettled && (await git(["diff-files", "--name-only"], options)) === "";
@@ -73,11 +78,11 @@ async function reuse(
   };
 }
 
-async function startAfresh({ vault }: Stage, slot: Slot, tree: string): Promise<Shape> {
+async function startAfresh({ objectStore }: RealityOptions, slot: Slot, tree: string): Promise<Shape> {
   for (const path of [slot.root, slotIndex(slot)]) remove(path);
   mkdirSync(slot.root);
-  const listing = await git(["ls-tree", "-r", "-d", "-z", "--name-only", tree], vault.options());
-  await git(["read-tree", "-u", "--reset", tree], slotOptions(vault, slot));
+  const listing = await git(["ls-tree", "-r", "-d", "-z", "--name-only", tree], objectStore.options());
+  await git(["read-tree", "-u", "--reset", tree], slotOptions(objectStore, slot));
   return { folders: ["", ...splitNul(listing)].sort(), hosts: [], isSettled: false };
 }
 

@@ -12,7 +12,7 @@ const BUILD_CACHE = /(?:^|\/)target\/debug\/(?:deps|build|incremental|\.fingerpr
 const ABOVE_BUILD_CACHE = /(?:^|\/)target(?:\/debug)?$/;
 
 /** What a slot held when it was last checked out. */
-export interface Holding {
+export interface SlotContents {
   tree: string;
   /** A digest of the Git settings that the files were written with. */
   checkoutKey: string;
@@ -31,9 +31,9 @@ export interface Holding {
  * folders that changed are read, which `git clean` cannot know. It also removes what `git clean` passes over: sockets,
  * pipes and nested repositories.
  */
-export async function removeStrays(
+export async function cleanUntracked(
   root: string,
-  holding: Holding,
+  holding: SlotContents,
   spared: readonly string[],
   reader: ObjectReader,
 ): Promise<string[]> {

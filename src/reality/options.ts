@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { ifPresent } from "../core/files.ts";
 import type { Command, Isolation } from "../core/result.ts";
-import type { Vault } from "../git/object-store.ts";
+import type { ObjectStore } from "../git/object-store.ts";
 import type { ObjectReader } from "../git/reader.ts";
 import type { Repository } from "../git/repository.ts";
 import type { OutsideEnvironments } from "./environments/find.ts";
@@ -10,8 +10,8 @@ import type { Sandbox } from "./sandbox/sandbox.ts";
 import type { Scan } from "./scan.ts";
 
 /** What the realities of one trial share. */
-export interface Stage {
-  vault: Vault;
+export interface RealityOptions {
+  objectStore: ObjectStore;
   reader: ObjectReader;
   gitState: GitState;
   /** Falls to portable, for the rest of the trial, when mounts are refused or get in the command's way. */

@@ -10,13 +10,13 @@ const UNUSED_MS = 14 * 24 * HOUR_MS;
 const DEFAULT_CAP_GB = 10;
 const SWEPT = "swept";
 
-export interface Swept {
+export interface Pruned {
   realities: number;
   installs: number;
   bytes: number;
 }
 
-export interface SweepOptions {
+export interface PruneOptions {
   /** Pools to empty of all that is not in use, kept realities included. */
   empty?: (pool: string) => boolean;
   dryRun?: boolean;
@@ -31,17 +31,17 @@ interface Item {
 }
 
 /** Measuring the cache costs a walk over it, so that happens only when it has grown, or once an hour. */
-export async function sweepIfDue(cache: string, grown: boolean): Promise<void> {
-  if (grown || Date.now() - modifiedAt(join(cache, SWEPT)) > HOUR_MS) await sweep(cache);
+export async function pruneCacheIfDue(cache: string, grown: boolean): Promise<void> {
+  if (grown || Date.now() - modifiedAt(join(cache, SWEPT)) > HOUR_MS) await pruneCache(cache);
 }
 
 /** Removes what has lain unused for two weeks, then the least recently used until the cache fits its cap. */
-export async function sweep(cache: string, { empty, dryRun }: SweepOptions = {}): Promise<Swept> {
+export async function pruneCache(cache: string, { empty, dryRun }: PruneOptions = {}): Promise<Pruned> {
   const pools = listFolder(cache).filter((name) => name !== SWEPT);
   const items = pools.flatMap((name) => itemsOf(join(cache, name))).sort((a, b) => a.usedAt - b.usedAt);
   const sizes = await sizesOf(items.map(({ path }) => path));
   let excess = [...sizes.values()].reduce((sum, bytes) => sum + bytes, 0) - capBytes();
-  const swept: Swept = { realities: 0, installs: 0, bytes: 0 };
+  const swept: Pruned = { realities: 0, installs: 0, bytes: 0 };
   for (const item of items) {
     const unwanted = empty?.(item.pool) || Date.now() - item.usedAt > UNUSED_MS || (excess > 0 && !item.kept);
     if (!unwanted || !evict(item, dryRun ?? false)) continue;

@@ -13,10 +13,10 @@ import { type Protection, protectEnvironments } from "./environments/protect.ts"
 import { withoutRemotes, writePrivateRepository } from "./git-state.ts";
 import { mirror } from "./mirror.ts";
 import { layersOf, type Mounts, runMounted, visibleObjectDirs } from "./mounts.ts";
-import { namesOfCheckout, type Stage } from "./options.ts";
+import { namesOfCheckout, type RealityOptions } from "./options.ts";
 import { pythonRedirectOf, writePythonRedirect } from "./python-redirect.ts";
 import { type Moves, movesOf, relocateSettings } from "./relocate.ts";
-import type { Openings } from "./sandbox/sandbox.ts";
+import type { ExtraPaths } from "./sandbox/sandbox.ts";
 import { rollBack, type Savepoint, takeSavepoint } from "./savepoint.ts";
 import { makeFolder, scan } from "./scan.ts";
 import type { Slot } from "./slot.ts";
@@ -46,7 +46,7 @@ export interface Launch {
   prepare?(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
   onOutput?(chunk: Buffer): void;
   /** What a sandbox must let this run reach. "none" is for the user's own committed code. */
-  walls?: Openings | "none";
+  extraPaths?: ExtraPaths | "none";
   /** The reality need not be reset afterwards. */
   leavesNoTrace?: boolean;
 }
@@ -56,7 +56,7 @@ export class Reality {
   readonly slot: Slot;
   /** `setup` has changed a file that Git tracks. */
   setupEditsFiles = false;
-  readonly #stage: Stage;
+  readonly #stage: RealityOptions;
   readonly #moves: Moves;
   #protection: Protection = { overlaid: [], copies: [], deferred: [] };
   /** The folder of the installers' wrappers. */
@@ -68,21 +68,21 @@ export class Reality {
   #mounts: Mounts | undefined;
   #borrowed: { from: string; to: string }[] = [];
 
-  constructor(stage: Stage, slot: Slot) {
+  constructor(stage: RealityOptions, slot: Slot) {
     this.slot = slot;
     this.#stage = stage;
-    this.#moves = namesOfCheckout(stage.vault.repository).map((name) => [name, slot.root]);
+    this.#moves = namesOfCheckout(stage.objectStore.repository).map((name) => [name, slot.root]);
   }
 
   async run(contents: Contents, launch: Launch): Promise<RealityRun> {
-    const { setup, timeoutMs, vault } = this.#stage;
+    const { setup, timeoutMs, objectStore } = this.#stage;
     await this.restore(contents);
     if (setup !== undefined && this.#afterSetup === undefined) {
       const run = await this.launch({ command: setup, folder: "", timeoutMs });
       if (run.exitCode !== 0) return { ...run, setupFailed: true };
       this.#afterSetup = takeSavepoint([this.slot.root, layersOf(this.slot), ...this.#outsideCopies()]);
       this.setupEditsFiles ||=
-        (await tryGit(["diff", "--quiet", "--no-ext-diff"], slotOptions(vault, this.slot))).exitCode === 1;
+        (await tryGit(["diff", "--quiet", "--no-ext-diff"], slotOptions(objectStore, this.slot))).exitCode === 1;
     }
     return { ...(await this.launch(launch)), setupFailed: false };
   }
@@ -98,8 +98,8 @@ export class Reality {
     const key = this.#keyOf(contents, isolation);
     if (this.#untouched && this.#filledFor === key) return;
     const { slot } = this;
-    const { vault, gitState, carried, symlinks, sandbox } = this.#stage;
-    const { repository } = vault;
+    const { objectStore, gitState, carried, symlinks, sandbox } = this.#stage;
+    const { repository } = objectStore;
     this.#filledFor = undefined;
     this.#afterSetup = undefined;
 
@@ -117,7 +117,7 @@ export class Reality {
       checkout: repository.root,
       overlays,
       outside: overlaid,
-      objectDirs: [vault.objectsDir, ...vault.borrowed],
+      objectDirs: [objectStore.objectsDir, ...objectStore.borrowed],
     };
     this.#mounts = mounted ? mounts : undefined;
     const alternates = this.#mounts || sandbox?.hasNamespaces ? visibleObjectDirs(slot, mounts) : mounts.objectDirs;
@@ -145,7 +145,7 @@ export class Reality {
     timeoutMs,
     prepare,
     onOutput,
-    walls = {},
+    extraPaths = {},
     leavesNoTrace,
   }: Launch): Promise<BoundedRun> {
     const { slot } = this;
@@ -157,12 +157,12 @@ export class Reality {
     let env: NodeJS.ProcessEnv = { ...realityEnvironment(slot, moves), PWD: cwd };
     if (this.#wrappers) env.PATH = [this.#wrappers, env.PATH].filter(Boolean).join(delimiter);
     let argv = realityArgv(command, slot, moves);
-    if (sandbox && walls !== "none") env = sandbox.environment(env, slot);
+    if (sandbox && extraPaths !== "none") env = sandbox.environment(env, slot);
     const bounds = { cwd, env: { ...env, ...prepare?.(env) }, timeoutMs, onOutput, signal };
-    if (sandbox && walls !== "none") {
+    if (sandbox && extraPaths !== "none") {
       argv = sandbox.confine(argv, slot, cwd, {
-        writable: [...(walls.writable ?? []), ...this.#protection.overlaid, ...this.#outsideCopies()],
-        readable: [pythonRedirectOf(slot), ...(walls.readable ?? [])],
+        writable: [...(extraPaths.writable ?? []), ...this.#protection.overlaid, ...this.#outsideCopies()],
+        readable: [pythonRedirectOf(slot), ...(extraPaths.readable ?? [])],
         moved: this.#borrowed,
         aliases: this.#moves.map(([name]) => name),
       });
@@ -194,8 +194,8 @@ export class Reality {
   /** Copies what cannot be overlaid, and returns the rest. */
   async #provide(dependencies: readonly Dependency[], mounted: boolean): Promise<Dependency[]> {
     const { slot } = this;
-    const { scans, vault } = this.#stage;
-    const checkout = vault.repository.root;
+    const { scans, objectStore } = this.#stage;
+    const checkout = objectStore.repository.root;
     const overlays: Dependency[] = [];
     remove(layersOf(slot));
     for (const dependency of dependencies) {
@@ -219,7 +219,7 @@ export class Reality {
     const copy = join(root, path);
     // Where this tree tracks the path, the tree's own file stands.
     if (!makeFolder(root, folderOf(path), "give-up") || lstatSync(copy, { throwIfNoEntry: false })) return;
-    const source = join(this.#stage.vault.repository.root, path);
+    const source = join(this.#stage.objectStore.repository.root, path);
     ifPresent(() => {
       const { size, mode } = statSync(source);
       const moved = moves.length > 0 && size <= LARGEST_SETTINGS_BYTES && relocateSettings(readFileSync(source), moves);

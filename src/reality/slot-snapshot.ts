@@ -1,5 +1,5 @@
 import { isWithin } from "../core/paths.ts";
-import type { Vault } from "../git/object-store.ts";
+import type { ObjectStore } from "../git/object-store.ts";
 import { addFiles, copyIndex } from "../git/snapshot.ts";
 import { readStatus } from "../git/status.ts";
 import { editIndex, writeTree } from "../git/trees.ts";
@@ -8,10 +8,10 @@ import type { Slot } from "./slot.ts";
 import { localPaths } from "./untracked-files.ts";
 
 /** The files of a reality as a tree. No Git folder inside it is consulted, since its settings could name programs to run. */
-export function snapshotOfSlot(vault: Vault, slot: Slot, leftOut: readonly string[]): Promise<string> {
-  return vault.withScratch(async (index) => {
+export function snapshotOfSlot(objectStore: ObjectStore, slot: Slot, leftOut: readonly string[]): Promise<string> {
+  return objectStore.withScratch(async (index) => {
     copyIndex(slotIndex(slot), index);
-    const usual = slotOptions(vault, slot);
+    const usual = slotOptions(objectStore, slot);
     const options = { ...usual, env: { ...usual.env, GIT_INDEX_FILE: index } };
     const { modified, deleted, untracked } = await readStatus(options);
     const isLocal = localPaths(untracked);
@@ -19,7 +19,7 @@ export function snapshotOfSlot(vault: Vault, slot: Slot, leftOut: readonly strin
       (path) => !path.endsWith("/") && !isLocal(path) && !leftOut.some((each) => isWithin(path, each)),
     );
     await editIndex(
-      vault,
+      objectStore,
       deleted.map((path) => ({ path, entry: undefined })),
       options,
     );

@@ -6,7 +6,7 @@ import { isFull } from "../core/disk.ts";
 import { readText, remove, writeAtomically } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
 import { type Lock, lockFile, tryLockFile } from "../process/lock.ts";
-import type { Holding } from "./clean-untracked.ts";
+import type { SlotContents } from "./clean-untracked.ts";
 
 export type Role = `${"" | "sandboxed "}${Side | "workshop" | "idle"}`;
 
@@ -18,7 +18,7 @@ export interface SlotState {
   usedAt: number;
   /** Whose files it holds. What sandboxed code leaves in a build cache must never run outside the sandbox. */
   side?: Role;
-  holding?: Holding;
+  holding?: SlotContents;
 }
 
 /** A locked folder of the pool, which holds one reality and its bookkeeping. */

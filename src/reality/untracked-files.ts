@@ -19,7 +19,7 @@ export interface Dependency {
 }
 
 /** What becomes of the paths that a snapshot leaves out. */
-export interface Belongings {
+export interface UntrackedFiles {
   dependencies: Dependency[];
   carried: string[];
   leftBehind: string[];
@@ -44,12 +44,12 @@ export const localPaths: LocalPaths = (untracked) => {
     virtualenvs.some((folder) => isWithin(path, folder));
 };
 
-export async function belongingsOf(
+export async function classifyUntracked(
   repository: Repository,
   leftOut: readonly string[],
   tracked: (path: string) => Promise<boolean>,
   carry: readonly string[] = [],
-): Promise<Belongings> {
+): Promise<UntrackedFiles> {
   const { root } = repository;
   const paths = await wholeFolders(leftOut, tracked);
   const dependencies = dependencyPaths(root, paths).flatMap((path) => {

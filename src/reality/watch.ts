@@ -4,7 +4,7 @@ import type { Isolation } from "../core/result.ts";
 import type { Repository } from "../git/repository.ts";
 import { splitNul } from "../git/run.ts";
 import { runTool } from "../process/tool.ts";
-import type { Belongings } from "./untracked-files.ts";
+import type { UntrackedFiles } from "./untracked-files.ts";
 
 /** The user's own tools write to these all the time. */
 const CACHES = [".cache", ".vite", "__pycache__"].map((name) => ["-name", name]);
@@ -23,7 +23,7 @@ export function startWatch(stamp: string): void {
 export async function changedSince(
   stamp: string,
   repository: Repository,
-  { dependencies, leftBehind }: Belongings,
+  { dependencies, leftBehind }: UntrackedFiles,
   isolation: Isolation,
 ): Promise<string[]> {
   const { root, commonDir } = repository;

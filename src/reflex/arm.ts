@@ -11,18 +11,18 @@ import {
   switchOf,
 } from "../store/reflexes.ts";
 import { editKey, matchesLine, type Reflex } from "./match.ts";
-import { type Gist, gistsOfLine } from "./normalize-command.ts";
+import { type NormalizedCommand, normalizeLine } from "./normalize-command.ts";
 import { keysOf, patternOf } from "./pattern.ts";
 
 /** Compiles and back-tests the reflexes of some lessons, by default of all whose standing has changed. */
 export function refreshReflexes(store: Store, root: string, ids = queuedLessons(store)): void {
   if (ids.length === 0) return;
-  const read = new Map<Success, Gist[]>();
+  const read = new Map<Success, NormalizedCommand[]>();
   const successes = recentSuccesses(store);
   const succeededSince = (reflex: Reflex, since: string): Success | undefined =>
     successes.find((success) => {
       if (success.at <= since) return false;
-      if (!read.has(success)) read.set(success, gistsOfLine(success.line, root, success.folder));
+      if (!read.has(success)) read.set(success, normalizeLine(success.line, root, success.folder));
       return matchesLine(reflex, read.get(success) ?? []);
     });
   store
@@ -57,7 +57,7 @@ function compile(
     };
   if (avoid === null || prefer === null) return undefined;
 
-  const [bad = [], good = []] = [avoid, prefer].map((line) => gistsOfLine(line, root, folder));
+  const [bad = [], good = []] = [avoid, prefer].map((line) => normalizeLine(line, root, folder));
   const reflex: Reflex = { scope, folder, pattern: patternOf(bad, good) };
   const backTest = (): string | null => {
     if (!matchesLine(reflex, bad)) return "no command of avoid can be told from prefer";

@@ -7,7 +7,7 @@ import { type IndexedLesson, lessonsStartingWith } from "../store/lessons.ts";
 import type { Store } from "../store/open.ts";
 import { armedReflexes } from "../store/reflexes.ts";
 import { editKey, matchesEdit, matchesLine, type Reflex } from "./match.ts";
-import type { Gist } from "./normalize-command.ts";
+import type { NormalizedCommand } from "./normalize-command.ts";
 import { keysOf } from "./pattern.ts";
 
 /** So many matches are enough to find one that is not stale. */
@@ -18,7 +18,7 @@ export interface ReflexRuling extends Ruling {
 }
 
 /** The lessons whose armed reflexes match a line. */
-export function matchingLine(store: Store, line: readonly Gist[], env: NodeJS.ProcessEnv = {}): string[] {
+export function matchingLine(store: Store, line: readonly NormalizedCommand[], env: NodeJS.ProcessEnv = {}): string[] {
   return matching(store, line.flatMap(keysOf), (reflex) => matchesLine(reflex, line, env));
 }
 

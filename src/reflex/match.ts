@@ -1,7 +1,7 @@
 import type { Lesson } from "../core/lesson.ts";
 import { isWithin } from "../core/paths.ts";
 import { baseOf, EVERYWHERE, isLiteral, matchesFile, reachesInto } from "../lesson/scope.ts";
-import type { Gist } from "./normalize-command.ts";
+import type { NormalizedCommand } from "./normalize-command.ts";
 import { isCured, isInstance, type Pattern } from "./pattern.ts";
 
 /** A compiled reflex. It is stored, so that a look-up needs no lesson. */
@@ -12,7 +12,7 @@ export interface Reflex extends Pick<Lesson, "scope" | "folder"> {
 }
 
 /** `env` holds the variables that the line inherits, where they are known. */
-export function matchesLine(reflex: Reflex, line: readonly Gist[], env: NodeJS.ProcessEnv = {}): boolean {
+export function matchesLine(reflex: Reflex, line: readonly NormalizedCommand[], env: NodeJS.ProcessEnv = {}): boolean {
   const { pattern, scope, folder } = reflex;
   if (!pattern?.companions.every((wanted) => line.some((gist) => isInstance(wanted, gist, true)))) return false;
   return line.some((gist) => {

@@ -34,7 +34,7 @@ export interface Word {
 }
 
 /** A command in a form that is the same for all the ways to type it. */
-export interface Gist {
+export interface NormalizedCommand {
   program: Word;
   words: Word[];
   /** Each flag or assignment. One such as `-rf` is its letters. */
@@ -49,7 +49,7 @@ export interface Gist {
   unknowns: string[];
 }
 
-export function gistsOf(commands: readonly SimpleCommand[], root: string): Gist[] {
+export function normalizeCommands(commands: readonly SimpleCommand[], root: string): NormalizedCommand[] {
   const exported: Record<string, string> = {};
   return commands.flatMap((command) => {
     for (const [name, value] of command.name === "export"
@@ -62,15 +62,15 @@ export function gistsOf(commands: readonly SimpleCommand[], root: string): Gist[
 }
 
 /** For a line that is stored, and whose variables are not known. */
-export function gistsOfLine(line: string, root: string, folder: string): Gist[] {
-  return gistsOf(readLine(line, { cwd: join(root, folder), home: "/~", env: {} }).commands, root);
+export function normalizeLine(line: string, root: string, folder: string): NormalizedCommand[] {
+  return normalizeCommands(readLine(line, { cwd: join(root, folder), home: "/~", env: {} }).commands, root);
 }
 
-export function runsTasks({ program }: Pick<Gist, "program">): boolean {
+export function runsTasks({ program }: Pick<NormalizedCommand, "program">): boolean {
   return TASK_FILES.has(program.text);
 }
 
-function gistOf(typed: SimpleCommand, root: string): Gist {
+function gistOf(typed: SimpleCommand, root: string): NormalizedCommand {
   const { program, name, args, assignments, wrappers, folder } = inOwnFolder(asModule(typed));
   const inRepository = (absolute: string): string | undefined => {
     const path = relative(root, absolute);
@@ -119,7 +119,7 @@ function gistOf(typed: SimpleCommand, root: string): Gist {
 function readArgs(
   args: readonly Arg[],
   wordOf: (text: string, role: Word["role"]) => Word,
-): Pick<Gist, "words" | "marks"> {
+): Pick<NormalizedCommand, "words" | "marks"> {
   const [words, marks]: [Word[], string[][]] = [[], []];
   let role: Word["role"] = "operand";
   for (const { text } of args) {

@@ -1,27 +1,34 @@
-import { type Gist, runsTasks, type Word } from "./normalize-command.ts";
+import { type NormalizedCommand, runsTasks, type Word } from "./normalize-command.ts";
 
 /** With one of these a command does nothing of what was proven. */
 const ONLY_TELLS = ["--help", "--version", "--dry-run", "--check"];
 const N_IS_A_DRY_RUN = ["sh", "bash", "make", "git", "rsync"];
 
 /** The command of `avoid` that goes wrong, and what `prefer` adds to put it right. */
-export interface Pattern extends Gist {
+export interface Pattern extends NormalizedCommand {
   /** The other commands that the line must run, where the proof cannot tell which of them is at fault. */
-  companions: Gist[];
-  cures: Pick<Gist, "marks" | "via"> & { words: string[]; commands: Gist[]; isElsewhere: boolean };
+  companions: NormalizedCommand[];
+  cures: Pick<NormalizedCommand, "marks" | "via"> & {
+    words: string[];
+    commands: NormalizedCommand[];
+    isElsewhere: boolean;
+  };
 }
 
 /** Undefined where `avoid` runs no command. */
-export function patternOf(avoid: readonly Gist[], prefer: readonly Gist[]): Pattern | undefined {
+export function patternOf(
+  avoid: readonly NormalizedCommand[],
+  prefer: readonly NormalizedCommand[],
+): Pattern | undefined {
   const [dropped, added] = [without(avoid, prefer), without(prefer, avoid)];
-  const twinOf = (gist: Gist): Gist | undefined =>
+  const twinOf = (gist: NormalizedCommand): NormalizedCommand | undefined =>
     added
       .filter(({ program }) => program.text === gist.program.text)
       .toSorted((a, b) => without(gist.words, a.words).length - without(gist.words, b.words).length)[0];
   const culprit = dropped.find(twinOf) ?? dropped[0] ?? avoid.at(-1);
   if (culprit === undefined) return undefined;
   const twin = dropped.includes(culprit) ? twinOf(culprit) : undefined;
-  const texts = ({ words }: Gist): string[] => words.map(({ text }) => text);
+  const texts = ({ words }: NormalizedCommand): string[] => words.map(({ text }) => text);
   const cures = {
     marks: twin?.marks.filter((mark) => !hasMark(culprit, mark)) ?? [],
     words: twin ? without(texts(twin), texts(culprit)) : [],
@@ -40,7 +47,7 @@ export function patternOf(avoid: readonly Gist[], prefer: readonly Gist[]): Patt
 }
 
 /** Whether a command is the pattern's, with perhaps more arguments. With `byText`, a file may be another of the same name. */
-export function isInstance(pattern: Gist, gist: Gist, byText: boolean): boolean {
+export function isInstance(pattern: NormalizedCommand, gist: NormalizedCommand, byText: boolean): boolean {
   const isSame = (wanted: Word, word: Word): boolean =>
     wanted.path && word.path
       ? wanted.path === word.path || (byText && wanted.text === word.text)
@@ -64,14 +71,19 @@ export function isInstance(pattern: Gist, gist: Gist, byText: boolean): boolean 
 }
 
 /** Whether a command, or the line that it stands in, has or may have anything that `prefer` adds. */
-export function isCured(pattern: Pattern, gist: Gist, line: readonly Gist[], env: NodeJS.ProcessEnv): boolean {
+export function isCured(
+  pattern: Pattern,
+  gist: NormalizedCommand,
+  line: readonly NormalizedCommand[],
+  env: NodeJS.ProcessEnv,
+): boolean {
   const { cures } = pattern;
   const dryRuns = gist.via.some((each) => N_IS_A_DRY_RUN.includes(each)) && !gist.words.some(isCommit) ? ["-n"] : [];
   const hasCure = (mark: string[]): boolean => {
     const [variable = "", value] = mark[0]?.split(/=(.*)/s) ?? [];
     if (value === undefined || hasMark(gist, mark)) return hasMark(gist, mark);
     // Another value of a variable that `avoid` leaves alone is not what was proven to fail.
-    const sets = ({ marks }: Gist): boolean => marks.some(([each]) => each?.startsWith(`${variable}=`));
+    const sets = ({ marks }: NormalizedCommand): boolean => marks.some(([each]) => each?.startsWith(`${variable}=`));
     return !sets(pattern) && (sets(gist) || env[variable] === value);
   };
   return (
@@ -86,7 +98,7 @@ export function isCured(pattern: Pattern, gist: Gist, line: readonly Gist[], env
 }
 
 /** Any instance of a pattern has each of its keys, so the rarest of them serves to look it up. */
-export function keysOf({ program, words, marks }: Gist): string[] {
+export function keysOf({ program, words, marks }: NormalizedCommand): string[] {
   const lastPart = (text: string): string => (text.split("/").findLast(Boolean) ?? "").slice(0, 200);
   const parts = [...words.map(({ path, text }) => lastPart(path ?? text)), ...marks.flat()];
   return [...new Set([...parts.map((part) => `${lastPart(program.text)} ${part}`), lastPart(program.text)])];
@@ -97,7 +109,7 @@ function isCommit({ text }: Word): boolean {
   return text === "commit";
 }
 
-function hasMark({ marks }: Gist, mark: readonly string[]): boolean {
+function hasMark({ marks }: NormalizedCommand, mark: readonly string[]): boolean {
   return mark.every((part) => marks.some((each) => each.includes(part)));
 }
 

@@ -1,5 +1,5 @@
 import { DojoError } from "../core/errors.ts";
-import type { Vault } from "../git/object-store.ts";
+import type { ObjectStore } from "../git/object-store.ts";
 import { type GitOptions, git, gitBytes } from "../git/run.ts";
 import { LARGEST_PACK_BYTES, MOST_OBJECTS_ASKED, malformed } from "./queue/wire.ts";
 
@@ -10,13 +10,16 @@ const FEWEST_KEPT_PACKED = 100;
 const lines = (ids: readonly string[]): string => ids.map((id) => `${id}\n`).join("");
 
 /** The client's side. It gives out what these trees hold and nothing else, so no history can be asked for. */
-export function packerOf(vault: Vault, trees: readonly string[]): (objects: readonly string[]) => Promise<Buffer> {
+export function packerOf(
+  objectStore: ObjectStore,
+  trees: readonly string[],
+): (objects: readonly string[]) => Promise<Buffer> {
   let listing: Promise<Set<string>> | undefined;
   return async (objects) => {
-    listing ??= walk(trees, vault.options()).then((ids) => new Set(ids.map((id) => id.replace("?", ""))));
+    listing ??= walk(trees, objectStore.options()).then((ids) => new Set(ids.map((id) => id.replace("?", ""))));
     const offered = await listing;
     if (!objects.every((id) => offered.has(id))) throw malformed("it asks for an object outside the trial's trees");
-    const options = vault.options({ input: lines(objects) });
+    const options = objectStore.options({ input: lines(objects) });
     const sizes = (await git(["cat-file", "--batch-check=%(objectsize)"], options)).split("\n").map(Number);
     let total = 0;
     const fitting = objects.filter((_, at) => {

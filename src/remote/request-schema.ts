@@ -33,7 +33,7 @@ export const keyedPair = z.object({
 });
 
 /** One candidate's framed question. A worker acts on nothing that is not named here. */
-export const orderSchema = z.object({
+export const requestSchema = z.object({
   trial: ownId,
   /** Tells the worker which of its repositories is likely to hold the objects. */
   project: ownId,
@@ -67,8 +67,8 @@ export const orderSchema = z.object({
   earlier: z.array(keyedPair),
 });
 
-export type Order = z.infer<typeof orderSchema>;
+export type RemoteRequest = z.infer<typeof requestSchema>;
 
-export function treesOf({ baseline, candidate, cells }: Order["question"]): string[] {
+export function treesOf({ baseline, candidate, cells }: RemoteRequest["question"]): string[] {
   return [...new Set([baseline.tree, candidate.tree, ...Object.values(cells)])];
 }

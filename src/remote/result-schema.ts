@@ -98,20 +98,20 @@ const dossier = z.object({
   runs: z.array(run),
   findings: z.optional(findings),
 });
-export type Dossier = z.infer<typeof dossier>;
+export type RemoteResult = z.infer<typeof dossier>;
 
 /** Under chaos, the control comes first. */
 const dossiers = z.array(dossier).check(z.maxLength(2));
 
-export const newsSchema = z.object({
+export const progressSchema = z.object({
   progress: z.object({ activity: z.string().check(z.maxLength(300)), remainingMs: z.optional(number) }),
   /** Sent when there is new evidence, without the runs. */
   dossiers: z.optional(dossiers),
 });
-export type News = z.infer<typeof newsSchema>;
+export type RemoteProgress = z.infer<typeof progressSchema>;
 
-export const answerSchema = z.object({
+export const replySchema = z.object({
   dossiers,
   failure: z.optional(z.object({ code, message: text, hint: text })),
 });
-export type Answer = z.infer<typeof answerSchema>;
+export type RemoteReply = z.infer<typeof replySchema>;

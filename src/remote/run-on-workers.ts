@@ -11,12 +11,12 @@ import { redactQuestion } from "../workspace/secrets.ts";
 import { redisAddress } from "./address.ts";
 import { packerOf } from "./objects.ts";
 import type { Address } from "./queue/connection.ts";
-import { dispatch, type Errand } from "./queue/dispatch.ts";
+import { dispatch, type RemoteJob } from "./queue/dispatch.ts";
 import { malformed, validate } from "./queue/wire.ts";
-import { type Order, treesOf } from "./request-schema.ts";
-import { answerSchema, type Dossier, newsSchema } from "./result-schema.ts";
-import { bringHome, type SentCase } from "./store-result.ts";
-import { luggageOf, orderFor } from "./upload-plan.ts";
+import { type RemoteRequest, treesOf } from "./request-schema.ts";
+import { progressSchema, type RemoteResult, replySchema } from "./result-schema.ts";
+import { type SentCase, storeRemoteResults } from "./store-result.ts";
+import { planUpload, requestFor } from "./upload-plan.ts";
 
 /** Stands in for `experiment`: each candidate's whole trial runs on one worker. */
 export function onWorkers(redisUrl: string | undefined): typeof experiment {
@@ -30,9 +30,9 @@ async function remoteExperiment(
   cases: Cases,
   options: RunOptions,
 ): Promise<RankedResult> {
-  const luggage = await luggageOf(checkout, cases[0]);
+  const luggage = await planUpload(checkout, cases[0]);
   const results: TrialResult[] = [];
-  const unfinished = new Map<SentCase, { worker: string; dossiers: Dossier[] }>();
+  const unfinished = new Map<SentCase, { worker: string; dossiers: RemoteResult[] }>();
   let latest: Progress = { activity: "waiting for a free worker" };
   const show = ({ activity, remainingMs }: Progress): void =>
     options.onProgress?.(
@@ -41,31 +41,31 @@ async function remoteExperiment(
         : { activity: `${results.length} of ${cases.length} judged; ${activity}` },
     );
 
-  const errandFor = (trial: SentCase, order: Order): Errand => ({
+  const errandFor = (trial: SentCase, order: RemoteRequest): RemoteJob => ({
     order,
-    pack: packerOf(checkout.vault, treesOf(order.question)),
+    pack: packerOf(checkout.objectStore, treesOf(order.question)),
     onNews(worker, news) {
-      const { progress, dossiers } = validate(newsSchema, news);
+      const { progress, dossiers } = validate(progressSchema, news);
       if (dossiers) unfinished.set(trial, { worker, dossiers });
       latest = { ...progress, activity: `${worker}: ${harmless(progress.activity)}` };
       show(latest);
     },
     onAnswer(worker, answer) {
-      const { dossiers, failure } = validate(answerSchema, answer);
+      const { dossiers, failure } = validate(replySchema, answer);
       const last = dossiers.at(-1);
       if (!failure && (last?.id !== order.trial || !last.findings)) throw malformed("it answers another question");
       unfinished.delete(trial);
-      const finished = bringHome(checkout, luggage, trial, worker, dossiers);
+      const finished = storeRemoteResults(checkout, luggage, trial, worker, dossiers);
       if (failure) throw new DojoError(failure.code as ErrorCode, `On ${worker}: ${failure.message}`, failure.hint);
       results.push(...finished.slice(-1));
     },
   });
 
-  const errands: Errand[] = [];
+  const errands: RemoteJob[] = [];
   const ids: string[] = [];
   for (const trial of cases) {
-    const order = await orderFor(checkout, trial, luggage, { ...options, newId: options.newId ?? freshId() });
-    await keepObjects(checkout.vault, trial.question.candidate.tree, trial.diff);
+    const order = await requestFor(checkout, trial, luggage, { ...options, newId: options.newId ?? freshId() });
+    await keepObjects(checkout.objectStore, trial.question.candidate.tree, trial.diff);
     const question = await redactQuestion(luggage.redact, trial.question);
     const secretPlaces = await locateSecrets(checkout, question, luggage.redact);
     errands.push(errandFor({ ...trial, question, secretPlaces }, order));
@@ -77,7 +77,8 @@ async function remoteExperiment(
     await dispatch(address, errands, { signal: options.signal, onDelay });
   } finally {
     // The pairs so far count, or stopping a trial that goes badly would buy a fresh chance.
-    for (const [trial, { worker, dossiers }] of unfinished) bringHome(checkout, luggage, trial, worker, dossiers);
+    for (const [trial, { worker, dossiers }] of unfinished)
+      storeRemoteResults(checkout, luggage, trial, worker, dossiers);
   }
   // A tie goes to the candidate that was named first, not to the quickest worker.
   results.sort((a, b) => byMerit(a, b) || ids.indexOf(a.id) - ids.indexOf(b.id));

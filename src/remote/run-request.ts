@@ -10,14 +10,14 @@ import { openStore, type Store } from "../store/open.ts";
 import { runsOfTrial } from "../store/runs.ts";
 import { findTrial, listTrials } from "../store/trials.ts";
 import { experiment } from "../trial/experiment.ts";
-import { anatomyOf, type Case } from "../trial/spec.ts";
-import { forecastOf } from "../trial/stages/chaos-fixtures.ts";
+import { resolveCommands, type TrialSpec } from "../trial/spec.ts";
+import { resolveFixtures } from "../trial/stages/chaos-fixtures.ts";
 import { type Checkout, withCheckout } from "../workspace/checkout.ts";
 import { fetchTrees } from "./objects.ts";
 import type { Assignment } from "./queue/assignment.ts";
-import { type Order, treesOf } from "./request-schema.ts";
-import type { Dossier, News } from "./result-schema.ts";
-import { withDepot } from "./worker-repository.ts";
+import { type RemoteRequest, treesOf } from "./request-schema.ts";
+import type { RemoteProgress, RemoteResult } from "./result-schema.ts";
+import { withWorkerRepository } from "./worker-repository.ts";
 
 /** What the worker's owner has decided. */
 export interface Policy {
@@ -35,16 +35,16 @@ export function openScratchStore(): Store {
 }
 
 /** Runs an order through the ordinary engine, which records it in `store`. */
-export function perform(
+export function runRequest(
   assignment: Assignment,
-  order: Order,
+  order: RemoteRequest,
   policy: Policy,
   store: Store,
 ): Promise<{ result: TrialResult; receivedBytes: number }> {
   const { question, isolation, budgetMs } = order;
   for (const { key, ...pair } of order.earlier) addPair(store, key, "", pair);
   const onProgress = reporter(assignment, store);
-  return withDepot(order.project, question.baseline.tree.length === 64 ? "sha256" : "sha1", async (cwd) => {
+  return withWorkerRepository(order.project, question.baseline.tree.length === 64 ? "sha256" : "sha1", async (cwd) => {
     onProgress({ activity: "receiving files" });
     const receivedBytes = await fetchTrees(cwd, treesOf(question), (objects) => assignment.fetch(objects));
     writeFixtures(join(cwd, OWN_FIXTURES), order.fixtures);
@@ -64,7 +64,7 @@ export function perform(
 }
 
 /** Oldest first. */
-export function dossiersIn(store: Store, withRuns: boolean): Dossier[] {
+export function resultsIn(store: Store, withRuns: boolean): RemoteResult[] {
   return listTrials(store, 2)
     .reverse()
     .map(({ id }) => {
@@ -84,37 +84,37 @@ export function dossiersIn(store: Store, withRuns: boolean): Dossier[] {
     });
 }
 
-async function caseOf(checkout: Checkout, order: Order, policy: Policy): Promise<Case> {
+async function caseOf(checkout: Checkout, order: RemoteRequest, policy: Policy): Promise<TrialSpec> {
   const { settings, overruled, uncommitted, displacesUsual } = order;
   const { baseline, candidate } = order.question;
   const commit = requireHead(checkout.repository);
-  const forecast = order.chaos.length > 0 ? await forecastOf(checkout, baseline.tree, order.chaos) : undefined;
+  const fixtures = order.chaos.length > 0 ? await resolveFixtures(checkout, baseline.tree, order.chaos) : undefined;
   const question = {
     ...order.question,
     baseline: { ...baseline, commit },
     candidate: { ...candidate, commit },
     sandbox: policy.sandbox || order.question.sandbox === true,
-    chaos: forecast?.chaos,
+    chaos: fixtures?.chaos,
   };
-  const diff = await diffTrees(checkout.vault, baseline.tree, candidate.tree);
-  const anatomy = await anatomyOf(checkout, question, [baseline.tree, candidate.tree]);
-  return { question, diff, anatomy, forecast, settings, overruled, uncommitted, displacesUsual, heldOut: [] };
+  const diff = await diffTrees(checkout.objectStore, baseline.tree, candidate.tree);
+  const resolved = await resolveCommands(checkout, question, [baseline.tree, candidate.tree]);
+  return { question, diff, resolved, fixtures, settings, overruled, uncommitted, displacesUsual, heldOut: [] };
 }
 
 /** Progress goes out with the evidence behind it, so the client holds every pair that its user has seen. */
 function reporter(assignment: Assignment, store: Store): (progress: Progress) => void {
   let told = 0;
   return (progress) => {
-    const dossiers = dossiersIn(store, false);
+    const dossiers = resultsIn(store, false);
     const known = dossiers.reduce((sum, { pairs }) => sum + pairs.length, 0);
-    const news: News = { progress, dossiers: known > told ? dossiers : undefined };
+    const news: RemoteProgress = { progress, dossiers: known > told ? dossiers : undefined };
     void assignment.tell(news).then((arrived) => {
       if (arrived) told = known;
     });
   };
 }
 
-function writeFixtures(folder: string, fixtures: Order["fixtures"]): void {
+function writeFixtures(folder: string, fixtures: RemoteRequest["fixtures"]): void {
   remove(folder);
   for (const [name, text] of Object.entries(fixtures)) {
     mkdirSync(folder, { recursive: true });

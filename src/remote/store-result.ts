@@ -1,31 +1,31 @@
 import { parseSpec, rangeIn } from "../chaos/spec.ts";
-import type { Question, TrialResult } from "../core/result.ts";
+import type { TrialInputs, TrialResult } from "../core/result.ts";
 import { worktreeOf } from "../git/worktrees.ts";
 import { addPair } from "../store/evidence.ts";
 import { addRun } from "../store/runs.ts";
 import { type SecretPlace, withSecretPlaces } from "../store/secret-places.ts";
 import { finishTrial, startTrial } from "../store/trials.ts";
 import { fingerprinted } from "../trial/examination.ts";
-import type { Case } from "../trial/spec.ts";
+import type { TrialSpec } from "../trial/spec.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { redactValues } from "../workspace/secrets.ts";
 import { malformed } from "./queue/wire.ts";
-import type { Dossier } from "./result-schema.ts";
-import type { Luggage } from "./upload-plan.ts";
+import type { RemoteResult } from "./result-schema.ts";
+import type { UploadPlan } from "./upload-plan.ts";
 
-export interface SentCase extends Case {
+export interface SentCase extends TrialSpec {
   secretPlaces: readonly SecretPlace[];
 }
 
 /** Stores a worker's trials, all or none, as answers to the question that was framed here. Returns the finished ones. */
-export function bringHome(
+export function storeRemoteResults(
   { store, repository, startedAt, recorded, notices }: Checkout,
-  { redact, notices: leftAtHome }: Luggage,
+  { redact, notices: leftAtHome }: UploadPlan,
   trial: SentCase,
   worker: string,
-  dossiers: readonly Dossier[],
+  dossiers: readonly RemoteResult[],
 ): TrialResult[] {
-  const storeOne = (dossier: Dossier): TrialResult[] => {
+  const storeOne = (dossier: RemoteResult): TrialResult[] => {
     const { id, firstPair, environments, pairs, runs, findings } = dossier;
     const { chaos, ...asked } = questionOf(trial, dossier);
     const question = { ...asked, chaos: chaos && redactValues(redact, chaos) };
@@ -61,12 +61,15 @@ export function bringHome(
 }
 
 /** A replay runs what is stored here, so the worker gets to fill in only a flag and a number. */
-function questionOf({ question, forecast }: Case, { sandbox, calm, fixtures }: Dossier): Question {
+function questionOf(
+  { question, fixtures }: TrialSpec,
+  { sandbox, calm, fixtures: filledIn }: RemoteResult,
+): TrialInputs {
   const asked = { ...question, sandbox: question.sandbox || sandbox };
   if (calm && asked.chaos) return { ...asked, chaos: { ...asked.chaos, calm }, repeat: 1, metric: null };
-  if (forecast?.ranged === undefined) return asked;
-  const swept = forecast.asked.findIndex((spec) => rangeIn([parseSpec(spec)]));
-  const value = Number.parseFloat(parseSpec(fixtures[swept] ?? "").values[forecast.ranged.range.parameter] ?? "");
+  if (fixtures?.ranged === undefined) return asked;
+  const swept = fixtures.asked.findIndex((spec) => rangeIn([parseSpec(spec)]));
+  const value = Number.parseFloat(parseSpec(filledIn[swept] ?? "").values[fixtures.ranged.range.parameter] ?? "");
   if (!Number.isFinite(value)) throw malformed("it names no value for the swept parameter");
-  return { ...asked, chaos: forecast.ranged.at(value) };
+  return { ...asked, chaos: fixtures.ranged.at(value) };
 }

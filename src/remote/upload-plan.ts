@@ -13,18 +13,18 @@ import { tryGit } from "../git/run.ts";
 import { editTree, listTree } from "../git/trees.ts";
 import { REDACTED, type Redact } from "../process/redact.ts";
 import { HOLDS_VARIABLES } from "../process/secrets.ts";
-import { belongingsOf, localPaths } from "../reality/untracked-files.ts";
+import { classifyUntracked, localPaths } from "../reality/untracked-files.ts";
 import { commandLine } from "../shell/quote.ts";
 import { pairsBetween } from "../store/evidence.ts";
-import type { Case, RunOptions } from "../trial/spec.ts";
+import type { RunOptions, TrialSpec } from "../trial/spec.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { redactorFor } from "../workspace/secrets.ts";
-import { type Order, treesOf } from "./request-schema.ts";
+import { type RemoteRequest, treesOf } from "./request-schema.ts";
 
 const RUN_HERE = "Run this trial without --remote.";
 
 /** What the candidates of one trial may take along, and what they leave at home. */
-export interface Luggage {
+export interface UploadPlan {
   project: string;
   /** The `.env` files that Git tracks, which are cut from every tree that travels. */
   withheld: string[];
@@ -32,12 +32,12 @@ export interface Luggage {
   redact: Redact;
 }
 
-export async function luggageOf(checkout: Checkout, { question, settings }: Case): Promise<Luggage> {
-  const { repository, snapshot, reader, vault } = checkout;
+export async function planUpload(checkout: Checkout, { question, settings }: TrialSpec): Promise<UploadPlan> {
+  const { repository, snapshot, reader, objectStore } = checkout;
   const isTracked = async (path: string): Promise<boolean> =>
     (await filesOf(reader, snapshot.tree).id(path)) !== undefined;
-  const { carried } = await belongingsOf(repository, snapshot.leftOut, isTracked, settings.carry);
-  const paths = (await listTree(vault, question.baseline.tree)).map(({ path }) => path);
+  const { carried } = await classifyUntracked(repository, snapshot.leftOut, isTracked, settings.carry);
+  const paths = (await listTree(objectStore, question.baseline.tree)).map(({ path }) => path);
   const withheld = paths.filter(isEnvFile);
   const attributes = await Promise.all(
     paths.filter((path) => nameOf(path) === ".gitattributes").map(filesOf(reader, question.baseline.tree).text),
@@ -58,18 +58,18 @@ export async function luggageOf(checkout: Checkout, { question, settings }: Case
   };
 }
 
-export async function orderFor(
+export async function requestFor(
   checkout: Checkout,
-  trial: Case,
-  { project, withheld, redact }: Luggage,
+  trial: TrialSpec,
+  { project, withheld, redact }: UploadPlan,
   { newId, isolation, budgetMs }: RunOptions & { newId: string },
-): Promise<Order> {
-  const { question, settings, forecast, overruled, uncommitted, displacesUsual } = trial;
+): Promise<RemoteRequest> {
+  const { question, settings, fixtures, overruled, uncommitted, displacesUsual } = trial;
   const { baseline, candidate, cells, testFiles, command, folder, seed, repeat, timeoutMs, rivals } = question;
   await requirePortable(trial, redact);
   const cuts = withheld.map((path) => ({ path, entry: undefined }));
   const cut = new Map<string, string>();
-  for (const tree of treesOf(question)) cut.set(tree, await editTree(checkout.vault, tree, cuts));
+  for (const tree of treesOf(question)) cut.set(tree, await editTree(checkout.objectStore, tree, cuts));
   const sent = (tree: string): string => cut.get(tree) as string;
   const { setup, tests, known_failing, junit, variables } = settings;
   const onDisk = fixtureTexts(join(checkout.repository.root, OWN_FIXTURES));
@@ -88,8 +88,8 @@ export async function orderFor(
     overruled,
     uncommitted,
     displacesUsual,
-    chaos: forecast?.asked ?? [],
-    fixtures: Object.fromEntries([...onDisk].filter(([name]) => forecast?.own.includes(name))),
+    chaos: fixtures?.asked ?? [],
+    fixtures: Object.fromEntries([...onDisk].filter(([name]) => fixtures?.own.includes(name))),
     isolation: isolation ?? settings.isolation,
     budgetMs,
     earlier: pairsBetween(checkout.store, baseline.tree, candidate.tree),
@@ -97,7 +97,10 @@ export async function orderFor(
 }
 
 /** Leaving any of these behind would change the question without saying so. */
-async function requirePortable({ question, settings, heldOut, forecast, diff }: Case, redact: Redact): Promise<void> {
+async function requirePortable(
+  { question, settings, heldOut, fixtures, diff }: TrialSpec,
+  redact: Redact,
+): Promise<void> {
   if (heldOut.length > 0) throw new DojoError("holdout", "Held-out checks never leave this machine.", RUN_HERE);
   const changed = diff.files.map(({ path }) => path).filter(isEnvFile);
   if (changed.length > 0)
@@ -105,7 +108,7 @@ async function requirePortable({ question, settings, heldOut, forecast, diff }: 
   const texts = {
     "The command": commandLine(question.command),
     "The `setup` setting": commandLine(settings.setup ?? ""),
-    "A --chaos parameter": forecast?.asked.join(" ") ?? "",
+    "A --chaos parameter": fixtures?.asked.join(" ") ?? "",
   };
   for (const [subject, text] of Object.entries(texts)) {
     if ((await redact(text)).includes(REDACTED))

@@ -13,7 +13,7 @@ const MOST_WORKERS_ON_A_MACHINE = 256;
  * Lends the worker's repository for a project: a store of objects, with one empty commit checked out. Workers that
  * share a machine each lock one of their own.
  */
-export async function withDepot<T>(
+export async function withWorkerRepository<T>(
   project: string,
   objectFormat: string,
   use: (root: string) => Promise<T>,

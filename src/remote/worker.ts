@@ -8,9 +8,9 @@ import { redisAddress } from "./address.ts";
 import type { Assignment } from "./queue/assignment.ts";
 import { serve } from "./queue/serve.ts";
 import { validate, workerName } from "./queue/wire.ts";
-import { orderSchema } from "./request-schema.ts";
-import type { Answer } from "./result-schema.ts";
-import { dossiersIn, openScratchStore, type Policy, perform } from "./run-request.ts";
+import { requestSchema } from "./request-schema.ts";
+import type { RemoteReply } from "./result-schema.ts";
+import { openScratchStore, type Policy, resultsIn, runRequest } from "./run-request.ts";
 
 const INSTALL_HINT =
   "A worker's sandbox has no network. Its owner can let baselines install with `dojo worker --allow-installs`; a patch that changes its lockfile needs `dojo worker --no-sandbox`.";
@@ -58,11 +58,11 @@ async function answer(assignment: Assignment, request: WorkerRequest): Promise<v
   const store = openScratchStore();
   let trial: string | null = null;
   try {
-    const order = validate(orderSchema, await assignment.order());
+    const order = validate(requestSchema, await assignment.order());
     trial = order.trial;
     onEvent({ event: "started", trial, candidate: order.question.candidate.label });
-    const { result, receivedBytes } = await perform(assignment, order, request, store);
-    await assignment.answer({ dossiers: dossiersIn(store, true) } satisfies Answer);
+    const { result, receivedBytes } = await runRequest(assignment, order, request, store);
+    await assignment.answer({ dossiers: resultsIn(store, true) } satisfies RemoteReply);
     onEvent({ event: "finished", trial, verdict: result.verdict, receivedBytes });
   } catch (error) {
     const { code, message, hint } = explain(error);
@@ -74,7 +74,7 @@ async function answer(assignment: Assignment, request: WorkerRequest): Promise<v
     const isWalledIn = code === "install_failed" && hint.includes("sandbox");
     const failure = { code, message, hint: isWalledIn ? INSTALL_HINT : hint };
     // The logs tell why a trial failed, unless their size is why.
-    await assignment.answer({ dossiers: dossiersIn(store, code !== "remote"), failure } satisfies Answer);
+    await assignment.answer({ dossiers: resultsIn(store, code !== "remote"), failure } satisfies RemoteReply);
   } finally {
     store.close();
   }

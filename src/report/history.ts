@@ -1,6 +1,6 @@
 import { type Contest, describeRun } from "../core/contest.ts";
 import { formatDuration } from "../core/duration.ts";
-import type { Question, RunRecord, TrialResult, TrialSummary } from "../core/result.ts";
+import type { RunRecord, TrialInputs, TrialResult, TrialSummary } from "../core/result.ts";
 import type { SolveResult } from "../core/solve.ts";
 import { listSome } from "../core/words.ts";
 import { commandLine } from "../shell/quote.ts";
@@ -50,7 +50,7 @@ export function renderStored(result: TrialResult, paint: Paint): string {
   return renderTrial(result, paint, rows);
 }
 
-export function renderUnfinished(question: Question, paint: Paint): string {
+export function renderUnfinished(question: TrialInputs, paint: Paint): string {
   const rows = renderRows(questionRows(question), paint).map((line) => `  ${line}`);
   return [`${paint("bold", "unfinished")}  this trial is still running, or stopped before a verdict`, "", ...rows].join(
     "\n",

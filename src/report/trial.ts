@@ -1,6 +1,6 @@
 import { describeSweep } from "../core/chaos.ts";
 import { formatDuration } from "../core/duration.ts";
-import type { Question, RankedResult, TrialResult } from "../core/result.ts";
+import type { RankedResult, TrialInputs, TrialResult } from "../core/result.ts";
 import { count, listSome } from "../core/words.ts";
 import { commandLine } from "../shell/quote.ts";
 import { renderGrid } from "./grid.ts";
@@ -69,7 +69,7 @@ export function commandRows(commands: Record<string, string | null | undefined>)
   );
 }
 
-export function questionRows(question: Omit<Question, "metric">): Row[] {
+export function questionRows(question: Omit<TrialInputs, "metric">): Row[] {
   const { baseline, candidate, command, folder, testFiles, contest } = question;
   if (contest) {
     const { reset, given, avoid, check } = contest;

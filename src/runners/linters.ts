@@ -1,5 +1,5 @@
 import type { Call } from "../shell/calls.ts";
-import { type Anatomy, SCRIPT_RUNNERS } from "./resolve-command.ts";
+import { type ResolvedCommand, SCRIPT_RUNNERS } from "./resolve-command.ts";
 
 const LINTERS = new Set(
   `biome black clang-format dprint eslint flake8 gofmt golangci-lint isort markdownlint mypy oxlint prettier pylint
@@ -12,7 +12,7 @@ const LINT_VERBS: Record<string, string[]> = {
 };
 
 /** To a linter or type checker a test file is source like any other, so there is nothing to cross. */
-export function onlyLints({ calls }: Anatomy): boolean {
+export function onlyLints({ calls }: ResolvedCommand): boolean {
   const work = calls.filter(({ name }) => !SCRIPT_RUNNERS.has(name) && name !== "echo");
   const runsTests = calls.some(({ name, args }) => SCRIPT_RUNNERS.has(name) && args.includes("test"));
   return work.length > 0 && !runsTests && work.every(isLinter);

@@ -1,6 +1,6 @@
 import type { Observation } from "../core/evidence.ts";
 import { callsIn } from "../shell/calls.ts";
-import { type Anatomy, SCRIPT_RUNNERS } from "./resolve-command.ts";
+import { type ResolvedCommand, SCRIPT_RUNNERS } from "./resolve-command.ts";
 
 /** What a runner prints when it ran some tests, when it found none, and when it could not start. */
 interface Signs {
@@ -65,12 +65,12 @@ const MISSING_NAME = [
   /(?:undefined: |has no field or method )([\w.]+)/g,
 ];
 
-export function namesRunner(anatomy: Anatomy): boolean {
-  return runnersOf(anatomy).length > 0;
+export function namesRunner(resolved: ResolvedCommand): boolean {
+  return runnersOf(resolved).length > 0;
 }
 
 /** Whether a line goes on after a test runner, and only if that succeeds. */
-export function hasLaterSteps({ lines }: Anatomy): boolean {
+export function hasLaterSteps({ lines }: ResolvedCommand): boolean {
   const earlier = lines.flatMap((line) => callsIn(line.slice(0, Math.max(0, line.lastIndexOf("&&")))));
   return (
     runnersOf({ calls: earlier }).length > 0 ||
@@ -78,20 +78,20 @@ export function hasLaterSteps({ lines }: Anatomy): boolean {
   );
 }
 
-function runnersOf({ calls }: Pick<Anatomy, "calls">): Signs[] {
+function runnersOf({ calls }: Pick<ResolvedCommand, "calls">): Signs[] {
   const lines = calls.map(({ name, args }) => [name, ...args].join(" "));
   return RUNNERS.filter(({ call }) => lines.some((line) => call.test(line)));
 }
 
-export function mishapOf(
-  anatomy: Anatomy,
+export function startFailureOf(
+  resolved: ResolvedCommand,
   exitCode: number | null,
   log: string,
   reportedTests: boolean,
-): Observation["mishap"] {
+): Observation["startFailure"] {
   if (reportedTests) return undefined;
   if (exitCode === 126 || exitCode === 127 || (exitCode !== 0 && NOT_FOUND.test(log))) return "not-found";
-  const runners = runnersOf(anatomy);
+  const runners = runnersOf(resolved);
   if (runners.length === 0 || RUNNERS.some(({ some }) => some.test(log))) return undefined;
   if (exitCode !== 0 && runners.some(({ unstarted }) => unstarted?.test(log))) return "could-not-start";
   return runners.some(({ none }) => none.test(log)) ? "no-tests" : undefined;

@@ -9,7 +9,7 @@ const LONGEST_LINE = 65_536;
 const MOST_TAP_BYTES = 24 * 1024 * 1024;
 
 /** Picks TAP lines and a metric out of a run's output as it streams, since the log keeps only its start and end. */
-export class LineSieve {
+export class OutputScanner {
   /** The last value printed as `NAME=1.5`, `NAME: 1.5` or `"NAME": 1.5`. */
   metric: number | undefined;
   readonly #metricLine: RegExp | undefined;

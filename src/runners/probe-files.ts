@@ -9,7 +9,7 @@ const PROBES = ["preload.cjs", "shim.cjs", "dojo_pytest.py"];
 const SHIMMED = ["go", "cargo"];
 
 /** The probes, laid out beside one reality. They reach the runner through the environment, so the command is unchanged. */
-export class ProbeKit {
+export class ProbeFiles {
   readonly reportFolder: string;
   readonly folder: string;
   readonly #preload: string;

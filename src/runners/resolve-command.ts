@@ -7,7 +7,7 @@ import { type Call, callsIn } from "../shell/calls.ts";
 import { commandLine } from "../shell/quote.ts";
 
 /** What a command runs, seen through package scripts. */
-export interface Anatomy {
+export interface ResolvedCommand {
   calls: Call[];
   /** The package scripts that it goes through. */
   scripts: Set<string>;
@@ -21,29 +21,29 @@ export const SCRIPT_RUNNERS = new Set(["npm", "pnpm", "yarn", "bun"]);
 const INTERPRETER = /^(?:node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|php|lua|sh|bash|dash|zsh|\.|source)$/;
 const TEST_RUNNER = /^(?:pytest|jest|vitest|mocha|tape|tap|ava|rspec|bats|prove)$/;
 
-export async function dissect(command: Command, folder: string, files: TreeFiles): Promise<Anatomy> {
-  const anatomy: Anatomy = { calls: [], lines: [], scripts: new Set(), programFiles: new Set() };
-  await follow(commandLine(command), folder, files, anatomy);
-  return anatomy;
+export async function resolveCommand(command: Command, folder: string, files: TreeFiles): Promise<ResolvedCommand> {
+  const resolved: ResolvedCommand = { calls: [], lines: [], scripts: new Set(), programFiles: new Set() };
+  await follow(commandLine(command), folder, files, resolved);
+  return resolved;
 }
 
-async function follow(line: string, start: string, files: TreeFiles, anatomy: Anatomy): Promise<void> {
-  anatomy.lines.push(line);
+async function follow(line: string, start: string, files: TreeFiles, resolved: ResolvedCommand): Promise<void> {
+  resolved.lines.push(line);
   let folder = start;
   for (const call of callsIn(line)) {
     if (call.name === "cd") {
       folder = resolveIn(folder, call.args[0] ?? "");
       continue;
     }
-    anatomy.calls.push(call);
-    for (const path of filesRunBy(call)) anatomy.programFiles.add(resolveIn(folder, path));
+    resolved.calls.push(call);
+    for (const path of filesRunBy(call)) resolved.programFiles.add(resolveIn(folder, path));
     const script = scriptRunBy(call);
-    if (script === undefined || anatomy.scripts.has(script)) continue;
+    if (script === undefined || resolved.scripts.has(script)) continue;
     const owner = await nearestScripts(folder, files);
     for (const name of [`pre${script}`, script, `post${script}`]) {
       const body = owner?.scripts[name];
-      anatomy.scripts.add(name);
-      if (owner && typeof body === "string") await follow(body, owner.folder, files, anatomy);
+      resolved.scripts.add(name);
+      if (owner && typeof body === "string") await follow(body, owner.folder, files, resolved);
     }
   }
 }

@@ -1,4 +1,4 @@
-import type { Commission, SolveResult, Step } from "../core/solve.ts";
+import type { SolveResult, SolveSpec, Step } from "../core/solve.ts";
 import type { Worktree } from "../core/worktree.ts";
 import { parseStored } from "./json.ts";
 import type { Store } from "./open.ts";
@@ -8,7 +8,7 @@ import { statement } from "./statement.ts";
 export interface StoredSolve {
   id: string;
   startedAt: string;
-  commission: Commission;
+  commission: SolveSpec;
   /** Absent while it runs, and after a crash. */
   result: SolveResult | undefined;
 }
@@ -84,7 +84,7 @@ function select(store: Store, clause: string, ...values: unknown[]): StoredSolve
     .all(...values)
     .map((row) => ({
       ...row,
-      commission: parseStored<Commission>(row.commission),
+      commission: parseStored<SolveSpec>(row.commission),
       result: row.result ? parseStored<SolveResult>(row.result) : undefined,
     }));
 }

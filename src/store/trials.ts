@@ -1,5 +1,5 @@
 import { DojoError } from "../core/errors.ts";
-import type { Fingerprint, Question, TrialResult, TrialSummary, Verdict } from "../core/result.ts";
+import type { Fingerprint, TrialInputs, TrialResult, TrialSummary, Verdict } from "../core/result.ts";
 import { listSome } from "../core/words.ts";
 import type { Worktree } from "../core/worktree.ts";
 import { trialOfJob } from "./jobs.ts";
@@ -11,7 +11,7 @@ export interface TrialStart {
   id: string;
   startedAt: string;
   firstPair: number;
-  question: Question;
+  question: TrialInputs;
   environments: { baseline: Fingerprint; candidate: Fingerprint };
 }
 
@@ -51,7 +51,7 @@ export function listTrials(store: Store, limit: number): TrialSummary[] {
     .prepare<[number], Pick<Row, "id" | "started_at" | "question" | "verdict">>(sql)
     .all(limit)
     .map(({ id, started_at, question, verdict }) => {
-      const { baseline, candidate, command, chaos } = parseStored<Question>(question);
+      const { baseline, candidate, command, chaos } = parseStored<TrialInputs>(question);
       return {
         id,
         startedAt: started_at,
@@ -138,7 +138,7 @@ export function findTrial(store: Store, prefix: string): StoredTrial {
     id: row.id,
     startedAt: row.started_at,
     firstPair: row.first_pair,
-    question: parseStored<Question>(row.question),
+    question: parseStored<TrialInputs>(row.question),
     environments: parseStored<TrialStart["environments"]>(row.environments),
     result: row.result === null ? undefined : parseStored<TrialResult>(row.result),
   };

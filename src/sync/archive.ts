@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import type { Vault } from "../git/object-store.ts";
+import type { ObjectStore } from "../git/object-store.ts";
 import { asLines } from "../git/objects.ts";
 import { type GitOptions, git, gitBytes, tryGit } from "../git/run.ts";
 import { AS_STORED, type Commit } from "./history.ts";
@@ -31,13 +31,13 @@ export function archivesIn(commits: readonly Commit[]): Archive[] {
 
 /** Lends options under which Git can read the archived commits. It hashes them itself, so none can be forged. */
 export function withArchives<T>(
-  vault: Vault,
+  objectStore: ObjectStore,
   archives: readonly Archive[],
   use: (tips: string[], options: GitOptions) => Promise<T>,
 ): Promise<T> {
-  return vault.withScratch(async (folder) => {
+  return objectStore.withScratch(async (folder) => {
     mkdirSync(join(folder, "pack"), { recursive: true });
-    const options = vault.options({ env: { ...AS_STORED, GIT_OBJECT_DIRECTORY: folder } });
+    const options = objectStore.options({ env: { ...AS_STORED, GIT_OBJECT_DIRECTORY: folder } });
     const tips: string[] = [];
     for (const { path, blob } of archives) {
       const { stdout: input } = await tryGit(["cat-file", "blob", blob], options);

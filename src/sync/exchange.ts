@@ -1,7 +1,7 @@
 import { normalize } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DojoError, messageOf } from "../core/errors.ts";
-import type { Vault } from "../git/object-store.ts";
+import type { ObjectStore } from "../git/object-store.ts";
 import { addRecords, reindex } from "../lesson/ledger.ts";
 import type { Redact } from "../process/redact.ts";
 import { briefsOf } from "../store/lessons.ts";
@@ -32,7 +32,7 @@ const HELD_LOCK = /Unable to create '(.*\.lock)': File exists/;
 
 export interface Terms {
   store: Store;
-  vault: Vault;
+  objectStore: ObjectStore;
   remote: Remote;
   config: GitConfig;
   signers: Signers;
@@ -59,7 +59,7 @@ export interface Exchanged {
 
 /** Fetch, union, push, purge. Each step is whole or not done, so a sync that is cut short loses nothing. */
 export async function exchange(terms: Terms): Promise<Exchanged> {
-  const transport = new Transport(terms.vault.repository.root, terms.remote);
+  const transport = new Transport(terms.objectStore.repository.root, terms.remote);
   const purger = new Purger(terms, transport);
   const received = new Set<string>();
   let sent: Outbox | undefined;
@@ -105,7 +105,7 @@ async function retrying<T>(remote: Remote, work: () => Promise<T>): Promise<T> {
 }
 
 async function receive(
-  { store, vault, remote, signers }: Terms,
+  { store, objectStore, remote, signers }: Terms,
   tip: string | null,
   received: Set<string>,
   purger: Purger,
@@ -113,8 +113,8 @@ async function receive(
   const state = remoteState(store, remote.key);
   const keysChanged = state.signers !== signers.digest;
   const [{ records, setAside, lost }, vouches] = await Promise.all([
-    readInbox(vault, state.tip, tip, setAsideOf(store, state.number)),
-    tip === null ? new Map() : readVouches(vault, signers, keysChanged ? null : state.tip, tip),
+    readInbox(objectStore, state.tip, tip, setAsideOf(store, state.number)),
+    tip === null ? new Map() : readVouches(objectStore, signers, keysChanged ? null : state.tip, tip),
   ]);
   store
     .transaction(() => {
@@ -143,12 +143,12 @@ async function receive(
 }
 
 async function send(
-  { store, vault, remote, config, redact, push, sign }: Terms,
+  { store, objectStore, remote, config, redact, push, sign }: Terms,
   transport: Transport,
   tip: string | null,
   purged: ReadonlySet<string>,
 ): Promise<{ outbox: Outbox; tip: string | null }> {
-  const { root } = vault.repository;
+  const { root } = objectStore.repository;
   const state = remoteState(store, remote.key);
   const newest = newestRecord(store);
   const outbox = readOutbox(store, state.number, purged, root, redact);

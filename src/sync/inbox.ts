@@ -1,6 +1,6 @@
 import { DojoError } from "../core/errors.ts";
 import type { Sealed } from "../core/records.ts";
-import type { Vault } from "../git/object-store.ts";
+import type { ObjectStore } from "../git/object-store.ts";
 import { ObjectReader } from "../git/reader.ts";
 import { git } from "../git/run.ts";
 import { diffTrees, type Edit, listTree } from "../git/trees.ts";
@@ -24,33 +24,36 @@ export interface Inbox {
 
 /** What a remote has gained since `seen`. Files that were set aside are read again, since a newer Dojo may know them. */
 export async function readInbox(
-  vault: Vault,
+  objectStore: ObjectStore,
   seen: string | null,
   tip: string | null,
   doubtful: readonly { path: string; blob: string }[],
 ): Promise<Inbox> {
   if (tip === null) return { records: [], setAside: [], lost: "all" };
-  const changes = await changesSince(vault, seen, tip);
-  const edits = changes ?? (await listTree(vault, tip));
+  const changes = await changesSince(objectStore, seen, tip);
+  const edits = changes ?? (await listTree(objectStore, tip));
   const files = new Map(changes ? doubtful.map(({ path, blob }) => [path, blob]) : []);
   for (const { path, entry } of edits) entry ? files.set(path, entry.id) : files.delete(path);
   const lost = changes ? changes.flatMap(({ path }) => idOfPath(path) ?? []) : "all";
-  return { ...(await readFiles(vault, [...files])), lost };
+  return { ...(await readFiles(objectStore, [...files])), lost };
 }
 
-async function changesSince(vault: Vault, seen: string | null, tip: string): Promise<Edit[] | undefined> {
+async function changesSince(objectStore: ObjectStore, seen: string | null, tip: string): Promise<Edit[] | undefined> {
   if (seen === null) return undefined;
   // Git may have pruned what was seen, after the ref was rewritten.
-  const diff = await diffTrees(vault, seen, tip).catch(() => undefined);
+  const diff = await diffTrees(objectStore, seen, tip).catch(() => undefined);
   return diff?.files.map(({ path, new: entry }) => ({ path, entry }));
 }
 
-async function readFiles(vault: Vault, files: [path: string, blob: string][]): Promise<Omit<Inbox, "lost">> {
+async function readFiles(
+  objectStore: ObjectStore,
+  files: [path: string, blob: string][],
+): Promise<Omit<Inbox, "lost">> {
   const read: Omit<Inbox, "lost"> = { records: [], setAside: [] };
   if (files.length === 0) return read;
   const input = files.map(([, blob]) => `${blob}\n`).join("");
   const [listing, { unseal }] = await Promise.all([
-    git(["cat-file", "--batch-check=%(objectsize)", "--buffer"], vault.options({ input })),
+    git(["cat-file", "--batch-check=%(objectsize)", "--buffer"], objectStore.options({ input })),
     import("../lesson/schema.ts"),
   ]);
   const sizes = listing.split("\n").map(Number);
@@ -61,7 +64,7 @@ async function readFiles(vault: Vault, files: [path: string, blob: string][]): P
       "Check that it is the remote you meant.",
     );
 
-  const reader = new ObjectReader(vault);
+  const reader = new ObjectReader(objectStore);
   const open = async (path: string, blob: string, size: number): Promise<Sealed | string> => {
     const id = idOfPath(path);
     if (id === undefined || Number.isNaN(size)) return "it is not a record";

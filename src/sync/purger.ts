@@ -34,21 +34,21 @@ export class Purger {
 
   /** Every sync looks, since an older Dojo or a forced push can bring a purged lesson back. */
   async inspect(tip: string | null): Promise<void> {
-    const { store, vault } = this.terms;
+    const { store, objectStore } = this.terms;
     if (this.purged.size === 0 || tip === null) return;
     const clean = cleanTipOf(store, this.#remote, this.#digest());
-    this.#remnants = await findRemnants(vault, this.purged, clean, tip);
+    this.#remnants = await findRemnants(objectStore, this.purged, clean, tip);
     this.#leftTraces ||= clean === null || this.#remnants !== undefined;
     for (const lesson of this.#remnants?.lessons ?? []) sendTombstones(store, this.#remote, lesson);
   }
 
   /** `tip` is what was inspected, or that and the commits which this sync has sent. */
   async rewrite(tip: string | null): Promise<Pick<Exchanged, "purges" | "rewritten" | "refusal">> {
-    const { vault, config, remote, push } = this.terms;
+    const { objectStore, config, remote, push } = this.terms;
     const outcome = { purges: this.#remnants?.lessons ?? new Set<string>(), rewritten: false, refusal: undefined };
     if (this.#remnants === undefined) this.#cleanTip = tip;
     if (this.#remnants === undefined || tip === null || !push) return outcome;
-    const commit = await rewriteWithout(vault, config, remote.ref, { ...this.#remnants, tip });
+    const commit = await rewriteWithout(objectStore, config, remote.ref, { ...this.#remnants, tip });
     try {
       await this.transport.push(commit, tip);
     } catch (error) {

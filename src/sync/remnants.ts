@@ -1,6 +1,6 @@
 import { digest } from "../core/digest.ts";
 import { parseObject } from "../core/json.ts";
-import type { Vault } from "../git/object-store.ts";
+import type { ObjectStore } from "../git/object-store.ts";
 import { type ListedObject, listObjects } from "../git/objects.ts";
 import { ObjectReader } from "../git/reader.ts";
 import { LARGEST_RECORD_BYTES } from "../lesson/seal.ts";
@@ -21,15 +21,15 @@ export interface Remnants {
 
 /** Looks through the commits after `clean`, which is known to hold none. */
 export async function findRemnants(
-  vault: Vault,
+  objectStore: ObjectStore,
   purged: ReadonlySet<string>,
   clean: string | null,
   tip: string,
 ): Promise<Remnants | undefined> {
   if (purged.size === 0 || clean === tip) return undefined;
-  const history = await readHistory(vault.repository.root, clean, tip);
+  const history = await readHistory(objectStore.repository.root, clean, tip);
   const added = new Set(history.flatMap(({ files }) => files.map(({ blob }) => blob)));
-  const found = await purgedRecords(vault, purged, await listObjects(vault.options(), [...added]));
+  const found = await purgedRecords(objectStore, purged, await listObjects(objectStore.options(), [...added]));
   // An older Dojo sends a retirement again whenever it is missing, so one alone is no cause to rewrite.
   const causes = new Map([...found].filter(([, { kind }]) => kind !== "retirement"));
   const commits = new Map<string, Commit>();
@@ -45,7 +45,7 @@ export async function findRemnants(
 
 /** The objects that are records of purged lessons, other than tombstones. A record of any format counts. */
 export async function purgedRecords(
-  vault: Vault,
+  objectStore: ObjectStore,
   purged: ReadonlySet<string>,
   objects: readonly ListedObject[],
 ): Promise<Map<string, { lesson: string; kind: unknown }>> {
@@ -53,7 +53,7 @@ export async function purgedRecords(
   const found = new Map<string, { lesson: string; kind: unknown }>();
   for (let at = 0; at < blobs.length; at += BLOBS_AT_ONCE) {
     // A reader keeps all that it has read.
-    const reader = new ObjectReader(vault);
+    const reader = new ObjectReader(objectStore);
     const read = blobs.slice(at, at + BLOBS_AT_ONCE).map(async ({ id }) => {
       const text = (await reader.text(id)) ?? "";
       const record = parseObject(text);

@@ -1,4 +1,4 @@
-import type { Vault } from "../git/object-store.ts";
+import type { ObjectStore } from "../git/object-store.ts";
 import { git } from "../git/run.ts";
 import { listTree } from "../git/trees.ts";
 import { archivesIn, writeArchive } from "./archive.ts";
@@ -12,15 +12,15 @@ import type { GitConfig } from "./remote.ts";
  * Neither is signed, so whoever rewrites vouches for nothing. The archives stay off the tip, which holds only records.
  */
 export async function rewriteWithout(
-  vault: Vault,
+  objectStore: ObjectStore,
   config: GitConfig,
   ref: string,
   { tip, base, commits, blobs }: Remnants,
 ): Promise<string> {
-  const { root } = vault.repository;
+  const { root } = objectStore.repository;
   const archives = [...archivesIn(commits), await writeArchive(root, base, tip)];
   const tree = await git(["rev-parse", `${tip}^{tree}`], { cwd: root, env: AS_STORED });
-  const removed = (await listTree(vault, tree)).filter(({ entry }) => entry && blobs.has(entry.id));
+  const removed = (await listTree(objectStore, tree)).filter(({ entry }) => entry && blobs.has(entry.id));
   return importCommits(root, ref, [
     ...commitHeader(ref, config, "Keep signatures", base),
     ...archives.map(({ path, blob }) => `M 100644 ${blob} ${path}`),

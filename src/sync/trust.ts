@@ -6,7 +6,7 @@ import { DojoError, messageOf } from "../core/errors.ts";
 import { ifPresent, readText } from "../core/files.ts";
 import { expandHome, userConfigFolder } from "../core/home.ts";
 import { isWithin } from "../core/paths.ts";
-import type { Vault } from "../git/object-store.ts";
+import type { ObjectStore } from "../git/object-store.ts";
 import { mainCheckoutOf, type Repository } from "../git/repository.ts";
 import { type GitOptions, git } from "../git/run.ts";
 import { archivesIn, withArchives } from "./archive.ts";
@@ -59,17 +59,17 @@ function requireSigners(file: string): void {
  * It goes on doing so from an archive, once a purge has replaced it.
  */
 export async function readVouches(
-  vault: Vault,
+  objectStore: ObjectStore,
   { files }: Signers,
   since: string | null,
   tip: string,
 ): Promise<Map<string, string>> {
   if (since === tip || files.length === 0) return new Map();
-  const { root } = vault.repository;
+  const { root } = objectStore.repository;
   const current = await vouchesIn(rangeOf(since, [tip]), files, { cwd: root, env: AS_STORED });
   const archives = archivesIn(await readHistory(root, since, tip));
   if (archives.length === 0) return current;
-  const archived = await withArchives(vault, archives, (tips, options) =>
+  const archived = await withArchives(objectStore, archives, (tips, options) =>
     // A damaged archive vouches for nothing, and must not stop every sync.
     vouchesIn([`^${tip}`, ...rangeOf(since, tips)], files, options).catch((error: unknown) => {
       if (error instanceof DojoError && error.code === "git_failed" && !ranOutOfSpace(error)) return [];

@@ -3,7 +3,7 @@ import { join, relative, resolve } from "node:path";
 import type { Readable } from "node:stream";
 import { DojoError, messageOf } from "../core/errors.ts";
 import type { Arm } from "../core/result.ts";
-import { together } from "../core/settle-all.ts";
+import { settleAll } from "../core/settle-all.ts";
 import { listSome } from "../core/words.ts";
 import { applyPatch, LARGEST_PATCH_BYTES } from "../git/patch.ts";
 import { defaultBranch, mergeBase, requireHead, resolveCommit } from "../git/refs.ts";
@@ -35,7 +35,7 @@ export interface Arms {
 export async function chooseArms(checkout: Checkout, request: ArmsRequest): Promise<[Arms, ...Arms[]]> {
   const { pinned } = request;
   if (pinned)
-    return (await together(pinned.candidates.map((each) => armsOf(checkout, pinned.baseline, each)))) as [
+    return (await settleAll(pinned.candidates.map((each) => armsOf(checkout, pinned.baseline, each)))) as [
       Arms,
       ...Arms[],
     ];
@@ -52,7 +52,7 @@ export async function chooseArms(checkout: Checkout, request: ArmsRequest): Prom
   }
   const usual = named
     ? [named]
-    : await together(candidates.map((candidate) => usualBaseline(checkout, head, candidate)));
+    : await settleAll(candidates.map((candidate) => usualBaseline(checkout, head, candidate)));
   const baseline = usual.find((arm) => usual.every(({ commit }) => commit === arm.commit)) ?? head;
   const arms: Arms[] = [];
   for (const candidate of candidates) arms.push(await armsOf(checkout, baseline, candidate));
@@ -72,7 +72,7 @@ export function armsOf(checkout: Checkout, baseline: Arm, candidate: Arm): Promi
 }
 
 async function candidateArm(checkout: Checkout, cwd: string, candidate: string | undefined, base: Arm): Promise<Arm> {
-  const { vault, snapshot } = checkout;
+  const { objectStore, snapshot } = checkout;
   if (candidate === undefined) {
     if (snapshot.conflicted.length > 0) {
       throw new DojoError(
@@ -81,10 +81,10 @@ async function candidateArm(checkout: Checkout, cwd: string, candidate: string |
         "Resolve them and `git add` the files, or abort it.",
       );
     }
-    return { label: WORKING_TREE, tree: snapshot.tree, commit: requireHead(vault.repository) };
+    return { label: WORKING_TREE, tree: snapshot.tree, commit: requireHead(objectStore.repository) };
   }
   const path = resolve(cwd, candidate);
-  const commit = candidate === "-" ? undefined : await resolveCommit(vault.repository, candidate);
+  const commit = candidate === "-" ? undefined : await resolveCommit(objectStore.repository, candidate);
   if (commit !== undefined) return commitArm(checkout, candidate, commit);
   if (candidate !== "-" && !existsSync(path)) {
     throw new DojoError("bad_ref", `"${candidate}" is neither a commit nor a patch file.`, "Check the name.");
@@ -94,13 +94,13 @@ async function candidateArm(checkout: Checkout, cwd: string, candidate: string |
   return patchedArm(checkout, base, bytes, label);
 }
 
-async function patchedArm({ vault }: Checkout, base: Arm, patch: Buffer, label: string): Promise<Arm> {
-  return { label, tree: await applyPatch(vault, base.tree, patch, label), commit: base.commit };
+async function patchedArm({ objectStore }: Checkout, base: Arm, patch: Buffer, label: string): Promise<Arm> {
+  return { label, tree: await applyPatch(objectStore, base.tree, patch, label), commit: base.commit };
 }
 
 /** HEAD, unless the candidate is HEAD itself or has branched off: then the commit that its own work starts from. */
 async function usualBaseline(checkout: Checkout, head: Arm, candidate: Arm): Promise<Arm> {
-  const { repository } = checkout.vault;
+  const { repository } = checkout.objectStore;
   if (candidate.commit !== head.commit) {
     const base = await mergeBase(repository, head.commit, candidate.commit);
     const diverged = base !== undefined && base !== head.commit && base !== candidate.commit;
@@ -128,7 +128,7 @@ async function usualBaseline(checkout: Checkout, head: Arm, candidate: Arm): Pro
 
 /** Where HEAD's own commits leave the default branch, if it has any. */
 async function forkPointArm(checkout: Checkout, head: Arm): Promise<Arm | undefined> {
-  const { repository } = checkout.vault;
+  const { repository } = checkout.objectStore;
   const branch = await defaultBranch(repository);
   const base = branch && (await mergeBase(repository, head.commit, branch));
   return base && base !== head.commit ? commitArm(checkout, `merge base with ${branch}`, base) : undefined;
@@ -136,9 +136,9 @@ async function forkPointArm(checkout: Checkout, head: Arm): Promise<Arm | undefi
 
 export async function namedArm(checkout: Checkout, ref: string): Promise<Arm> {
   // The snapshot from which an agent started is a commit in the vault.
-  const inVault = async (): Promise<string | undefined> =>
+  const inObjectStore = async (): Promise<string | undefined> =>
     /^[0-9a-f]{7,64}$/.test(ref) ? (await checkout.reader.object(`${ref}^{commit}`))?.id : undefined;
-  const commit = (await resolveCommit(checkout.vault.repository, ref)) ?? (await inVault());
+  const commit = (await resolveCommit(checkout.objectStore.repository, ref)) ?? (await inObjectStore());
   if (commit !== undefined) return commitArm(checkout, ref, commit);
   throw new DojoError(
     "bad_ref",
@@ -147,25 +147,28 @@ export async function namedArm(checkout: Checkout, ref: string): Promise<Arm> {
   );
 }
 
-async function commitArm({ vault, reader, snapshot }: Checkout, name: string, commit: string): Promise<Arm> {
+async function commitArm({ objectStore, reader, snapshot }: Checkout, name: string, commit: string): Promise<Arm> {
   const tree = await reader.object(`${commit}^{tree}`);
   if (tree === undefined) throw new DojoError("bad_ref", `The files of ${name} are missing.`, "Run `git fsck`.");
   const short = commit.slice(0, 7);
   const label = commit.startsWith(name) ? short : `${name} (${short})`;
-  return { label, tree: await inlineSubmodules(vault, tree.id, snapshot.submodules), commit };
+  return { label, tree: await inlineSubmodules(objectStore, tree.id, snapshot.submodules), commit };
 }
 
 /** A submodule that differs between the arms must have its files in both, checked out here or not. */
 async function withChangedSubmodules(checkout: Checkout, baseline: Arm, candidate: Arm): Promise<Arms> {
-  const { vault } = checkout;
-  const diff = await diffTrees(vault, baseline.tree, candidate.tree);
+  const { objectStore } = checkout;
+  const diff = await diffTrees(objectStore, baseline.tree, candidate.tree);
   const paths = diff.files
     .filter((file) => file.old?.mode === GITLINK || file.new?.mode === GITLINK)
     .map(({ path }) => path);
   if (paths.length === 0) return { baseline, candidate, diff };
-  borrowFromModules(vault);
+  borrowFromModules(objectStore);
   checkout.reader.close();
-  const inlined = async (arm: Arm): Promise<Arm> => ({ ...arm, tree: await inlineSubmodules(vault, arm.tree, paths) });
+  const inlined = async (arm: Arm): Promise<Arm> => ({
+    ...arm,
+    tree: await inlineSubmodules(objectStore, arm.tree, paths),
+  });
   return withChangedSubmodules(checkout, await inlined(baseline), await inlined(candidate));
 }
 

@@ -4,10 +4,10 @@ import { listSome } from "../core/words.ts";
 import { splitNul, tryGit } from "../git/run.ts";
 import { slotOptions } from "../reality/checkout.ts";
 import { installedCopies } from "../reality/install/installed.ts";
-import type { Belongings } from "../reality/untracked-files.ts";
+import type { UntrackedFiles } from "../reality/untracked-files.ts";
 import type { Checkout } from "../workspace/checkout.ts";
-import type { Laboratory } from "./reality-pair.ts";
-import { allCalls, type Case } from "./spec.ts";
+import type { RealityPair } from "./reality-pair.ts";
+import { allCalls, type TrialSpec } from "./spec.ts";
 
 const BUILD_OUTPUT = /(?:^|\/)(?:dist|build|out|lib|target|\.next)\/.*\.(?:[cm]?js|py|so|node|class|jar|wasm)$/;
 const TEST_LIKE = [
@@ -28,20 +28,20 @@ const MOST_FOLDERS = 20;
 /** Ways in which the runs may have met the checkout's code, or a stale copy, in place of an arm's. */
 export async function blindSpots(
   checkout: Checkout,
-  trial: Case,
-  laboratory: Laboratory,
-  { carried }: Belongings,
+  trial: TrialSpec,
+  realityPair: RealityPair,
+  { carried }: UntrackedFiles,
 ): Promise<Notice[]> {
   const source = trial.diff.files.map(({ path }) => path).filter((path) => !trial.question.testFiles.includes(path));
   const reinstalls = allCalls(trial).some(({ name, args }) => COPIES_AFRESH.test([name, ...args].join(" ")));
   const copies =
     !reinstalls && source.some((path) => path.endsWith(".py"))
-      ? laboratory.dependencies.new.flatMap(installedCopies)
+      ? realityPair.dependencies.new.flatMap(installedCopies)
       : [];
   const built =
     source.length > 0 && trial.settings.setup === undefined ? carried.filter((path) => BUILD_OUTPUT.test(path)) : [];
   const naming =
-    laboratory.stage.isolation === "portable" ? await filesNamingCheckout(checkout, laboratory, source) : [];
+    realityPair.stage.isolation === "portable" ? await filesNamingCheckout(checkout, realityPair, source) : [];
   const spots: [string[], string][] = [
     [
       copies,
@@ -60,8 +60,8 @@ export async function blindSpots(
 }
 
 async function filesNamingCheckout(
-  { vault, repository }: Checkout,
-  laboratory: Laboratory,
+  { objectStore, repository }: Checkout,
+  realityPair: RealityPair,
   source: string[],
 ): Promise<string[]> {
   const tops = [...new Set(source.map((path) => moduleNameOf(path.replace(/\/.*/, ""))))]
@@ -73,7 +73,7 @@ async function filesNamingCheckout(
   );
   const found = await tryGit(
     ["grep", "-lzIF", ...patterns, "--", ...TEST_LIKE],
-    slotOptions(vault, laboratory.realities.new.slot),
+    slotOptions(objectStore, realityPair.realities.new.slot),
   );
   return splitNul(found.stdout.toString());
 }

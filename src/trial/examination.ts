@@ -1,7 +1,7 @@
 import { digest, freshId } from "../core/digest.ts";
 import type { Finding, Observation } from "../core/evidence.ts";
-import type { Arm, Fingerprint, FingerprintedArm, Notice, Question, TrialResult } from "../core/result.ts";
-import { together } from "../core/settle-all.ts";
+import type { Arm, Fingerprint, FingerprintedArm, Notice, TrialInputs, TrialResult } from "../core/result.ts";
+import { settleAll } from "../core/settle-all.ts";
 import { count } from "../core/words.ts";
 import { testEditOf } from "../crossing/test-edit.ts";
 import { describeDrift, digestOfAllVariables } from "../fingerprint/fingerprint.ts";
@@ -15,20 +15,20 @@ import { finishTrial, type StoredTrial, startTrial } from "../store/trials.ts";
 import { describeScores, scoresOf } from "../verdict/contest-scores.ts";
 import { judge } from "../verdict/judge.ts";
 import { isGreen } from "../verdict/test-states.ts";
-import { type Inquiry, openInquiry, runsOf, uncrossedTests, wholeRunsOf } from "../verdict/trial-state.ts";
+import { initialState, runsOf, type TrialState, uncrossedTests, wholeRunsOf } from "../verdict/trial-state.ts";
 import { locateSecrets } from "../workspace/past-secrets.ts";
 import { redactQuestion } from "../workspace/secrets.ts";
 import { Executor } from "./executor.ts";
 import type { Setting } from "./experiment.ts";
-import { termsOf } from "./facts.ts";
+import { gatherFacts } from "./facts.ts";
 import { apparatusIsInnocent } from "./fallback.ts";
 import { fingerprintArms } from "./fingerprints.ts";
-import { closingNotices, doubtsOf, leftOutHint, stagingNotices } from "./notices.ts";
+import { caveatsOf, closingNotices, leftOutHint, stagingNotices } from "./notices.ts";
 import { explain, gridOf, nameTests, requireSomeTest } from "./outcome.ts";
-import type { Laboratory } from "./reality-pair.ts";
+import type { RealityPair } from "./reality-pair.ts";
 import type { PairOrder, RunOrder, Subject } from "./run-pairs.ts";
 import { Runner } from "./runner.ts";
-import type { Case } from "./spec.ts";
+import type { TrialSpec } from "./spec.ts";
 import { type Prelude, withStorm } from "./stages/chaos.ts";
 
 const OUTDATED_EVIDENCE: Notice = {
@@ -39,41 +39,41 @@ const OUTDATED_EVIDENCE: Notice = {
 
 interface Opened {
   setting: Setting;
-  trial: Case;
-  laboratory: Laboratory;
+  trial: TrialSpec;
+  realityPair: RealityPair;
   /** As it is stored, with its command redacted. */
-  question: Question;
+  question: TrialInputs;
   environments: StoredTrial["environments"];
   notices: Notice[];
-  inquiry: Inquiry;
+  inquiry: TrialState;
   earlier: StoredPair[];
   keys: Record<"question" | "baseline" | "candidate", string>;
 }
 
 /** One candidate's trial, from its staged realities to its stored result. */
 export class Examination implements Subject {
-  readonly inquiry: Inquiry;
+  readonly inquiry: TrialState;
   /** The first of the seed's pairs that no earlier trial of this question has used. */
   readonly freshPair: number;
   readonly #id: string;
   readonly #opened: Opened;
   readonly #runner: Runner;
 
-  static async open(setting: Setting, trial: Case, laboratory: Laboratory): Promise<Examination> {
-    const { checkout, belongings, redact, replayOf } = setting;
+  static async open(setting: Setting, trial: TrialSpec, realityPair: RealityPair): Promise<Examination> {
+    const { checkout, untrackedFiles, redact, replayOf } = setting;
     const { cells, baseline, candidate, metric, repeat } = trial.question;
-    const [notices, environments, terms, secretPlaces] = await together([
-      stagingNotices(checkout, trial, laboratory, belongings),
-      fingerprintArms(checkout, trial, laboratory, belongings.carried, redact),
-      termsOf(trial, checkout, laboratory),
+    const [notices, environments, terms, secretPlaces] = await settleAll([
+      stagingNotices(checkout, trial, realityPair, untrackedFiles),
+      fingerprintArms(checkout, trial, realityPair, untrackedFiles.carried, redact),
+      gatherFacts(trial, checkout, realityPair),
       locateSecrets(checkout, trial.question, redact),
-      keepObjects(checkout.vault, candidate.tree, trial.diff),
+      keepObjects(checkout.objectStore, candidate.tree, trial.diff),
     ]);
     const question = await redactQuestion(redact, trial.question);
     // Two commands that differ only in a password are two questions.
     const keyOf = (...parts: unknown[]): string =>
       digest(JSON.stringify([commandLine(trial.question.command), trial.settings.junit, ...parts]));
-    const conditions = [laboratory.stage.isolation, digestOfAllVariables()];
+    const conditions = [realityPair.stage.isolation, digestOfAllVariables()];
     const keys = {
       question: keyOf(cells, metric, environments.baseline.digest, environments.candidate.digest),
       baseline: keyOf(baseline.tree, conditions, environments.baseline.digest),
@@ -84,7 +84,7 @@ export class Examination implements Subject {
     const reuses =
       !replayOf && earlier.length === 0 && repeat === 1 && metric === null && !question.contest && !terms.underFaults;
     const knownBaseline = reuses ? recallPass(checkout.store, keys.baseline) : undefined;
-    const inquiry = openInquiry(
+    const inquiry = initialState(
       { ...terms, knownBaseline },
       earlier.flatMap(({ findings }) => findings),
     );
@@ -97,7 +97,7 @@ export class Examination implements Subject {
     return new Examination({
       setting,
       trial,
-      laboratory,
+      realityPair,
       question,
       environments: withSecretPlaces(environments, secretPlaces),
       notices,
@@ -108,18 +108,18 @@ export class Examination implements Subject {
   }
 
   private constructor(opened: Opened) {
-    const { setting, trial, laboratory, inquiry, earlier, keys } = opened;
+    const { setting, trial, realityPair, inquiry, earlier, keys } = opened;
     this.#id = (!trial.question.chaos?.calm && setting.id) || freshId();
     this.#opened = opened;
     this.inquiry = inquiry;
     this.freshPair = earlier.reduce((next, { number }) => Math.max(next, number + 1), 0);
-    const executor = new Executor(trial, laboratory, setting.checkout.repository.root, setting.redact);
+    const executor = new Executor(trial, realityPair, setting.checkout.repository.root, setting.redact);
     executor.learnUnits(inquiry.knownBaseline?.tests.keys() ?? []);
     this.#runner = new Runner({
       ...setting,
       trialId: this.#id,
       trial,
-      laboratory,
+      realityPair,
       executor,
       baselineKey: keys.baseline,
     });
@@ -143,7 +143,7 @@ export class Examination implements Subject {
     const { cells, isKnownFailing = () => false, underFaults } = this.inquiry;
     // The control has already shown that the apparatus is sound.
     if (underFaults) return Promise.resolve(true);
-    return apparatusIsInnocent({ cells, runs, order, isKnownFailing }, this.#opened.laboratory, this.#runner);
+    return apparatusIsInnocent({ cells, runs, order, isKnownFailing }, this.#opened.realityPair, this.#runner);
   }
 
   onPair(number: number, seed: number, findings: Finding[]): void {
@@ -154,18 +154,18 @@ export class Examination implements Subject {
   }
 
   async finish(sharedNotices: readonly Notice[], prelude?: Prelude): Promise<TrialResult> {
-    const { setting, trial, laboratory, question, environments, inquiry } = this.#opened;
-    const { checkout, belongings, redact, replayOf, keep } = setting;
+    const { setting, trial, realityPair, question, environments, inquiry } = this.#opened;
+    const { checkout, untrackedFiles, redact, replayOf, keep } = setting;
     const line = commandLine(question.command);
-    requireSomeTest(inquiry, this.#runner, trial.heldOut, line, leftOutHint(belongings.leftBehind));
-    const notices = [...this.#opened.notices, ...(await closingNotices(checkout, trial, belongings, inquiry))];
-    const judgement = judge(inquiry, doubtsOf(trial, laboratory, notices));
+    requireSomeTest(inquiry, this.#runner, trial.heldOut, line, leftOutHint(untrackedFiles.leftBehind));
+    const notices = [...this.#opened.notices, ...(await closingNotices(checkout, trial, untrackedFiles, inquiry))];
+    const judgement = judge(inquiry, caveatsOf(trial, realityPair, notices));
     const scores = question.contest && scoresOf(inquiry, question.contest);
     const edit =
       judgement.verdict === "review" && !scores
-        ? await testEditOf(checkout.vault, inquiry, judgement.tests.edited)
+        ? await testEditOf(checkout.objectStore, inquiry, judgement.tests.edited)
         : null;
-    const { old, new: now } = laboratory.realities;
+    const { old, new: now } = realityPair.realities;
     const own: TrialResult = {
       id: this.#id,
       ...question,
@@ -173,7 +173,7 @@ export class Examination implements Subject {
       ...(scores && { scores, reason: describeScores(scores) }),
       tests: nameTests(judgement.tests, line),
       pairs: inquiry.pairs.length,
-      isolation: laboratory.stage.isolation,
+      isolation: realityPair.stage.isolation,
       baseline: fingerprinted(question.baseline, environments.baseline),
       candidate: fingerprinted(question.candidate, environments.candidate),
       grid: gridOf(inquiry),
@@ -181,7 +181,7 @@ export class Examination implements Subject {
       testEdit: edit && (await redact.diff(edit)),
       uncrossed: uncrossedTests(inquiry),
       diffSize: setting.diffSizes.get(question.candidate.tree) ?? 0,
-      notices: [...notices, ...laboratory.notices, ...laboratory.stage.fallbacks, ...sharedNotices],
+      notices: [...notices, ...realityPair.notices, ...realityPair.stage.fallbacks, ...sharedNotices],
       kept: keep ? { baseline: old.slot.root, candidate: now.slot.root } : null,
       recorded: checkout.recorded,
       replay: replayOf
@@ -198,9 +198,9 @@ export class Examination implements Subject {
 
   /** Today's candidate is often tomorrow's baseline, so both are remembered. */
   #rememberPasses(): void {
-    const { setting, keys, inquiry, laboratory } = this.#opened;
+    const { setting, keys, inquiry, realityPair } = this.#opened;
     // The next trial would start with the mounts or probes under which this one failed.
-    const fellBack = laboratory.stage.fallbacks.length > 0;
+    const fellBack = realityPair.stage.fallbacks.length > 0;
     for (const [arm, cell] of [
       ["baseline", "old/old"],
       ["candidate", "new/new"],

@@ -1,10 +1,10 @@
 import type { Chaos } from "../core/chaos.ts";
-import type { Question, TrialResult } from "../core/result.ts";
+import type { TrialInputs, TrialResult } from "../core/result.ts";
 import { findTrial } from "../store/trials.ts";
 import { Examination } from "./examination.ts";
 import type { Setting, Staged } from "./experiment.ts";
 import { checkoutNotices } from "./notices.ts";
-import { conduct } from "./run-pairs.ts";
+import { runPairs } from "./run-pairs.ts";
 import { isOutOfBudget, type RunOptions } from "./spec.ts";
 import type { Prelude } from "./stages/chaos.ts";
 
@@ -14,20 +14,20 @@ export async function examine(
   options: RunOptions,
   preludes: Prelude[] = [],
 ): Promise<TrialResult[]> {
-  const { checkout, belongings, replayOf } = setting;
+  const { checkout, untrackedFiles, replayOf } = setting;
   const examinations: Examination[] = [];
-  for (const { trial, laboratory } of staged) examinations.push(await Examination.open(setting, trial, laboratory));
+  for (const { trial, realityPair } of staged) examinations.push(await Examination.open(setting, trial, realityPair));
   const firstPair = replayOf?.firstPair ?? Math.max(...examinations.map(({ freshPair }) => freshPair));
   for (const examination of examinations) examination.start(firstPair);
-  await conduct(examinations, {
+  await runPairs(examinations, {
     ...(staged[0] as Staged).trial.question,
     firstPair,
     outOfBudget: () => isOutOfBudget(checkout, options),
     onProgress: options.onProgress,
   });
 
-  const ranPortable = staged.some(({ laboratory }) => laboratory.ranPortable);
-  const notices = [...(await checkoutNotices(checkout, belongings, ranPortable)), ...checkout.notices];
+  const ranPortable = staged.some(({ realityPair }) => realityPair.ranPortable);
+  const notices = [...(await checkoutNotices(checkout, untrackedFiles, ranPortable)), ...checkout.notices];
   const results: TrialResult[] = [];
   for (const [at, examination] of examinations.entries()) results.push(await examination.finish(notices, preludes[at]));
   return results;
@@ -40,13 +40,13 @@ export async function examineUnderChaos(
   options: RunOptions,
 ): Promise<TrialResult[]> {
   const { checkout, redact, replayOf } = setting;
-  const varied = (change: Partial<Question>): Staged[] =>
-    staged.map(({ trial, laboratory }) => ({
-      laboratory,
+  const varied = (change: Partial<TrialInputs>): Staged[] =>
+    staged.map(({ trial, realityPair }) => ({
+      realityPair,
       trial: { ...trial, question: { ...trial.question, ...change } },
     }));
-  const [{ trial, laboratory }] = staged;
-  const { forecast, question } = trial;
+  const [{ trial, realityPair }] = staged;
+  const { fixtures, question } = trial;
   const original = replayOf?.result?.storm;
   const controls = await examine(
     { ...setting, replayOf: original ? findTrial(checkout.store, original.control.id) : replayOf },
@@ -57,15 +57,15 @@ export async function examineUnderChaos(
     },
   );
   let [chaos, sweep] = [question.chaos, original?.sweep ?? null];
-  if (forecast?.ranged && controls[0]?.grid["new/new"].passed) {
+  if (fixtures?.ranged && controls[0]?.grid["new/new"].passed) {
     const [{ sweepArms }, { tellingValue }] = await Promise.all([
       import("./stages/chaos-sweep.ts"),
       import("../chaos/search.ts"),
     ]);
-    sweep = await sweepArms({ trial, laboratory, checkout, redact }, forecast.ranged, options);
-    chaos = forecast.ranged.at(tellingValue(sweep, [sweep.baseline, sweep.candidate]));
+    sweep = await sweepArms({ trial, realityPair, checkout, redact }, fixtures.ranged, options);
+    chaos = fixtures.ranged.at(tellingValue(sweep, [sweep.baseline, sweep.candidate]));
   }
-  const asked = (forecast?.asked ?? original?.asked ?? chaos?.fixtures ?? []).map(redact.quickly);
+  const asked = (fixtures?.asked ?? original?.asked ?? chaos?.fixtures ?? []).map(redact.quickly);
   return examine(
     { ...setting, sharedRuns: new Map() },
     varied({ chaos }),

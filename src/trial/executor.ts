@@ -1,19 +1,19 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Side } from "../core/cells.ts";
-import { needsStorm } from "../core/chaos.ts";
+import { needsInjector } from "../core/chaos.ts";
 import { fileOfTest, PROBES, testId } from "../core/evidence.ts";
 import { packageFile } from "../core/package-files.ts";
 import { type Command, WALL_TIME } from "../core/result.ts";
 import { escapeRegExp } from "../core/words.ts";
 import type { Redact } from "../process/redact.ts";
 import type { Launch, RealityRun } from "../reality/reality.ts";
-import { LineSieve } from "../runners/output-scanner.ts";
-import { ProbeKit } from "../runners/probe-files.ts";
+import { OutputScanner } from "../runners/output-scanner.ts";
+import { ProbeFiles } from "../runners/probe-files.ts";
 import type { TestRecord } from "../runners/probes/channel.ts";
 import { identify, readRecords, type TestResults } from "../runners/records.ts";
-import type { Laboratory } from "./reality-pair.ts";
-import type { Case } from "./spec.ts";
+import type { RealityPair } from "./reality-pair.ts";
+import type { TrialSpec } from "./spec.ts";
 
 export interface Execution {
   side: Side;
@@ -48,17 +48,17 @@ export interface Executed extends TestResults {
 export class Executor {
   /** The files seen to hold tests. A narrowed run skips these and no others. */
   readonly units = new Set<string>();
-  readonly #kits: Record<Side, ProbeKit>;
+  readonly #kits: Record<Side, ProbeFiles>;
 
   constructor(
-    private readonly trial: Case,
-    private readonly laboratory: Laboratory,
+    private readonly trial: TrialSpec,
+    private readonly realityPair: RealityPair,
     private readonly checkoutRoot: string,
     private readonly redact: Redact,
   ) {
-    const setsNodeOptions = trial.anatomy.lines.some((line) => line.includes("NODE_OPTIONS"));
-    const kitFor = (side: Side): ProbeKit =>
-      new ProbeKit(packageFile("dist/probes"), join(laboratory.realities[side].slot.dir, "probes"), setsNodeOptions);
+    const setsNodeOptions = trial.resolved.lines.some((line) => line.includes("NODE_OPTIONS"));
+    const kitFor = (side: Side): ProbeFiles =>
+      new ProbeFiles(packageFile("dist/probes"), join(realityPair.realities[side].slot.dir, "probes"), setsNodeOptions);
     this.#kits = { old: kitFor("old"), new: kitFor("new") };
   }
 
@@ -66,33 +66,33 @@ export class Executor {
     const { side, tree, only, timeoutMs, pairSeed, command, folder = "", byExitCode, reveals = [], before } = execution;
     const { question, settings } = this.trial;
     const kit = this.#kits[side];
-    const { slot } = this.laboratory.realities[side];
+    const { slot } = this.realityPair.realities[side];
     const { root } = slot;
     const absolute = (files: Iterable<string>): string[] => [...files].map((file) => join(root, file));
     const metric = question.metric?.name === WALL_TIME ? undefined : question.metric?.name;
-    let sieve = new LineSieve(metric);
+    let sieve = new OutputScanner(metric);
     let startedAtMs = 0;
     const launch = {
       command: command ?? question.command,
       folder: command === undefined ? question.folder : folder,
       timeoutMs,
-      walls: { readable: [kit.folder, ...reveals], writable: [kit.reportFolder] },
+      extraPaths: { readable: [kit.folder, ...reveals], writable: [kit.reportFolder] },
       onOutput: (chunk: Buffer) => sieve.add(chunk),
       prepare: (env: NodeJS.ProcessEnv) => {
         // The laboratory may start a run again.
-        sieve = new LineSieve(metric);
+        sieve = new OutputScanner(metric);
         before?.(root);
         const wanted = new Set(only);
         kit.arm(only && { only: absolute(only), skip: absolute([...this.units].filter((file) => !wanted.has(file))) });
         startedAtMs = statSync(kit.reportFolder).ctimeMs;
-        const listens = this.laboratory.stage.usesProbes && settings.junit === undefined && !byExitCode;
+        const listens = this.realityPair.stage.usesProbes && settings.junit === undefined && !byExitCode;
         return { DOJO_SEED: `${pairSeed}`, ...(listens && kit.environment(env)) };
       },
     };
-    const start = (each: Launch): Promise<RealityRun> => this.laboratory.run(side, tree, each);
+    const start = (each: Launch): Promise<RealityRun> => this.realityPair.run(side, tree, each);
     const chaos = execution.calm && question.chaos ? { ...question.chaos, calm: true } : question.chaos;
-    const { run, fired, probes } = needsStorm(chaos)
-      ? await (await import("./stages/chaos-faults.ts")).weather(
+    const { run, fired, probes } = needsInjector(chaos)
+      ? await (await import("./stages/chaos-faults.ts")).runWithFaults(
           chaos,
           slot,
           pairSeed,
@@ -119,7 +119,7 @@ export class Executor {
 
   /** Makes the paths in a text relative, so that it reads the same from either reality. */
   fromRoot(text: string, side: Side): string {
-    const { root } = this.laboratory.realities[side].slot;
+    const { root } = this.realityPair.realities[side].slot;
     const relative = text.replaceAll(`file://${root}/`, "").replaceAll(`${root}/`, "").replaceAll(root, ".");
     // Under mounts a runner may reach its files by the checkout's path.
     return relative
@@ -127,7 +127,7 @@ export class Executor {
       .replace(new RegExp(`^${escapeRegExp(this.checkoutRoot)}/`), "");
   }
 
-  async #recordsOf(kit: ProbeKit, root: string, tapLines: string[], startedAtMs: number): Promise<TestRecord[]> {
+  async #recordsOf(kit: ProbeFiles, root: string, tapLines: string[], startedAtMs: number): Promise<TestRecord[]> {
     const { junit } = this.trial.settings;
     if (junit !== undefined) return (await import("../runners/junit.ts")).junitRecords(root, junit, startedAtMs);
     const probed = readRecords(kit.reportFolder);

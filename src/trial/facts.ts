@@ -11,19 +11,19 @@ import { slotOptions } from "../reality/checkout.ts";
 import { onlyLints } from "../runners/linters.ts";
 import { SEPARATOR } from "../runners/probes/channel.ts";
 import { mixesKnownTests } from "../runners/units.ts";
-import type { Terms } from "../verdict/trial-state.ts";
+import type { TrialFacts } from "../verdict/trial-state.ts";
 import type { Checkout } from "../workspace/checkout.ts";
-import type { Laboratory } from "./reality-pair.ts";
-import type { Case } from "./spec.ts";
+import type { RealityPair } from "./reality-pair.ts";
+import type { TrialSpec } from "./spec.ts";
 
 const MAY_MIX_TESTS = /\.(?:[cm]?[jt]sx?|py|rs|md|rst|txt)$/;
 const SHARES_A_PROCESS = /\.(?:[cm]?[jt]sx?|py)$/;
 
-export async function termsOf(
-  { question, diff, settings, anatomy }: Case,
-  { reader, vault }: Checkout,
-  { realities }: Laboratory,
-): Promise<Terms> {
+export async function gatherFacts(
+  { question, diff, settings, resolved }: TrialSpec,
+  { reader, objectStore }: Checkout,
+  { realities }: RealityPair,
+): Promise<TrialFacts> {
   const unsplitFiles = new Set<string>();
   const plainSource: string[] = [];
   const declared = testPaths(settings.tests);
@@ -42,7 +42,7 @@ export async function termsOf(
     if (crossed.has(path)) setsState ||= SHARES_A_PROCESS.test(path) && setsSharedState(before, after);
     else if (declared(path) !== false && !mixesKnownTests(path, after)) plainSource.push(path);
   }
-  const candidate = slotOptions(vault, realities.new.slot);
+  const candidate = slotOptions(objectStore, realities.new.slot);
   const pages = [...unsplitFiles].filter((path) => path.endsWith(".md"));
   for (const path of await filesIncluding(candidate, pages)) unsplitFiles.add(path);
   const removedSource = diff.files.filter((change) => !change.new && !crossed.has(change.path)).map(({ path }) => path);
@@ -51,10 +51,10 @@ export async function termsOf(
     cells: cellKeys(question),
     underFaults: question.chaos && !question.chaos.calm,
     unsplitFiles,
-    plainSource: onlyLints(anatomy) ? [] : plainSource,
+    plainSource: onlyLints(resolved) ? [] : plainSource,
     changesHelper:
       cells["old/new"] !== cells["new/new"] && (setsState || (await lendsToOtherTests(candidate, testFiles))),
-    runsDocTests: anatomy.lines.some((line) => /doctest|--doc\b/.test(line)),
+    runsDocTests: resolved.lines.some((line) => /doctest|--doc\b/.test(line)),
     removedSource,
     isKnownFailing: knownFailing(settings.known_failing ?? []),
   };

@@ -1,9 +1,9 @@
 import { CELLS, type Cell, type CellTrees } from "../core/cells.ts";
 import { fileOfTest, HELD_OUT, type Observation, WHOLE_COMMAND } from "../core/evidence.ts";
 import { OVERLAY_COMPLAINT } from "../reality/mounts.ts";
-import { filesOf } from "../verdict/plan.ts";
+import { scopeOf } from "../verdict/plan.ts";
 import { failuresIn, summaryOf } from "../verdict/test-states.ts";
-import type { Laboratory } from "./reality-pair.ts";
+import type { RealityPair } from "./reality-pair.ts";
 import type { PairOrder } from "./run-pairs.ts";
 import type { Runner } from "./runner.ts";
 
@@ -18,7 +18,7 @@ export interface FirstPair {
  * Mounts or probes can make a sound command fail. A failure that both sides share, or that names an overlay's
  * complaint, is tried without them. If it goes away they stay off, and this returns false so that the trial starts again.
  */
-export async function apparatusIsInnocent(first: FirstPair, { stage }: Laboratory, runner: Runner): Promise<boolean> {
+export async function apparatusIsInnocent(first: FirstPair, { stage }: RealityPair, runner: Runner): Promise<boolean> {
   const { cells, runs, order } = first;
   const failuresOf = (run: Observation | undefined): string[] =>
     (run ? failuresIn(run) : []).filter((test) => fileOfTest(test) !== HELD_OUT && !first.isKnownFailing(test));
@@ -53,9 +53,9 @@ export async function apparatusIsInnocent(first: FirstPair, { stage }: Laborator
 
   // A flaky failure goes away by itself, so it must come back with the mounts.
   const isOnlyUnderMounts = async (): Promise<boolean> => {
-    if (!(await passesNow(someRecover, filesOf(tests)))) return false;
+    if (!(await passesNow(someRecover, scopeOf(tests)))) return false;
     stage.isolation = "mounted";
-    return !(await passesNow(someRecover, filesOf(tests)));
+    return !(await passesNow(someRecover, scopeOf(tests)));
   };
 
   if (stage.isolation === "mounted") {
@@ -70,8 +70,8 @@ export async function apparatusIsInnocent(first: FirstPair, { stage }: Laborator
     stage.isolation = "mounted";
   }
   // A failure that a test reports shows that the probes work. Without them, a run of no test could pass unseen.
-  const { timedOut, mishap } = runs.get(cells["new/new"]) ?? {};
-  if (!stage.usesProbes || !tests.includes(WHOLE_COMMAND) || timedOut || mishap === "no-tests") return true;
+  const { timedOut, startFailure } = runs.get(cells["new/new"]) ?? {};
+  if (!stage.usesProbes || !tests.includes(WHOLE_COMMAND) || timedOut || startFailure === "no-tests") return true;
   stage.usesProbes = false;
   const passesWithout = await passesNow((run) => run.succeeded);
   stage.usesProbes = true;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
 import type { Side } from "../core/cells.ts";
-import { needsStorm } from "../core/chaos.ts";
+import { needsInjector } from "../core/chaos.ts";
 import { shortDigest } from "../core/digest.ts";
 import { readText } from "../core/files.ts";
 import type { Fingerprint } from "../core/result.ts";
@@ -21,27 +21,27 @@ import { CHOOSES_DEPENDENCIES } from "../reality/untracked-files.ts";
 import { commandLine } from "../shell/quote.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { readEnvFiles } from "../workspace/env-files.ts";
-import type { Laboratory } from "./reality-pair.ts";
-import type { Case } from "./spec.ts";
+import type { RealityPair } from "./reality-pair.ts";
+import type { TrialSpec } from "./spec.ts";
 
 export async function fingerprintArms(
   { reader, repository }: Checkout,
-  { question, anatomy, diff, settings, heldOut }: Case,
-  laboratory: Laboratory,
+  { question, resolved, diff, settings, heldOut }: TrialSpec,
+  realityPair: RealityPair,
   carried: readonly string[],
   redact: Redact,
 ): Promise<{ baseline: Fingerprint; candidate: Fingerprint }> {
   const { folder, chaos } = question;
   const filesFor = (side: Side) => filesOf(reader, question.cells[`${side}/${side}`]);
   const toolchainOf = (side: Side): Promise<Facts> =>
-    readToolchain(anatomy.calls, filesFor(side), folder, {
+    readToolchain(resolved.calls, filesFor(side), folder, {
       lookUpFrom: join(repository.root, folder),
-      ask: laboratory.stage.sandbox ? askConfined(laboratory, side) : askIn(laboratory.realities[side].slot.root),
+      ask: realityPair.stage.sandbox ? askConfined(realityPair, side) : askIn(realityPair.realities[side].slot.root),
     });
   const newToolchain = await toolchainOf("new");
   const oldToolchain = diff.files.some(({ path }) => PINS_A_TOOL.test(path)) ? await toolchainOf("old") : newToolchain;
   const described = new Map(
-    [...new Set(Object.values(laboratory.dependencies).flat())].map((each) => [each, describeInstalled(each)]),
+    [...new Set(Object.values(realityPair.dependencies).flat())].map((each) => [each, describeInstalled(each)]),
   );
   const shared = {
     folder,
@@ -50,7 +50,7 @@ export async function fingerprintArms(
     heldOut: heldOut.map(({ digest }) => digest).join(" "),
     sandboxed: question.sandbox ?? false,
     contest: question.contest && (await redact(JSON.stringify(question.contest))),
-    fixture: needsStorm(chaos)
+    fixture: needsInjector(chaos)
       ? { names: await redact(chaos.fixtures.join(" ")), content: await redact(JSON.stringify(chaos)) }
       : undefined,
     declared: settings.variables ?? [],
@@ -64,7 +64,7 @@ export async function fingerprintArms(
     .filter((path) => CHOOSES_DEPENDENCIES.test(path))
     .map((path) => [path, shortDigest(readText(join(repository.root, path)) ?? "")]);
   const take = (side: Side, toolchain: Facts): Promise<Fingerprint> => {
-    const installed = [...locks, ...laboratory.dependencies[side].map((each) => [each.path, described.get(each)])];
+    const installed = [...locks, ...realityPair.dependencies[side].map((each) => [each.path, described.get(each)])];
     return takeFingerprint({ ...shared, files: filesFor(side), toolchain, installed: Object.fromEntries(installed) });
   };
   const [baseline, candidate] = await Promise.all([take("old", oldToolchain), take("new", newToolchain)]);
@@ -72,8 +72,8 @@ export async function fingerprintArms(
 }
 
 /** A tree can make `yarn --version` run its own code. */
-function askConfined(laboratory: Laboratory, side: Side): ToolchainPlaces["ask"] {
+function askConfined(realityPair: RealityPair, side: Side): ToolchainPlaces["ask"] {
   const inTurn = pLimit(1);
   const launch = { folder: "", timeoutMs: VERSION_TIMEOUT_MS, prepare: () => OFFLINE };
-  return (command) => inTurn(async () => (await laboratory.launch(side, { ...launch, command })).output);
+  return (command) => inTurn(async () => (await realityPair.launch(side, { ...launch, command })).output);
 }

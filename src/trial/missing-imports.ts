@@ -5,7 +5,7 @@ import type { ObjectReader } from "../git/reader.ts";
 import { type Change, isFile } from "../git/trees.ts";
 import { missingNames } from "../runners/output-patterns.ts";
 import type { TestResults } from "../runners/records.ts";
-import type { Case } from "./spec.ts";
+import type { TrialSpec } from "./spec.ts";
 
 const MOST_FILES_SEARCHED = 200;
 
@@ -13,7 +13,7 @@ const MOST_FILES_SEARCHED = 200;
 export async function missingImports(
   { tests, messages }: TestResults,
   log: string,
-  trial: Case,
+  trial: TrialSpec,
   reader: ObjectReader,
 ): Promise<Set<string>> {
   const source = trial.diff.files.filter(

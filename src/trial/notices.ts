@@ -12,26 +12,26 @@ import { filesOf } from "../git/reader.ts";
 import { emptyFolders } from "../git/status.ts";
 import type { Change } from "../git/trees.ts";
 import { NODE_LOCKFILES } from "../reality/install/needs.ts";
-import type { Belongings } from "../reality/untracked-files.ts";
+import type { UntrackedFiles } from "../reality/untracked-files.ts";
 import { changedSince } from "../reality/watch.ts";
 import { hasLaterSteps, namesRunner } from "../runners/output-patterns.ts";
-import type { Doubts } from "../verdict/judge.ts";
-import { sortTests } from "../verdict/test-lists.ts";
+import type { Caveats } from "../verdict/judge.ts";
+import { listTests } from "../verdict/test-lists.ts";
 import { summaryOf } from "../verdict/test-states.ts";
-import { type Inquiry, wholeRunsOf } from "../verdict/trial-state.ts";
+import { type TrialState, wholeRunsOf } from "../verdict/trial-state.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { blindSpots } from "./blind-spots.ts";
-import type { Laboratory } from "./reality-pair.ts";
-import type { Case } from "./spec.ts";
+import type { RealityPair } from "./reality-pair.ts";
+import type { TrialSpec } from "./spec.ts";
 
 const UNMANAGED_LOCKFILE = /^(?:uv|poetry|Pipfile|Gemfile|composer|bun)\.lockb?$|requirements.*\.txt$/;
 
 /** What the realities could not reproduce of the change. It reads them before any run has. */
 export async function stagingNotices(
   checkout: Checkout,
-  trial: Case,
-  laboratory: Laboratory,
-  belongings: Belongings,
+  trial: TrialSpec,
+  realityPair: RealityPair,
+  untrackedFiles: UntrackedFiles,
 ): Promise<Notice[]> {
   const notices: Notice[] = [];
   const add = (code: Notice["code"], subjects: string[], say: (listed: string) => string): void => {
@@ -45,16 +45,16 @@ export async function stagingNotices(
   );
   add(
     "sparse",
-    outsideSparseCheckout(checkout, trial, laboratory),
+    outsideSparseCheckout(checkout, trial, realityPair),
     (paths) => `Not tested, being outside your sparse checkout: ${paths}.`,
   );
   add(
     "dependencies-differ",
-    await uninstallable(checkout, trial, laboratory),
+    await uninstallable(checkout, trial, realityPair),
     (paths) =>
       `The patch changes dependencies in ${paths}, but both arms used the ones you have installed. Put an install command in the \`setup\` setting to test that change.`,
   );
-  return [...notices, ...(await blindSpots(checkout, trial, laboratory, belongings))];
+  return [...notices, ...(await blindSpots(checkout, trial, realityPair, untrackedFiles))];
 }
 
 export function leftOutHint(leftBehind: readonly string[]): string {
@@ -65,13 +65,13 @@ export function leftOutHint(leftBehind: readonly string[]): string {
 
 export async function closingNotices(
   { repository }: Checkout,
-  trial: Case,
-  { leftBehind }: Belongings,
-  inquiry: Inquiry,
+  trial: TrialSpec,
+  { leftBehind }: UntrackedFiles,
+  inquiry: TrialState,
 ): Promise<Notice[]> {
   const notices: Notice[] = [];
   const whole = CELLS.flatMap((cell) => wholeRunsOf(inquiry, cell));
-  const { stillFailing, fixed } = sortTests(inquiry);
+  const { stillFailing, fixed } = listTests(inquiry);
   if (!inquiry.underFaults && stillFailing.length > 0 && fixed.length === 0 && whole.every((run) => !run.succeeded)) {
     const folders = await emptyFolders(repository);
     const empty = folders.length === 0 ? "" : ` Git does not carry these empty folders: ${listSome(folders)}.`;
@@ -81,7 +81,7 @@ export async function closingNotices(
   if (
     whole.every((run) => summaryOf(run).files.size === 0) &&
     whole.some(({ succeeded }) => succeeded) &&
-    (junit || namesRunner(trial.anatomy))
+    (junit || namesRunner(trial.resolved))
   ) {
     const cause = junit
       ? `The command wrote no JUnit results at ${junit}`
@@ -92,15 +92,15 @@ export async function closingNotices(
 }
 
 /** Settings that came with the patch may judge it only where they do not displace or alter the baseline's own tests. */
-export function doubtsOf(trial: Case, { realities }: Laboratory, notices: readonly Notice[]): Doubts {
+export function caveatsOf(trial: TrialSpec, { realities }: RealityPair, notices: readonly Notice[]): Caveats {
   const withPatch = trial.diff.files.some(({ path }) => path === SETTINGS_PATH) ? trial.uncommitted : [];
   const suspect = { command: trial.displacesUsual, setup: realities.new.setupEditsFiles };
   return {
-    hasLaterSteps: hasLaterSteps(trial.anatomy),
+    hasLaterSteps: hasLaterSteps(trial.resolved),
     mayMissChange: notices.some(({ code }) => code === "blind-spot"),
     ownExaminer:
       (["command", "setup"] as const).find((name) => suspect[name] && withPatch.includes(name)) ??
-      trial.forecast?.displacing
+      trial.fixtures?.displacing
         .map((name) => `${OWN_FIXTURES}/${name}.toml`)
         .find((path) => trial.diff.files.some((change) => change.path === path)),
   };
@@ -108,11 +108,11 @@ export function doubtsOf(trial: Case, { realities }: Laboratory, notices: readon
 
 export async function checkoutNotices(
   checkout: Checkout,
-  belongings: Belongings,
+  untrackedFiles: UntrackedFiles,
   ranPortable: boolean,
 ): Promise<Notice[]> {
   const isolation = ranPortable ? "portable" : "mounted";
-  const changed = await changedSince(checkout.stamp, checkout.repository, belongings, isolation);
+  const changed = await changedSince(checkout.stamp, checkout.repository, untrackedFiles, isolation);
   if (changed.length === 0) return [];
   const message =
     isolation === "mounted"
@@ -121,7 +121,7 @@ export async function checkoutNotices(
   return [{ code: "checkout-changed", message }];
 }
 
-function outsideSparseCheckout({ snapshot }: Checkout, { diff }: Case, { realities }: Laboratory): string[] {
+function outsideSparseCheckout({ snapshot }: Checkout, { diff }: TrialSpec, { realities }: RealityPair): string[] {
   if (snapshot.absent.length === 0) return [];
   const isAbsent = (change: Change): boolean =>
     ifPresent(() => lstatSync(join(realities[change.new ? "new" : "old"].slot.root, change.path))) === undefined;
@@ -134,13 +134,13 @@ function outsideSparseCheckout({ snapshot }: Checkout, { diff }: Case, { realiti
 /** Changed lists of dependencies for which no arm could be given an install of its own. */
 async function uninstallable(
   { reader }: Checkout,
-  { diff, question }: Case,
-  laboratory: Laboratory,
+  { diff, question }: TrialSpec,
+  realityPair: RealityPair,
 ): Promise<string[]> {
   const candidate = filesOf(reader, question.candidate.tree);
   const paths: string[] = [];
   for (const { path, old, new: now } of diff.files) {
-    if (UNMANAGED_LOCKFILE.test(nameOf(path)) && !laboratory.installedFrom.has(path)) paths.push(path);
+    if (UNMANAGED_LOCKFILE.test(nameOf(path)) && !realityPair.installedFrom.has(path)) paths.push(path);
     if (nameOf(path) !== "package.json" || !old || !now) continue;
     const [before, after] = await Promise.all(
       [old, now].map(async ({ id }) => declaredPackages(await reader.text(id))),

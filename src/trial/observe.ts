@@ -1,16 +1,16 @@
 import { stripVTControlCharacters } from "node:util";
 import { fileOfTest, HELD_OUT, isAside, type Observation, PROBES, type TestState } from "../core/evidence.ts";
 import type { Redact } from "../process/redact.ts";
-import { mishapOf } from "../runners/output-patterns.ts";
+import { startFailureOf } from "../runners/output-patterns.ts";
 import type { Execution, Executor } from "./executor.ts";
-import type { Laboratory } from "./reality-pair.ts";
-import type { Case } from "./spec.ts";
+import type { RealityPair } from "./reality-pair.ts";
+import type { TrialSpec } from "./spec.ts";
 import { type Bout, runSide } from "./stages/contest.ts";
 import { runHeldOut } from "./stages/held-out.ts";
 
 export interface Rig {
-  trial: Case;
-  laboratory: Laboratory;
+  trial: TrialSpec;
+  realityPair: RealityPair;
   executor: Executor;
   redact: Redact;
 }
@@ -40,13 +40,17 @@ export async function observeTree(
   // The tests that stand for a check do not show that it could be run.
   const lacksCheck = Boolean(rig.trial.question.contest?.check) && exitCode === 127;
   const reported = [...main.tests.keys()].some((test) => fileOfTest(test) !== PROBES);
-  const mishap = setupFailed
+  const startFailure = setupFailed
     ? "setup-failed"
-    : mishapOf(rig.trial.anatomy, exitCode, stripVTControlCharacters(output), reported && !lacksCheck);
+    : startFailureOf(rig.trial.resolved, exitCode, stripVTControlCharacters(output), reported && !lacksCheck);
   const tests = heldOut.size === 0 ? main.tests : new Map([...main.tests, ...heldOut]);
-  const succeeded = exitCode === 0 && mishap === undefined;
+  const succeeded = exitCode === 0 && startFailure === undefined;
   const { metric } = main;
-  return { main, control, observation: { succeeded, tests, scope, durationMs, timedOut, mishap, metric, rewrote } };
+  return {
+    main,
+    control,
+    observation: { succeeded, tests, scope, durationMs, timedOut, startFailure, metric, rewrote },
+  };
 }
 
 async function runMain(rig: Rig, execution: Execution): Promise<Bout> {
@@ -54,7 +58,7 @@ async function runMain(rig: Rig, execution: Execution): Promise<Bout> {
   return contest ? runSide(rig, contest, execution) : { main: await rig.executor.execute(execution) };
 }
 
-async function runChecks({ trial, laboratory, executor }: Rig, execution: Execution): Promise<Map<string, TestState>> {
+async function runChecks({ trial, realityPair, executor }: Rig, execution: Execution): Promise<Map<string, TestState>> {
   const states = new Map<string, TestState>();
   for (const check of trial.heldOut) {
     const startedAtMs = Date.now();
@@ -65,7 +69,7 @@ async function runChecks({ trial, laboratory, executor }: Rig, execution: Execut
       );
     } finally {
       // A reality is in a folder that an agent can read, so nothing of the check may stay there.
-      await laboratory.scrub(execution.side, execution.tree, startedAtMs);
+      await realityPair.scrub(execution.side, execution.tree, startedAtMs);
     }
   }
   return states;

@@ -25,7 +25,7 @@ import { excerptOf } from "../report/excerpt.ts";
 import type { Judgement } from "../verdict/judge.ts";
 import { nothingRuns } from "../verdict/plan.ts";
 import { isGreen, summaryOf } from "../verdict/test-states.ts";
-import { type Inquiry, runsOf, viewOf, wholeRunsOf } from "../verdict/trial-state.ts";
+import { runsOf, type TrialState, viewOf, wholeRunsOf } from "../verdict/trial-state.ts";
 import type { Failure, Runner } from "./runner.ts";
 import { type HeldOutCheck, neverRan } from "./stages/held-out.ts";
 
@@ -60,7 +60,7 @@ export function idOf({ name, file }: TestName, command: string): string {
 
 /** The message of the first test that decided the verdict, else the telling part of a failing log. */
 export async function explain(
-  inquiry: Inquiry,
+  inquiry: TrialState,
   { verdict, tests }: Judgement,
   failures: ReadonlyMap<string, Failure>,
   redact: Redact,
@@ -76,7 +76,7 @@ export async function explain(
   return text === "" ? null : { cell, text };
 }
 
-export function gridOf(inquiry: Inquiry): Record<Cell, CellSummary> {
+export function gridOf(inquiry: TrialState): Record<Cell, CellSummary> {
   const view = viewOf(inquiry);
   return mapCells((cell) => {
     const runs = runsOf(inquiry, cell);
@@ -102,7 +102,7 @@ export function gridOf(inquiry: Inquiry): Record<Cell, CellSummary> {
 
 /** A trial that tested nothing, or not what it was asked to, gets an error and never a verdict. */
 export function requireSomeTest(
-  inquiry: Inquiry,
+  inquiry: TrialState,
   runner: Runner,
   checks: readonly HeldOutCheck[],
   command: string,

@@ -1,7 +1,7 @@
 import { SIDES, type Side } from "../core/cells.ts";
 import { DojoError } from "../core/errors.ts";
 import type { Notice } from "../core/result.ts";
-import { together } from "../core/settle-all.ts";
+import { settleAll } from "../core/settle-all.ts";
 import { filesOf } from "../git/reader.ts";
 import { commitTree } from "../git/trees.ts";
 import type { BoundedRun } from "../process/bounded.ts";
@@ -12,14 +12,14 @@ import { takeReported } from "../reality/environments/intercept.ts";
 import { installNeeds } from "../reality/install/needs.ts";
 import { withOwnInstall } from "../reality/install/own-install.ts";
 import { MountRefused, mayMount } from "../reality/mounts.ts";
-import type { Stage } from "../reality/options.ts";
+import type { RealityOptions } from "../reality/options.ts";
 import { claimSlot, poolOf } from "../reality/pool.ts";
-import { sweepIfDue } from "../reality/prune-cache.ts";
+import { pruneCacheIfDue } from "../reality/prune-cache.ts";
 import { type Contents, type Launch, Reality, type RealityRun } from "../reality/reality.ts";
-import type { Belongings, Dependency } from "../reality/untracked-files.ts";
+import type { Dependency, UntrackedFiles } from "../reality/untracked-files.ts";
 import { commandLine } from "../shell/quote.ts";
 import type { Checkout } from "../workspace/checkout.ts";
-import { allCalls, type Case, type RunOptions } from "./spec.ts";
+import { allCalls, type RunOptions, type TrialSpec } from "./spec.ts";
 
 /** A proposer has slots of its own, so that nothing it leaves in a build cache reaches a trial. */
 const WORKSHOP_ROLES = { old: "idle", new: "workshop" } as const;
@@ -33,7 +33,7 @@ interface Apparatus {
 }
 
 /** The two realities of a trial. Each holds one side's source, and takes either side's tests in turn. A rival candidate's laboratory shares the baseline's reality and the tier with its host. */
-export class Laboratory {
+export class RealityPair {
   readonly realities: Record<Side, Reality>;
   readonly dependencies: Record<Side, readonly Dependency[]> = { old: [], new: [] };
   /** The lockfiles that got an install of their own. */
@@ -42,19 +42,19 @@ export class Laboratory {
   /** Some run had the real checkout within reach. */
   ranPortable = false;
   readonly #checkout: Checkout;
-  readonly #case: Case;
+  readonly #case: TrialSpec;
   readonly #options: RunOptions;
   /** Shared with rivals. */
-  readonly stage: Stage & Apparatus;
+  readonly stage: RealityOptions & Apparatus;
   readonly #owned: Reality[];
   readonly #commits = new Map<string, string>();
 
   constructor(
     checkout: Checkout,
-    trial: Case,
-    belongings: Belongings,
-    options: RunOptions & Pick<Stage, "sandbox">,
-    host?: Laboratory,
+    trial: TrialSpec,
+    untrackedFiles: UntrackedFiles,
+    options: RunOptions & Pick<RealityOptions, "sandbox">,
+    host?: RealityPair,
   ) {
     this.#checkout = checkout;
     this.#case = trial;
@@ -66,13 +66,13 @@ export class Laboratory {
       : {
           usesProbes: true,
           fallbacks: [],
-          vault: checkout.vault,
+          objectStore: checkout.objectStore,
           reader: checkout.reader,
           gitState: checkout.gitState,
           isolation: portable ? "portable" : "mounted",
           sandbox: options.sandbox,
           environments: new Map(),
-          carried: belongings.carried,
+          carried: untrackedFiles.carried,
           symlinks: checkout.snapshot.symlinks,
           setup: trial.settings.setup,
           timeoutMs: trial.question.timeoutMs,
@@ -95,7 +95,7 @@ export class Laboratory {
     let earlier: Promise<void> | undefined;
     const verifySandbox = async (): Promise<void> =>
       this.stage.sandbox?.verify(this.realities.new.slot, (test) => this.launch("new", test));
-    await together(
+    await settleAll(
       sides.map((side) => {
         earlier = this.#prepareSide(side, installed, redact, earlier);
         return earlier;
@@ -141,13 +141,13 @@ export class Laboratory {
     const grown = this.installedFrom.size > 0 || slots.some(({ state }) => state.usedAt === 0);
     for (const slot of slots) slot.release(this.#options.keep ?? false);
     // A verdict is worth more than a tidy cache.
-    await sweepIfDue(this.#checkout.cache, grown).catch(() => undefined);
+    await pruneCacheIfDue(this.#checkout.cache, grown).catch(() => undefined);
   }
 
   #findEnvironments(): void {
     const { repository, cache } = this.#checkout;
     const { environments, sandbox, setup = "" } = this.stage;
-    const lines = [commandLine(setup), ...this.#case.anatomy.lines];
+    const lines = [commandLine(setup), ...this.#case.resolved.lines];
     for (const [path, when] of findEnvironments(repository.root, cache, lines)) {
       // Naming a folder must not open it to a sandboxed command.
       if (!environments.has(path) && (sandbox?.shows(path) ?? true)) environments.set(path, when);
@@ -213,12 +213,12 @@ export class Laboratory {
 
   /** A reality's HEAD holds exactly its files, so `git diff --exit-code` in a test means the same in every cell. */
   async #contentsOf(side: Side, tree: string): Promise<Contents> {
-    const { reader, vault } = this.#checkout;
+    const { reader, objectStore } = this.#checkout;
     const { baseline, candidate } = this.#case.question;
     const { commit } = side === "old" ? baseline : candidate;
     if (!this.#commits.has(tree)) {
       const isCommitted = (await reader.object(`${commit}^{tree}`))?.id === tree;
-      this.#commits.set(tree, isCommitted ? commit : await commitTree(vault, tree, commit));
+      this.#commits.set(tree, isCommitted ? commit : await commitTree(objectStore, tree, commit));
     }
     return { tree, commit: this.#commits.get(tree) ?? commit, dependencies: this.dependencies[side] };
   }

@@ -2,9 +2,9 @@ import { type Cell, sourceOf } from "../core/cells.ts";
 import type { Finding, Observation } from "../core/evidence.ts";
 import type { Progress } from "../core/result.ts";
 import { deriveSeed } from "../stats/seeds.ts";
-import { plan, planCrossed, type Runs, type Step } from "../verdict/plan.ts";
-import { learn } from "../verdict/score-pair.ts";
-import type { Inquiry } from "../verdict/trial-state.ts";
+import { type PlannedPair, plan, planCrossed, type Runs } from "../verdict/plan.ts";
+import { scorePair } from "../verdict/score-pair.ts";
+import type { TrialState } from "../verdict/trial-state.ts";
 import { progressOf } from "./progress.ts";
 
 export interface PairOrder {
@@ -21,7 +21,7 @@ export interface RunOrder extends PairOrder {
 
 /** One candidate's inquiry, and the means to pursue it. */
 export interface Subject {
-  inquiry: Inquiry;
+  inquiry: TrialState;
   run(order: RunOrder): Promise<Observation>;
   /** Sees the first pair, by tree, before it counts. Returning false runs it again. */
   accept?(runs: ReadonlyMap<string, Observation>, order: PairOrder): Promise<boolean>;
@@ -40,7 +40,7 @@ export interface Conduct {
 
 interface Turn {
   subject: Subject;
-  step: Step;
+  step: PlannedPair;
   order: PairOrder;
   runs: Map<string, Observation>;
 }
@@ -49,7 +49,7 @@ interface Turn {
  * Runs pairs until the planner is done with every candidate. Arms run one at a time, so that a port, a lock or a
  * database that they share cannot fake a result, and in random order, so that neither gains from going first.
  */
-export async function conduct(subjects: readonly Subject[], how: Conduct): Promise<void> {
+export async function runPairs(subjects: readonly Subject[], how: Conduct): Promise<void> {
   for (let pair = 1; ; ) {
     const number = how.firstPair + pair - 1;
     const pairSeed = deriveSeed(how.seed, number);
@@ -71,7 +71,7 @@ export async function conduct(subjects: readonly Subject[], how: Conduct): Promi
     if (pair === 1 && !(await allAccept(turns))) continue;
 
     for (const [at, { subject, step, runs }] of turns.entries()) {
-      const findings = learn(subject.inquiry, { purpose: step.purpose, runs, shuffled: shuffled[at] ?? new Set() });
+      const findings = scorePair(subject.inquiry, { purpose: step.purpose, runs, shuffled: shuffled[at] ?? new Set() });
       subject.onPair?.(number, pairSeed, findings);
     }
     pair++;

@@ -81,15 +81,15 @@ export class Runner {
   }
 
   async #sharedOrFresh({ cell, scope, pairSeed, timeoutMs }: RunOrder): Promise<Observed> {
-    const { trial, laboratory, sharedRuns, baselineKey } = this.parts;
+    const { trial, realityPair, sharedRuns, baselineKey } = this.parts;
     const [side, tree] = [sourceOf(cell), trial.question.cells[cell]];
     const key = JSON.stringify([
       pairSeed,
       baselineKey,
       tree,
       scope && [...scope].sort(),
-      laboratory.stage.isolation,
-      laboratory.stage.usesProbes,
+      realityPair.stage.isolation,
+      realityPair.stage.usesProbes,
     ]);
     const isShared = side === "old" && trial.question.rivals > 1;
     const shared = isShared ? sharedRuns.get(key) : undefined;

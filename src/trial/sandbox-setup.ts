@@ -5,16 +5,16 @@ import { mainCheckoutOf } from "../git/repository.ts";
 import type { Redact } from "../process/redact.ts";
 import { NoSandbox } from "../reality/sandbox/refusal.ts";
 import { Sandbox } from "../reality/sandbox/sandbox.ts";
-import type { Belongings } from "../reality/untracked-files.ts";
+import type { UntrackedFiles } from "../reality/untracked-files.ts";
 import type { Checkout } from "../workspace/checkout.ts";
-import type { Case } from "./spec.ts";
+import type { TrialSpec } from "./spec.ts";
 
 const NETWORK_FAULTS = new Set(["tcp", "http", "clients"]);
 
 export async function sandboxFor(
   { repository, cache }: Checkout,
-  { heldOut, question }: Case,
-  { dependencies }: Belongings,
+  { heldOut, question }: TrialSpec,
+  { dependencies }: UntrackedFiles,
   redact: Redact,
 ): Promise<Sandbox> {
   const sandbox = await Sandbox.open({

@@ -1,13 +1,13 @@
 import { type TrialSettings, trialSettings } from "../config/load.ts";
 import { SETTINGS_PATH } from "../config/paths.ts";
-import type { Progress, Question } from "../core/result.ts";
+import type { Progress, TrialInputs } from "../core/result.ts";
 import { filesOf } from "../git/reader.ts";
 import type { TreeDiff } from "../git/trees.ts";
-import { type Anatomy, dissect } from "../runners/resolve-command.ts";
+import { type ResolvedCommand, resolveCommand } from "../runners/resolve-command.ts";
 import { type Call, callsIn } from "../shell/calls.ts";
 import { commandLine } from "../shell/quote.ts";
 import type { Checkout } from "../workspace/checkout.ts";
-import type { Forecast } from "./stages/chaos-fixtures.ts";
+import type { ResolvedFixtures } from "./stages/chaos-fixtures.ts";
 import type { HeldOutCheck } from "./stages/held-out.ts";
 
 /** How to run a trial, whatever its question. */
@@ -29,12 +29,12 @@ export interface RunOptions {
 }
 
 /** A question, with what was learned in framing it. */
-export interface Case extends TrialSettings {
-  question: Question;
+export interface TrialSpec extends TrialSettings {
+  question: TrialInputs;
   diff: TreeDiff;
-  anatomy: Anatomy;
+  resolved: ResolvedCommand;
   heldOut: HeldOutCheck[];
-  forecast?: Forecast;
+  fixtures?: ResolvedFixtures;
   /** The `command` setting takes the place of another, usual command of the baseline. */
   displacesUsual: boolean;
 }
@@ -48,14 +48,14 @@ export async function settingsFor({ repository, reader }: Checkout, baseline: st
 }
 
 /** What the commands run in either arm, since a patch may change the scripts that they go through. */
-export async function anatomyOf(
+export async function resolveCommands(
   { reader }: Checkout,
-  { command, folder, contest }: Pick<Question, "command" | "folder" | "contest">,
+  { command, folder, contest }: Pick<TrialInputs, "command" | "folder" | "contest">,
   trees: string[],
-): Promise<Anatomy> {
+): Promise<ResolvedCommand> {
   const commands = [command, ...[contest?.given, contest?.avoid, contest?.check].flatMap((line) => line ?? [])];
   const sides = await Promise.all(
-    [...new Set(trees)].flatMap((tree) => commands.map((each) => dissect(each, folder, filesOf(reader, tree)))),
+    [...new Set(trees)].flatMap((tree) => commands.map((each) => resolveCommand(each, folder, filesOf(reader, tree)))),
   );
   return {
     calls: sides.flatMap(({ calls }) => calls),
@@ -66,6 +66,6 @@ export async function anatomyOf(
 }
 
 /** The programs that `setup` and the command run. */
-export function allCalls({ anatomy, settings }: Case): Call[] {
-  return [...callsIn(commandLine(settings.setup ?? "")), ...anatomy.calls];
+export function allCalls({ resolved, settings }: TrialSpec): Call[] {
+  return [...callsIn(commandLine(settings.setup ?? "")), ...resolved.calls];
 }

@@ -17,20 +17,20 @@ const MOST_STRAY_FILES = 200;
  * candidate, so a wrong guess widens the trial and leaves nothing untested.
  */
 export async function differsOnlyByStrayFiles(
-  { vault, snapshot }: Checkout,
+  { objectStore, snapshot }: Checkout,
   headTree: string,
   hasOwnCommits: () => Promise<boolean>,
 ): Promise<boolean> {
   const untracked = new Set(snapshot.untracked);
   if (untracked.size === 0 || snapshot.untracked.some(testPaths([]))) return false;
-  const changed = (await diffTrees(vault, headTree, snapshot.tree)).files.map(({ path }) => path);
+  const changed = (await diffTrees(objectStore, headTree, snapshot.tree)).files.map(({ path }) => path);
   if (!changed.every((path) => untracked.has(path))) return false;
   // A branch's commits are the work in hand, and the merge base covers a new source file as well.
   if (await hasOwnCommits()) return true;
   if (changed.length > MOST_STRAY_FILES || !changed.every(looksLikeOutput)) return false;
   const names = changed.filter((path) => !OUTPUT.test(path)).flatMap((path) => ["-e", nameOf(path)]);
   if (names.length === 0) return true;
-  const search = await tryGit(["grep", "-IlzwF", ...names, "--"], vault.options());
+  const search = await tryGit(["grep", "-IlzwF", ...names, "--"], objectStore.options());
   return search.stdout
     .toString()
     .split("\0")

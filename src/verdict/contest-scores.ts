@@ -3,16 +3,16 @@ import { CHECK_AGAINST, type Contest, type Score, type Scores } from "../core/co
 import type { Observation } from "../core/evidence.ts";
 import { count } from "../core/words.ts";
 import { isGreen } from "./test-states.ts";
-import { type Inquiry, runsOf } from "./trial-state.ts";
+import { runsOf, type TrialState } from "./trial-state.ts";
 
-export function scoresOf(inquiry: Inquiry, { check }: Contest): Scores {
+export function scoresOf(trial: TrialState, { check }: Contest): Scores {
   const score = (cell: Cell, passed: (run: Observation) => boolean | undefined): Score => {
-    const outcomes = runsOf(inquiry, cell).flatMap((run) => passed(run) ?? []);
+    const outcomes = runsOf(trial, cell).flatMap((run) => passed(run) ?? []);
     return { runs: outcomes.length, failed: outcomes.filter((outcome) => !outcome).length };
   };
   const checked = (test: string) => (run: Observation) =>
     run.tests.has(test) ? run.tests.get(test) === "pass" : undefined;
-  const rewrote = [...new Set(runsOf(inquiry, "new/new").flatMap((run) => run.rewrote ?? []))];
+  const rewrote = [...new Set(runsOf(trial, "new/new").flatMap((run) => run.rewrote ?? []))];
   return {
     avoid: score("old/old", check === null ? isGreen : checked(CHECK_AGAINST.avoid)),
     nothing: score("old/old", checked(CHECK_AGAINST.nothing)),

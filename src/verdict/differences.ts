@@ -12,22 +12,22 @@ import {
 } from "../core/evidence.ts";
 import { unitsConcerned } from "../runners/units.ts";
 import { summaryOf } from "./test-states.ts";
-import { type Inquiry, type View, viewOf } from "./trial-state.ts";
+import { type TrialState, type View, viewOf } from "./trial-state.ts";
 
 type States = Record<Cell, TestState | undefined>;
 
 /** The differences that the latest runs of the four cells suggest. */
-export function differencesIn(inquiry: Inquiry): Difference[] {
-  const view = viewOf(inquiry);
+export function differencesIn(trial: TrialState): Difference[] {
+  const view = viewOf(trial);
   const ran: Difference[] = [];
   const vanished: Difference[] = [];
   for (const test of testsWorthALook(view)) {
-    if (inquiry.isKnownFailing?.(test)) continue;
+    if (trial.isKnownFailing?.(test)) continue;
     const states = mapCells((cell) => judgedState(view, cell, test));
-    if (states["new/new"] === "pass") ran.push(...whenPassing(inquiry, view, test, states));
-    else if (isFailing(states["new/new"])) ran.push(...whenFailing(inquiry, test, states));
+    if (states["new/new"] === "pass") ran.push(...whenPassing(trial, view, test, states));
+    else if (isFailing(states["new/new"])) ran.push(...whenFailing(trial, test, states));
     else if (states["new/new"] !== undefined)
-      (isFailing(states["new/old"]) ? ran : vanished).push(...whenGone(inquiry, test, states));
+      (isFailing(states["new/old"]) ? ran : vanished).push(...whenGone(trial, test, states));
   }
   // A new failure, or a crash, accounts for the tests that it kept from running.
   const cutShort = view.state("new/new", WHOLE_COMMAND) === "fail" || ran.some(({ kind }) => kind === "broken");
@@ -54,7 +54,7 @@ function judgedState(view: View, cell: Cell, test: string): TestState | undefine
   const run = view.runs[cell];
   // A cell with no test at all has none that could be fixed, bent or broken.
   if (test === WHOLE_COMMAND)
-    return cell !== "new/new" && run?.mishap === "no-tests" ? undefined : view.state(cell, test);
+    return cell !== "new/new" && run?.startFailure === "no-tests" ? undefined : view.state(cell, test);
   if (run === undefined || run.scope || isAside(fileOfTest(test)) || !summaryOf(run).aborted)
     return view.state(cell, test);
   // A whole run that stopped before any test is the command's failure, and also that of the tests that it could not load.
@@ -62,7 +62,7 @@ function judgedState(view: View, cell: Cell, test: string): TestState | undefine
   return isNew ? view.state(cell, test) : undefined;
 }
 
-function whenPassing(inquiry: Inquiry, view: View, test: string, states: States): Difference[] {
+function whenPassing(trial: TrialState, view: View, test: string, states: States): Difference[] {
   const existed = states["old/old"] !== "not-run" || view.runs["new/old"]?.tests.has(test);
   const edited = existed && isFailing(states["new/old"]);
   // An old test that only shares a file with a new import was never broken.
@@ -72,14 +72,14 @@ function whenPassing(inquiry: Inquiry, view: View, test: string, states: States)
     !isWholeFile(test) &&
     !view.runs["old/new"]?.tests.has(test);
   const fixed = isFailing(states["old/new"]) && !bystander;
-  const kind = isUnsplit(inquiry, test) ? "edited" : "fixed";
+  const kind = isUnsplit(trial, test) ? "edited" : "fixed";
   return [
     ...(edited ? [{ kind: "edited", test, passesOn: "new/new", failsOn: "new/old" } as const] : []),
     ...(fixed ? [{ kind, test, passesOn: "new/new", failsOn: "old/new" } as const] : []),
   ];
 }
 
-function whenFailing({ testFiles }: Inquiry, test: string, states: States): Difference[] {
+function whenFailing({ testFiles }: TrialState, test: string, states: States): Difference[] {
   const broken = (passesOn: Cell, failsOn: Cell): Difference[] => [{ kind: "broken", test, passesOn, failsOn }];
   if (states["old/new"] === "pass") return broken("old/new", "new/new");
   if (states["old/old"] !== "pass") return [];
@@ -91,24 +91,24 @@ function whenFailing({ testFiles }: Inquiry, test: string, states: States): Diff
     : [];
 }
 
-function whenGone(inquiry: Inquiry, test: string, states: States): Difference[] {
+function whenGone(trial: TrialState, test: string, states: States): Difference[] {
   if (states["new/old"] === "pass") return [];
   const failsOn = (["new/old", "old/old"] as const).find((cell) => isFailing(states[cell]));
   if (failsOn) return [{ kind: "edited", test, passesOn: "new/new", failsOn, byAbsence: true }];
   // Neither its file nor its harness made it go, so the source did. A source file may take its own tests with it.
   const wentWithSource =
-    isWholeFile(test) || nameOfTest(test).startsWith("doctest") || lostItsFile(inquiry, fileOfTest(test));
+    isWholeFile(test) || nameOfTest(test).startsWith("doctest") || lostItsFile(trial, fileOfTest(test));
   return states["old/old"] === "pass" && !wentWithSource
     ? [{ kind: "broken", test, passesOn: "old/old", failsOn: "new/old" }]
     : [];
 }
 
 /** A Rust module's tests are known by their crate's root. */
-function lostItsFile({ removedSource = [] }: Inquiry, unit: string): boolean {
+function lostItsFile({ removedSource = [] }: TrialState, unit: string): boolean {
   return removedSource.some((path) => unitsConcerned(path, new Set([unit])) !== undefined);
 }
 
-function isUnsplit({ unsplitFiles, runsDocTests }: Inquiry, test: string): boolean {
+function isUnsplit({ unsplitFiles, runsDocTests }: TrialState, test: string): boolean {
   if (test === WHOLE_COMMAND) return Boolean(unsplitFiles?.size && runsDocTests);
   const file = fileOfTest(test);
   return (unsplitFiles?.has(file) ?? false) && (file.endsWith(".py") || nameOfTest(test).startsWith("doctest"));

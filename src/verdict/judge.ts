@@ -4,9 +4,9 @@ import { count } from "../core/words.ts";
 import { confidenceOf } from "../stats/e-value.ts";
 import { metricResult } from "./metric.ts";
 import type { Standing } from "./tallies.ts";
-import { sortTests } from "./test-lists.ts";
+import { listTests } from "./test-lists.ts";
 import { isGreen, stateIn, summaryOf } from "./test-states.ts";
-import { type Inquiry, runsOf, standings, uncrossedTests, viewOf, wholeRunsOf } from "./trial-state.ts";
+import { runsOf, standings, type TrialState, uncrossedTests, viewOf, wholeRunsOf } from "./trial-state.ts";
 
 export interface Judgement {
   verdict: Verdict;
@@ -18,7 +18,7 @@ export interface Judgement {
 }
 
 /** What is known to weaken a trial, apart from its runs. */
-export interface Doubts {
+export interface Caveats {
   /** The runs may not have met the patch at all. */
   mayMissChange?: boolean;
   /** The settings that judged the patch came with it. */
@@ -28,10 +28,10 @@ export interface Doubts {
 }
 
 /** The verdict table: the first row that holds. */
-export function judge(inquiry: Inquiry, doubts: Doubts = {}): Judgement {
-  const { broken, edited, fixed, better, worse } = standings(inquiry);
-  const tests = sortTests(inquiry);
-  const metric = metricResult(inquiry);
+export function judge(trial: TrialState, doubts: Caveats = {}): Judgement {
+  const { broken, edited, fixed, better, worse } = standings(trial);
+  const tests = listTests(trial);
+  const metric = metricResult(trial);
   const rule = (verdict: Verdict, reason: string, by?: Standing, newCode = false): Judgement => ({
     verdict,
     reason,
@@ -40,13 +40,13 @@ export function judge(inquiry: Inquiry, doubts: Doubts = {}): Judgement {
     tests,
     metric,
   });
-  const { runs } = viewOf(inquiry);
+  const { runs } = viewOf(trial);
   const [before = 0, executed = 0] = [runs["old/old"], runs["new/new"]].map((run) =>
     run ? summaryOf(run).executed : 0,
   );
   const failing = tests.stillFailing.length > 0;
 
-  if (uncrossedTests(inquiry).length > 0)
+  if (uncrossedTests(trial).length > 0)
     return rule("inconclusive", "a changed file that was taken for source holds tests, so the trial must start again");
   if (tests.broken.length > 0) {
     const fate = tests.broken.some((test) => isFailing(stateIn(runs["new/new"], test))) ? "fail|s" : "no longer run|s";
@@ -64,7 +64,11 @@ export function judge(inquiry: Inquiry, doubts: Doubts = {}): Judgement {
   if ([broken, edited, fixed].some(({ open }) => open.length > 0)) {
     return rule("inconclusive", "the two sides differ, but not yet beyond chance: run the trial again to add evidence");
   }
-  if (runsOf(inquiry, "old/old").every(({ mishap }) => mishap === "could-not-start" || mishap === "setup-failed")) {
+  if (
+    runsOf(trial, "old/old").every(
+      ({ startFailure }) => startFailure === "could-not-start" || startFailure === "setup-failed",
+    )
+  ) {
     return rule(
       "inconclusive",
       `the tests cannot start on the baseline, so none is proven fixed; they ${failing ? "fail with this patch too" : "pass with this patch"}`,
@@ -87,7 +91,7 @@ export function judge(inquiry: Inquiry, doubts: Doubts = {}): Judgement {
       `${say(tests.fixed, "is|are fixed")}, but ${say(tests.stillFailing, "still fail|s")}`,
       fixed,
     );
-  if (failing) return rule("failing", failingReason(inquiry, tests.stillFailing));
+  if (failing) return rule("failing", failingReason(trial, tests.stillFailing));
   if (doubts.ownExaminer)
     return rule(
       "review",
@@ -107,7 +111,7 @@ export function judge(inquiry: Inquiry, doubts: Doubts = {}): Judgement {
   }
   if (tests.fixed.length > 0) {
     const newCode = tests.fixed.every((test) => lacksImport(runs["old/new"], test));
-    return rule("improved", improvedReason(inquiry, tests.fixed, newCode), fixed, newCode);
+    return rule("improved", improvedReason(trial, tests.fixed, newCode), fixed, newCode);
   }
   if (metric?.outcome === "better")
     return rule("improved", `${metric.name} is better with this patch, and the tests pass`, better);
@@ -120,7 +124,7 @@ export function judge(inquiry: Inquiry, doubts: Doubts = {}): Judgement {
       : "the tests pass, and none tells the two sides apart";
   return rule(
     "unchanged",
-    `${subject}${metric ? `, with no real change in ${metric.name}` : ""} (${count(inquiry.pairs.length, "pair")})`,
+    `${subject}${metric ? `, with no real change in ${metric.name}` : ""} (${count(trial.pairs.length, "pair")})`,
   );
 }
 
@@ -136,17 +140,17 @@ function lacksImport(run: Observation | undefined, test: string): boolean {
   return [test, testId(fileOfTest(test), ""), WHOLE_COMMAND].some((id) => run?.missingImport?.has(id));
 }
 
-function improvedReason(inquiry: Inquiry, fixed: string[], newCode: boolean): string {
+function improvedReason(trial: TrialState, fixed: string[], newCode: boolean): string {
   if (newCode)
     return `new code: ${say(fixed, "pass|es with this patch, and without it lack|s something that it adds")}`;
-  const runs = runsOf(inquiry, "new/new");
+  const runs = runsOf(trial, "new/new");
   const failures = runs.filter((run) => !isGreen(run) && fixed.some((test) => isFailing(stateIn(run, test)))).length;
   if (failures === 0) return say(fixed, "fail|s without this patch and pass|es with it");
   return `${say(fixed, "fail|s less often with this patch")}, but still failed in ${failures} of ${runs.length} runs`;
 }
 
-function failingReason(inquiry: Inquiry, failing: string[]): string {
-  const runs = wholeRunsOf(inquiry, "new/new");
-  if (runs.every(({ mishap }) => mishap === "no-tests")) return "with this patch the command runs no test";
+function failingReason(trial: TrialState, failing: string[]): string {
+  const runs = wholeRunsOf(trial, "new/new");
+  if (runs.every(({ startFailure }) => startFailure === "no-tests")) return "with this patch the command runs no test";
   return `${say(failing, runs.every(({ timedOut }) => timedOut) ? "time|s out" : "fail|s")} with this patch, and nothing is fixed`;
 }

@@ -3,11 +3,11 @@ import type { Difference, Finding, Observation } from "../core/evidence.ts";
 import { type MetricResult, type MetricSpec, WALL_TIME } from "../core/result.ts";
 import { spreadOf } from "../stats/spread.ts";
 import { isGreen } from "./test-states.ts";
-import { type Inquiry, type Pair, standings, wholeRunsOf } from "./trial-state.ts";
+import { type Pair, standings, type TrialState, wholeRunsOf } from "./trial-state.ts";
 
 /** Both sides are measured with the new tests, so that editing a benchmark cannot pass for a gain. */
-export function metricDifferences(inquiry: Inquiry, pair: Pair): Difference[] {
-  const { metric, cells } = inquiry;
+export function metricDifferences(trial: TrialState, pair: Pair): Difference[] {
+  const { metric, cells } = trial;
   const measured = (cell: Cell): boolean =>
     metric != null && measureOf(metric, pair.runs.get(cells[cell])) !== undefined;
   if (!metric || cells["old/new"] === cells["new/new"] || !measured("old/new") || !measured("new/new")) return [];
@@ -30,12 +30,12 @@ export function metricOutcome(
   return gain > (metric.relative ? (Math.abs(before) * metric.leastEffect) / 100 : metric.leastEffect) ? "win" : "loss";
 }
 
-export function metricResult(inquiry: Inquiry): MetricResult | null {
-  const { metric } = inquiry;
+export function metricResult(trial: TrialState): MetricResult | null {
+  const { metric } = trial;
   if (!metric) return null;
-  const { better, worse } = standings(inquiry);
+  const { better, worse } = standings(trial);
   const [baseline = null, candidate = null] = (["old/new", "new/new"] as const).map((cell) =>
-    spreadOf(wholeRunsOf(inquiry, cell).flatMap((run) => measureOf(metric, run) ?? [])),
+    spreadOf(wholeRunsOf(trial, cell).flatMap((run) => measureOf(metric, run) ?? [])),
   );
   const settled = baseline && candidate && better.open.length + worse.open.length === 0;
   const outcome =

@@ -7,11 +7,11 @@ import { stateIn, summaryOf } from "./test-states.ts";
 import {
   barOf,
   failedOnCandidate,
-  type Inquiry,
   type Purpose,
   passedInWholeRun,
   runsOf,
   standings,
+  type TrialState,
   uncrossedTests,
   viewOf,
 } from "./trial-state.ts";
@@ -34,7 +34,7 @@ export interface Runs {
   scope: ReadonlySet<string> | undefined;
 }
 
-export interface Step extends Runs {
+export interface PlannedPair extends Runs {
   purpose: Purpose;
   timeoutMs: number;
   /** This pair and those like it that will follow, if each goes as the last did. */
@@ -42,35 +42,35 @@ export interface Step extends Runs {
 }
 
 /** The next pair to run, or undefined when the judge has all it will get. */
-export function plan(inquiry: Inquiry, limits: Limits): Step | undefined {
-  const done = (purpose: Purpose): number => inquiry.pairs.filter((pair) => pair.purpose === purpose).length;
+export function plan(trial: TrialState, limits: Limits): PlannedPair | undefined {
+  const done = (purpose: Purpose): number => trial.pairs.filter((pair) => pair.purpose === purpose).length;
   const step = (
     purpose: Purpose,
     cells: readonly Cell[],
     pairsExpected: number,
     scope?: ReadonlySet<string>,
-  ): Step => ({
+  ): PlannedPair => ({
     purpose,
-    cells: oneForEachTree(inquiry, cells),
+    cells: oneForEachTree(trial, cells),
     scope,
-    timeoutMs: purpose === "first" ? limits.timeoutMs : laterTimeoutMs(inquiry, limits.timeoutMs),
+    timeoutMs: purpose === "first" ? limits.timeoutMs : laterTimeoutMs(trial, limits.timeoutMs),
     pairsExpected,
   });
-  if (inquiry.pairs.length > 0 && (limits.outOfBudget || nothingRuns(inquiry) || uncrossedTests(inquiry).length > 0))
+  if (trial.pairs.length > 0 && (limits.outOfBudget || nothingRuns(trial) || uncrossedTests(trial).length > 0))
     return undefined;
   if (done("first") < limits.repeat) {
-    const reuses = inquiry.knownBaseline !== undefined && inquiry.pairs.length === 0;
+    const reuses = trial.knownBaseline !== undefined && trial.pairs.length === 0;
     return step("first", reuses ? ["new/new"] : ["old/old", "new/new"], limits.repeat - done("first"));
   }
 
-  const { broken, edited, fixed, better, worse } = standings(inquiry);
-  const shared = sharedFailures(inquiry);
+  const { broken, edited, fixed, better, worse } = standings(trial);
+  const shared = sharedFailures(trial);
   if (shared.length > 0 && done("rerun") < MOST_RERUNS) {
     const passedAlone = (test: string): boolean =>
       (["old/new", "new/new"] as const).some((cell) =>
-        runsOf(inquiry, cell).some((run) => stateIn(run, test) === "pass"),
+        runsOf(trial, cell).some((run) => stateIn(run, test) === "pass"),
       );
-    const alone = shared.some(passedAlone) ? undefined : filesOf(shared);
+    const alone = shared.some(passedAlone) ? undefined : scopeOf(shared);
     return step("rerun", ["old/new", "new/new"], MOST_RERUNS - done("rerun"), alone);
   }
 
@@ -82,70 +82,65 @@ export function plan(inquiry: Inquiry, limits: Limits): Step | undefined {
   if (open.length > 0 && done("confirm") + done("widen") < MOST_CONFIRMING_PAIRS) {
     const isWide = open.some(({ reach }) => reach === "wide");
     // What a narrowed run lacked may also have misled the narrowed crossed cells, so all four are run whole once.
-    if (isWide && done("widen") === 0) return step("widen", CELLS, winsNeeded(inquiry, open));
+    if (isWide && done("widen") === 0) return step("widen", CELLS, winsNeeded(trial, open));
     const cells = open.flatMap(({ passesOn, failsOn }) => [passesOn, failsOn]);
-    return step(
-      "confirm",
-      cells,
-      winsNeeded(inquiry, open),
-      isWide ? undefined : filesOf(open.map(({ test }) => test)),
-    );
+    return step("confirm", cells, winsNeeded(trial, open), isWide ? undefined : scopeOf(open.map(({ test }) => test)));
   }
 
   const decided =
     open.length + shared.length + [broken, edited, better, worse].flatMap(({ confirmed }) => confirmed).length > 0;
   const measured = [...better.open, ...worse.open];
   if (decided || measured.length === 0 || done("measure") >= MOST_CONFIRMING_PAIRS) return undefined;
-  return step("measure", ["old/new", "new/new"], Math.min(...measured.map((tally) => winsNeeded(inquiry, [tally]))));
+  return step("measure", ["old/new", "new/new"], Math.min(...measured.map((tally) => winsNeeded(trial, [tally]))));
 }
 
 /** The crossed cells of a first pair. They wait for the other two, which tell which files hold tests. */
-export function planCrossed(inquiry: Inquiry, runs: ReadonlyMap<string, Observation>): Runs {
-  const cells = oneForEachTree(inquiry, ["old/new", "new/old"]).filter((cell) => !runs.has(inquiry.cells[cell]));
+export function planCrossed(trial: TrialState, runs: ReadonlyMap<string, Observation>): Runs {
+  const cells = oneForEachTree(trial, ["old/new", "new/old"]).filter((cell) => !runs.has(trial.cells[cell]));
   const summaries = [...runs.values()].map(summaryOf);
   const units = new Set(summaries.flatMap(({ files }) => [...files]));
-  const concerned = inquiry.testFiles.map((path) => unitsConcerned(path, units));
+  const concerned = trial.testFiles.map((path) => unitsConcerned(path, units));
   const allReported = [...runs.values()].every(
     (run) => summaryOf(run).files.size > 0 && (run.succeeded || summaryOf(run).explained),
   );
-  const narrows = allReported && !inquiry.metric && !inquiry.changesHelper && !concerned.includes(undefined);
+  const narrows = allReported && !trial.metric && !trial.changesHelper && !concerned.includes(undefined);
   return { cells, scope: narrows ? new Set(concerned.flatMap((files) => files ?? [])) : undefined };
 }
 
 /** The mishap that kept every run, in every cell, from testing anything. */
-export function nothingRuns(inquiry: Inquiry): "not-found" | "no-tests" | "setup-failed" | undefined {
-  const mishaps = CELLS.flatMap((cell) => runsOf(inquiry, cell)).map(({ mishap }) => mishap);
+export function nothingRuns(trial: TrialState): "not-found" | "no-tests" | "setup-failed" | undefined {
+  const startFailures = CELLS.flatMap((cell) => runsOf(trial, cell)).map(({ startFailure }) => startFailure);
   return (["not-found", "no-tests", "setup-failed"] as const).find((kind) =>
-    mishaps.every((mishap) => mishap === kind),
+    startFailures.every((startFailure) => startFailure === kind),
   );
 }
 
 /** The tests that have failed in every whole run on both sides, which two unlucky runs of a flaky test also do. */
-function sharedFailures(inquiry: Inquiry): string[] {
+function sharedFailures(trial: TrialState): string[] {
   // Waiting out a hang three more times would cost the most and tell the least.
-  if (runsOf(inquiry, "new/new").every(({ timedOut }) => timedOut)) return [];
-  const view = viewOf(inquiry);
-  return failedOnCandidate(inquiry).filter(
+  if (runsOf(trial, "new/new").every(({ timedOut }) => timedOut)) return [];
+  const view = viewOf(trial);
+  return failedOnCandidate(trial).filter(
     (test) =>
-      !inquiry.isKnownFailing?.(test) &&
+      !trial.isKnownFailing?.(test) &&
       view.state("old/new", test) !== "pass" &&
-      !passedInWholeRun(inquiry, "old/new", test) &&
-      !passedInWholeRun(inquiry, "new/new", test),
+      !passedInWholeRun(trial, "old/new", test) &&
+      !passedInWholeRun(trial, "new/new", test),
   );
 }
 
 /** Undefined, for a whole run, if any test's file is unknown. */
-export function filesOf(tests: readonly string[]): Set<string> | undefined {
+export function scopeOf(tests: readonly string[]): Set<string> | undefined {
   const files = new Set(tests.map(fileOfTest));
   return files.has("") ? undefined : files;
 }
 
-function oneForEachTree({ cells: trees }: Inquiry, cells: readonly Cell[]): Cell[] {
+function oneForEachTree({ cells: trees }: TrialState, cells: readonly Cell[]): Cell[] {
   const wanted = new Set(cells.map((cell) => trees[cell]));
   return (["new/new", "old/old", "old/new", "new/old"] as const).filter((cell) => wanted.delete(trees[cell]));
 }
 
-function laterTimeoutMs({ pairs }: Inquiry, mostMs: number): number {
+function laterTimeoutMs({ pairs }: TrialState, mostMs: number): number {
   const finished = pairs
     .flatMap(({ runs }) => [...runs.values()])
     .filter(({ timedOut, reused }) => !timedOut && !reused);
@@ -160,8 +155,8 @@ export function timeoutAfter(durationMs: number): number {
   return Math.max(SHORTEST_TIMEOUT_MS, TIMEOUT_FACTOR * durationMs);
 }
 
-function winsNeeded(inquiry: Inquiry, tallies: readonly Tally[]): number {
+function winsNeeded(trial: TrialState, tallies: readonly Tally[]): number {
   let more = 1;
-  for (const { wins, losses } of tallies) while (eValue(wins + more, losses) < barOf(inquiry)) more++;
+  for (const { wins, losses } of tallies) while (eValue(wins + more, losses) < barOf(trial)) more++;
   return more;
 }

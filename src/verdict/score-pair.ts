@@ -3,44 +3,44 @@ import { differencesIn } from "./differences.ts";
 import { metricDifferences, metricOutcome } from "./metric.ts";
 import { addFinding, isOutdated, isSetAside, keyOf, type Tally } from "./tallies.ts";
 import { stateIn } from "./test-states.ts";
-import { type Inquiry, type Pair, viewOf } from "./trial-state.ts";
+import { type Pair, type TrialState, viewOf } from "./trial-state.ts";
 
 /**
  * Takes in a finished pair and returns what it added to the evidence. A pair counts only for differences selected
  * before it ran: the one that suggested a difference cannot also confirm it.
  */
-export function learn(inquiry: Inquiry, pair: Pair): Finding[] {
+export function scorePair(trial: TrialState, pair: Pair): Finding[] {
   const findings: Finding[] = [];
   const note = ({ kind, test, passesOn, failsOn, byAbsence }: Difference, outcome: Finding["outcome"]): void => {
     const finding = { kind, test, passesOn, failsOn, byAbsence, outcome };
-    addFinding(inquiry.tallies, finding, "now");
+    addFinding(trial.tallies, finding, "now");
     findings.push(finding);
   };
-  const selectedByHearsay = viewOf(inquiry).runs["old/old"]?.reused ?? false;
-  inquiry.pairs.push(pair);
+  const selectedByHearsay = viewOf(trial).runs["old/old"]?.reused ?? false;
+  trial.pairs.push(pair);
   const isNarrowed = [...pair.shuffled].some((tree) => pair.runs.get(tree)?.scope);
 
-  for (const tally of [...inquiry.tallies.values()].filter((known) => !isSetAside(known))) {
-    const outcome = outcomeOf(inquiry, pair, tally);
+  for (const tally of [...trial.tallies.values()].filter((known) => !isSetAside(known))) {
+    const outcome = outcomeOf(trial, pair, tally);
     if (outcome === undefined) continue;
     note(tally, outcome);
     if (isNarrowed) tally.reach ??= outcome === "win" ? "narrow" : "wide";
     // The reused baseline passed, but today's does not.
     const wasMisled =
-      selectedByHearsay && !isNarrowed && tally.kind === "broken" && tally.wins === 0 && !passes(inquiry, pair, tally);
+      selectedByHearsay && !isNarrowed && tally.kind === "broken" && tally.wins === 0 && !passes(trial, pair, tally);
     if (wasMisled || isOutdated(tally)) note(tally, "outdated");
   }
   const outdated = findings.some(({ outcome }) => outcome === "outdated");
   const selects = pair.purpose === "first" || (!isNarrowed && (pair.purpose === "widen" || pair.purpose === "rerun"));
   if (selects || (outdated && !selectedByHearsay)) {
-    for (const difference of [...differencesIn(inquiry), ...metricDifferences(inquiry, pair)]) {
-      if (!inquiry.tallies.has(keyOf(difference))) note(difference, "selected");
+    for (const difference of [...differencesIn(trial), ...metricDifferences(trial, pair)]) {
+      if (!trial.tallies.has(keyOf(difference))) note(difference, "selected");
     }
   }
   return findings;
 }
 
-function outcomeOf({ cells, metric }: Inquiry, pair: Pair, tally: Tally): Finding["outcome"] | undefined {
+function outcomeOf({ cells, metric }: TrialState, pair: Pair, tally: Tally): Finding["outcome"] | undefined {
   const [good, bad] = [tally.passesOn, tally.failsOn].map((cell) =>
     pair.shuffled.has(cells[cell]) ? pair.runs.get(cells[cell]) : undefined,
   );
@@ -58,6 +58,6 @@ function outcomeOf({ cells, metric }: Inquiry, pair: Pair, tally: Tally): Findin
   return first === second ? "tie" : first ? "win" : "loss";
 }
 
-function passes({ cells }: Inquiry, pair: Pair, { passesOn, test }: Tally): boolean {
+function passes({ cells }: TrialState, pair: Pair, { passesOn, test }: Tally): boolean {
   return stateIn(pair.runs.get(cells[passesOn]), test) === "pass";
 }

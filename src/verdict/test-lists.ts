@@ -1,22 +1,22 @@
 import { fileOfTest, isAside, isFailing, isWholeFile, WHOLE_COMMAND } from "../core/evidence.ts";
 import type { TestLists } from "../core/result.ts";
 import type { Tally } from "./tallies.ts";
-import { failedOnCandidate, type Inquiry, passedInWholeRun, standings, viewOf } from "./trial-state.ts";
+import { failedOnCandidate, passedInWholeRun, standings, type TrialState, viewOf } from "./trial-state.ts";
 
 /** Puts each test that is worth a mention on its list. */
-export function sortTests(inquiry: Inquiry): TestLists<string> {
-  const { broken, edited, fixed } = standings(inquiry);
+export function listTests(trial: TrialState): TestLists<string> {
+  const { broken, edited, fixed } = standings(trial);
   const directions = [broken, edited, fixed];
   const namesOf = (tallies: Tally[]): string[] => tallies.map(({ test }) => test);
   const live = new Set(directions.flatMap(({ confirmed, open }) => namesOf([...confirmed, ...open])));
   // A file's own failure is told by its broken tests, where it has some.
   const brokenFiles = new Set(namesOf([...broken.confirmed, ...broken.open]).map(fileOfTest));
-  const failed = failedOnCandidate(inquiry).filter(
+  const failed = failedOnCandidate(trial).filter(
     (test) => !live.has(test) && !(isWholeFile(test) && brokenFiles.has(fileOfTest(test))),
   );
-  const isKnown = (test: string): boolean => inquiry.isKnownFailing?.(test) ?? false;
+  const isKnown = (test: string): boolean => trial.isKnownFailing?.(test) ?? false;
   // To fail under some faults and not under others is to be fragile, not flaky.
-  const isSteady = (test: string): boolean => inquiry.underFaults || !passedInWholeRun(inquiry, "new/new", test);
+  const isSteady = (test: string): boolean => trial.underFaults || !passedInWholeRun(trial, "new/new", test);
   const stillFailing = new Set(failed.filter((test) => !isKnown(test) && isSteady(test)));
   const doubtful = [...directions.flatMap(({ setAside }) => namesOf(setAside)), ...failed];
   const flaky = new Set(doubtful.filter((test) => !live.has(test) && !stillFailing.has(test) && !isKnown(test)));
@@ -24,7 +24,7 @@ export function sortTests(inquiry: Inquiry): TestLists<string> {
   const namesSomeFix = fixed.confirmed.some(({ test }) => test !== WHOLE_COMMAND && !isAside(fileOfTest(test)));
   const bent = new Set(namesOf(edited.confirmed));
 
-  const { runs, state } = viewOf(inquiry);
+  const { runs, state } = viewOf(trial);
   const namedIn = (cell: "old/old" | "new/new"): string[] =>
     [...(runs[cell]?.tests.keys() ?? [])].filter((test) => !isWholeFile(test));
   const passedBefore = namedIn("old/old").filter((test) => runs["old/old"]?.tests.get(test) !== "skip");
@@ -34,7 +34,7 @@ export function sortTests(inquiry: Inquiry): TestLists<string> {
       /^(?:skip|not-run)$/.test(state("new/new", test) ?? "") &&
       (state("new/old", test) === "pass" || (runs["new/new"]?.succeeded && !live.has(test) && !flaky.has(test))),
   );
-  const changesSource = inquiry.cells["old/new"] !== inquiry.cells["new/new"];
+  const changesSource = trial.cells["old/new"] !== trial.cells["new/new"];
   const added = changesSource
     ? namedIn("new/new").filter((test) => !runs["old/old"]?.tests.has(test) && !isAside(fileOfTest(test)))
     : [];

@@ -36,7 +36,7 @@ export function summaryOf(run: Observation): RunSummary {
     summary.explained ||= isFailing(state);
     if (state !== "skip" && !isWholeFile(test)) summary.executed++;
   }
-  summary.aborted = !run.succeeded && summary.files.size === 0 && run.mishap !== "no-tests";
+  summary.aborted = !run.succeeded && summary.files.size === 0 && run.startFailure !== "no-tests";
   summaries.set(run, summary);
   return summary;
 }

@@ -29,7 +29,7 @@ export interface Pair {
 }
 
 /** What is known of a trial before anything runs. */
-export interface Terms {
+export interface TrialFacts {
   cells: CellTrees;
   testFiles: readonly string[];
   /** One of them may reach the tests of another file, which imports it or shares its process. */
@@ -52,39 +52,39 @@ export interface Terms {
 }
 
 /** All that a trial knows so far. The planner and the judge read it and nothing else. */
-export interface Inquiry extends Terms {
+export interface TrialState extends TrialFacts {
   pairs: Pair[];
   tallies: Tallies;
 }
 
-export function openInquiry(terms: Terms, earlier: readonly Finding[]): Inquiry {
+export function initialState(terms: TrialFacts, earlier: readonly Finding[]): TrialState {
   const tallies: Tallies = new Map();
   for (const finding of earlier) addFinding(tallies, finding, "earlier");
   return { ...terms, pairs: [], tallies };
 }
 
-export function runsOf({ cells, pairs }: Inquiry, cell: Cell): Observation[] {
+export function runsOf({ cells, pairs }: TrialState, cell: Cell): Observation[] {
   return pairs.flatMap(({ runs }) => runs.get(cells[cell]) ?? []);
 }
 
-export function wholeRunsOf(inquiry: Inquiry, cell: Cell): Observation[] {
-  return runsOf(inquiry, cell).filter(({ scope }) => scope === undefined);
+export function wholeRunsOf(trial: TrialState, cell: Cell): Observation[] {
+  return runsOf(trial, cell).filter(({ scope }) => scope === undefined);
 }
 
 /** Passing alone is not enough: a test may fail only among the others. */
-export function passedInWholeRun(inquiry: Inquiry, cell: Cell, test: string): boolean {
-  return wholeRunsOf(inquiry, cell).some((run) => stateIn(run, test) === "pass");
+export function passedInWholeRun(trial: TrialState, cell: Cell, test: string): boolean {
+  return wholeRunsOf(trial, cell).some((run) => stateIn(run, test) === "pass");
 }
 
 /** The tests that failed on new/new in some whole run. */
-export function failedOnCandidate(inquiry: Inquiry): string[] {
-  return [...new Set(wholeRunsOf(inquiry, "new/new").flatMap(failuresIn))];
+export function failedOnCandidate(trial: TrialState): string[] {
+  return [...new Set(wholeRunsOf(trial, "new/new").flatMap(failuresIn))];
 }
 
 /** Changed files that were taken for source, but in which the runner has found tests. */
-export function uncrossedTests(inquiry: Inquiry): string[] {
-  const runs = [...wholeRunsOf(inquiry, "old/old"), ...wholeRunsOf(inquiry, "new/new")];
-  const files = inquiry.plainSource?.filter((path) => runs.some((run) => summaryOf(run).files.has(path))) ?? [];
+export function uncrossedTests(trial: TrialState): string[] {
+  const runs = [...wholeRunsOf(trial, "old/old"), ...wholeRunsOf(trial, "new/new")];
+  const files = trial.plainSource?.filter((path) => runs.some((run) => summaryOf(run).files.has(path))) ?? [];
   // A source file that only fails to load, as under --doctest-modules, holds none.
   return files.filter((path) =>
     runs.some(({ tests }) =>
@@ -100,7 +100,7 @@ export interface View {
 }
 
 /** Each cell's latest run that may select. A narrowed crossed cell is, in all other files, like its source's own. */
-export function viewOf({ cells, pairs }: Inquiry): View {
+export function viewOf({ cells, pairs }: TrialState): View {
   const selects = ({ purpose }: Pair, run: Observation | undefined): boolean =>
     run !== undefined &&
     (purpose === "first" || (run.scope === undefined && (purpose === "widen" || purpose === "rerun")));
@@ -115,21 +115,21 @@ export function viewOf({ cells, pairs }: Inquiry): View {
   return { runs, state };
 }
 
-export function standings(inquiry: Inquiry): Record<DifferenceKind, Standing> {
+export function standings(trial: TrialState): Record<DifferenceKind, Standing> {
   // Breaking an old test is a regression only while the candidate's own version of it does not pass either.
-  const tallies = [...inquiry.tallies.values()].filter(
+  const tallies = [...trial.tallies.values()].filter(
     ({ kind, failsOn, test }) =>
-      kind !== "broken" || failsOn === "new/new" || !passedInWholeRun(inquiry, "new/new", test),
+      kind !== "broken" || failsOn === "new/new" || !passedInWholeRun(trial, "new/new", test),
   );
   const of = (kind: DifferenceKind): Standing =>
     standingOf(
       tallies.filter((tally) => tally.kind === kind),
-      barOf(inquiry),
+      barOf(trial),
     );
   return { broken: of("broken"), edited: of("edited"), fixed: of("fixed"), better: of("better"), worse: of("worse") };
 }
 
 /** Among k candidates, one is k times as likely to get lucky. */
-export function barOf({ rivals = 1 }: Inquiry): number {
+export function barOf({ rivals = 1 }: TrialState): number {
   return CONFIRMED_E * rivals;
 }

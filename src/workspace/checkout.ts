@@ -1,4 +1,4 @@
-import { together } from "../core/settle-all.ts";
+import { settleAll } from "../core/settle-all.ts";
 import { ObjectReader } from "../git/reader.ts";
 import { requireHead } from "../git/refs.ts";
 import { type Snapshot, takeSnapshot } from "../git/snapshot.ts";
@@ -20,12 +20,12 @@ export interface Checkout extends Workspace {
 export function withCheckout<T>(cwd: string, use: (checkout: Checkout) => Promise<T>): Promise<T> {
   const startedAt = new Date();
   return withWorkspace(cwd, (workspace) =>
-    workspace.vault.withScratch(async (stamp) => {
-      const { repository, vault } = workspace;
+    workspace.objectStore.withScratch(async (stamp) => {
+      const { repository, objectStore } = workspace;
       requireHead(repository);
       startWatch(stamp);
-      const [snapshot, gitState] = await together([takeSnapshot(vault, localPaths), readGitState(repository)]);
-      const reader = new ObjectReader(vault);
+      const [snapshot, gitState] = await settleAll([takeSnapshot(objectStore, localPaths), readGitState(repository)]);
+      const reader = new ObjectReader(objectStore);
       try {
         return await use({ ...workspace, snapshot, reader, gitState, stamp, startedAt });
       } finally {

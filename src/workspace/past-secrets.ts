@@ -1,6 +1,6 @@
 import { constants } from "node:buffer";
-import type { Question } from "../core/result.ts";
-import type { Vault } from "../git/object-store.ts";
+import type { TrialInputs } from "../core/result.ts";
+import type { ObjectStore } from "../git/object-store.ts";
 import { ObjectReader } from "../git/reader.ts";
 import { gitBytes } from "../git/run.ts";
 import { knownSecretFinder } from "../process/known-secrets.ts";
@@ -14,13 +14,16 @@ const NEXT_FILE = "\ndiff --git ";
 
 /** Where today's secrets stand in the files of a trial's diff, which is masked only when someone reads it. */
 export async function locateSecrets(
-  { vault, reader }: { vault: Vault; reader: ObjectReader },
-  { baseline, candidate }: Pick<Question, "baseline" | "candidate">,
+  { objectStore, reader }: { objectStore: ObjectStore; reader: ObjectReader },
+  { baseline, candidate }: Pick<TrialInputs, "baseline" | "candidate">,
   redact: Redact,
 ): Promise<SecretPlace[]> {
   if (redact.secrets().length === 0 || baseline.tree === candidate.tree) return [];
   const findKnown = knownSecretFinder(redact.secrets());
-  const patch = await gitBytes(["diff-tree", "-p", "--full-index", baseline.tree, candidate.tree], vault.options());
+  const patch = await gitBytes(
+    ["diff-tree", "-p", "--full-index", baseline.tree, candidate.tree],
+    objectStore.options(),
+  );
   const places = new Map<string, SecretPlace>();
   for (const section of sectionsOf(patch)) {
     const found = new Set(findKnown(section).map(({ start, end }) => section.slice(start, end)));
@@ -38,15 +41,15 @@ export async function locateSecrets(
 }
 
 /** Knows today's secrets, and those that stood in a diff when its trial ran. */
-export async function redactorForHistory(store: Store, vault: Vault): Promise<Redact> {
-  const reader = new ObjectReader(vault);
+export async function redactorForHistory(store: Store, objectStore: ObjectStore): Promise<Redact> {
+  const reader = new ObjectReader(objectStore);
   try {
     const past = await Promise.all(
       allSecretPlaces(store).map(
         async ({ blob, start, end }) => (await reader.object(blob))?.content.toString("utf8", start, end) ?? [],
       ),
     );
-    return alsoMasking(redactorFor(vault.repository.root), past.flat());
+    return alsoMasking(redactorFor(objectStore.repository.root), past.flat());
   } finally {
     reader.close();
   }

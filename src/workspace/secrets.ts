@@ -1,4 +1,4 @@
-import type { Question, RunRecord } from "../core/result.ts";
+import type { RunRecord, TrialInputs } from "../core/result.ts";
 import { findVariableFiles } from "../git/variable-files.ts";
 import { type Redact, redactor } from "../process/redact.ts";
 import type { StoredTrial } from "../store/trials.ts";
@@ -23,7 +23,7 @@ export function alsoMasking(redact: Redact, secrets: readonly string[]): Redact 
 }
 
 /** The question as it may be stored. A lesson's own commands are known to hold no secret, but its reset may. */
-export async function redactQuestion(redact: Redact, question: Question): Promise<Question> {
+export async function redactQuestion(redact: Redact, question: TrialInputs): Promise<TrialInputs> {
   const { command, contest, chaos } = question;
   return {
     ...question,

@@ -6,7 +6,7 @@ import { DojoError, explain, messageOf } from "../core/errors.ts";
 import { remove } from "../core/files.ts";
 import type { Notice } from "../core/result.ts";
 import { homeOf } from "../git/locate.ts";
-import { Vault } from "../git/object-store.ts";
+import { ObjectStore } from "../git/object-store.ts";
 import { findRepository, mainCheckoutOf, type Repository } from "../git/repository.ts";
 import { usableCache } from "../reality/cache.ts";
 import { explainStoreFault } from "../store/faults.ts";
@@ -15,7 +15,7 @@ import { closeDurably, openExistingStore, openStore, type Store, storePath } fro
 /** The places that a trial writes to. */
 export interface Workspace {
   repository: Repository;
-  vault: Vault;
+  objectStore: ObjectStore;
   store: Store;
   cache: string;
   recorded: boolean;
@@ -36,14 +36,14 @@ export async function withWorkspace<T>(cwd: string, use: (workspace: Workspace) 
     return join(temporary, name);
   };
   const notices: Notice[] = [];
-  let places: { vault: Vault; store: Store };
+  let places: { objectStore: ObjectStore; store: Store };
   let storeFault: DojoError | undefined;
   try {
     places = openPlaces(repository, homeOf(repository));
   } catch (error) {
     places = openPlaces(repository, standIn("hardknock"));
     // The snapshot from which an agent started can still be read there.
-    if (existsSync(join(homeOf(repository), "objects"))) places.vault.borrowFrom(homeOf(repository));
+    if (existsSync(join(homeOf(repository), "objects"))) places.objectStore.borrowFrom(homeOf(repository));
     storeFault = explain(error);
     const cause = error instanceof DojoError ? `${error.message} ${error.hint}` : `${messageOf(error)}.`;
     notices.push({ code: "not-recorded", message: `This trial was not recorded. ${cause}` });
@@ -53,7 +53,7 @@ export async function withWorkspace<T>(cwd: string, use: (workspace: Workspace) 
       usableCache([repository.root, mainCheckoutOf(repository) ?? repository.root], repository) ?? standIn("cache");
     return await use({ repository, ...places, cache, recorded: notices.length === 0, storeFault, notices });
   } catch (error) {
-    throw locateFault(error, places.vault.home);
+    throw locateFault(error, places.objectStore.home);
   } finally {
     closeDurably(places.store);
     if (temporary !== undefined) remove(temporary);
@@ -69,7 +69,7 @@ export function realStore({ store, storeFault }: Workspace): Store {
 /** For commands whose whole point is what they store, so that no stand-in will do. */
 export async function withLedger<T>(
   cwd: string,
-  use: (ledger: Pick<Workspace, "repository" | "vault" | "store">) => Promise<T>,
+  use: (ledger: Pick<Workspace, "repository" | "objectStore" | "store">) => Promise<T>,
 ): Promise<T> {
   const repository = await findRepository(cwd);
   const places = openPlaces(repository, homeOf(repository));
@@ -103,9 +103,9 @@ function locateFault(error: unknown, home: string): unknown {
   return ranOutOfSpace(error) ? diskFull(home) : explainStoreFault(error, storePath(home));
 }
 
-function openPlaces(repository: Repository, home: string): { vault: Vault; store: Store } {
-  const vault = new Vault(repository, home);
+function openPlaces(repository: Repository, home: string): { objectStore: ObjectStore; store: Store } {
+  const objectStore = new ObjectStore(repository, home);
   if (isFull(home)) throw diskFull(home);
-  for (const folder of [home, vault.objectsDir]) accessSync(folder, constants.W_OK);
-  return { vault, store: openStore(storePath(home)) };
+  for (const folder of [home, objectStore.objectsDir]) accessSync(folder, constants.W_OK);
+  return { objectStore, store: openStore(storePath(home)) };
 }

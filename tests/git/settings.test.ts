@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { hunksBetween } from "../../src/git/hunks.ts";
-import { Vault } from "../../src/git/object-store.ts";
+import { ObjectStore } from "../../src/git/object-store.ts";
 import { findRepository } from "../../src/git/repository.ts";
 import { git, tryGit } from "../../src/git/run.ts";
 import { makeRepo } from "../support/repo.ts";
@@ -14,8 +14,8 @@ test.each([
   const repo = makeRepo({ a: "1\n2\n3\n", A: "1\n" }).commit({ a: "one\n2\nthree\n", A: "2\n" });
   vi.stubEnv(name, value);
   onTestFinished(() => vi.unstubAllEnvs());
-  const vault = new Vault(await findRepository(repo.root), join(repo.outside, "vault"));
-  const hunks = await hunksBetween(vault, "HEAD^", "HEAD");
+  const objectStore = new ObjectStore(await findRepository(repo.root), join(repo.outside, "vault"));
+  const hunks = await hunksBetween(objectStore, "HEAD^", "HEAD");
   expect(hunks.map(({ change, spans }) => `${change.path} ${spans?.old.start}`)).toEqual(["A 0", "a 0", "a 2"]);
 });
 

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { pythonRedirectOf, writePythonRedirect } from "../../src/reality/python-redirect.ts";
-import { ProbeKit } from "../../src/runners/probe-files.ts";
+import { ProbeFiles } from "../../src/runners/probe-files.ts";
 import { identify, readRecords } from "../../src/runners/records.ts";
 import { withGoCache, withRunners } from "../support/live.ts";
 import { CARGO, GO } from "../support/projects.ts";
@@ -11,7 +11,7 @@ import { makeRepo, PROJECT } from "../support/repo.ts";
 /** What the probes report of one run, as "file name: state". */
 function reported(files, command, narrowing) {
   const { root, outside, env } = withGoCache(withRunners(makeRepo({ "package.json": {}, ...files })));
-  const kit = new ProbeKit(join(PROJECT, "dist/probes"), join(outside, "probes"), false);
+  const kit = new ProbeFiles(join(PROJECT, "dist/probes"), join(outside, "probes"), false);
   kit.arm(narrowing && { only: [join(root, narrowing.only)], skip: [join(root, narrowing.skip)] });
   writePythonRedirect({ dir: outside }, []);
   const probed = { ...env, ...kit.environment(env), PYTHONPATH: pythonRedirectOf({ dir: outside }) };

@@ -8,7 +8,7 @@ import { readPatchText } from "../../src/git/patch-text.ts";
 import { unseal } from "../../src/lesson/schema.ts";
 import { seal } from "../../src/lesson/seal.ts";
 import { junitRecords, parseJunit } from "../../src/runners/junit.ts";
-import { LineSieve } from "../../src/runners/output-scanner.ts";
+import { OutputScanner } from "../../src/runners/output-scanner.ts";
 import { readRecords } from "../../src/runners/records.ts";
 import { tapRecords } from "../../src/runners/tap.ts";
 import { readLine } from "../../src/shell/read.ts";
@@ -143,7 +143,7 @@ test("a probe's report that is cut anywhere gives the results that were written 
 });
 
 function sift(output, chunkBytes = 65_536) {
-  const [sieve, bytes] = [new LineSieve("leaked"), Buffer.from(output)];
+  const [sieve, bytes] = [new OutputScanner("leaked"), Buffer.from(output)];
   for (let at = 0; at < bytes.length; at += chunkBytes) sieve.add(bytes.subarray(at, at + chunkBytes));
   return { tests: tapRecords(sieve.tapLines()), metric: sieve.metric };
 }

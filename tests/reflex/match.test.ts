@@ -5,7 +5,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { remove } from "../../src/core/files.ts";
 import { refreshReflexes } from "../../src/reflex/arm.ts";
 import { matchingEdit, matchingLine } from "../../src/reflex/fire.ts";
-import { gistsOfLine } from "../../src/reflex/normalize-command.ts";
+import { normalizeLine } from "../../src/reflex/normalize-command.ts";
 import { isVariant } from "../../src/reflex/variant.ts";
 import { openStore } from "../../src/store/open.ts";
 import { addSuccess, reflexOf, setSwitch } from "../../src/store/reflexes.ts";
@@ -24,7 +24,7 @@ function reflexFor(parts, prepare = (_store, _id) => {}) {
   const id = plant(store, parts);
   prepare(store, id);
   refreshReflexes(store, root);
-  const matches = (line, env = {}) => matchingLine(store, gistsOfLine(line, root, ""), env).includes(id);
+  const matches = (line, env = {}) => matchingLine(store, normalizeLine(line, root, ""), env).includes(id);
   return { store, id, matches, obstacle: reflexOf(store, id)?.obstacle };
 }
 
@@ -220,5 +220,5 @@ test.each([
   ["grep a tool.py", "grep -i a tool.py", false],
   ["python tool.py", "cat tool.py", false],
 ])("after `%s`, `%s` is a variant: %s", (failed, worked, expected) => {
-  expect(isVariant(gistsOfLine(failed, root, ""), gistsOfLine(worked, root, ""))).toBe(expected);
+  expect(isVariant(normalizeLine(failed, root, ""), normalizeLine(worked, root, ""))).toBe(expected);
 });

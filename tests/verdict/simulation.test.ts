@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { testId } from "../../src/core/evidence.ts";
-import { conduct } from "../../src/trial/run-pairs.ts";
+import { runPairs } from "../../src/trial/run-pairs.ts";
 import { judge } from "../../src/verdict/judge.ts";
-import { openInquiry } from "../../src/verdict/trial-state.ts";
+import { initialState } from "../../src/verdict/trial-state.ts";
 
 const TWO_TREES = { "old/old": "a", "old/new": "a", "new/old": "b", "new/new": "b" };
 const FOUR_TREES = { "old/old": "a", "old/new": "c", "new/old": "d", "new/new": "b" };
@@ -19,7 +19,7 @@ function generator(seed) {
 
 /** Runs the real planner and judge. `history` holds the question's earlier pairs, and gains this trial's. */
 async function simulate(cells, seed, run, { repeat = 1, history = [], timeoutMs = 600_000, terms = {} } = {}) {
-  const inquiry = openInquiry({ cells, testFiles: [], ...terms }, history.flat());
+  const inquiry = initialState({ cells, testFiles: [], ...terms }, history.flat());
   const subject = {
     inquiry,
     run: async (order) => {
@@ -28,7 +28,7 @@ async function simulate(cells, seed, run, { repeat = 1, history = [], timeoutMs 
     },
     onPair: (_number, _seed, findings) => history.push(findings),
   };
-  await conduct([subject], { seed, firstPair: history.length, repeat, timeoutMs, outOfBudget: () => false });
+  await runPairs([subject], { seed, firstPair: history.length, repeat, timeoutMs, outOfBudget: () => false });
   return judge(inquiry).verdict;
 }
 

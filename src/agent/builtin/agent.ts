@@ -10,7 +10,7 @@ import type { Model } from "./model.ts";
 import { PromptSize, tokensOf } from "./prompt-size.ts";
 import { Refusal } from "./refusal.ts";
 import { callsInText, toolsText, withoutThoughts } from "./text-calls.ts";
-import type { Desk } from "./tool-context.ts";
+import type { ToolContext } from "./tool-context.ts";
 import type { Result, Tool } from "./tools.ts";
 
 const FULL_SHARE = 0.75;
@@ -24,7 +24,7 @@ const CUT = "Your answer was cut off at the limit on its length. Go on in smalle
 const SUMMARISE =
   "Summarise this work on a coding task for whoever goes on with it: what was found, which files were changed and how, what failed, and what is left. Be brief and exact.";
 
-export interface Outfit {
+export interface AgentConfig {
   model: Model;
   /** It never changes, so that the server's cache of the prompt holds. */
   system: string;
@@ -43,9 +43,9 @@ export class Agent {
   #cutsInARow = 0;
 
   constructor(
-    private readonly outfit: Outfit,
+    private readonly outfit: AgentConfig,
     private readonly assignment: Assignment,
-    private readonly desk: Desk,
+    private readonly desk: ToolContext,
   ) {
     const { trace, actor } = assignment;
     this.#conversation = new Conversation(trace.of(actor));

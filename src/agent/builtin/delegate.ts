@@ -1,11 +1,11 @@
 import { type Ending, STOP_REASONS } from "../../core/solve.ts";
 import type { Assignment } from "../proposer.ts";
-import type { Hands } from "../tool-process/client.ts";
+import type { ToolProcess } from "../tool-process/client.ts";
 import type { Result } from "./tools.ts";
 
 const APPLY_MS = 60_000;
 
-export interface Errand {
+export interface Subtask {
   goal: string;
   /** Of what is left of the parent's budget. */
   share: number;
@@ -16,8 +16,8 @@ export interface Errand {
 /** Has a sub-agent work in a reality of its own, which starts from the parent's files. */
 export async function delegate(
   parent: Assignment,
-  hands: Hands,
-  { goal, share, keep }: Errand,
+  hands: ToolProcess,
+  { goal, share, keep }: Subtask,
   work: (assignment: Assignment) => Promise<Ending>,
 ): Promise<Result> {
   const { ports, trace, workshop, budget, checkpoints } = parent;

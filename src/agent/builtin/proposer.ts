@@ -7,7 +7,7 @@ import type { Assignment, Proposer } from "../proposer.ts";
 import { Agent } from "./agent.ts";
 import { delegate } from "./delegate.ts";
 import type { Model } from "./model.ts";
-import { Desk } from "./tool-context.ts";
+import { ToolContext } from "./tool-context.ts";
 import { TOOLS, type Tool } from "./tools.ts";
 
 const WARN_AT = [0.7, 0.9];
@@ -23,7 +23,7 @@ export function builtInProposer(model: Model, settings: UserSettings, baseTree: 
     const { delegate: _, ...ofSubAgent } = tools;
     return workshop.withHands(budget.left.timeMs + GRACE_MS, (hands) =>
       budget.timed(assignment.signal, async (signal) => {
-        const desk = new Desk(assignment, hands, signal, baseTree, (errand) =>
+        const desk = new ToolContext(assignment, hands, signal, baseTree, (errand) =>
           delegate(assignment, hands, errand, (part) => work(part, ofSubAgent)),
         );
         const outfit = { model, tools, system: await systemPrompt(desk), warnAt: settings.budget_warnings ?? WARN_AT };
@@ -43,7 +43,7 @@ export function builtInProposer(model: Model, settings: UserSettings, baseTree: 
   };
 }
 
-async function systemPrompt(desk: Desk): Promise<string> {
+async function systemPrompt(desk: ToolContext): Promise<string> {
   const soul = readText(join(userConfigFolder(), "SOUL.md"))?.trim();
   const skills = desk.ports.library
     .skills()

@@ -2,10 +2,10 @@ import type { Action } from "../../clients/client.ts";
 import { inFolder, upwardFrom } from "../../core/paths.ts";
 import type { Ending } from "../../core/solve.ts";
 import type { Budget } from "../budget.ts";
-import type { Outcome, Ports, Workshop } from "../ports.ts";
+import type { AgentReality, Outcome, Ports } from "../ports.ts";
 import type { Assignment } from "../proposer.ts";
-import type { Hands } from "../tool-process/client.ts";
-import type { Errand } from "./delegate.ts";
+import type { ToolProcess } from "../tool-process/client.ts";
+import type { Subtask } from "./delegate.ts";
 import type { Result } from "./tools.ts";
 
 /** The first that a folder has is its context. */
@@ -13,9 +13,9 @@ const CONTEXT_FILES = ["AGENTS.md", "CLAUDE.md", ".hermes.md"];
 const LONGEST_CONTEXT = 12_000;
 
 /** What one built-in agent's tools work with. */
-export class Desk {
+export class ToolContext {
   readonly actor: string;
-  readonly workshop: Workshop;
+  readonly workshop: AgentReality;
   readonly budget: Budget;
   readonly ports: Ports;
   /** The files whose latest write failed. */
@@ -26,12 +26,12 @@ export class Desk {
 
   constructor(
     private readonly assignment: Assignment,
-    readonly hands: Hands,
+    readonly hands: ToolProcess,
     /** Fires when the user interrupts or time runs out. */
     readonly signal: AbortSignal,
     /** The tree that its changes are counted from. */
     readonly start: string,
-    readonly delegate: (errand: Errand) => Promise<Result>,
+    readonly delegate: (errand: Subtask) => Promise<Result>,
   ) {
     ({ actor: this.actor, workshop: this.workshop, budget: this.budget, ports: this.ports } = assignment);
   }

@@ -2,7 +2,7 @@ import type { LanguageModelV3FunctionTool } from "@ai-sdk/provider";
 import * as z from "zod/mini";
 import type { Action } from "../../clients/client.ts";
 import type { JsonObject } from "../../core/json.ts";
-import type { Desk } from "./tool-context.ts";
+import type { ToolContext } from "./tool-context.ts";
 
 const USUAL_TIMEOUT_S = 120;
 const LINES_A_READ = 400;
@@ -11,7 +11,7 @@ const LINES_A_READ = 400;
 export type Result = JsonObject;
 
 export interface Tool extends Pick<LanguageModelV3FunctionTool, "description" | "inputSchema"> {
-  call(input: JsonObject, desk: Desk): Promise<Result>;
+  call(input: JsonObject, desk: ToolContext): Promise<Result>;
 }
 
 const about = <Schema extends z.ZodMiniType>(schema: Schema, description: string): Schema =>
@@ -20,7 +20,7 @@ const about = <Schema extends z.ZodMiniType>(schema: Schema, description: string
 function tool<Shape extends z.core.$ZodLooseShape>(
   description: string,
   shape: Shape,
-  call: (input: z.output<z.ZodMiniObject<Shape>>, desk: Desk) => Promise<Result>,
+  call: (input: z.output<z.ZodMiniObject<Shape>>, desk: ToolContext) => Promise<Result>,
 ): Tool {
   const schema = z.object(shape);
   const { $schema: _, ...inputSchema } = z.toJSONSchema(schema, { io: "input" });

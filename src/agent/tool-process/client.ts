@@ -13,7 +13,7 @@ const GONE: Answer = {
 };
 
 /** Speaks to the process that stands in a reality, and starts another if a command has killed it. */
-export class Hands {
+export class ToolProcess {
   #connection: { socket: Socket; lines: AsyncIterator<string>; ended: Promise<unknown> } | undefined;
 
   constructor(

@@ -6,19 +6,19 @@ import { excerptOf } from "../../report/excerpt.ts";
 import { withLaboratories } from "../../trial/experiment.ts";
 import type { RunOptions } from "../../trial/spec.ts";
 import { type Checkout, withCheckout } from "../../workspace/checkout.ts";
-import { frame } from "../run-trial.ts";
+import { buildSpec } from "../run-trial.ts";
 
 const LONGEST_MS = 120_000;
 
-export interface Rehearsal {
+export interface Preflight {
   /** `needs-outside` where the tests pass only without the sandbox, or there is none. */
   outcome: "passes" | "needs-outside" | "fails" | "unknown";
   detail: string;
 }
 
 /** Tries the project's tests in the sandbox, where an agent's trials will run. */
-export function rehearse(options: RunOptions): Promise<Rehearsal> {
-  return withCheckout(options.cwd, async (checkout): Promise<Rehearsal> => {
+export function preflightSandbox(options: RunOptions): Promise<Preflight> {
+  return withCheckout(options.cwd, async (checkout): Promise<Preflight> => {
     const inside = await runOnce(checkout, true, options);
     if (inside.outcome !== "fails") return inside;
     const outside = await runOnce(checkout, false, options);
@@ -31,15 +31,15 @@ export function rehearse(options: RunOptions): Promise<Rehearsal> {
   });
 }
 
-async function runOnce(checkout: Checkout, sandbox: boolean, options: RunOptions): Promise<Rehearsal> {
+async function runOnce(checkout: Checkout, sandbox: boolean, options: RunOptions): Promise<Preflight> {
   const { tree } = checkout.snapshot;
   const arm = { label: "working tree", tree, commit: requireHead(checkout.repository) };
   const arms = { baseline: arm, candidate: arm, diff: { files: [], folders: [] } };
-  const trial = await frame(checkout, arms, { seed: 0, rivals: 1, foundTests: [], sandbox, timeoutMs: LONGEST_MS });
-  return withLaboratories(checkout, [trial], options, async ([{ laboratory }], _, redact) => {
+  const trial = await buildSpec(checkout, arms, { seed: 0, rivals: 1, foundTests: [], sandbox, timeoutMs: LONGEST_MS });
+  return withLaboratories(checkout, [trial], options, async ([{ realityPair }], _, redact) => {
     options.onProgress?.({ activity: `trying the tests ${sandbox ? "in" : "outside"} the sandbox` });
     const { command, folder, timeoutMs } = trial.question;
-    const { exitCode, timedOut, output } = await laboratory.run("new", tree, { command, folder, timeoutMs });
+    const { exitCode, timedOut, output } = await realityPair.run("new", tree, { command, folder, timeoutMs });
     if (timedOut) return { outcome: "unknown", detail: "They take over 2 minutes." };
     return exitCode === 0
       ? { outcome: "passes", detail: "" }

@@ -1,12 +1,12 @@
 import { relative } from "node:path";
 import { refreshReflexes } from "../../reflex/arm.ts";
 import { matchingLine } from "../../reflex/fire.ts";
-import { type Gist, gistsOfLine } from "../../reflex/normalize-command.ts";
+import { type NormalizedCommand, normalizeLine } from "../../reflex/normalize-command.ts";
 import { isVariant } from "../../reflex/variant.ts";
 import { awaitsOutcome, noteOutcome } from "../../store/firings.ts";
 import { addSuccess, hasSucceeded } from "../../store/reflexes.ts";
 import { withoutSecrets } from "../guard.ts";
-import type { Stay } from "./answer.ts";
+import type { HookSession } from "./answer.ts";
 import { describeAction } from "./before.ts";
 
 const LONGEST_LINE = 1000;
@@ -20,7 +20,7 @@ interface Run {
 }
 
 /** Learns from a tool that has run. Nothing is ever run here. */
-export async function learnFrom(stay: Stay): Promise<void> {
+export async function learnFrom(stay: HookSession): Promise<void> {
   const { event, store, root, notes, place, session } = stay;
   const { action, outcome } = event;
   if (action?.kind === "edit") {
@@ -37,7 +37,7 @@ export async function learnFrom(stay: Stay): Promise<void> {
 
   const failures = JSON.parse(notes.get("failures") ?? "[]") as Run[];
   if (outcome.failed) return notes.set("failures", JSON.stringify([run, ...failures].slice(0, MOST_FAILURES_KEPT)));
-  const gists = gistsOfLine(run.line, root, run.folder);
+  const gists = normalizeLine(run.line, root, run.folder);
   refreshReflexes(store, root);
   const disproved = matchingLine(store, gists, place.env);
   // A write makes the agent wait for the disk, and most commands have worked before.
@@ -51,10 +51,15 @@ function hidesExitCode(line: string): boolean {
   return /[|;\n`]|\$\(|(?<![&>])&(?![&>])|^!/.test(line.replace(/'[^']*'|"[^"$`]*"/g, ""));
 }
 
-async function proposeVariant(stay: Stay, { line, folder }: Run, gists: Gist[], failures: Run[]): Promise<void> {
+async function proposeVariant(
+  stay: HookSession,
+  { line, folder }: Run,
+  gists: NormalizedCommand[],
+  failures: Run[],
+): Promise<void> {
   const { root, notes, place } = stay;
   const cured = failures.find(
-    (failure) => failure.folder === folder && isVariant(gistsOfLine(failure.line, root, folder), gists),
+    (failure) => failure.folder === folder && isVariant(normalizeLine(failure.line, root, folder), gists),
   );
   if (cured || failures.some((failure) => failure.line === line)) notes.take("failures");
   if (cured === undefined || notes.all("proposed ").length >= MOST_CANDIDATES) return;

@@ -7,26 +7,30 @@ import type { JsonObject } from "../../core/json.ts";
 import { type Place, placeOf } from "../../guard/place.ts";
 import { SessionNotes } from "../../store/sessions.ts";
 import { beforeTool } from "./before.ts";
-import { quietly, type Site, type Sites } from "./open-repositories.ts";
+import { type OpenRepositories, type OpenRepository, quietly } from "./open-repositories.ts";
 
 /** One event of one agent's session. */
-export interface Visit {
+export interface HookCall {
   client: string;
   kind: Pick<ClientKind, "contextFiles" | "isGlobal">;
   event: HookEvent;
   /** Unique across clients. */
   session: string;
   place: Place;
-  sites: Sites;
+  sites: OpenRepositories;
 }
 
 /** A visit to a checkout that has a store. */
-export interface Stay extends Visit, Site {
+export interface HookSession extends HookCall, OpenRepository {
   notes: SessionNotes;
 }
 
 /** What a hook prints, in its client's dialect. It never throws, and on any fault has no opinion. */
-export async function answerHook(named: Client, payload: JsonObject, sites: Sites): Promise<JsonObject | undefined> {
+export async function answerHook(
+  named: Client,
+  payload: JsonObject,
+  sites: OpenRepositories,
+): Promise<JsonObject | undefined> {
   // Cursor runs Claude Code's hooks as well as its own, with its own payload.
   const client = named === "claude" && payload.cursor_version !== undefined ? "cursor" : named;
   const kind = CLIENT_KINDS[client];
@@ -43,9 +47,9 @@ export async function answerHook(named: Client, payload: JsonObject, sites: Site
   return kind.encode(reply ?? {}, payload);
 }
 
-export async function replyTo(visit: Visit): Promise<Reply> {
+export async function replyTo(visit: HookCall): Promise<Reply> {
   const { event, place, sites, kind, session } = visit;
-  const stayOf = (create: boolean): Stay | undefined => {
+  const stayOf = (create: boolean): HookSession | undefined => {
     const site = sites.at(place, place.cwd, create && !kind.isGlobal);
     // A copy in memory would forget what was told, and tell it at every event.
     return site && !site.store.memory ? { ...visit, ...site, notes: new SessionNotes(site.store, session) } : undefined;

@@ -7,12 +7,12 @@ import { matchingEdit, rulingOf } from "../../reflex/fire.ts";
 import { addFiring, awaitsNext, noteNext } from "../../store/firings.ts";
 import { SessionNotes } from "../../store/sessions.ts";
 import { askForApproval, type Guarded, guardLine, withoutSecrets } from "../guard.ts";
-import type { Visit } from "./answer.ts";
+import type { HookCall } from "./answer.ts";
 import { quietly } from "./open-repositories.ts";
 
 const LONGEST_ACTION = 500;
 
-export async function beforeTool(visit: Visit): Promise<Reply> {
+export async function beforeTool(visit: HookCall): Promise<Reply> {
   const { event, place, sites, session, client } = visit;
   const { action } = event;
   if (action === undefined || action.kind === "read") return {};
@@ -54,7 +54,10 @@ export async function describeAction(action: Action, root: string): Promise<stri
   ).slice(0, LONGEST_ACTION);
 }
 
-async function guardEdits(edits: readonly FileEdit[], { place, sites, session }: Visit): Promise<Guarded | undefined> {
+async function guardEdits(
+  edits: readonly FileEdit[],
+  { place, sites, session }: HookCall,
+): Promise<Guarded | undefined> {
   const reserved = edits.map(({ path }) => judgeEdit(path, place)).find(({ decision }) => decision === "deny");
   const site = reserved ? undefined : sites.at(place, place.cwd, false);
   if (site === undefined) return reserved;

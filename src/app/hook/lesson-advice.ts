@@ -8,7 +8,7 @@ import { readAt } from "../../guard/judge.ts";
 import { lessonsForFailure, lessonsInScope, type Target } from "../../lesson/retrieval.ts";
 import type { IndexedLesson } from "../../store/lessons.ts";
 import { withinTokens } from "../choose-lessons.ts";
-import type { Stay } from "./answer.ts";
+import type { HookSession } from "./answer.ts";
 
 /** Each is added to a conversation for good. */
 const TOKENS_AN_EVENT = 400;
@@ -16,7 +16,7 @@ const MOST_TARGETS = 20;
 const MOST_FOR_A_FAILURE = 2;
 
 /** The lessons that this event calls for and that the agent has not been told, as paragraphs. */
-export async function newLessons(stay: Stay): Promise<string[]> {
+export async function newLessons(stay: HookSession): Promise<string[]> {
   const { event, store, root, notes, kind } = stay;
   if (event.forgot) for (const prefix of ["told ", "touched "]) notes.take(prefix);
   const tell = async (
@@ -67,7 +67,7 @@ export async function newLessons(stay: Stay): Promise<string[]> {
   ];
 }
 
-export function targetsOf({ event: { action }, place, root }: Pick<Stay, "event" | "place" | "root">): Target[] {
+export function targetsOf({ event: { action }, place, root }: Pick<HookSession, "event" | "place" | "root">): Target[] {
   const named =
     action?.kind === "shell"
       ? readAt(action.command, place).commands.flatMap(({ folder, program, args }) =>

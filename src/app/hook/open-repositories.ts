@@ -7,16 +7,16 @@ import { openExistingStore, openStore, type Store, storePath } from "../../store
 const PATIENCE_MS = 250;
 
 /** The checkout where an agent is at work. */
-export interface Site {
+export interface OpenRepository {
   root: string;
   store: Store;
 }
 
 /** Opens stores for as long as it lives. Where there is none to be had, the guard's own rules still hold. */
-export class Sites {
-  readonly #open = new Map<string, Site>();
+export class OpenRepositories {
+  readonly #open = new Map<string, OpenRepository>();
 
-  at(place: Place, folder: string, create: boolean): Site | undefined {
+  at(place: Place, folder: string, create: boolean): OpenRepository | undefined {
     return quietly(() => {
       const root = place.checkout(folder)?.root;
       if (root === undefined || this.#open.has(root)) return this.#open.get(root ?? "");

@@ -1,7 +1,7 @@
 import { isProse } from "../../core/paths.ts";
 import { listSome } from "../../core/words.ts";
 import { homeOf } from "../../git/locate.ts";
-import { Vault } from "../../git/object-store.ts";
+import { ObjectStore } from "../../git/object-store.ts";
 import { requireHead } from "../../git/refs.ts";
 import { findRepository, type Repository } from "../../git/repository.ts";
 import { git } from "../../git/run.ts";
@@ -12,19 +12,19 @@ import { localPaths } from "../../reality/untracked-files.ts";
 import { oneLine } from "../../report/paint.ts";
 import { forgetOldSessions } from "../../store/sessions.ts";
 import { recentlyTried } from "../../store/trials.ts";
-import type { Stay } from "./answer.ts";
+import type { HookSession } from "./answer.ts";
 
 /** Keeps the checkout as the agent found it, so that a trial can tell its work from the user's own. */
-export async function noteStart({ root, notes, store }: Stay): Promise<void> {
+export async function noteStart({ root, notes, store }: HookSession): Promise<void> {
   forgetOldSessions(store);
   if (notes.get(`start ${root}`) !== undefined) return;
-  const { vault, tree, head } = await snapshotOf(await findRepository(root));
+  const { objectStore, tree, head } = await snapshotOf(await findRepository(root));
   const isClean = tree === (await git(["rev-parse", `${head}^{tree}`], { cwd: root }));
-  notes.claim(`start ${root}`, isClean ? head : await commitTree(vault, tree, head));
+  notes.claim(`start ${root}`, isClean ? head : await commitTree(objectStore, tree, head));
 }
 
 /** One request, and another only once a trial has been run since. */
-export async function requestForTrial({ root, notes, store, event }: Stay): Promise<string | undefined> {
+export async function requestForTrial({ root, notes, store, event }: HookSession): Promise<string | undefined> {
   // `dojo solve` runs the trial itself.
   if (process.env.DOJO_AGENT === "solve") return undefined;
   // An agent may have moved to another worktree, of which there is no snapshot.
@@ -34,9 +34,9 @@ export async function requestForTrial({ root, notes, store, event }: Stay): Prom
   const tried = recentlyTried(store, worktreeOf(repository));
   const latest = tried[0]?.id ?? "";
   if (notes.get(`asked in ${root} after ${latest}`) !== undefined) return undefined;
-  const { vault, tree, head } = await snapshotOf(repository);
+  const { objectStore, tree, head } = await snapshotOf(repository);
   const baseline = start ?? head;
-  const changed = (await diffTrees(vault, baseline, tree)).files
+  const changed = (await diffTrees(objectStore, baseline, tree)).files
     .map(({ path }) => path)
     .filter((path) => !isProse(path));
   if (
@@ -54,7 +54,7 @@ export async function requestForTrial({ root, notes, store, event }: Stay): Prom
   ].join(" ");
 }
 
-async function snapshotOf(repository: Repository): Promise<{ vault: Vault; tree: string; head: string }> {
-  const vault = new Vault(repository, homeOf(repository));
-  return { vault, head: requireHead(repository), tree: (await takeSnapshot(vault, localPaths)).tree };
+async function snapshotOf(repository: Repository): Promise<{ objectStore: ObjectStore; tree: string; head: string }> {
+  const objectStore = new ObjectStore(repository, homeOf(repository));
+  return { objectStore, head: requireHead(repository), tree: (await takeSnapshot(objectStore, localPaths)).tree };
 }

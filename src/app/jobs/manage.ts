@@ -7,11 +7,11 @@ import { setCancelled } from "../../store/jobs.ts";
 import type { Store } from "../../store/open.ts";
 import type { RunOptions } from "../../trial/spec.ts";
 import { withRecord } from "../../workspace/workspace.ts";
-import { Board, POLL_MS } from "./registry.ts";
-import { dojoCommand, type Order } from "./start.ts";
+import { JobRegistry, POLL_MS } from "./registry.ts";
+import { dojoCommand, type JobRequest } from "./start.ts";
 
 export function listJobs(cwd: string, limit: number): Promise<Job[]> {
-  return withBoard(cwd, async (board) =>
+  return withJobRegistry(cwd, async (board) =>
     board.list(limit).map((job) => ({ ...job, outcome: job.outcome && { ...job.outcome, result: undefined } })),
   );
 }
@@ -21,7 +21,7 @@ export function waitForJob(
   id: string | undefined,
   { cwd, signal, onProgress, budgetMs = Number.POSITIVE_INFINITY }: RunOptions,
 ): Promise<Job> {
-  return withBoard(cwd, async (board) => {
+  return withJobRegistry(cwd, async (board) => {
     const [known, deadline] = [board.find(id).id, Date.now() + budgetMs];
     for (;;) {
       const job = board.view(board.find(known));
@@ -35,7 +35,7 @@ export function waitForJob(
 
 /** The job's own process reads the request, so no process id is ever signalled. */
 export async function cancelJob(cwd: string, id: string | undefined): Promise<Job> {
-  const known = await withBoard(cwd, async (board, store) => {
+  const known = await withJobRegistry(cwd, async (board, store) => {
     const job = board.find(id);
     setCancelled(store, job.id, true);
     return job.id;
@@ -45,18 +45,18 @@ export async function cancelJob(cwd: string, id: string | undefined): Promise<Jo
 
 /** Starts an interrupted or cancelled job again, on the same trees. */
 export function resumeJob(cwd: string, id: string | undefined): Promise<Job> {
-  return withBoard(cwd, async (board, store) => {
+  return withJobRegistry(cwd, async (board, store) => {
     const job = board.find(id);
     if (/^(?:interrupted|cancelled)$/.test(board.view(job).state)) {
       setCancelled(store, job.id, false);
-      await board.launch(job.id, dojoCommand("run-job"), (job.order as Order).cwd);
+      await board.launch(job.id, dojoCommand("run-job"), (job.order as JobRequest).cwd);
     }
     return board.view(board.find(job.id));
   });
 }
 
-export function withBoard<T>(cwd: string, use: (board: Board, store: Store) => Promise<T>): Promise<T> {
+export function withJobRegistry<T>(cwd: string, use: (board: JobRegistry, store: Store) => Promise<T>): Promise<T> {
   return withRecord(cwd, (store, repository) =>
-    use(new Board(store, homeOf(repository), worktreeOf(repository)), store),
+    use(new JobRegistry(store, homeOf(repository), worktreeOf(repository)), store),
   );
 }

@@ -24,13 +24,13 @@ import type { Store } from "../../store/open.ts";
 export const POLL_MS = 200;
 const LOCK_PATIENCE_MS = 1000;
 
-export interface Attendance {
+export interface JobControls {
   signal: AbortSignal;
   onProgress(progress: Progress): void;
 }
 
 /** A repository's jobs. Each runs in a process of its own that holds a lock, so no daemon is needed to tell which are alive. */
-export class Board {
+export class JobRegistry {
   constructor(
     private readonly store: Store,
     private readonly home: string,
@@ -87,7 +87,7 @@ export class Board {
   /** Does a job in this process. Work that gives no outcome was cut short, and can go on later. */
   async attend(
     id: string,
-    work: (job: StoredJob, attendance: Attendance) => Promise<JobOutcome | undefined>,
+    work: (job: StoredJob, attendance: JobControls) => Promise<JobOutcome | undefined>,
   ): Promise<JobOutcome | undefined> {
     mkdirSync(join(this.home, "locks"), { recursive: true });
     const lock = tryLockFile(this.#lockOf(id), LOCK_PATIENCE_MS);

@@ -6,7 +6,7 @@ import { EXIT_CODES, EXIT_ERROR } from "../../core/result.ts";
 import { exitCodeOfSolve } from "../../core/solve.ts";
 import { lastLines } from "../../core/words.ts";
 import { refuseIfDropped } from "../../git/dropped.ts";
-import type { Vault } from "../../git/object-store.ts";
+import type { ObjectStore } from "../../git/object-store.ts";
 import { worktreeOf } from "../../git/worktrees.ts";
 import { withoutLocalPaths } from "../../lesson/privacy.ts";
 import { runTool } from "../../process/tool.ts";
@@ -18,19 +18,19 @@ import { trialAndLesson } from "../manage-lessons/teach.ts";
 import { runTrial } from "../run-trial.ts";
 import { resumeSolve } from "../solve/solve.ts";
 import { endOfFlags } from "./read-schedules.ts";
-import { type Attendance, Board } from "./registry.ts";
-import { dojoCommand, type Order } from "./start.ts";
+import { type JobControls, JobRegistry } from "./registry.ts";
+import { dojoCommand, type JobRequest } from "./start.ts";
 import { summaryOf } from "./summary.ts";
 import { deliver } from "./webhook.ts";
 
 /** The body of a job's own process. */
 export function runJob(cwd: string, id: string): Promise<void> {
-  return withLedger(cwd, async ({ store, vault, repository: { root } }) => {
-    const board = new Board(store, vault.home, worktreeOf(vault.repository));
+  return withLedger(cwd, async ({ store, objectStore, repository: { root } }) => {
+    const board = new JobRegistry(store, objectStore.home, worktreeOf(objectStore.repository));
     const redact = redactorFor(root);
     const outcome = await board.attend(id, async (job, attendance) => {
       // A trial that goes on is a new one, which takes over the evidence so far.
-      const done = await carryOut(vault, job, attendance, hasTrial(store, id) ? undefined : id).catch(
+      const done = await carryOut(objectStore, job, attendance, hasTrial(store, id) ? undefined : id).catch(
         async (error: unknown) => {
           const { code, message, hint } = explain(error);
           return { exitCode: EXIT_ERROR, result: { error: { code, message: await redact(message), hint } } };
@@ -45,16 +45,16 @@ export function runJob(cwd: string, id: string): Promise<void> {
 }
 
 async function carryOut(
-  vault: Vault,
+  objectStore: ObjectStore,
   job: StoredJob,
-  attendance: Attendance,
+  attendance: JobControls,
   newId: string | undefined,
 ): Promise<Omit<JobOutcome, "summary">> {
-  const order = job.order as Order;
+  const order = job.order as JobRequest;
   if (order.kind === "trial") {
     const { pinned } = order.request;
     const trees = pinned ? [pinned.baseline, ...pinned.candidates].map(({ tree }) => tree) : [];
-    await refuseIfDropped(vault, `job ${job.id}`, job.startedAt, trees);
+    await refuseIfDropped(objectStore, `job ${job.id}`, job.startedAt, trees);
     const request = { ...order.request, ...attendance, newId };
     const result = await (order.lesson ? trialAndLesson(request, order.lesson) : runTrial(request));
     return { exitCode: EXIT_CODES[result.verdict], result };

@@ -9,7 +9,7 @@ import { findRepository, type Repository } from "../../git/repository.ts";
 import { type Lock, tryLockFile } from "../../process/lock.ts";
 import { quote } from "../../shell/quote.ts";
 import { type Consent, requireConsent, requirePerson } from "../manage-lessons/actor.ts";
-import { withBoard } from "./manage.ts";
+import { withJobRegistry } from "./manage.ts";
 import { readSchedules, type Scheduled } from "./read-schedules.ts";
 import { startCommandJob } from "./start.ts";
 
@@ -67,7 +67,7 @@ export function keepSchedules(repository: Repository, tell: (text: string) => vo
           `The schedule "${name}" came with the repository, and does not run until you approve it: dojo schedule approve ${quote(name)}`,
         );
       if (!approved || (nextAfter(from) ?? Number.POSITIVE_INFINITY) > now) continue;
-      if (await withBoard(root, async (board) => board.isRunning(name))) continue;
+      if (await withJobRegistry(root, async (board) => board.isRunning(name))) continue;
       // One that cannot start must not cost the others their turn.
       await startCommandJob(root, args, name).catch(tellFailure);
     }

@@ -14,12 +14,12 @@ import { withCheckout } from "../../workspace/checkout.ts";
 import { redactorFor, redactValues } from "../../workspace/secrets.ts";
 import { withLedger } from "../../workspace/workspace.ts";
 import type { FromTrial } from "../manage-lessons/add.ts";
-import { frame, type TrialRequest } from "../run-trial.ts";
-import { commissionSolve, type SolveRequest } from "../solve/solve.ts";
-import { Board } from "./registry.ts";
+import { buildSpec, type TrialRequest } from "../run-trial.ts";
+import { createSolve, type SolveRequest } from "../solve/solve.ts";
+import { JobRegistry } from "./registry.ts";
 
 /** Each holds what it tests as trees, so that the checkout is free to change once the job has started. */
-export type Order = { cwd: string } & (
+export type JobRequest = { cwd: string } & (
   | { kind: "trial"; request: TrialRequest; lesson?: Omit<FromTrial, "trial"> }
   | { kind: "solve"; solve: string; apply: boolean; isolation: RunOptions["isolation"] }
   | { kind: "command"; args: string[] }
@@ -36,8 +36,8 @@ export async function startTrialJob(request: TrialRequest, lesson?: Omit<FromTri
   return withCheckout(cwd, async (checkout) => {
     const arms = await chooseArms(checkout, request);
     // A mistake is told now, and not when someone comes to wait.
-    const { question } = await frame(checkout, arms[0], { ...request, seed, rivals: arms.length, foundTests: [] });
-    for (const { candidate, diff } of arms) await keepObjects(checkout.vault, candidate.tree, diff);
+    const { question } = await buildSpec(checkout, arms[0], { ...request, seed, rivals: arms.length, foundTests: [] });
+    for (const { candidate, diff } of arms) await keepObjects(checkout.objectStore, candidate.tree, diff);
     const candidates = arms.map(({ candidate }) => candidate);
     const pinned = { baseline: question.baseline, candidates };
     const title = `trial of ${candidates.length > 1 ? `${candidates.length} candidates` : question.candidate.label}: ${commandLine(question.command)}`;
@@ -48,7 +48,7 @@ export async function startTrialJob(request: TrialRequest, lesson?: Omit<FromTri
 export async function startSolveJob(request: SolveRequest, options: RunOptions, apply: boolean): Promise<Job> {
   const { cwd, isolation } = options;
   await refuseSecrets(cwd, request);
-  const solve = await commissionSolve(request, options);
+  const solve = await createSolve(request, options);
   return start({ kind: "solve", cwd, solve, apply, isolation }, `solve: ${request.task.slice(0, 200)}`, solve);
 }
 
@@ -57,9 +57,9 @@ export function startCommandJob(cwd: string, args: string[], schedule: string | 
   return start({ kind: "command", cwd, args }, commandLine(["dojo", ...args]), freshId(), schedule);
 }
 
-async function start(order: Order, title: string, id = freshId(), schedule: string | null = null): Promise<Job> {
+async function start(order: JobRequest, title: string, id = freshId(), schedule: string | null = null): Promise<Job> {
   await refuseSecrets(order.cwd, order);
-  return withLedger(order.cwd, async ({ store, vault, repository }) => {
+  return withLedger(order.cwd, async ({ store, objectStore, repository }) => {
     const shown = await redactorFor(repository.root)(title);
     const worktree = worktreeOf(repository);
     addJob(
@@ -67,7 +67,7 @@ async function start(order: Order, title: string, id = freshId(), schedule: stri
       { id, kind: order.kind, title: shown, schedule, startedAt: new Date().toISOString(), order },
       worktree,
     );
-    const board = new Board(store, vault.home, worktree);
+    const board = new JobRegistry(store, objectStore.home, worktree);
     await board.launch(id, dojoCommand("run-job"), order.cwd);
     return board.view(board.find(id));
   });

@@ -9,28 +9,28 @@ const TIMEOUT_MS = 10_000;
 const LONGEST_WAIT_S = 60;
 
 /** What leaves: no log, diff or path. */
-export interface News extends Pick<Job, "id" | "kind" | "title" | "schedule">, Omit<JobOutcome, "result"> {
+export interface Notification extends Pick<Job, "id" | "kind" | "title" | "schedule">, Omit<JobOutcome, "result"> {
   repository: string;
 }
 
-const lineOf = ({ repository, title, summary, id }: News): string =>
+const lineOf = ({ repository, title, summary, id }: Notification): string =>
   `Dojo in ${repository}: ${title}\n${summary}\ndojo wait ${id}`;
 
 /** In either chat, angle brackets could mention everyone. */
 const BODIES = {
-  json: (news: News) => news,
-  slack: (news: News) => ({
+  json: (news: Notification) => news,
+  slack: (news: Notification) => ({
     text: lineOf(news).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"),
     mrkdwn: false,
     unfurl_links: false,
   }),
-  feishu: (news: News) => ({ msg_type: "text", content: { text: lineOf(news).replaceAll("<", "\uff1c") } }),
+  feishu: (news: Notification) => ({ msg_type: "text", content: { text: lineOf(news).replaceAll("<", "\uff1c") } }),
 };
 
 export type WebhookFormat = keyof typeof BODIES;
 
 /** Resolves with why it was not delivered, if it was not. The URL is a secret, so that never names it. */
-export async function deliver(url: string, format: WebhookFormat, news: News): Promise<string | undefined> {
+export async function deliver(url: string, format: WebhookFormat, news: Notification): Promise<string | undefined> {
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) return "its URL is not an http:// or https:// one";
   const target = new URL(url);
   const headers = new Headers({ "content-type": "application/json" });

@@ -16,7 +16,7 @@ import { claimOf, type Draft, requireSound } from "./draft.ts";
 import { fixOf, scopeOfFix } from "./patch.ts";
 import { proposalOf } from "./propose.ts";
 import { prove } from "./prove.ts";
-import { Bench, type ProvingOptions } from "./prover.ts";
+import { LessonProver, type ProvingOptions } from "./prover.ts";
 
 export interface FromTrial extends Pick<Draft, "insight" | "scope" | "watch"> {
   trial: string;
@@ -29,7 +29,7 @@ export interface FromTrial extends Pick<Draft, "insight" | "scope" | "watch"> {
 
 /** Runs `avoid` against `prefer`, and promotes the lesson if the evidence supports it. */
 export function addLesson(draft: Draft, options: ProvingOptions): Promise<Attempt> {
-  return Bench.use(options, async (bench) => {
+  return LessonProver.use(options, async (bench) => {
     const { checkout } = bench;
     const claim = claimOf(draft, checkout.repository);
     await requireSound(claim, redactorFor(checkout.repository.root));
@@ -47,14 +47,14 @@ export function addLessonFromTrial(
 ): Promise<Attempt> {
   if (request.attachDiff) requirePerson(by, "choose to share a diff");
   const options = { cwd, by, checkIsPersons, sandbox: true, consent: async () => false };
-  return Bench.use(options, async (bench) => {
-    const { store, vault, repository } = bench.checkout;
+  return LessonProver.use(options, async (bench) => {
+    const { store, objectStore, repository } = bench.checkout;
     const stored = namedOrLatestTrial(store, request.trial, worktreeOf(repository));
     const result = patchResultOf(stored);
     const trees = [result.baseline.tree, result.candidate.tree];
-    await requireTrees(vault, stored, Object.values(result.cells));
-    const redact = await redactorForHistory(store, vault);
-    const fix = await fixOf(vault, result, request.trigger);
+    await requireTrees(objectStore, stored, Object.values(result.cells));
+    const redact = await redactorForHistory(store, objectStore);
+    const fix = await fixOf(objectStore, result, request.trigger);
     if (fix.trigger) fix.trigger.code = await redact(fix.trigger.code);
     const typed = claimOf(request, repository);
     const claim = {
@@ -68,7 +68,7 @@ export function addLessonFromTrial(
 
     const { id, alongWith } = proposalOf(store, claim, options.by);
     if (request.attachDiff)
-      alongWith.push(await attachment(id, await diffOfTrial(vault, result), result.testFiles, redact));
+      alongWith.push(await attachment(id, await diffOfTrial(objectStore, result), result.testFiles, redact));
     const conditions = await conditionsOf(bench.checkout, claim, trees);
     // The proof is of the tools that ran it, which may be a worker's.
     const tools = Object.entries(result.candidate.environment.toolchain?.facts ?? {});

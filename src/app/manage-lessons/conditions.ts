@@ -9,7 +9,7 @@ import { filesOf } from "../../git/reader.ts";
 import { commandsOf } from "../../lesson/claim.ts";
 import { stateOfContent, Today } from "../../lesson/conditions.ts";
 import { faultInGlob, isLiteral } from "../../lesson/scope.ts";
-import { dissect } from "../../runners/resolve-command.ts";
+import { resolveCommand } from "../../runners/resolve-command.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 
 /**
@@ -25,7 +25,7 @@ export async function conditionsOf(
   const today = new Today(repository.root, store);
   const tree = patchTrees.at(-1) ?? snapshot.tree;
   const files = filesOf(reader, tree);
-  const parts = await Promise.all(commandsOf(claim).map((line) => dissect(line, claim.folder, files)));
+  const parts = await Promise.all(commandsOf(claim).map((line) => resolveCommand(line, claim.folder, files)));
 
   const words = parts.flatMap(({ lines, calls }) => [
     ...lines.flatMap((line) => line.split(/[\s'"=<>|&;()]+/)),

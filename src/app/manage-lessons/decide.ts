@@ -84,13 +84,13 @@ export function markReviewed({ cwd, id, by }: Decision): Promise<Lesson> {
 /** Erases a lesson from this clone. Its tombstone keeps it from coming back, and has a sync erase it elsewhere. */
 export function purgeLesson(decision: Decision): Promise<Lesson & { wasShared: boolean; contextFiles: string[] }> {
   requirePerson(decision.by, "purge a lesson");
-  return withLedger(decision.cwd, async ({ store, vault, repository }) => {
+  return withLedger(decision.cwd, async ({ store, objectStore, repository }) => {
     const { lesson } = findLesson(store, decision.id);
     const { id } = lesson;
     await agree(decision, lesson, "Erase it for good, here and for everyone who syncs?");
     const event = await eventOf(decision, id, repository.root, "purged");
     const config = new Map(await readConfig(repository.root));
-    return withSyncLock(vault.home, async () => {
+    return withSyncLock(objectStore.home, async () => {
       const remotes = remotesWith(store, id);
       store
         .transaction(() => {
@@ -101,7 +101,7 @@ export function purgeLesson(decision: Decision): Promise<Lesson & { wasShared: b
           for (const remote of remotes) sendTombstones(store, remote, id);
         })
         .immediate();
-      const contextFiles = await removeTraces({ store, vault }, config, new Set(purgedLessons(store)));
+      const contextFiles = await removeTraces({ store, objectStore }, config, new Set(purgedLessons(store)));
       return { ...findLesson(store, id).lesson, wasShared: remotes.length > 0, contextFiles };
     });
   });

@@ -38,7 +38,7 @@ export async function unfairnessOf(
   if (proving.once)
     return { cause: "that trial was not run to test the lesson", remedy: "Run `dojo lesson verify` on it." };
   const head = await namedArm(checkout, "HEAD");
-  const uncommitted = (await diffTrees(checkout.vault, head.tree, checkout.snapshot.tree)).files;
+  const uncommitted = (await diffTrees(checkout.objectStore, head.tree, checkout.snapshot.tree)).files;
   if (uncommitted.length > 0)
     return {
       cause: "the checkout has uncommitted changes",

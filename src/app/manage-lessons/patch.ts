@@ -4,7 +4,7 @@ import type { Fix } from "../../core/lesson.ts";
 import { folderOf, inFolder, isProse, isWithin, nameOf, upwardFrom } from "../../core/paths.ts";
 import type { Arm, TrialResult } from "../../core/result.ts";
 import { LOCKFILES } from "../../fingerprint/fingerprint.ts";
-import type { Vault } from "../../git/object-store.ts";
+import type { ObjectStore } from "../../git/object-store.ts";
 import { complaintOf, git, tryGit } from "../../git/run.ts";
 import { diffTrees, writeTree } from "../../git/trees.ts";
 import { MOST_GLOBS } from "../../lesson/claim.ts";
@@ -14,27 +14,27 @@ import { namedFixes } from "../../lesson/weigh.ts";
 import { commandLine } from "../../shell/quote.ts";
 import { type Arms, armsOf } from "../../trial/arms.ts";
 import { diffOfTrial, excluding, type ProvenDiff } from "./diff.ts";
-import type { Bench } from "./prover.ts";
+import type { LessonProver } from "./prover.ts";
 
 const MOST_FILES_NAMED = 100;
 const LONGEST_TRIGGER = 200;
 
-export async function fixOf(vault: Vault, result: TrialResult, code: string | undefined): Promise<Fix> {
+export async function fixOf(objectStore: ObjectStore, result: TrialResult, code: string | undefined): Promise<Fix> {
   const [without, within] = [result.cells["old/new"], result.cells["new/new"]];
-  const files = (await diffTrees(vault, without, within)).files.map(({ path }) => path);
+  const files = (await diffTrees(objectStore, without, within)).files.map(({ path }) => path);
   if (files.length === 0)
     throw new DojoError(
       "bad_lesson",
       `Trial ${result.id} changes only tests.`,
       "Make a lesson of a trial that fixes source.",
     );
-  const found = triggerIn(await git(["diff-tree", "-p", "-U0", without, within], vault.options()), code);
+  const found = triggerIn(await git(["diff-tree", "-p", "-U0", without, within], objectStore.options()), code);
   return {
     command: commandLine(result.command),
-    tests: namedFixes(result).map((name) => withoutLocalPaths(name, vault.repository.root)),
+    tests: namedFixes(result).map((name) => withoutLocalPaths(name, objectStore.repository.root)),
     files: files.slice(0, MOST_FILES_NAMED),
     trigger: found ?? (code === undefined ? null : { file: files[0] ?? "", code }),
-    digest: digest(await diffOfTrial(vault, result)),
+    digest: digest(await diffOfTrial(objectStore, result)),
   };
 }
 
@@ -73,11 +73,11 @@ function triggerIn(diff: string, wanted: string | undefined): Fix["trigger"] {
 
 /** Today's code with and without the fix, whichever of the two the checkout holds. Else, why there is no such pair. */
 export async function armsForFix(
-  bench: Bench,
+  bench: LessonProver,
   { patch, testFiles }: ProvenDiff,
   earlier?: Arm,
 ): Promise<Arms | string> {
-  const { vault } = bench.checkout;
+  const { objectStore } = bench.checkout;
   const code = earlier ?? bench.arm("working tree");
   const changed = (how: string, tree: string): Arm => ({
     ...code,
@@ -86,7 +86,7 @@ export async function armsForFix(
   });
   let complaint = "";
   const applied = (flags: string[]): Promise<string | undefined> =>
-    vault.withIndex(async (options) => {
+    objectStore.withIndex(async (options) => {
       await git(["read-tree", code.tree], options);
       const result = await tryGit(["apply", "--cached", "--whitespace=nowarn", "-C1", ...flags], {
         ...options,

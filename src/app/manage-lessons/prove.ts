@@ -14,9 +14,9 @@ import { awaitingPatch, proveAppliedLessons, untilApplied } from "./applied.ts";
 import { backgroundOf, trialsIn } from "./background.ts";
 import { failureOf } from "./failures.ts";
 import { type Unfairness, unfairnessOf } from "./fairness.ts";
-import type { Bench } from "./prover.ts";
+import type { LessonProver } from "./prover.ts";
 import { challenge } from "./replace-skill.ts";
-import { remarksOn } from "./warnings.ts";
+import { warningsFor } from "./warnings.ts";
 import { blamesSandbox } from "./withheld.ts";
 
 /** One attempt to prove a claim. */
@@ -37,7 +37,7 @@ export interface Proving {
 }
 
 /** Runs the trials, weighs them, and records what they showed. */
-export async function prove(bench: Bench, proving: Proving): Promise<Attempt> {
+export async function prove(bench: LessonProver, proving: Proving): Promise<Attempt> {
   const { id, claim, conditions, alongWith } = proving;
   const { checkout, options } = bench;
   const { store, repository } = checkout;
@@ -95,7 +95,7 @@ export async function prove(bench: Bench, proving: Proving): Promise<Attempt> {
         : reason,
     was: before?.status ?? null,
     drifted: before?.drift ?? [],
-    notices: await remarksOn(checkout, claim, evidence, latest, unfairness),
+    notices: await warningsFor(checkout, claim, evidence, latest, unfairness),
   };
 }
 

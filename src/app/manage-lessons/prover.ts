@@ -14,7 +14,7 @@ import { experiment } from "../../trial/experiment.ts";
 import type { RunOptions } from "../../trial/spec.ts";
 import { type Checkout, withCheckout } from "../../workspace/checkout.ts";
 import { realStore } from "../../workspace/workspace.ts";
-import { type Framing, frame } from "../run-trial.ts";
+import { buildSpec, type SpecOptions } from "../run-trial.ts";
 import { type Consent, requirePerson } from "./actor.ts";
 import { proveAppliedLessons } from "./applied.ts";
 import type { Proving } from "./prove.ts";
@@ -30,13 +30,13 @@ export interface ProvingOptions extends RunOptions {
   checkIsPersons?: boolean;
 }
 
-export type Rivalry = Pick<Claim, "avoid" | "prefer" | "check" | "given" | "folder" | "chaos">;
+export type ContestCommands = Pick<Claim, "avoid" | "prefer" | "check" | "given" | "folder" | "chaos">;
 
 /** Runs a lesson's trials on today's checkout. */
-export class Bench {
+export class LessonProver {
   readonly #guarded = new Set<string>();
 
-  static use<T>(options: ProvingOptions, use: (bench: Bench) => Promise<T>): Promise<T> {
+  static use<T>(options: ProvingOptions, use: (bench: LessonProver) => Promise<T>): Promise<T> {
     if (!options.sandbox) requirePerson(options.by, "run a lesson's commands outside the sandbox");
     if (options.sandbox && options.reset !== undefined) {
       const hint = "Add --no-sandbox to reach real state, or use --given to prepare the reality.";
@@ -44,7 +44,7 @@ export class Bench {
     }
     return withCheckout(options.cwd, async (checkout) => {
       await proveAppliedLessons(realStore(checkout), checkout.repository.root);
-      return use(new Bench(checkout, options));
+      return use(new LessonProver(checkout, options));
     });
   }
 
@@ -78,7 +78,7 @@ export class Bench {
   }
 
   contest(
-    { avoid, prefer, check, given, folder, chaos }: Rivalry,
+    { avoid, prefer, check, given, folder, chaos }: ContestCommands,
     repeat?: number,
     metric?: MetricSpec,
     code?: Arm,
@@ -93,17 +93,17 @@ export class Bench {
   }
 
   /** The ways in which a claim of commands is run. */
-  runsOf(claim: Rivalry): Pick<Proving, "run" | "runOn"> {
+  runsOf(claim: ContestCommands): Pick<Proving, "run" | "runOn"> {
     return {
       run: (repeat) => this.contest(claim, repeat),
       runOn: (code) => this.contest(claim, undefined, undefined, code),
     };
   }
 
-  async trial(arms: Arms, framing: Partial<Framing>): Promise<TrialResult> {
+  async trial(arms: Arms, framing: Partial<SpecOptions>): Promise<TrialResult> {
     const { checkout, options } = this;
     const { sandbox, timeoutMs } = options;
-    const trial = await frame(checkout, arms, {
+    const trial = await buildSpec(checkout, arms, {
       seed: freshSeed(),
       rivals: 1,
       foundTests: [],
@@ -111,7 +111,7 @@ export class Bench {
       timeoutMs,
       ...framing,
     });
-    await this.#guardLines(trial.forecast?.lines ?? [], "");
+    await this.#guardLines(trial.fixtures?.lines ?? [], "");
     return experiment({ ...checkout, startedAt: new Date() }, [trial], options);
   }
 

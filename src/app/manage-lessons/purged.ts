@@ -8,13 +8,13 @@ import type { Workspace } from "../../workspace/workspace.ts";
 
 /** Removes what erased lessons leave in the store's files, Git's objects and the context files. Returns the last. */
 export async function removeTraces(
-  { store, vault }: Pick<Workspace, "store" | "vault">,
+  { store, objectStore }: Pick<Workspace, "store" | "objectStore">,
   config: GitConfig,
   purged: ReadonlySet<string>,
 ): Promise<string[]> {
-  const { root } = vault.repository;
+  const { root } = objectStore.repository;
   scrub(store);
-  await removeLocalCopies(vault, config, purged);
+  await removeLocalCopies(objectStore, config, purged);
   const { renderContextFiles } = await import("../context-files.ts");
   const labels = [...purged].map(lessonLabel);
   const texts = (await renderContextFiles(root, false)).changes.map(({ path }) => readText(join(root, path)));

@@ -8,13 +8,13 @@ import { digestOf } from "../../lesson/weigh.ts";
 import { provenSkills } from "../../store/lessons.ts";
 import type { Store } from "../../store/open.ts";
 import { recordsOf } from "../../store/records.ts";
-import type { Bench } from "./prover.ts";
+import type { LessonProver } from "./prover.ts";
 
 /** Two procedures that do the same differ a little in time by chance of scheduling alone. */
 const CLEARLY_FASTER: MetricSpec = { name: WALL_TIME, higherIsBetter: false, leastEffect: 25, relative: true };
 const PAIRS_TO_HOLD_GROUND = 3;
 
-export interface Succession {
+export interface SkillReplacement {
   duels: TrialDigest[];
   /** Why the present version stays. */
   defeat?: string;
@@ -29,7 +29,7 @@ export function incumbentOf(store: Store, id: string, { skill }: Claim): Lesson 
 }
 
 /** A new version must pass where the old one fails, or be clearly faster, and must still pass the old one's check. */
-export async function challenge(bench: Bench, id: string, claim: Claim): Promise<Succession | undefined> {
+export async function challenge(bench: LessonProver, id: string, claim: Claim): Promise<SkillReplacement | undefined> {
   const { store } = bench.checkout;
   const incumbent = incumbentOf(store, id, claim);
   if (incumbent === undefined) return undefined;

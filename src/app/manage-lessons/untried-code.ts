@@ -20,23 +20,24 @@ export interface UntriedCode {
 }
 
 export async function untriedCode(
-  { vault, snapshot }: Checkout,
+  { objectStore, snapshot }: Checkout,
   claim: Claim,
   control: string | undefined,
 ): Promise<UntriedCode> {
   const grep = async (tree: string | undefined, texts: readonly string[]): Promise<string> => {
     if (tree === undefined || texts.length === 0) return "";
     const args = ["grep", "-hIF", "--no-color", ...texts.flatMap((text) => ["-e", text]), tree, ...NO_PROSE];
-    return (await tryGit(args, vault.options())).stdout.toString();
+    return (await tryGit(args, objectStore.options())).stdout.toString();
   };
-  const diff = control && (await git(["diff-tree", "-p", "-U0", control, snapshot.tree, ...NO_PROSE], vault.options()));
+  const diff =
+    control && (await git(["diff-tree", "-p", "-U0", control, snapshot.tree, ...NO_PROSE], objectStore.options()));
   const lines = diff === undefined ? commandsOf(claim) : (diff.match(/^\+(?!\+\+ ).*/gm) ?? []);
   const linesWith = async (texts: readonly string[]): Promise<string> => {
     const own = lines.filter((line) => texts.some((text) => line.includes(text)));
     return [...own, control ? "" : await grep(snapshot.tree, texts)].join("\n").trim();
   };
   const among = (names: readonly string[], text: string): string[] => names.filter((name) => mentions(text, name));
-  const changes = control ? (await diffTrees(vault, control, snapshot.tree)).files : [];
+  const changes = control ? (await diffTrees(objectStore, control, snapshot.tree)).files : [];
   return {
     includesCommands: control === undefined,
     removed: changes.filter((change) => !change.new).map(({ path }) => path),

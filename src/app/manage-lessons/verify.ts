@@ -11,21 +11,21 @@ import { conditionsOf } from "./conditions.ts";
 import { provenDiff } from "./diff.ts";
 import { armsForFix } from "./patch.ts";
 import { prove } from "./prove.ts";
-import { Bench, type ProvingOptions } from "./prover.ts";
+import { LessonProver, type ProvingOptions } from "./prover.ts";
 import { refuseIfWithdrawn } from "./withdrawn.ts";
 
 /** These end the whole command. Any other fault is one lesson's own. */
 const FATAL = new Set(["interrupted", "no_sandbox", "needs_person", "store", "bad_settings"]);
 
 export function verifyLesson(id: string, options: ProvingOptions): Promise<Attempt> {
-  return Bench.use(options, async (bench) => {
+  return LessonProver.use(options, async (bench) => {
     const { store, repository } = bench.checkout;
     return verify(bench, await new Today(repository.root, store).assess(findLesson(store, id)));
   });
 }
 
 export function verifyLessons(statuses: readonly LessonStatus[], options: ProvingOptions): Promise<Attempt[]> {
-  return Bench.use(options, async (bench) => {
+  return LessonProver.use(options, async (bench) => {
     const attempts: Attempt[] = [];
     for (const lesson of await lessonsWith(bench.checkout.store, bench.checkout.repository, statuses)) {
       try {
@@ -40,12 +40,12 @@ export function verifyLessons(statuses: readonly LessonStatus[], options: Provin
 }
 
 /** Proves a lesson again, on today's code. */
-async function verify(bench: Bench, lesson: Lesson): Promise<Attempt> {
+async function verify(bench: LessonProver, lesson: Lesson): Promise<Attempt> {
   const { checkout, options } = bench;
   const { id, fix } = lesson;
   refuseIfWithdrawn(checkout.store, id);
   const records = recordsOf(checkout.store, id);
-  const diff = fix ? await provenDiff(checkout.store, checkout.vault, fix, records) : undefined;
+  const diff = fix ? await provenDiff(checkout.store, checkout.objectStore, fix, records) : undefined;
   if (fix && !diff)
     return skipped(
       lesson,

@@ -13,7 +13,7 @@ import { failureOf } from "./failures.ts";
 import type { Unfairness } from "./fairness.ts";
 
 /** What the person who ran an attempt should know beside its outcome. */
-export async function remarksOn(
+export async function warningsFor(
   checkout: Checkout,
   claim: Claim,
   { outcome, conditions }: Evidence,

@@ -2,7 +2,7 @@ import type { Fix } from "../../core/lesson.ts";
 import type { LessonEvent, LessonTrial, Provenance } from "../../core/provenance.ts";
 import type { HeldRecord, TrialDigest } from "../../core/records.ts";
 import { homeOf } from "../../git/locate.ts";
-import { Vault } from "../../git/object-store.ts";
+import { ObjectStore } from "../../git/object-store.ts";
 import type { Repository } from "../../git/repository.ts";
 import { showsFailure } from "../../lesson/signature.ts";
 import { inTimeOrder, ofKind, standingOf } from "../../lesson/standing.ts";
@@ -79,7 +79,7 @@ async function diffOf(
   records: readonly HeldRecord[],
 ): Promise<string | null> {
   const [{ provenDiff }, { readablePatch }] = await Promise.all([import("./diff.ts"), import("../patches.ts")]);
-  const vault = new Vault(repository, homeOf(repository));
-  const diff = await provenDiff(store, vault, fix, records);
-  return diff ? readablePatch(store, vault, diff.patch) : null;
+  const objectStore = new ObjectStore(repository, homeOf(repository));
+  const diff = await provenDiff(store, objectStore, fix, records);
+  return diff ? readablePatch(store, objectStore, diff.patch) : null;
 }

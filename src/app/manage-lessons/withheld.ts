@@ -4,7 +4,7 @@ import { escapeRegExp } from "../../core/words.ts";
 import { filesOf } from "../../git/reader.ts";
 import { REDACTED } from "../../process/redact.ts";
 import { isSecret } from "../../process/secrets.ts";
-import { belongingsOf, withoutEnvFiles } from "../../reality/untracked-files.ts";
+import { classifyUntracked, withoutEnvFiles } from "../../reality/untracked-files.ts";
 import { settingsFor } from "../../trial/spec.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 import { readEnvFiles } from "../../workspace/env-files.ts";
@@ -26,7 +26,7 @@ export async function withheldFrom(checkout: Checkout, { sandbox, baseline }: Tr
   const { settings } = await settingsFor(checkout, baseline.tree);
   const isTracked = async (path: string): Promise<boolean> =>
     (await filesOf(reader, snapshot.tree).id(path)) !== undefined;
-  const { carried, leftBehind } = await belongingsOf(repository, snapshot.leftOut, isTracked, settings.carry);
+  const { carried, leftBehind } = await classifyUntracked(repository, snapshot.leftOut, isTracked, settings.carry);
   const given = sandbox ? withoutEnvFiles(carried) : carried;
   const namesIn = (paths: readonly string[]): string[] =>
     [...readEnvFiles(root, paths).values()].flatMap((variables) => Object.keys(variables));

@@ -12,14 +12,14 @@ import { Executor } from "../../trial/executor.ts";
 import { experiment, withLaboratories } from "../../trial/experiment.ts";
 import { observeTree } from "../../trial/observe.ts";
 import { idOf } from "../../trial/outcome.ts";
-import type { Case } from "../../trial/spec.ts";
-import { filesOf, timeoutAfter } from "../../verdict/plan.ts";
+import type { TrialSpec } from "../../trial/spec.ts";
+import { scopeOf, timeoutAfter } from "../../verdict/plan.ts";
 import { failuresIn, stateIn } from "../../verdict/test-states.ts";
 import { type Checkout, withCheckout } from "../../workspace/checkout.ts";
 import { realStore } from "../../workspace/workspace.ts";
 import { patchBetween, readablePatch } from "../patches.ts";
 import { type ReplayRequest, reopen } from "../replay.ts";
-import { frame } from "../run-trial.ts";
+import { buildSpec } from "../run-trial.ts";
 import { minimize } from "./minimize.ts";
 
 /** Every subset runs with the candidate's dependencies, so no run could tell whether these are needed. */
@@ -70,7 +70,7 @@ export function reduceTrial(request: ReplayRequest & { onlyIfSmaller?: boolean }
     }
     const trial = await reopen(checkout, original, request);
     const { cells, baseline, candidate } = trial.question;
-    const hunks = await hunksBetween(checkout.vault, cells["old/new"], cells["new/new"]);
+    const hunks = await hunksBetween(checkout.objectStore, cells["old/new"], cells["new/new"]);
     const { kept, unnoticed } = await search(
       checkout,
       trial,
@@ -80,13 +80,13 @@ export function reduceTrial(request: ReplayRequest & { onlyIfSmaller?: boolean }
       result.verdict === "regressed",
     );
 
-    const tree = await treeWith(checkout.vault, checkout.reader, cells["old/new"], kept);
+    const tree = await treeWith(checkout.objectStore, checkout.reader, cells["old/new"], kept);
     const arms = await armsOf(checkout, baseline, {
       ...candidate,
       label: `reduction of ${shortId(original.id)}`,
       tree,
     });
-    const reduced = await frame(checkout, arms, {
+    const reduced = await buildSpec(checkout, arms, {
       ...trial.question,
       metric: undefined,
       chaos: trial.question.chaos?.fixtures,
@@ -99,14 +99,14 @@ export function reduceTrial(request: ReplayRequest & { onlyIfSmaller?: boolean }
       file: change.path,
       line: spans ? spans.new.start + 1 : null,
     });
-    const patch = await patchBetween(checkout.vault, baseline.tree, tree);
+    const patch = await patchBetween(checkout.objectStore, baseline.tree, tree);
     return {
       of: original.id,
       hunks: hunks.length,
       kept: kept.map(placeOf),
       unnoticed: unnoticed.map(placeOf),
       patch,
-      readable: await readablePatch(checkout.store, checkout.vault, patch),
+      readable: await readablePatch(checkout.store, checkout.objectStore, patch),
       trial: retrial,
       confirmed: retrial.verdict === result.verdict,
     };
@@ -115,22 +115,27 @@ export function reduceTrial(request: ReplayRequest & { onlyIfSmaller?: boolean }
 
 function search(
   checkout: Checkout,
-  trial: Case,
+  trial: TrialSpec,
   request: ReplayRequest,
   hunks: Hunk[],
   decisive: string[],
   regressed: boolean,
 ): Promise<{ kept: Hunk[]; unnoticed: Hunk[] }> {
-  return withLaboratories(checkout, [trial], request, async ([{ laboratory }], _, redact) => {
-    const executor = new Executor(trial, laboratory, checkout.repository.root, redact);
+  return withLaboratories(checkout, [trial], request, async ([{ realityPair }], _, redact) => {
+    const executor = new Executor(trial, realityPair, checkout.repository.root, redact);
     const free = hunks.filter(({ change }) => !ALWAYS_KEPT.test(nameOf(change.path)));
     const including = (subset: Hunk[]): Hunk[] => without(hunks, without(free, subset));
     let { timeoutMs } = trial.question;
     const run = async (subset: Hunk[], scope?: Set<string>): Promise<Observation> => {
       request.onProgress?.({ activity: `trying ${subset.length} of ${free.length} hunks` });
-      const tree = await treeWith(checkout.vault, checkout.reader, trial.question.cells["old/new"], including(subset));
+      const tree = await treeWith(
+        checkout.objectStore,
+        checkout.reader,
+        trial.question.cells["old/new"],
+        including(subset),
+      );
       const execution = { side: "new", tree, pairSeed: trial.question.seed, timeoutMs } as const;
-      return (await observeTree({ trial, laboratory, executor, redact }, execution, scope)).observation;
+      return (await observeTree({ trial, realityPair, executor, redact }, execution, scope)).observation;
     };
 
     const full = await run(free);
@@ -150,7 +155,7 @@ function search(
       return agreesOn([WHOLE_COMMAND, ...full.tests.keys(), ...failuresIn(other)], other);
     };
     // A test that fails only among the others needs whole runs.
-    const narrow = filesOf(decisive);
+    const narrow = scopeOf(decisive);
     const scope = narrow && agreesOn(decisive, await run(free, narrow)) ? narrow : undefined;
     const keepsEffect = async (subset: Hunk[]): Promise<boolean> => agreesOn(decisive, await run(subset, scope));
 

@@ -4,7 +4,7 @@ import { proposalsIn } from "../../agent/trace.ts";
 import { shortDigest } from "../../core/digest.ts";
 import { DojoError } from "../../core/errors.ts";
 import type { TrialResult } from "../../core/result.ts";
-import type { Commission, Proposal, SolveResult } from "../../core/solve.ts";
+import type { Proposal, SolveResult, SolveSpec } from "../../core/solve.ts";
 import { wordsIn } from "../../lesson/signature.ts";
 import { commandLine } from "../../shell/quote.ts";
 import { recentSolves, type StoredSolve, solvesOfTask, stepsOf } from "../../store/solves.ts";
@@ -22,7 +22,7 @@ type Harvest = Pick<SolveResult, "trial" | "unreduced" | "lesson" | "skill" | "n
 
 /** The failed approaches of earlier solves of this task, oldest first. */
 export async function rememberedFailures(
-  { store, vault }: Checkout,
+  { store, objectStore }: Checkout,
   { id: own, commission: { task, require } }: Pick<StoredSolve, "id" | "commission">,
 ): Promise<Failure[]> {
   const failures = new Map<string, Failure>();
@@ -31,8 +31,9 @@ export async function rememberedFailures(
     for (const { tree, outcome, verdict, feedback } of proposalsIn(stepsOf(store, id), commission.base.tree)) {
       // What lost then may be just what is asked for now.
       const hasFailed = outcome === "held" || (outcome === "lost" && verdict !== require);
-      const bytes = tree && hasFailed && (await patchBetween(vault, commission.base.tree, tree).catch(() => undefined));
-      const patch = bytes && (await readablePatch(store, vault, bytes));
+      const bytes =
+        tree && hasFailed && (await patchBetween(objectStore, commission.base.tree, tree).catch(() => undefined));
+      const patch = bytes && (await readablePatch(store, objectStore, bytes));
       if (patch) failures.set(patch, { patch, feedback });
     }
   }
@@ -40,10 +41,10 @@ export async function rememberedFailures(
 }
 
 /** Shrinks a win, and learns from it. None of that may cost the win itself. */
-export async function harvest(
+export async function afterWin(
   checkout: Checkout,
   id: string,
-  commission: Commission,
+  commission: SolveSpec,
   winner: Proposal,
   won: TrialResult,
   options: RunOptions,

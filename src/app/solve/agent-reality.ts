@@ -1,14 +1,14 @@
 import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Workshop } from "../../agent/ports.ts";
-import { Hands } from "../../agent/tool-process/client.ts";
+import type { AgentReality } from "../../agent/ports.ts";
+import { ToolProcess } from "../../agent/tool-process/client.ts";
 import { planContext } from "../../context/plan.ts";
 import { applyContext } from "../../context/write.ts";
 import { DojoError } from "../../core/errors.ts";
 import { remove } from "../../core/files.ts";
 import { packageFile } from "../../core/package-files.ts";
-import type { Commission } from "../../core/solve.ts";
+import type { SolveSpec } from "../../core/solve.ts";
 import { lastLines } from "../../core/words.ts";
 import { diffTrees, editTree, listTree } from "../../git/trees.ts";
 import type { BoundedRun } from "../../process/bounded.ts";
@@ -18,29 +18,32 @@ import { snapshotOfSlot } from "../../reality/slot-snapshot.ts";
 import { withLaboratories } from "../../trial/experiment.ts";
 import type { RunOptions } from "../../trial/spec.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
-import { frame } from "../run-trial.ts";
-import { framingOf } from "./judge.ts";
+import { buildSpec } from "../run-trial.ts";
+import { specOptionsOf } from "./judge.ts";
 
 /** Stages a tree with its dependencies and `setup`. An outside agent needs the network and its own keys, so it gets no sandbox. */
-export async function withWorkshop<T>(
+export async function withAgentReality<T>(
   checkout: Checkout,
-  commission: Commission,
+  commission: SolveSpec,
   tree: string,
   options: RunOptions,
-  use: (workshop: Workshop) => Promise<T>,
+  use: (workshop: AgentReality) => Promise<T>,
 ): Promise<T> {
-  const { vault } = checkout;
+  const { objectStore } = checkout;
   const { base, agent, sandbox, lessons } = commission;
   const arms = { baseline: base, candidate: { ...base, tree }, diff: { files: [], folders: [] } };
-  const trial = await frame(checkout, arms, { ...framingOf(commission, 1), sandbox: sandbox && agent === null });
+  const trial = await buildSpec(checkout, arms, {
+    ...specOptionsOf(commission, 1),
+    sandbox: sandbox && agent === null,
+  });
   return withLaboratories(
     checkout,
     [trial],
     { ...options, workshop: true },
-    async ([{ laboratory }], { dependencies, carried }, redact) => {
-      const reality = laboratory.realities.new;
+    async ([{ realityPair }], { dependencies, carried }, redact) => {
+      const reality = realityPair.realities.new;
       const { root } = reality.slot;
-      const setup = await laboratory.run("new", tree, {
+      const setup = await realityPair.run("new", tree, {
         command: ":",
         folder: "",
         timeoutMs: trial.question.timeoutMs,
@@ -52,17 +55,17 @@ export async function withWorkshop<T>(
           "Mend that setting, and commit it.",
         );
       if (!lessons) {
-        const paths = (await listTree(vault, tree)).map(({ path }) => path);
+        const paths = (await listTree(objectStore, tree)).map(({ path }) => path);
         applyContext(root, planContext({ root, paths, lessons: [], isWithdrawn: () => true, tokens: 0 }));
       }
       const files = (): Promise<string> =>
-        snapshotOfSlot(vault, reality.slot, [...dependencies.map(({ path }) => path), ...carried]);
+        snapshotOfSlot(objectStore, reality.slot, [...dependencies.map(({ path }) => path), ...carried]);
       // What staging has changed is no part of the patch.
       const staged = await files();
       const snapshot = async (): Promise<string> => {
-        const { files: changes } = await diffTrees(vault, staged, await files());
+        const { files: changes } = await diffTrees(objectStore, staged, await files());
         return editTree(
-          vault,
+          objectStore,
           tree,
           changes.map(({ path, new: entry }) => ({ path, entry })),
         );
@@ -106,19 +109,19 @@ async function runAgent(
   }
 }
 
-async function withHands<T>(reality: Reality, timeoutMs: number, use: (hands: Hands) => Promise<T>): Promise<T> {
+async function withHands<T>(reality: Reality, timeoutMs: number, use: (hands: ToolProcess) => Promise<T>): Promise<T> {
   // A socket's path must be short.
   const line = realpathSync(mkdtempSync(join(tmpdir(), "dojo-")));
   const kit = join(reality.slot.dir, "hands");
   mkdirSync(kit, { recursive: true });
   copyFileSync(packageFile("dist/probes/hands.cjs"), join(kit, "hands.cjs"));
   const command = [process.execPath, join(kit, "hands.cjs"), join(line, "s")];
-  const hands = new Hands(join(line, "s"), () =>
+  const hands = new ToolProcess(join(line, "s"), () =>
     reality.launch({
       command,
       folder: "",
       timeoutMs,
-      walls: { readable: [kit], writable: [line] },
+      extraPaths: { readable: [kit], writable: [line] },
       prepare: () => ({ DOJO_AGENT: "solve" }),
     }),
   );

@@ -3,7 +3,7 @@ import type { SolveResult, Step } from "../../core/solve.ts";
 import type { Worktree } from "../../core/worktree.ts";
 import { refuseIfDropped } from "../../git/dropped.ts";
 import { homeOf } from "../../git/locate.ts";
-import { Vault } from "../../git/object-store.ts";
+import { ObjectStore } from "../../git/object-store.ts";
 import { worktreeOf } from "../../git/worktrees.ts";
 import { briefsOf } from "../../store/lessons.ts";
 import type { Store } from "../../store/open.ts";
@@ -13,7 +13,7 @@ import { proveAppliedLessons } from "../manage-lessons/applied.ts";
 import { patchBetween, readablePatch } from "../patches.ts";
 import { isRunning } from "./lock.ts";
 
-export interface Story extends SolveResult {
+export interface SolveDetail extends SolveResult {
   running: boolean;
   steps: Step[];
   /** Its best patch, or else its latest. */
@@ -27,15 +27,17 @@ function solveNamed(store: Store, id: string | undefined, worktree: Worktree): S
   return other ? undefined : solve;
 }
 
-export function storyOf(cwd: string, id: string | undefined, withDiff: boolean): Promise<Story | undefined> {
+export function solveDetail(cwd: string, id: string | undefined, withDiff: boolean): Promise<SolveDetail | undefined> {
   return withRecord(cwd, async (store, repository) => {
     const solve = solveNamed(store, id, worktreeOf(repository));
     if (solve === undefined) return undefined;
     if (solve.result?.lesson) await proveAppliedLessons(store, repository.root);
     const steps = stepsOf(store, solve.id);
     const result = await resultOf(store, solve, steps);
-    const vault = new Vault(repository, homeOf(repository));
-    const diff = withDiff ? await readablePatch(store, vault, await patchOf(vault, solve, result)) : undefined;
+    const objectStore = new ObjectStore(repository, homeOf(repository));
+    const diff = withDiff
+      ? await readablePatch(store, objectStore, await patchOf(objectStore, solve, result))
+      : undefined;
     const running = isRunning(homeOf(repository), solve.id);
     return {
       ...result,
@@ -55,7 +57,7 @@ export function solvePatch(cwd: string, id: string | undefined): Promise<Buffer 
     const solve = solveNamed(store, id, worktreeOf(repository));
     if (solve === undefined) return undefined;
     const result = await resultOf(store, solve, stepsOf(store, solve.id));
-    return patchOf(new Vault(repository, homeOf(repository)), solve, result);
+    return patchOf(new ObjectStore(repository, homeOf(repository)), solve, result);
   });
 }
 
@@ -64,14 +66,14 @@ async function resultOf(store: Store, solve: StoredSolve, steps: Step[]): Promis
 }
 
 async function patchOf(
-  vault: Vault,
+  objectStore: ObjectStore,
   { id, startedAt, commission: { base } }: StoredSolve,
   result: SolveResult,
 ): Promise<Buffer> {
   const latest = result.proposals.findLast(({ tree }) => tree !== null);
   const tree = (latest?.outcome === "unjudged" ? latest.tree : result.trial?.candidate.tree) ?? latest?.tree;
-  await refuseIfDropped(vault, `solve ${id}`, startedAt, [...new Set([base.tree, tree ?? base.tree])]);
-  return patchBetween(vault, base.tree, tree ?? base.tree);
+  await refuseIfDropped(objectStore, `solve ${id}`, startedAt, [...new Set([base.tree, tree ?? base.tree])]);
+  return patchBetween(objectStore, base.tree, tree ?? base.tree);
 }
 
 /** A lesson may have been promoted or withdrawn since the solve made it. */

@@ -9,9 +9,9 @@ import type { Arm, Verdict } from "../../core/result.ts";
 import { count } from "../../core/words.ts";
 import { confidenceOf } from "../../stats/e-value.ts";
 import { freshSeed } from "../../stats/seeds.ts";
-import { conduct, type RunOrder } from "../../trial/run-pairs.ts";
+import { type RunOrder, runPairs } from "../../trial/run-pairs.ts";
 import type { RunOptions } from "../../trial/spec.ts";
-import { openInquiry, standings } from "../../verdict/trial-state.ts";
+import { initialState, standings } from "../../verdict/trial-state.ts";
 import { agentOf, checkSolve, type SolveRequest, solve } from "./solve.ts";
 
 export interface EvalRequest {
@@ -96,9 +96,9 @@ export async function evaluate(
   // A task that neither arm solves tells nothing, and trying it again costs a great deal.
   const isUnsolved = (id: string): boolean =>
     tasks.some((task) => task.id === id && task.old.solved + task.new.solved === 0);
-  const inquiry = openInquiry({ cells: mapCells(sourceOf), testFiles: [], isKnownFailing: isUnsolved }, []);
+  const inquiry = initialState({ cells: mapCells(sourceOf), testFiles: [], isKnownFailing: isUnsolved }, []);
   const deadline = Date.now() + (options.budgetMs ?? Number.POSITIVE_INFINITY);
-  await conduct([{ inquiry, run }], {
+  await runPairs([{ inquiry, run }], {
     seed,
     firstPair: 0,
     repeat,

@@ -1,7 +1,7 @@
 import type { Judged } from "../../agent/ports.ts";
 import { DojoError } from "../../core/errors.ts";
 import type { TrialResult } from "../../core/result.ts";
-import type { Commission } from "../../core/solve.ts";
+import type { SolveSpec } from "../../core/solve.ts";
 import { listSome } from "../../core/words.ts";
 import { EXCERPT_LINES, excerptOf } from "../../report/excerpt.ts";
 import { headlineOf, quotesOf, testListsOf } from "../../report/parts.ts";
@@ -10,20 +10,20 @@ import type { Store } from "../../store/open.ts";
 import { runsOfTrial } from "../../store/runs.ts";
 import { armsOf } from "../../trial/arms.ts";
 import { type Cases, experiment } from "../../trial/experiment.ts";
-import type { Case, RunOptions } from "../../trial/spec.ts";
+import type { RunOptions, TrialSpec } from "../../trial/spec.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 import { guardTrial } from "../agent-trial.ts";
-import { type Framing, frame } from "../run-trial.ts";
+import { buildSpec, type SpecOptions } from "../run-trial.ts";
 
 const MOST_TESTS_NAMED = 10;
 const MOST_LOG_LINES = 50;
 /** A patch can cause these, so they end only its own trial. */
 const PATCH_FAULTS = new Set(["guarded", "install_failed", "no_tests", "submodule", "unsupported"]);
 
-export function framingOf(
-  { task, command, folder, chaos, metric, repeat, timeoutMs, sandbox }: Commission,
+export function specOptionsOf(
+  { task, command, folder, chaos, metric, repeat, timeoutMs, sandbox }: SolveSpec,
   rivals: number,
-): Framing {
+): SpecOptions {
   return {
     task,
     command,
@@ -42,23 +42,23 @@ export function framingOf(
 /** Trials some patches in fresh realities, as rivals. */
 export async function judgeTrees(
   checkout: Checkout,
-  commission: Commission,
+  commission: SolveSpec,
   options: RunOptions,
   proposed: readonly { actor: string; tree: string }[],
   tried: number,
 ): Promise<Judged[]> {
   const { base } = commission;
-  const run = async (foundTests: string[]): Promise<[Case, TrialResult][]> => {
-    const framing = { ...framingOf(commission, tried), foundTests };
-    const cases: Case[] = [];
+  const run = async (foundTests: string[]): Promise<[TrialSpec, TrialResult][]> => {
+    const framing = { ...specOptionsOf(commission, tried), foundTests };
+    const cases: TrialSpec[] = [];
     for (const { actor, tree } of proposed) {
-      const trial = await frame(
+      const trial = await buildSpec(
         checkout,
         await armsOf(checkout, base, { label: `proposal ${actor}`, tree, commit: base.commit }),
         framing,
       );
       // The command is the user's own, so only what the patch has changed of it is guarded.
-      await guardTrial(checkout, { ...trial, uncommitted: [], forecast: undefined }, {});
+      await guardTrial(checkout, { ...trial, uncommitted: [], fixtures: undefined }, {});
       cases.push(trial);
     }
     const best = await experiment({ ...checkout, startedAt: new Date() }, cases as Cases, {
@@ -87,7 +87,7 @@ export async function judgeTrees(
   }
 }
 
-function judgedOf({ store }: Checkout, { diff }: Case, result: TrialResult, { require }: Commission): Judged {
+function judgedOf({ store }: Checkout, { diff }: TrialSpec, result: TrialResult, { require }: SolveSpec): Judged {
   const { id, verdict, tests } = result;
   const settings = diff.files.map(({ path }) => path).filter((path) => path.startsWith(".hardknock/"));
   const doubt =

@@ -3,7 +3,7 @@ import { isSubAgent } from "../../agent/trace.ts";
 import type { Action, HookEvent } from "../../clients/client.ts";
 import { renderEntry, renderSkillEntry } from "../../context/entry.ts";
 import { folderOf } from "../../core/paths.ts";
-import type { Commission } from "../../core/solve.ts";
+import type { SolveSpec } from "../../core/solve.ts";
 import { judgeCommand } from "../../guard/judge.ts";
 import { disposablePlace } from "../../guard/place.ts";
 import { lessonsInScope, searchLessons } from "../../lesson/retrieval.ts";
@@ -14,9 +14,9 @@ import { SessionNotes } from "../../store/sessions.ts";
 import { trialsMentioning } from "../../store/trials.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 import { withinTokens } from "../choose-lessons.ts";
-import { replyTo, type Visit } from "../hook/answer.ts";
+import { type HookCall, replyTo } from "../hook/answer.ts";
 import { targetsOf } from "../hook/lesson-advice.ts";
-import type { Sites } from "../hook/open-repositories.ts";
+import type { OpenRepositories } from "../hook/open-repositories.ts";
 
 const TOKENS = 1000;
 const MOST_FOUND = 5;
@@ -24,14 +24,19 @@ const MOST_FOUND = 5;
 /** What a proposer can know of the repository. The built-in one meets the guard and the lessons as a hooked client does. */
 export function libraryOf(
   { repository: { root }, store }: Checkout,
-  { lessons, learns, agent }: Commission,
+  { lessons, learns, agent }: SolveSpec,
   solve: string,
-  sites: Sites,
+  sites: OpenRepositories,
 ): Library {
   const sessionOf = (actor: string): string => `solve ${solve} ${actor}`;
   const notesOf = (actor: string): SessionNotes => new SessionNotes(store, sessionOf(actor));
   let briefed: string[] = [];
-  const visit = (actor: string, phase: HookEvent["phase"], action: Action, outcome?: HookEvent["outcome"]): Visit => ({
+  const visit = (
+    actor: string,
+    phase: HookEvent["phase"],
+    action: Action,
+    outcome?: HookEvent["outcome"],
+  ): HookCall => ({
     client: "solve",
     kind: { contextFiles: ["AGENTS.md", "CLAUDE.md"] },
     event: { phase, session: actor, cwd: root, action, outcome, can: { advise: true, ask: false } },

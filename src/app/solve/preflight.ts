@@ -3,11 +3,11 @@ import { join, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { DojoError } from "../../core/errors.ts";
 import { fileOfTest, PROBES } from "../../core/evidence.ts";
-import type { Commission } from "../../core/solve.ts";
+import type { SolveSpec } from "../../core/solve.ts";
 import { escapeRegExp, lastLines } from "../../core/words.ts";
 import type { Redact } from "../../process/redact.ts";
 import { excerptOf } from "../../report/excerpt.ts";
-import { mishapOf } from "../../runners/output-patterns.ts";
+import { startFailureOf } from "../../runners/output-patterns.ts";
 import { callsIn } from "../../shell/calls.ts";
 import { commandLine } from "../../shell/quote.ts";
 import { Executor } from "../../trial/executor.ts";
@@ -21,10 +21,10 @@ const NO_PROGRAM = "(?:(?:command )?not found|no such file|permission denied)";
 const NPM_LACKS_COMMAND = /^Unknown command: "/m;
 
 /** Runs the test command on the files that a solve starts from, and refuses one that no patch could be judged by. */
-export async function rehearse(
+export async function preflightSolve(
   { repository }: Checkout,
-  { task, command: typed }: Commission,
-  { trial, laboratory }: Staged,
+  { task, command: typed }: SolveSpec,
+  { trial, realityPair }: Staged,
   redact: Redact,
 ): Promise<void> {
   const { baseline, command, folder, sandbox, seed, timeoutMs } = trial.question;
@@ -32,11 +32,11 @@ export async function rehearse(
   const paths = callsIn(line)
     .flatMap(({ args }) => args)
     .filter((word) => /^[^-].*[./]/.test(word));
-  const root = join(laboratory.realities.old.slot.root, folder);
+  const root = join(realityPair.realities.old.slot.root, folder);
   const absent = paths.filter((path) => !existsSync(resolve(root, path)));
   // The task may be to write those very tests.
   if ([line, ...absent].some((name) => task.includes(name))) return;
-  const { run, tests } = await new Executor(trial, laboratory, repository.root, redact).execute({
+  const { run, tests } = await new Executor(trial, realityPair, repository.root, redact).execute({
     side: "old",
     tree: baseline.tree,
     pairSeed: seed,
@@ -46,18 +46,18 @@ export async function rehearse(
   });
   if (run.timedOut || run.setupFailed || [...tests.keys()].some((test) => fileOfTest(test) !== PROBES)) return;
   const log = stripVTControlCharacters(run.output);
-  const mishap = mishapOf(trial.anatomy, run.exitCode, log, false);
+  const startFailure = startFailureOf(trial.resolved, run.exitCode, log, false);
   const lacksFile = log.split("\n").some((each) => LACKS_FILE.test(each) && absent.some((path) => each.includes(path)));
   // A program that is missed deeper down may be the very bug.
   const isDeeper =
     (run.exitCode === 126 || run.exitCode === 127) &&
-    !trial.anatomy.calls.some(({ program }) =>
+    !trial.resolved.calls.some(({ program }) =>
       new RegExp(`(?:^| |')${escapeRegExp(program)}'?: ${NO_PROGRAM}`, "im").test(log),
     );
   const cannotRun =
-    (mishap === "not-found" && !isDeeper) || (run.exitCode !== 0 && (lacksFile || NPM_LACKS_COMMAND.test(log)));
+    (startFailure === "not-found" && !isDeeper) || (run.exitCode !== 0 && (lacksFile || NPM_LACKS_COMMAND.test(log)));
   // A project's own command may have no test to run yet.
-  if (!cannotRun && (mishap !== "no-tests" || typed === undefined)) return;
+  if (!cannotRun && (startFailure !== "no-tests" || typed === undefined)) return;
   const tail = lastLines(excerptOf(log), 6);
   const said = `\`${line}\` ${cannotRun ? "could not be run" : "ran no test"}, so nothing was proposed${tail ? `:\n${tail}` : "."}`;
   throw new DojoError(

@@ -1,14 +1,14 @@
 import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
 import { endpointOf, KEY_VARIABLES, OWN_KEY_VARIABLE } from "../../agent/builtin/endpoint.ts";
-import { pursue } from "../../agent/loop.ts";
+import { runSolveLoop } from "../../agent/loop.ts";
 import { outsideProposer } from "../../agent/outside.ts";
 import type { Ports } from "../../agent/ports.ts";
 import type { Proposer } from "../../agent/proposer.ts";
 import { Trace } from "../../agent/trace.ts";
 import { userSettings } from "../../config/user.ts";
 import { DojoError, messageOf } from "../../core/errors.ts";
-import type { Commission, SolveResult, Step } from "../../core/solve.ts";
+import type { SolveResult, SolveSpec, Step } from "../../core/solve.ts";
 import { gitBytes } from "../../git/run.ts";
 import { commandLine } from "../../shell/quote.ts";
 import { type StoredSolve, saveSolveResult, stepsOf } from "../../store/solves.ts";
@@ -16,45 +16,45 @@ import { withLaboratories } from "../../trial/experiment.ts";
 import type { RunOptions } from "../../trial/spec.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 import { redactorFor, redactValues } from "../../workspace/secrets.ts";
-import { Sites } from "../hook/open-repositories.ts";
-import { frame } from "../run-trial.ts";
-import { harvest, rememberedFailures } from "./after-win.ts";
-import { withWorkshop } from "./agent-reality.ts";
-import { framingOf, judgeTrees } from "./judge.ts";
+import { OpenRepositories } from "../hook/open-repositories.ts";
+import { buildSpec } from "../run-trial.ts";
+import { afterWin, rememberedFailures } from "./after-win.ts";
+import { withAgentReality } from "./agent-reality.ts";
+import { judgeTrees, specOptionsOf } from "./judge.ts";
 import { libraryOf } from "./library.ts";
 import { outcomeOf } from "./outcome.ts";
-import { rehearse } from "./preflight.ts";
+import { preflightSolve } from "./preflight.ts";
 
 /** Finds out, before any token is spent, whether a proposer can be had and a patch could be judged. Gives the test command. */
-export async function checkCommission(
+export async function checkSolveSpec(
   checkout: Checkout,
-  commission: Commission,
+  commission: SolveSpec,
   options: RunOptions,
   { rehearses }: { rehearses: boolean },
 ): Promise<string> {
   const { base, agent, model } = commission;
   if (agent === null) endpointOf(model, userSettings(), process.env);
-  const trial = await frame(
+  const trial = await buildSpec(
     checkout,
     { baseline: base, candidate: base, diff: { files: [], folders: [] } },
-    framingOf(commission, 1),
+    specOptionsOf(commission, 1),
   );
   if (commission.sandbox || rehearses)
     await withLaboratories(checkout, [trial], options, async ([staged], _, redact) => {
-      if (rehearses) await rehearse(checkout, commission, staged, redact);
+      if (rehearses) await preflightSolve(checkout, commission, staged, redact);
     });
   return commandLine(trial.question.command);
 }
 
 /** Runs a stored solve from wherever its trace ends, and saves its result. */
-export async function conductSolve(
+export async function runSolve(
   checkout: Checkout,
   solve: Omit<StoredSolve, "result">,
   command: string,
   given: RunOptions,
 ): Promise<SolveResult> {
   const { id, commission } = solve;
-  const { store, vault, repository } = checkout;
+  const { store, objectStore, repository } = checkout;
   const signal = given.signal ?? new AbortController().signal;
   // Each proposer and each of its processes listens.
   setMaxListeners(0, signal);
@@ -62,23 +62,23 @@ export async function conductSolve(
   const stored = { ...solve, commission: redactValues(redact, commission) };
   const onStep = (step: Step): void => given.onProgress?.({ activity: describeStep(step) });
   const trace = new Trace(store, id, redact, onStep);
-  const [sites, inTurn] = [new Sites(), pLimit(1)];
+  const [sites, inTurn] = [new OpenRepositories(), pLimit(1)];
   const library = libraryOf(checkout, commission, id, sites);
   const options = { ...given, budgetMs: undefined };
   const ports: Ports = {
     library,
-    withWorkshop: (tree, use) => withWorkshop(checkout, commission, tree, options, use),
+    withWorkshop: (tree, use) => withAgentReality(checkout, commission, tree, options, use),
     // Trials that overlap could share a port or a database.
     judge: (trees, tried, until = signal) =>
       inTurn(() => judgeTrees(checkout, commission, { ...options, signal: until }, trees, tried)),
-    patchBetween: (from, to) => gitBytes(["diff-tree", "-p", "--binary", from, to], vault.options()),
+    patchBetween: (from, to) => gitBytes(["diff-tree", "-p", "--binary", from, to], objectStore.options()),
   };
   const { task, chaos, require, learns } = commission;
   const brief = { task, command, chaos, require, lessons: await library.lessonsFor(task) };
   const remembered = learns ? await rememberedFailures(checkout, stored) : [];
 
   const result = await withProposer(commission, async (proposer) => {
-    const stop = await pursue({ commission, brief, remembered, proposer, trace, ports, signal }).catch(
+    const stop = await runSolveLoop({ commission, brief, remembered, proposer, trace, ports, signal }).catch(
       async (error: unknown) => {
         if (signal.aborted || (error instanceof DojoError && error.code === "interrupted"))
           return "interrupted" as const;
@@ -94,7 +94,7 @@ export async function conductSolve(
     saveSolveResult(store, id, outcome);
     const winner = outcome.proposals.find(({ trial }) => trial === outcome.trial?.id);
     if (!outcome.solved || !learns || !winner || !outcome.trial) return outcome;
-    return { ...outcome, ...(await harvest(checkout, id, stored.commission, winner, outcome.trial, options)) };
+    return { ...outcome, ...(await afterWin(checkout, id, stored.commission, winner, outcome.trial, options)) };
   }).finally(() => sites.close());
 
   if (wantsTraces(process.env)) {
@@ -113,7 +113,7 @@ function wantsTraces(env: NodeJS.ProcessEnv): boolean {
 }
 
 async function withProposer<T>(
-  { agent, model: choice, base }: Commission,
+  { agent, model: choice, base }: SolveSpec,
   use: (proposer: Proposer) => Promise<T>,
 ): Promise<T> {
   if (agent !== null) return withoutVariables([OWN_KEY_VARIABLE], () => use(outsideProposer(agent)));

@@ -3,7 +3,7 @@ import { userSettings } from "../../config/user.ts";
 import { freshId } from "../../core/digest.ts";
 import { DojoError } from "../../core/errors.ts";
 import type { Arm } from "../../core/result.ts";
-import type { Allowance, Commission, SolveResult } from "../../core/solve.ts";
+import type { SolveLimits, SolveResult, SolveSpec } from "../../core/solve.ts";
 import { listSome } from "../../core/words.ts";
 import { refuseIfDropped } from "../../git/dropped.ts";
 import { keepObjects } from "../../git/keep.ts";
@@ -30,27 +30,27 @@ import { withLessons } from "../manage-lessons/browse.ts";
 import { asOfNow } from "./detail.ts";
 import { alone, isRunning } from "./lock.ts";
 import { outcomeOf } from "./outcome.ts";
-import { checkCommission, conductSolve } from "./run.ts";
+import { checkSolveSpec, runSolve } from "./run.ts";
 
-const USUAL_ALLOWANCE: Allowance = { turns: 90, tokens: 2_000_000, timeMs: 30 * 60_000 };
+const USUAL_ALLOWANCE: SolveLimits = { turns: 90, tokens: 2_000_000, timeMs: 30 * 60_000 };
 const USUAL_ATTEMPTS = 3;
 const LONGEST_TASK = 20_000;
 
-export interface SolveRequest extends Partial<Omit<Commission, "allowance" | "folder">> {
+export interface SolveRequest extends Partial<Omit<SolveSpec, "allowance" | "folder">> {
   task: string;
   baseline?: string;
   /** From `checkSolve`, in place of `baseline`. */
   base?: Arm;
-  allowance?: Partial<Allowance>;
+  allowance?: Partial<SolveLimits>;
 }
 
 /** Returns a patch with a verdict behind it, or what was tried. The checkout changes only with `apply`. */
 export async function solve(request: SolveRequest, options: RunOptions, apply = false): Promise<SolveResult> {
   const result = await withCheckout(options.cwd, async (checkout) => {
     const { started, command } = await prepare(checkout, request, options, { rehearses: !request.base });
-    return alone(checkout.vault.home, started.id, () => {
+    return alone(checkout.objectStore.home, started.id, () => {
       store(checkout, started);
-      return conductSolve(checkout, started, command, { ...options, newId: undefined });
+      return runSolve(checkout, started, command, { ...options, newId: undefined });
     });
   });
   return apply ? applied(result, options.cwd) : result;
@@ -59,7 +59,7 @@ export async function solve(request: SolveRequest, options: RunOptions, apply = 
 /** Goes on with a solve that was interrupted or that crashed. With no id, the latest of those. */
 export async function resumeSolve(
   id: string | undefined,
-  allowance: Partial<Allowance>,
+  allowance: Partial<SolveLimits>,
   options: RunOptions,
   apply = false,
 ): Promise<SolveResult> {
@@ -67,7 +67,7 @@ export async function resumeSolve(
     const [stored, other] = id
       ? solvesStartingWith(checkout.store, id)
       : solvesOfWorktree(checkout.store, worktreeOf(checkout.repository), 100)
-          .filter((each) => each.commission.learns && isOpen(each) && !isRunning(checkout.vault.home, each.id))
+          .filter((each) => each.commission.learns && isOpen(each) && !isRunning(checkout.objectStore.home, each.id))
           .slice(0, 1);
     if (!stored || other)
       throw new DojoError(
@@ -79,7 +79,7 @@ export async function resumeSolve(
       return { ...stored.result, notices: ["This solve had already ended, so nothing was run."] };
     const saved = stepsOf(checkout.store, stored.id).flatMap((step) => ("tree" in step ? step.tree : []));
     const trees = [...new Set([stored.commission.base.tree, ...saved])];
-    await refuseIfDropped(checkout.vault, `solve ${stored.id}`, stored.startedAt, trees);
+    await refuseIfDropped(checkout.objectStore, `solve ${stored.id}`, stored.startedAt, trees);
     const { command, agent, chaos } = stored.commission;
     if (JSON.stringify([command, agent, chaos]).includes(REDACTED))
       throw new DojoError(
@@ -91,7 +91,7 @@ export async function resumeSolve(
     if (!commission.sandbox && (await sandboxesAgents(options.cwd)))
       requirePerson(callingAgent(), "go on with a solve that has no sandbox");
     const rehearses = stepsOf(checkout.store, stored.id).length === 0;
-    const checked = await checkCommission(checkout, commission, options, { rehearses }).catch((error: unknown) => {
+    const checked = await checkSolveSpec(checkout, commission, options, { rehearses }).catch((error: unknown) => {
       // One that was stored to run in the background would otherwise pass for one that crashed.
       if (error instanceof DojoError && (error.code === "command_not_found" || error.code === "no_tests"))
         saveSolveResult(checkout.store, stored.id, {
@@ -100,16 +100,16 @@ export async function resumeSolve(
         });
       throw error;
     });
-    return alone(checkout.vault.home, stored.id, () => {
+    return alone(checkout.objectStore.home, stored.id, () => {
       saveSolveResult(checkout.store, stored.id, undefined);
-      return conductSolve(checkout, { ...stored, commission }, checked, { ...options, newId: undefined });
+      return runSolve(checkout, { ...stored, commission }, checked, { ...options, newId: undefined });
     });
   });
   return apply ? applied(result, options.cwd) : result;
 }
 
 /** Stores a solve for `resumeSolve` to run, and returns its id. */
-export function commissionSolve(request: SolveRequest, options: RunOptions): Promise<string> {
+export function createSolve(request: SolveRequest, options: RunOptions): Promise<string> {
   return withCheckout(options.cwd, async (checkout) => {
     const { started } = await prepare(checkout, request, options, { rehearses: false });
     store(checkout, started);
@@ -132,7 +132,7 @@ async function prepare(
   checks: { rehearses: boolean },
 ): Promise<{ started: Omit<StoredSolve, "result">; command: string }> {
   const commission = await commissionOf(checkout, request, options.cwd);
-  const command = await checkCommission(checkout, commission, options, checks);
+  const command = await checkSolveSpec(checkout, commission, options, checks);
   return { started: { id: options.newId ?? freshId(), startedAt: new Date().toISOString(), commission }, command };
 }
 
@@ -154,7 +154,7 @@ async function commissionOf(
   checkout: Checkout,
   { base, baseline, allowance, task: typed, ...request }: SolveRequest,
   cwd: string,
-): Promise<Commission> {
+): Promise<SolveSpec> {
   const task = typed.trim();
   if (task === "" || task.length > LONGEST_TASK)
     throw new DojoError(
@@ -200,7 +200,7 @@ export function agentOf({ agent, model = {} }: Pick<SolveRequest, "agent" | "mod
 
 /** The checkout as it is, so that a failing test that is not yet committed counts. */
 async function workingTreeArm(checkout: Checkout): Promise<Arm> {
-  const { snapshot, vault, repository } = checkout;
+  const { snapshot, objectStore, repository } = checkout;
   if (snapshot.conflicted.length > 0)
     throw new DojoError(
       "conflict",
@@ -209,11 +209,11 @@ async function workingTreeArm(checkout: Checkout): Promise<Arm> {
     );
   const head = await namedArm(checkout, "HEAD");
   if (head.tree === snapshot.tree) return head;
-  await keepObjects(vault, snapshot.tree, await diffTrees(vault, head.tree, snapshot.tree));
+  await keepObjects(objectStore, snapshot.tree, await diffTrees(objectStore, head.tree, snapshot.tree));
   return {
     label: "your working tree",
     tree: snapshot.tree,
-    commit: await commitTree(vault, snapshot.tree, requireHead(repository)),
+    commit: await commitTree(objectStore, snapshot.tree, requireHead(repository)),
   };
 }
 

@@ -1,7 +1,7 @@
 import type { FastifyInstance } from "fastify";
 import { guardLine } from "../../app/guard.ts";
 import { answerHook } from "../../app/hook/answer.ts";
-import { Sites } from "../../app/hook/open-repositories.ts";
+import { OpenRepositories } from "../../app/hook/open-repositories.ts";
 import { CLIENTS, type Client } from "../../core/clients.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { placeOf } from "../../guard/place.ts";
@@ -12,7 +12,7 @@ const LARGEST_PAYLOAD = 16 * 1024 * 1024;
 
 /** The stores stay open, so a decision costs no process and no file to open. */
 export function guardRoutes(app: FastifyInstance, served: Served): void {
-  const sites = new Sites();
+  const sites = new OpenRepositories();
   app.addHook("onClose", async () => sites.close());
   const config = { forHooks: true };
 

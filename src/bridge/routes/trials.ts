@@ -2,7 +2,7 @@ import type { FastifyInstance } from "fastify";
 import { overview, trialDetail } from "../../app/detail.ts";
 import { trialLog } from "../../app/history.ts";
 import { startTrialJob } from "../../app/jobs/start.ts";
-import { solveLog, storyOf } from "../../app/solve/detail.ts";
+import { solveDetail, solveLog } from "../../app/solve/detail.ts";
 import { DojoError } from "../../core/errors.ts";
 import { type ById, described, object, type Served, text, texts, whole } from "./schema.ts";
 
@@ -60,7 +60,7 @@ export function trialRoutes(app: FastifyInstance, { cwd }: Served): void {
     "/api/solves/:id",
     described("One solve", "what `dojo show --diff --json` prints, with every step"),
     async ({ params }) => {
-      const story = await storyOf(cwd, params.id, true);
+      const story = await solveDetail(cwd, params.id, true);
       if (story) return story;
       throw new DojoError(
         "unknown_trial",

@@ -1,6 +1,6 @@
 import { request } from "node:http";
 import * as z from "zod/mini";
-import type { Storm } from "../injector/fault-injector.ts";
+import type { FaultInjector } from "../injector/fault-injector.ts";
 import { eventually, fetchPath, serviceAddress } from "../injector/network.ts";
 import { type RunningService, runLine } from "../injector/services.ts";
 import type { Trigger } from "../injector/trigger.ts";
@@ -88,7 +88,7 @@ function send(
   fault: Clients,
   port: number,
   number: number,
-  storm: Storm,
+  storm: FaultInjector,
   trigger: Trigger,
 ): Promise<string | undefined> {
   const { path, method, body, abort, abort_within, patience } = fault;

@@ -5,7 +5,7 @@ import * as z from "zod/mini";
 import { systemCodeOf } from "../../core/errors.ts";
 import { ifPresent, remove } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
-import type { Storm } from "../injector/fault-injector.ts";
+import type { FaultInjector } from "../injector/fault-injector.ts";
 import { size, text } from "../values.ts";
 import { cannotInject, faultKind } from "./kind.ts";
 
@@ -55,7 +55,7 @@ function cutShort(path: string, bytes: number | undefined): boolean {
 }
 
 /** Root ignores modes, unless it gives up that right. */
-function makeReadOnly(path: string, storm: Storm): void {
+function makeReadOnly(path: string, storm: FaultInjector): void {
   dropWriteBits(path);
   const holds = (wrapper: string[]): boolean => {
     const [program = "", ...args] = [...wrapper, "/bin/sh", "-c", '! [ -w "$1" ]', "dojo", path];

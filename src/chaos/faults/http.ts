@@ -11,7 +11,7 @@ import { connect, isIP } from "node:net";
 import type { Duplex } from "node:stream";
 import { connect as secureConnect } from "node:tls";
 import * as z from "zod/mini";
-import type { Storm } from "../injector/fault-injector.ts";
+import type { FaultInjector } from "../injector/fault-injector.ts";
 import { listen } from "../injector/network.ts";
 import { type Upstream, upstreamOf, withinLimit } from "../injector/upstream.ts";
 import { describeSelection, selection, size, time, urlPath, usually, variable, whole } from "../values.ts";
@@ -95,7 +95,7 @@ function forward(
   request: IncomingMessage,
   response: ServerResponse,
   upstream: Upstream,
-  storm: Storm,
+  storm: FaultInjector,
   cut?: Cut,
 ): void {
   const { host, port, scheme } = upstream;
@@ -130,7 +130,13 @@ function truncate(answer: IncomingMessage, response: ServerResponse, { bytes, on
 }
 
 /** A WebSocket passes untouched. */
-function tunnel(request: IncomingMessage, client: Duplex, early: Buffer, upstream: Upstream, storm: Storm): void {
+function tunnel(
+  request: IncomingMessage,
+  client: Duplex,
+  early: Buffer,
+  upstream: Upstream,
+  storm: FaultInjector,
+): void {
   const { host, port, scheme } = upstream;
   const server: Duplex =
     scheme === "https"

@@ -1,15 +1,15 @@
 import type * as z from "zod/mini";
 import { DojoError } from "../../core/errors.ts";
-import type { Storm } from "../injector/fault-injector.ts";
+import type { FaultInjector } from "../injector/fault-injector.ts";
 import type { Trigger } from "../injector/trigger.ts";
 
 export interface FaultKind<Schema extends z.ZodMiniObject = z.ZodMiniObject> {
   schema: Schema;
   describe(fault: z.output<Schema>): string;
   /** Called in the storm, before anything starts. */
-  inject(fault: z.output<Schema>, storm: Storm, trigger: Trigger): void | Promise<void>;
+  inject(fault: z.output<Schema>, storm: FaultInjector, trigger: Trigger): void | Promise<void>;
   /** What it checks, which the control checks too. */
-  probe?(fault: z.output<Schema>, storm: Storm): void;
+  probe?(fault: z.output<Schema>, storm: FaultInjector): void;
   /** The files that it makes outside the reality and the scratch folder. Dojo removes them, since a storm may be killed. */
   leftovers?(scratch: string): string[];
 }

@@ -3,7 +3,7 @@ import { Transform } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
 import { formatDuration } from "../../core/duration.ts";
-import type { Storm } from "../injector/fault-injector.ts";
+import type { FaultInjector } from "../injector/fault-injector.ts";
 import { listen } from "../injector/network.ts";
 import type { Trigger } from "../injector/trigger.ts";
 import { type Upstream, upstreamOf, withinLimit } from "../injector/upstream.ts";
@@ -55,7 +55,7 @@ function disturb(
   { action, delay, rate, bytes }: Tcp,
   client: Socket,
   upstream: Upstream,
-  storm: Storm,
+  storm: FaultInjector,
   trigger: Trigger,
 ): void {
   // A connection that ends sooner has not been cut.
@@ -83,7 +83,7 @@ function abandon(client: Socket): void {
 function relay(
   client: Socket,
   { host, port }: Upstream,
-  storm: Storm,
+  storm: FaultInjector,
   down: Transform[] = [],
   up: Transform[] = [],
 ): void {

@@ -15,7 +15,7 @@ import { listFolder } from "../../core/files.ts";
 import { isWithin, upwardFrom } from "../../core/paths.ts";
 import { which } from "../../process/which.ts";
 import { quote } from "../../shell/quote.ts";
-import type { Storm } from "../injector/fault-injector.ts";
+import type { FaultInjector } from "../injector/fault-injector.ts";
 import type { Trigger } from "../injector/trigger.ts";
 import { describeSelection, LONGEST_MS, selection, text, time, usually, whole } from "../values.ts";
 import { faultKind } from "./kind.ts";
@@ -47,7 +47,7 @@ export const tool = faultKind({
 function standIn(
   { name, action, exit, delay, probability, first, after = 0 }: z.output<typeof schema>,
   folder: string,
-  storm: Storm,
+  storm: FaultInjector,
   trigger: Trigger,
 ): void {
   const [bin, calls] = [join(folder, "bin"), join(folder, "calls")];
@@ -90,7 +90,7 @@ exec "$real" "$@"
 }
 
 /** A stand-in would satisfy `command -v`, so each folder that holds the program gives way to links to all else in it. */
-function hide(name: string, folder: string, storm: Storm, trigger: Trigger): void {
+function hide(name: string, folder: string, storm: FaultInjector, trigger: Trigger): void {
   const without = (bin: string, at: number): string => {
     const entries = listFolder(bin || ".");
     if (!entries.includes(name)) return bin;
@@ -108,7 +108,7 @@ function hide(name: string, folder: string, storm: Storm, trigger: Trigger): voi
 }
 
 /** A package's scripts find these before anything on PATH. Only the reality's own are touched. */
-function installedCopies(name: string, storm: Storm): string[] {
+function installedCopies(name: string, storm: FaultInjector): string[] {
   const root = realpathSync(storm.order.root);
   return upwardFrom(relative(root, process.cwd()))
     .map((folder) => join(root, folder, "node_modules/.bin", name))

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { DojoError, messageOf } from "../../core/errors.ts";
 import { listFolder, writeAtomically } from "../../core/files.ts";
 import { quote } from "../../shell/quote.ts";
-import type { Order, ProbeResult, Report } from "./messages.ts";
+import type { InjectorReport, InjectorRequest, ProbeResult } from "./messages.ts";
 import { freePort, LOOPBACK } from "./network.ts";
 import { Program } from "./program.ts";
 import { type Launcher, RunningService } from "./services.ts";
@@ -15,7 +15,7 @@ const LONGEST_MESSAGE = 1000;
 type Task = () => void | Promise<void>;
 
 /** One run under faults. Each fault registers what it does here, and then `run` takes the steps in order. */
-export class Storm {
+export class FaultInjector {
   /** For all that the faults are put on. */
   readonly env: NodeJS.ProcessEnv;
   /** For calm services and for checks. */
@@ -37,13 +37,13 @@ export class Storm {
   restarting: Promise<void> = Promise.resolve();
   /** The command has ended, so a fault that came now would test nothing. */
   isOver = false;
-  readonly #report: Report = { fired: [], probes: [] };
+  readonly #report: InjectorReport = { fired: [], probes: [] };
   readonly #awaitingExport = new Map<string, Task[]>();
   #bytes = 0;
   #reported = "";
 
   constructor(
-    readonly order: Order,
+    readonly order: InjectorRequest,
     private readonly argv: string[],
   ) {
     const { DOJO_NODE_OPTIONS, NODE_OPTIONS: _, ...inherited } = process.env;

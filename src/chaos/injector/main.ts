@@ -2,16 +2,16 @@ import { readFileSync } from "node:fs";
 import { deriveSeed } from "../../stats/seeds.ts";
 import { kindOf } from "../faults/index.ts";
 import type { Selection } from "../values.ts";
-import { Storm } from "./fault-injector.ts";
-import type { Order } from "./messages.ts";
+import { FaultInjector } from "./fault-injector.ts";
+import type { InjectorRequest } from "./messages.ts";
 import { Trigger } from "./trigger.ts";
 
 const REPORT_EVERY_MS = 100;
 
 // Runs inside a reality, in front of the command, so that its proxies and services share the run's sandbox and its end.
 const [orderPath = "", ...argv] = process.argv.slice(2);
-const order = JSON.parse(readFileSync(orderPath, "utf8")) as Order;
-const storm = new Storm(order, argv);
+const order = JSON.parse(readFileSync(orderPath, "utf8")) as InjectorRequest;
+const storm = new FaultInjector(order, argv);
 
 async function main(): Promise<number> {
   const { faults, limits, calm } = order.chaos;

@@ -1,7 +1,7 @@
 import type { Chaos } from "../../core/chaos.ts";
 
 /** What Dojo tells the storm, the process that puts faults on one run from inside its reality. */
-export interface Order {
+export interface InjectorRequest {
   chaos: Chaos;
   seed: number;
   root: string;
@@ -17,7 +17,7 @@ export interface ProbeResult {
 }
 
 /** What it tells Dojo. */
-export interface Report {
+export interface InjectorReport {
   /** For each fault, in order. */
   fired: number[];
   probes: ProbeResult[];

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { DojoError } from "../../core/errors.ts";
 import { readText } from "../../core/files.ts";
-import type { Storm } from "./fault-injector.ts";
+import type { FaultInjector } from "./fault-injector.ts";
 import { LOOPBACK } from "./network.ts";
 
 const USUAL_PORTS: Record<string, number> = {
@@ -22,7 +22,7 @@ export interface Upstream {
 }
 
 /** Where a variable leads: a URL, HOST:PORT, or a port on loopback. Its value may hold a password, so no message shows it. */
-export function upstreamOf(variable: string, storm: Storm): Upstream {
+export function upstreamOf(variable: string, storm: FaultInjector): Upstream {
   const refuse = (problem: string, hint: string): DojoError =>
     new DojoError("chaos", `No proxy can be put in place: ${variable} ${problem}.`, hint);
   // A program that loads `.env` itself lets the environment win.
@@ -65,7 +65,7 @@ function isLoopback(host: string): boolean {
   return /^(?:localhost|0\.0\.0\.0|::1)$/i.test(host) || (isIPv4(host) && host.startsWith("127."));
 }
 
-export function withinLimit<Proxy extends Server>(server: Proxy, storm: Storm): Proxy {
+export function withinLimit<Proxy extends Server>(server: Proxy, storm: FaultInjector): Proxy {
   server.maxConnections = storm.order.chaos.limits.connections;
   return server.on("drop", () => storm.exceed("connections"));
 }

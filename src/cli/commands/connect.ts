@@ -1,6 +1,6 @@
 import { sandboxesAgents } from "../../app/agent-trial.ts";
 import { type Connection, connectClients } from "../../app/connect/connect.ts";
-import { type Rehearsal, rehearse } from "../../app/connect/preflight.ts";
+import { type Preflight, preflightSandbox } from "../../app/connect/preflight.ts";
 import { chooseSandbox } from "../../app/connect/sandbox-choice.ts";
 import { callingAgent, requirePerson } from "../../app/manage-lessons/actor.ts";
 import { CLIENTS } from "../../core/clients.ts";
@@ -11,7 +11,7 @@ import { print } from "../output.ts";
 import { attended } from "../running.ts";
 
 const DONE = { create: "created", update: "updated", delete: "deleted" };
-const FINDINGS: Record<Rehearsal["outcome"], string> = {
+const FINDINGS: Record<Preflight["outcome"], string> = {
   passes: "The tests pass in the sandbox, where an agent's trials will run.",
   "needs-outside": "The tests cannot run in the sandbox, where an agent's trials run.",
   fails: "The tests fail both in the sandbox and outside it, so it is not known whether the sandbox suits them.",
@@ -26,7 +26,7 @@ export async function run(flags: Flags): Promise<number> {
   const clients = await connectClients({ cwd, client: flags.choice("client", CLIENTS), remove, dryRun });
   if (chosen !== undefined && !dryRun) await chooseSandbox(cwd, chosen);
   const tries = !remove && !dryRun && flags.toggle("test") !== false && (await sandboxesAgents(cwd));
-  const tests = tries ? await attended(flags, rehearse) : null;
+  const tests = tries ? await attended(flags, preflightSandbox) : null;
   const sandboxed = await sandboxesAgents(cwd);
   const mayOffer = tests?.outcome === "needs-outside";
   const notes = [

@@ -1,5 +1,5 @@
 import { trialPatch, viewTrial } from "../../app/history.ts";
-import { solvePatch, storyOf } from "../../app/solve/detail.ts";
+import { solveDetail, solvePatch } from "../../app/solve/detail.ts";
 import { renderRuns, renderStored, renderUnfinished } from "../../report/history.ts";
 import { renderMarkdown } from "../../report/markdown.ts";
 import { type Paint, renderDiff } from "../../report/paint.ts";
@@ -14,7 +14,7 @@ export async function run(flags: Flags): Promise<number> {
     process.stdout.write((await solvePatch(process.cwd(), id)) ?? (await trialPatch(process.cwd(), id)));
     return 0;
   }
-  const story = await storyOf(process.cwd(), flags.text("id"), parts.diff);
+  const story = await solveDetail(process.cwd(), flags.text("id"), parts.diff);
   if (story) {
     print(flags, story, ({ diff, steps }, paint) =>
       diff === undefined ? renderSolve(story, paint, renderSteps(steps, paint, parts.logs)) : patchText(diff, paint),

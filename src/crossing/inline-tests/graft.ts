@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import type { JsonObject } from "../../core/json.ts";
-import type { Anatomy } from "../../runners/resolve-command.ts";
+import type { ResolvedCommand } from "../../runners/resolve-command.ts";
 
 /**
  * For a file that holds both source and tests: `source`, with its test parts replaced by those of `tests`. Where those
  * parts are alike it returns `source` itself, so that equal cells keep equal trees.
  */
-export type Graft = (source: string, tests: string, anatomy: Anatomy) => string;
+export type Graft = (source: string, tests: string, resolved: ResolvedCommand) => string;
 
 /** Gives `target` the chosen keys of `donor`, and says whether that changed it. */
 export function adoptKeys(target: JsonObject, donor: JsonObject, chosen: (key: string) => boolean): boolean {

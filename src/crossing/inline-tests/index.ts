@@ -19,7 +19,7 @@ const GRAFTS: [name: RegExp, graft: Graft][] = [
   [/^Cargo\.toml$/, graftCargoToml],
   [/^setup\.cfg$/, (source, tests) => graftBlocks(source, tests, PYTEST_SECTION)],
   [/^(?:GNUm|[Mm])akefile$/, (source, tests) => graftBlocks(source, tests, MAKE_TEST_PART)],
-  [/\.rs$/, (source, tests, anatomy) => graftRustExamples(graftRust(source, tests, anatomy), tests, anatomy)],
+  [/\.rs$/, (source, tests, resolved) => graftRustExamples(graftRust(source, tests, resolved), tests, resolved)],
   [/\.py$/, graftPythonExamples],
   [/\.[cm]?[jt]sx?$/, (source, tests) => graftBlocks(source, tests, IN_SOURCE_VITEST)],
 ];

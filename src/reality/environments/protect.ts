@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { isWithin } from "../../core/paths.ts";
-import type { Stage } from "../options.ts";
+import type { RealityOptions } from "../options.ts";
 import type { Moves } from "../relocate.ts";
 import type { Slot } from "../slot.ts";
 import { type Dependency, isPythonEnvironment } from "../untracked-files.ts";
@@ -18,12 +18,12 @@ export interface Protection {
 
 /** `copied` are the dependencies that the reality holds copies of, such as Poetry's virtualenv. They need no second. */
 export async function protectEnvironments(
-  { environments, scans, sandbox, vault }: Stage,
+  { environments, scans, sandbox, objectStore }: RealityOptions,
   slot: Slot,
   mounted: boolean,
   copied: readonly Dependency[],
 ): Promise<Protection> {
-  const checkout = vault.repository.root;
+  const checkout = objectStore.repository.root;
   const copies = new Map(
     copied
       .filter(({ source }) => isPythonEnvironment(source))

@@ -9,7 +9,7 @@ import { lastLines } from "../../core/words.ts";
 import { git, splitNul } from "../../git/run.ts";
 import type { Redact } from "../../process/redact.ts";
 import { slotOptions } from "../checkout.ts";
-import type { Stage } from "../options.ts";
+import type { RealityOptions } from "../options.ts";
 import { INSTALLS } from "../pool.ts";
 import type { Contents, Reality } from "../reality.ts";
 import { type Dependency, dependencyPaths } from "../untracked-files.ts";
@@ -22,7 +22,7 @@ interface InstallRecord {
 }
 
 export interface Installer {
-  stage: Stage;
+  stage: RealityOptions;
   reality: Reality;
   redact: Redact;
   /** Whose install this is, for messages. */
@@ -63,13 +63,13 @@ async function install(
 ): Promise<void> {
   await reality.fill(contents, "portable");
   // An install needs the network, which only the baseline, being the user's own commit, can be given.
-  const walls = arm === "baseline" ? "none" : {};
-  const run = await reality.launch({ command: line, folder: project, timeoutMs: stage.timeoutMs, walls });
+  const extraPaths = arm === "baseline" ? "none" : {};
+  const run = await reality.launch({ command: line, folder: project, timeoutMs: stage.timeoutMs, extraPaths });
   if (run.exitCode === 0) return;
   throw new DojoError(
     "install_failed",
     `The ${arm} needs its own dependencies, and \`${line}\` ${run.timedOut ? "timed out" : "failed"} there:\n${lastLines(await redact(run.output), 8)}`,
-    stage.sandbox && walls !== "none"
+    stage.sandbox && extraPaths !== "none"
       ? "The sandbox has no network. Install that change's dependencies in your checkout, or add --no-sandbox."
       : "Mend the lockfile, or put an install command that works in the `setup` setting.",
   );
@@ -82,7 +82,7 @@ async function store(
 ): Promise<void> {
   const origin = reality.slot.root;
   const untracked = splitNul(
-    await git(["ls-files", "-z", "--others", "--directory"], slotOptions(stage.vault, reality.slot)),
+    await git(["ls-files", "-z", "--others", "--directory"], slotOptions(stage.objectStore, reality.slot)),
   );
   const found = dependencyPaths(
     origin,

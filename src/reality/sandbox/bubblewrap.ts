@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { isWithin } from "../../core/paths.ts";
-import type { Mechanism, Walls } from "./policy.ts";
+import type { Mechanism, SandboxPolicy } from "./policy.ts";
 
 const NAMESPACES = ["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent"];
 
@@ -41,7 +41,7 @@ function remedy(complaint: string | undefined): string {
   return "Check that `bwrap` on PATH is a working bubblewrap, and that no security policy or outer sandbox keeps it from Dojo's cache folder.";
 }
 
-function mountsOf({ readable, writable, hidden, moved, root, aliases }: Walls): Mount[] {
+function mountsOf({ readable, writable, hidden, moved, root, aliases }: SandboxPolicy): Mount[] {
   const bind = (kind: string, from: string, path: string): Mount => ({ path, words: [kind, from, path], shows: true });
   const blank = (path: string): Mount => ({
     path,

@@ -1,5 +1,5 @@
 /** All that a sandboxed command can reach. */
-export interface Walls {
+export interface SandboxPolicy {
   readable: readonly string[];
   writable: readonly string[];
   /** Out of reach even under a readable folder. A deeper readable path shows through. */
@@ -19,5 +19,5 @@ export interface Mechanism {
   /** What to do, given what the program printed. Undefined where it is missing. */
   remedy(complaint: string | undefined): string;
   /** The words that go between the program and the command. */
-  options(walls: Walls, cwd: string): string[];
+  options(walls: SandboxPolicy, cwd: string): string[];
 }

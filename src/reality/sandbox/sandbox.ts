@@ -11,7 +11,7 @@ import { isSecret } from "../../process/secrets.ts";
 import { which } from "../../process/which.ts";
 import type { Slot } from "../slot.ts";
 import { bubblewrap } from "./bubblewrap.ts";
-import type { Mechanism, Walls } from "./policy.ts";
+import type { Mechanism, SandboxPolicy } from "./policy.ts";
 import { NoSandbox } from "./refusal.ts";
 import { makeScratchHome } from "./scratch-home.ts";
 import { seatbelt } from "./seatbelt.ts";
@@ -30,7 +30,7 @@ const SYSTEM_SECRETS = [
 /** Nothing that they lead to is within reach. */
 const LEADS_OUT = /^(?:SSH_AUTH_SOCK|DBUS_SESSION_BUS_ADDRESS|XDG_\w+_(?:HOME|DIR)|TMP|TEMP|(?:https?|all)_proxy)$/i;
 
-export interface SandboxTerms {
+export interface SandboxOptions {
   /** What must stay out of reach wherever it is, such as held-out checks. */
   hidden: readonly string[];
   /** The user's own additions. */
@@ -40,7 +40,7 @@ export interface SandboxTerms {
 }
 
 /** What one run needs beside its reality. */
-export type Openings = Partial<Pick<Walls, "readable" | "writable">>;
+export type ExtraPaths = Partial<Pick<SandboxPolicy, "readable" | "writable">>;
 
 interface SelfTest {
   command: string[];
@@ -53,7 +53,7 @@ interface SelfTest {
 /** Keeps a command to its reality: no other writes, no secrets, and no network but its own loopback. */
 export class Sandbox {
   static async open(
-    { hidden, readable, binFolders, redact }: SandboxTerms,
+    { hidden, readable, binFolders, redact }: SandboxOptions,
     mechanism = process.platform === "darwin" ? seatbelt() : bubblewrap,
   ): Promise<Sandbox> {
     const program = which(mechanism.program, "/");
@@ -146,7 +146,7 @@ export class Sandbox {
     argv: readonly string[],
     slot: Slot,
     cwd: string,
-    own: Pick<Walls, "moved" | "aliases"> & Openings,
+    own: Pick<SandboxPolicy, "moved" | "aliases"> & ExtraPaths,
   ): string[] {
     const scratch = ["tmp", "go-cache"].map((name) => join(slot.dir, name));
     remove(join(slot.dir, "tmp"));

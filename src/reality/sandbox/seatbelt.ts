@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { listFolder } from "../../core/files.ts";
-import type { Mechanism, Walls } from "./policy.ts";
+import type { Mechanism, SandboxPolicy } from "./policy.ts";
 
 const SERVICES = ["com.apple.system.opendirectoryd.libinfo", "com.apple.logd", "com.apple.bsd.dirhelper"];
 // A rule that names an operation beats one with a wildcard, whatever their order. So all rules name the same ones.
@@ -41,7 +41,7 @@ function openTemp(temp: string): string[] {
 }
 
 /** Of the rules for one operation the last that matches wins, so deeper paths go later. */
-function pathRules({ readable, writable, hidden, moved, aliases }: Walls): string[] {
+function pathRules({ readable, writable, hidden, moved, aliases }: SandboxPolicy): string[] {
   const rule = (action: string) => (path: string) => ({ path, text: `(${action} ${subpath(path)})` });
   const rules = [
     ...[...readable, ...moved.map(({ from }) => from)].map(rule(`allow ${READ}`)),

@@ -12,7 +12,7 @@ const RETRY_MS = 100;
 const WITHDRAWAL_MS = 1000;
 
 /** One job, as its client sees it. What it is handed has not been validated. */
-export interface Errand {
+export interface RemoteJob {
   order: unknown;
   /** A pack of the first of these Git objects, and of as many more as suit one message. */
   pack(objects: readonly string[]): Promise<Buffer>;
@@ -28,7 +28,7 @@ export interface Watcher {
 }
 
 /** Sees each errand through to its answer. Redis is only a go-between: whatever it loses is sent again. */
-export async function dispatch(address: Address, errands: readonly Errand[], watcher: Watcher): Promise<void> {
+export async function dispatch(address: Address, errands: readonly RemoteJob[], watcher: Watcher): Promise<void> {
   const redis = await connect(address);
   const dispatcher = new Dispatcher(address, redis, errands, watcher);
   try {
@@ -44,7 +44,7 @@ const queued = (job: string): string => `job-${job}`;
 class Dispatcher {
   readonly #client = freshId();
   readonly #queue: Queue<Ticket>;
-  readonly #open: Map<string, { errand: Errand; order: Buffer }>;
+  readonly #open: Map<string, { errand: RemoteJob; order: Buffer }>;
   readonly #ended = new AbortController();
   #fail: (error: unknown) => void = () => undefined;
   #hasBegun = false;
@@ -54,7 +54,7 @@ class Dispatcher {
   constructor(
     private readonly address: Address,
     private readonly redis: Redis,
-    errands: readonly Errand[],
+    errands: readonly RemoteJob[],
     private readonly watcher: Watcher,
   ) {
     this.#open = new Map(errands.map((errand) => [freshId(), { errand, order: encode(errand.order) }]));

@@ -11,7 +11,7 @@ const MOST_MOVES = 5;
 const PRESENCE_S = 10;
 const GOODBYE_MS = 3000;
 
-export interface Post {
+export interface WorkerOptions {
   name: string;
   /** Ends the service. The job in hand goes back to its client, which submits it again. */
   signal: AbortSignal;
@@ -21,7 +21,7 @@ export interface Post {
 }
 
 /** Takes one job at a time, since two trials on one machine would disturb each other's timing and ports. */
-export async function serve(address: Address, post: Post): Promise<void> {
+export async function serve(address: Address, post: WorkerOptions): Promise<void> {
   const redis = await connect(address);
   const announce = (): Promise<unknown> => redis.set(KEYS.presence, post.name, "EX", PRESENCE_S);
   await announce().catch((error) => {
@@ -58,7 +58,7 @@ export async function serve(address: Address, post: Post): Promise<void> {
   }
 }
 
-async function attend(redis: Redis, post: Post, job: Job, token: string): Promise<void> {
+async function attend(redis: Redis, post: WorkerOptions, job: Job, token: string): Promise<void> {
   const ticket = validate(ticketSchema, job.data);
   const over = new AbortController();
   if (post.signal.aborted) return;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { kindOf } from "../../chaos/faults/index.ts";
 import type { ProbeResult } from "../../chaos/injector/messages.ts";
-import { StormKit } from "../../chaos/injector-files.ts";
+import { InjectorFiles } from "../../chaos/injector-files.ts";
 import { removingAfterwards } from "../../chaos/leftovers.ts";
 import { userSettings } from "../../config/user.ts";
 import type { Chaos } from "../../core/chaos.ts";
@@ -11,7 +11,7 @@ import type { Launch, RealityRun } from "../../reality/reality.ts";
 import type { Slot } from "../../reality/slot.ts";
 import { commandArgv } from "../../shell/quote.ts";
 
-export interface Weathered {
+export interface RunWithFaults {
   run: RealityRun;
   /** How often each fault fired. */
   fired: number[];
@@ -19,27 +19,27 @@ export interface Weathered {
 }
 
 /** Runs a launch under the storm. With no command, only the services, loads and probes run. */
-export async function weather(
+export async function runWithFaults(
   chaos: Chaos,
   slot: Slot,
   seed: number,
   launch: Omit<Launch, "command"> & {
     command: Command | undefined;
-    walls: Required<Exclude<Launch["walls"], "none" | undefined>>;
+    extraPaths: Required<Exclude<Launch["extraPaths"], "none" | undefined>>;
   },
   run: (launch: Launch) => Promise<RealityRun>,
-): Promise<Weathered> {
-  const kit = new StormKit(packageFile("dist/probes"), join(slot.dir, "storm"));
+): Promise<RunWithFaults> {
+  const kit = new InjectorFiles(packageFile("dist/probes"), join(slot.dir, "storm"));
   const allowedHosts = (userSettings().chaos_hosts ?? []).map((host) => host.toLowerCase());
   kit.arm({ chaos, seed, root: slot.root, allowedHosts });
-  const { command, walls, timeoutMs } = launch;
+  const { command, extraPaths, timeoutMs } = launch;
   const leftovers = chaos.calm ? [] : chaos.faults.flatMap((fault) => kindOf(fault).leftovers?.(kit.scratch) ?? []);
   const ran = await removingAfterwards(leftovers, () =>
     run({
       ...launch,
       command: kit.wrap(command === undefined ? [] : commandArgv(command)),
       timeoutMs: chaos.calm ? timeoutMs : Math.min(timeoutMs, chaos.limits.timeMs),
-      walls: { readable: [...walls.readable, kit.folder], writable: [...walls.writable, kit.scratch] },
+      extraPaths: { readable: [...extraPaths.readable, kit.folder], writable: [...extraPaths.writable, kit.scratch] },
     }),
   );
   const { fired, probes, unstarted } = kit.collect();

@@ -7,7 +7,7 @@ import { packageFile } from "../../core/package-files.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 
 /** The fixtures of a trial, as it was asked for them. */
-export interface Forecast extends Composed {
+export interface ResolvedFixtures extends Composed {
   asked: string[];
   /** The shell lines that it runs. */
   lines: string[];
@@ -25,11 +25,11 @@ export function libraryAt(root: string | undefined, committed: ReadonlyMap<strin
 }
 
 /** A fixture judges a patch, so the baseline's copy counts where it has one. */
-export async function forecastOf(
+export async function resolveFixtures(
   { reader, repository }: Checkout,
   baseline: string,
   typed: readonly string[],
-): Promise<Forecast> {
+): Promise<ResolvedFixtures> {
   const committed = new Map<string, string>();
   for (const name of (await reader.entries(`${baseline}:${OWN_FIXTURES}`)).keys()) {
     const text = name.endsWith(".toml") ? await reader.text(`${baseline}:${OWN_FIXTURES}/${name}`) : undefined;

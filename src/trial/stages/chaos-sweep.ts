@@ -13,13 +13,13 @@ import type { Checkout } from "../../workspace/checkout.ts";
 import { Executor } from "../executor.ts";
 import { knownFailing } from "../facts.ts";
 import { type Observed, observeTree } from "../observe.ts";
-import type { Laboratory } from "../reality-pair.ts";
-import { type Case, isOutOfBudget, type RunOptions } from "../spec.ts";
-import type { Forecast } from "./chaos-fixtures.ts";
+import type { RealityPair } from "../reality-pair.ts";
+import { isOutOfBudget, type RunOptions, type TrialSpec } from "../spec.ts";
+import type { ResolvedFixtures } from "./chaos-fixtures.ts";
 
 export interface SweepRig {
-  trial: Case;
-  laboratory: Laboratory;
+  trial: TrialSpec;
+  realityPair: RealityPair;
   checkout: Checkout;
   redact: Redact;
 }
@@ -27,20 +27,20 @@ export interface SweepRig {
 /** Finds each arm's breaking point. Both run the candidate's tests, and their nth runs at a value share a seed. */
 export async function sweepArms(
   rig: SweepRig,
-  ranged: NonNullable<Forecast["ranged"]>,
+  ranged: NonNullable<ResolvedFixtures["ranged"]>,
   options: RunOptions,
 ): Promise<Sweep> {
-  const { trial, laboratory, checkout, redact } = rig;
+  const { trial, realityPair, checkout, redact } = rig;
   const { cells, seed, timeoutMs } = trial.question;
   const { range } = ranged;
   const isKnown = knownFailing(trial.settings.known_failing ?? []);
   const failures = (run: Observation): string[] =>
     failuresIn(run).filter((test) => !isKnown(test) && test !== CHECK_AGAINST.nothing);
-  const observe = (side: Side, chaos: Case["question"]["chaos"], pairSeed: number): Promise<Observed> => {
+  const observe = (side: Side, chaos: TrialSpec["question"]["chaos"], pairSeed: number): Promise<Observed> => {
     const each = { ...trial, heldOut: [], question: { ...trial.question, chaos } };
-    const executor = new Executor(each, laboratory, checkout.repository.root, redact);
+    const executor = new Executor(each, realityPair, checkout.repository.root, redact);
     return observeTree(
-      { trial: each, laboratory, executor, redact },
+      { trial: each, realityPair, executor, redact },
       { side, tree: cells[`${side}/new`], pairSeed, timeoutMs },
     );
   };

@@ -11,17 +11,17 @@ import type { Rig } from "../observe.ts";
 const SNAPSHOTS = ["*.snap", "*.snapshot", "*.ambr", "*.golden", "*.approved.*", "*__snapshots__/*", "*-snapshots/*"];
 
 /** The tracked files whose content the last run left changed in the candidate's reality, and its new snapshots. */
-export async function changedFiles({ laboratory }: Rig): Promise<Map<string, string>> {
-  const { slot } = laboratory.realities.new;
+export async function changedFiles({ realityPair }: Rig): Promise<Map<string, string>> {
+  const { slot } = realityPair.realities.new;
   // The slot's own index is out of a run's reach, so a run that commits its changes does not hide them.
-  const options = slotOptions(laboratory.stage.vault, slot);
+  const options = slotOptions(realityPair.stage.objectStore, slot);
   const config = [...(options.config ?? []), "core.fileMode=false"];
   const listings = await Promise.all([
     git(["ls-files", "-z", "--modified"], { ...options, config }),
     git(["ls-files", "-z", "--others", "--exclude-standard", "--", ...SNAPSHOTS], options),
   ]);
   const isInstalled = (path: string): boolean =>
-    laboratory.dependencies.new.some((dependency) => isWithin(path, dependency.path));
+    realityPair.dependencies.new.some((dependency) => isWithin(path, dependency.path));
   const paths = listings.flatMap(splitNul).filter((path) => !isInstalled(path));
   return new Map(paths.map((path) => [path, stateOf(join(slot.root, path))]));
 }
