@@ -2,10 +2,11 @@ import type { Sweep } from "../core/chaos.ts";
 import { DojoError } from "../core/errors.ts";
 import { freshSeed } from "../stats/seeds.ts";
 import { chooseArms } from "../trial/arms.ts";
+import { buildSpec } from "../trial/build-spec.ts";
 import { withLaboratories } from "../trial/experiment.ts";
 import { sweepArms } from "../trial/stages/chaos-sweep.ts";
 import { withCheckout } from "../workspace/checkout.ts";
-import { buildSpec, type TrialRequest } from "./run-trial.ts";
+import type { TrialRequest } from "./run-trial.ts";
 
 export interface SweepResult extends Sweep {
   fixtures: readonly string[];

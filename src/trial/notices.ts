@@ -4,14 +4,10 @@ import { OWN_FIXTURES, SETTINGS_PATH } from "../config/paths.ts";
 import { CELLS } from "../core/cells.ts";
 import { DojoError } from "../core/errors.ts";
 import { ifPresent } from "../core/files.ts";
-import { objectAt, parseObject } from "../core/json.ts";
-import { folderOf, inFolder, nameOf, upwardFrom } from "../core/paths.ts";
 import type { Notice } from "../core/result.ts";
 import { listSome } from "../core/words.ts";
-import { filesOf } from "../git/reader.ts";
 import { emptyFolders } from "../git/status.ts";
 import type { Change } from "../git/trees.ts";
-import { NODE_LOCKFILES } from "../reality/install/needs.ts";
 import type { UntrackedFiles } from "../reality/untracked-files.ts";
 import { changedSince } from "../reality/watch.ts";
 import { hasLaterSteps, namesRunner } from "../runners/output-patterns.ts";
@@ -23,8 +19,7 @@ import type { Checkout } from "../workspace/checkout.ts";
 import { blindSpots } from "./blind-spots.ts";
 import type { RealityPair } from "./reality-pair.ts";
 import type { TrialSpec } from "./spec.ts";
-
-const UNMANAGED_LOCKFILE = /^(?:uv|poetry|Pipfile|Gemfile|composer|bun)\.lockb?$|requirements.*\.txt$/;
+import { uninstallable } from "./uninstallable.ts";
 
 /** What the realities could not reproduce of the change. It reads them before any run has. */
 export async function stagingNotices(
@@ -129,33 +124,4 @@ function outsideSparseCheckout({ snapshot }: Checkout, { diff }: TrialSpec, { re
   if (absent.length < diff.files.length) return absent;
   const hint = "Add their folders with `git sparse-checkout add`.";
   throw new DojoError("sparse", `Every changed file is outside your sparse checkout: ${listSome(absent)}.`, hint);
-}
-
-/** Changed lists of dependencies for which no arm could be given an install of its own. */
-async function uninstallable(
-  { reader }: Checkout,
-  { diff, question }: TrialSpec,
-  realityPair: RealityPair,
-): Promise<string[]> {
-  const candidate = filesOf(reader, question.candidate.tree);
-  const paths: string[] = [];
-  for (const { path, old, new: now } of diff.files) {
-    if (UNMANAGED_LOCKFILE.test(nameOf(path)) && !realityPair.installedFrom.has(path)) paths.push(path);
-    if (nameOf(path) !== "package.json" || !old || !now) continue;
-    const [before, after] = await Promise.all(
-      [old, now].map(async ({ id }) => declaredPackages(await reader.text(id))),
-    );
-    const lockfiles = upwardFrom(folderOf(path)).flatMap((folder) =>
-      NODE_LOCKFILES.map((name) => inFolder(folder, name)),
-    );
-    const lockChanged = diff.files.some((change) => lockfiles.includes(change.path));
-    if (before !== after && !(lockChanged && (await Promise.all(lockfiles.map(candidate.id))).some(Boolean)))
-      paths.push(path);
-  }
-  return paths;
-}
-
-function declaredPackages(text: string | undefined): string {
-  const manifest = parseObject(text);
-  return JSON.stringify(["dependencies", "devDependencies", "overrides"].map((key) => objectAt(manifest, key)));
 }

@@ -1,4 +1,5 @@
 import { type Cell, type CellTrees, mapCells } from "../core/cells.ts";
+import type { ChangeFacts } from "../core/change-facts.ts";
 import type { Contest } from "../core/contest.ts";
 import {
   type DifferenceKind,
@@ -29,18 +30,9 @@ export interface Pair {
 }
 
 /** What is known of a trial before anything runs. */
-export interface TrialFacts {
+export interface TrialFacts extends ChangeFacts {
   cells: CellTrees;
   testFiles: readonly string[];
-  /** One of them may reach the tests of another file, which imports it or shares its process. */
-  changesHelper?: boolean;
-  /** Files whose documentation tests were edited, and could not be crossed. */
-  unsplitFiles?: ReadonlySet<string>;
-  /** The command is known to run them, even if it reports none. */
-  runsDocTests?: boolean;
-  /** Changed files that were taken for source through and through. */
-  plainSource?: readonly string[];
-  removedSource?: readonly string[];
   isKnownFailing?(test: string): boolean;
   /** How many candidates are being chosen among. */
   rivals?: number;

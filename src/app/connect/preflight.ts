@@ -3,10 +3,10 @@ import { lastLines } from "../../core/words.ts";
 import { requireHead } from "../../git/refs.ts";
 import { NoSandbox } from "../../reality/sandbox/refusal.ts";
 import { excerptOf } from "../../report/excerpt.ts";
+import { buildSpec } from "../../trial/build-spec.ts";
 import { withLaboratories } from "../../trial/experiment.ts";
 import type { RunOptions } from "../../trial/spec.ts";
 import { type Checkout, withCheckout } from "../../workspace/checkout.ts";
-import { buildSpec } from "../run-trial.ts";
 
 const LONGEST_MS = 120_000;
 

@@ -9,12 +9,13 @@ import { commandLine } from "../../shell/quote.ts";
 import { freshSeed } from "../../stats/seeds.ts";
 import { addJob } from "../../store/jobs.ts";
 import { chooseArms } from "../../trial/arms.ts";
+import { buildSpec } from "../../trial/build-spec.ts";
 import type { RunOptions } from "../../trial/spec.ts";
 import { withCheckout } from "../../workspace/checkout.ts";
 import { redactorFor, redactValues } from "../../workspace/secrets.ts";
 import { withLedger } from "../../workspace/workspace.ts";
 import type { FromTrial } from "../manage-lessons/add.ts";
-import { buildSpec, type TrialRequest } from "../run-trial.ts";
+import type { TrialRequest } from "../run-trial.ts";
 import { createSolve, type SolveRequest } from "../solve/solve.ts";
 import { JobRegistry } from "./registry.ts";
 

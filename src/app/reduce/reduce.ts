@@ -8,6 +8,7 @@ import { shortId } from "../../report/paint.ts";
 import { commandLine } from "../../shell/quote.ts";
 import { namedOrLatestTrial } from "../../store/trials.ts";
 import { armsOf } from "../../trial/arms.ts";
+import { buildSpec } from "../../trial/build-spec.ts";
 import { Executor } from "../../trial/executor.ts";
 import { experiment, withLaboratories } from "../../trial/experiment.ts";
 import { observeTree } from "../../trial/observe.ts";
@@ -19,7 +20,6 @@ import { type Checkout, withCheckout } from "../../workspace/checkout.ts";
 import { realStore } from "../../workspace/workspace.ts";
 import { patchBetween, readablePatch } from "../patches.ts";
 import { type ReplayRequest, reopen } from "../replay.ts";
-import { buildSpec } from "../run-trial.ts";
 import { minimize } from "./minimize.ts";
 
 /** Every subset runs with the candidate's dependencies, so no run could tell whether these are needed. */

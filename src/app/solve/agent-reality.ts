@@ -15,10 +15,10 @@ import type { BoundedRun } from "../../process/bounded.ts";
 import { Capture } from "../../process/capture.ts";
 import type { Reality } from "../../reality/reality.ts";
 import { snapshotOfSlot } from "../../reality/slot-snapshot.ts";
+import { buildSpec } from "../../trial/build-spec.ts";
 import { withLaboratories } from "../../trial/experiment.ts";
 import type { RunOptions } from "../../trial/spec.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
-import { buildSpec } from "../run-trial.ts";
 import { specOptionsOf } from "./judge.ts";
 
 /** Stages a tree with its dependencies and `setup`. An outside agent needs the network and its own keys, so it gets no sandbox. */

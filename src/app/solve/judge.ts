@@ -9,11 +9,11 @@ import { freshSeed } from "../../stats/seeds.ts";
 import type { Store } from "../../store/open.ts";
 import { runsOfTrial } from "../../store/runs.ts";
 import { armsOf } from "../../trial/arms.ts";
+import { buildSpec, type SpecOptions } from "../../trial/build-spec.ts";
 import { type Cases, experiment } from "../../trial/experiment.ts";
 import type { RunOptions, TrialSpec } from "../../trial/spec.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 import { guardTrial } from "../agent-trial.ts";
-import { buildSpec, type SpecOptions } from "../run-trial.ts";
 
 const MOST_TESTS_NAMED = 10;
 const MOST_LOG_LINES = 50;
