@@ -1,0 +1,3 @@
+import type { TestRules } from "../test-rules.ts";
+
+export const tests: TestRules = { extensions: ["rs"] };
