@@ -106,7 +106,7 @@ test("Rust's documentation tests keep the order of their lines, in whatever orde
       expect(output.docTests()).toEqual(
         examples
           .toSorted((a, b) => a.line - b.line)
-          .map(({ file, item, state }) => ({ file, name: `doctest ${item}`.trim(), state })),
+          .map(({ file, item, state }) => ({ file, kind: "doctest", name: `doctest ${item}`.trim(), state })),
       );
     }),
   );

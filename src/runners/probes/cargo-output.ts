@@ -14,7 +14,7 @@ export class CargoOutput {
     if (name !== undefined)
       this.#docTests.push({
         line: Number(line),
-        record: { file, name: `doctest ${name}`.trim(), state: STATES[state] },
+        record: { file, kind: "doctest", name: `doctest ${name}`.trim(), state: STATES[state] },
       });
     const heading = /^---- (.+) stdout ----$/.exec(text)?.[1];
     if (heading !== undefined || text === "failures:") this.#failing = heading;

@@ -11,6 +11,8 @@ export interface TestRecord {
   file: string | undefined;
   /** Empty for the file itself, as when it fails to load. */
   name: string;
+  /** An example in a comment or a page, which the source file holds and no test file. */
+  kind?: "doctest";
   state?: "pass" | "fail" | "skip" | "error";
   message?: string;
 }

@@ -20,9 +20,11 @@ class Reporter:
         path = os.path.join(self.root, nodeid.partition("::")[0])
         return path if os.path.isfile(path) else os.path.normpath(os.path.join(self.root, location[0]))
 
-    def report(self, file, nodeid, state, message=""):
+    def report(self, file, nodeid, state, message="", title=""):
         name = nodeid.partition("::")[2].replace("::", " > ")
         record = {"key": file + "::" + nodeid, "file": file, "name": name, "state": state}
+        if str(title).startswith("[doctest] "):
+            record["kind"] = "doctest"
         self.out.write(json.dumps(dict(record, message=message[-LONGEST_MESSAGE:] or None)) + "\n")
 
     def pytest_collectreport(self, report):
@@ -32,7 +34,7 @@ class Reporter:
     def pytest_runtest_logstart(self, nodeid, location):
         # A test is an error until it is torn down, so one that exits the process is not lost, even after a subtest.
         self.states[nodeid] = "skip"
-        self.report(self.file_of(nodeid, location), nodeid, "error")
+        self.report(self.file_of(nodeid, location), nodeid, "error", title=location[2])
 
     def pytest_runtest_logreport(self, report):
         state = self.states.get(report.nodeid, "skip")
@@ -45,7 +47,7 @@ class Reporter:
         self.states[report.nodeid] = state
         if report.failed or report.when == "teardown":
             message = report.longreprtext if report.failed else ""
-            self.report(self.file_of(report.nodeid, report.location), report.nodeid, state, message)
+            self.report(self.file_of(report.nodeid, report.location), report.nodeid, state, message, report.location[2])
 
 
 class Narrower:
