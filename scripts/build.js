@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { build } from "esbuild";
@@ -30,6 +31,7 @@ const SELDOM_USED = [
   "smol-toml",
   "tap-parser",
   "unbash",
+  "web-tree-sitter",
 ];
 /** BullMQ uses the same copy of the Redis client as Dojo. */
 const sharedBy = (name) => (name === "bullmq" ? ["ioredis"] : []);
@@ -103,6 +105,11 @@ await build({
 });
 copyFileSync("src/runners/probes/dojo_pytest.py", "dist/probes/dojo_pytest.py");
 
+mkdirSync("dist/parsers");
+const grammars = ["go", "python", "rust"].map((name) => `@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`);
+for (const file of ["web-tree-sitter/web-tree-sitter.wasm", ...grammars])
+  copyFileSync(`node_modules/${file}`, `dist/parsers/${basename(file)}`);
+
 // The review page shares its wording with the text reports, and uses none of their parts that need Node.
 const withoutNode = {
   name: "without-node",
@@ -132,7 +139,9 @@ async function bundle(name, entry, external) {
     external,
     supported: { "dynamic-import": false },
     define: { "import.meta.url": "bundleUrl" },
-    banner: { js: '(function (require, bundleUrl) {"use strict"; var module = { exports: {} };' },
+    banner: {
+      js: '(function (require, bundleUrl) {"use strict"; var module = { exports: {} }, __dirname = "", __filename = "";',
+    },
     footer: { js: "return module.exports; })" },
     plugins: [asciiWidths, noProfiler, ...(name === "hook" ? [onFirstCall] : [])],
     minifyWhitespace: true,
@@ -161,7 +170,10 @@ mkdirSync("dist/bundles");
 // Only better-sqlite3 12 imports `bindings`, to search for a native module that Dojo names itself.
 const inputs = await Promise.all([
   Object.keys(page.metafile.inputs),
-  ...Object.entries(FACES).map(([name, entry]) => bundle(name, { entryPoints: [entry] }, ["bindings", ...SELDOM_USED])),
+  grammars.map((file) => `node_modules/${file}`),
+  ...Object.entries(FACES).map(([name, entry]) =>
+    bundle(name, { entryPoints: [entry] }, ["bindings", "oxc-parser", ...SELDOM_USED]),
+  ),
   ...SELDOM_USED.map((name) =>
     bundle(name, { stdin: { contents: `module.exports = require("${name}");`, resolveDir: "." } }, sharedBy(name)),
   ),

@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-/** A file that ships with Dojo. The bundle sits directly in `dist`, one level below the package's root. */
+/** A file that ships with Dojo. */
 export function packageFile(path: string): string {
-  return join(fileURLToPath(new URL("..", import.meta.url)), path);
+  // Built code runs from `dist`, and tests run this file where it is.
+  const root = new URL(import.meta.url.endsWith(".ts") ? "../.." : "..", import.meta.url);
+  return join(fileURLToPath(root), path);
 }
