@@ -1,5 +1,5 @@
-import type { Side } from "./cells.ts";
-import type { Verdict } from "./result.ts";
+import type { infer as Infer } from "zod/mini";
+import type * as schema from "./result-schema.ts";
 
 export interface Limits {
   /** For one run, unless the trial's own timeout is shorter. */
@@ -48,49 +48,12 @@ export function needsInjector(chaos: Chaos | undefined): chaos is Chaos {
   return chaos !== undefined && (!chaos.calm || chaos.services.length > 0);
 }
 
-export interface FaultCount {
-  fault: string;
-  fired: Record<Side, number>;
-}
-
-export interface Probe {
-  value: number;
-  passed: boolean;
-}
-
-export interface ArmSweep {
-  shape: "holds" | "fails" | "fails-from" | "fails-up-to" | "unreached" | "unfinished";
-  /** The failing value next to one that passes. */
-  breaksAt: number | null;
-  /** One value both passed and failed, so the point is an estimate. */
-  noisy: boolean;
-  probes: Probe[];
-}
-
-export interface Range {
-  parameter: string;
-  from: number;
-  to: number;
-  step: number;
-  /** Of the numbers: "ms", "B" or none. */
-  unit: string;
-}
-
-export interface Sweep extends Range {
-  baseline: ArmSweep;
-  candidate: ArmSweep;
-}
-
-/** What a trial under chaos found beside its verdict. */
-export interface ChaosOutcome {
-  /** The fixtures as they were asked for, with any range. */
-  asked: string[];
-  faults: FaultCount[];
-  /** What each probe said in each side's last run. */
-  probes: { name: string; said: Partial<Record<Side, string>> }[];
-  control: { id: string; verdict: Verdict; reason: string };
-  sweep: Sweep | null;
-}
+export type FaultCount = Infer<typeof schema.faultCount>;
+export type Probe = ArmSweep["probes"][number];
+export type ArmSweep = Infer<typeof schema.armSweep>;
+export type Range = Infer<typeof schema.sweepRange>;
+export type Sweep = Infer<typeof schema.sweep>;
+export type ChaosOutcome = Infer<typeof schema.chaosOutcome>;
 
 /** Whether the sweep tells where the arm passes. */
 export function isSettled({ shape }: ArmSweep): boolean {

@@ -1,92 +1,11 @@
 import * as z from "zod/mini";
-import { SIDES } from "../core/cells.ts";
-import { type Notice, TEST_LISTS, VERDICTS } from "../core/result.ts";
-import { ownId } from "./queue/wire.ts";
-import { cell, keyedPair, metricSpec, whole, words } from "./request-schema.ts";
+import { code, fingerprint, ownId, progress, runRecord, trialFindings, whole, words } from "../core/result-schema.ts";
+import { keyedPair } from "./request-schema.ts";
 
-const [text, number, flag] = [z.string(), z.number(), z.boolean()];
-const side = z.enum(SIDES);
-const verdict = z.enum(VERDICTS);
-const code = z.string().check(z.regex(/^[a-z_-]{1,40}$/));
-const facts = z.record(text, text);
-const fingerprint = z.object({ digest: text, parts: z.record(text, z.object({ digest: text, facts })) });
-const spread = z.nullable(z.object({ median: number, lowerQuartile: number, upperQuartile: number, runs: whole }));
-
-const armSweep = z.object({
-  shape: z.enum(["holds", "fails", "fails-from", "fails-up-to", "unreached", "unfinished"]),
-  breaksAt: z.nullable(number),
-  noisy: flag,
-  probes: z.array(z.object({ value: number, passed: flag })),
-});
-
-const storm = z.object({
-  asked: words,
-  faults: z.array(z.object({ fault: text, fired: z.record(side, whole) })),
-  probes: z.array(z.object({ name: text, said: z.partialRecord(side, text) })),
-  control: z.object({ id: ownId, verdict, reason: text }),
-  sweep: z.nullable(
-    z.object({
-      parameter: text,
-      from: number,
-      to: number,
-      step: number,
-      unit: text,
-      baseline: armSweep,
-      candidate: armSweep,
-    }),
-  ),
-});
-
-/** What a worker has found. The question's part of a result is never taken from it. */
-const findings = z.object({
-  verdict,
-  reason: text,
-  confidence: z.nullable(z.number().check(z.gte(0), z.lte(1))),
-  newCode: flag,
-  pairs: whole,
-  isolation: z.enum(["mounted", "portable"]),
-  tests: z.record(z.enum(TEST_LISTS), z.array(z.object({ name: text, file: z.nullable(text) }))),
-  grid: z.record(
-    cell,
-    z.object({
-      runs: whole,
-      passed: whole,
-      timedOut: whole,
-      reused: flag,
-      tests: z.nullable(z.object({ pass: whole, fail: whole, skip: whole })),
-    }),
-  ),
-  storm: z.optional(storm),
-  excerpt: z.nullable(z.object({ cell, text })),
-  testEdit: z.nullable(text),
-  metric: z.nullable(
-    z.extend(metricSpec, {
-      outcome: z.enum(["better", "worse", "same", "unknown"]),
-      baseline: spread,
-      candidate: spread,
-    }),
-  ),
-  uncrossed: words,
-  diffSize: whole,
-  notices: z.array(
-    z.object({ code: z.custom<Notice["code"]>((value) => code.safeParse(value).success), message: text }),
-  ),
-});
-
-const run = z.object({
-  pair: whole,
-  pairSeed: whole,
-  cell,
-  scope: z.nullable(words),
-  exitCode: z.nullable(z.int()),
-  timedOut: flag,
-  passed: flag,
-  durationMs: number,
-  log: z.nullable(text),
-});
+const [text, flag] = [z.string(), z.boolean()];
 
 /** One trial, as far as it has got. */
-const dossier = z.object({
+const remoteResult = z.object({
   id: ownId,
   firstPair: whole,
   environments: z.object({ baseline: fingerprint, candidate: fingerprint }),
@@ -95,23 +14,24 @@ const dossier = z.object({
   calm: flag,
   fixtures: words,
   pairs: z.array(keyedPair),
-  runs: z.array(run),
-  findings: z.optional(findings),
+  runs: z.array(runRecord),
+  /** The inputs of a result are never taken from a worker. */
+  findings: z.optional(trialFindings),
 });
-export type RemoteResult = z.infer<typeof dossier>;
+export type RemoteResult = z.infer<typeof remoteResult>;
 
 /** Under chaos, the control comes first. */
-const dossiers = z.array(dossier).check(z.maxLength(2));
+const remoteResults = z.array(remoteResult).check(z.maxLength(2));
 
 export const progressSchema = z.object({
-  progress: z.object({ activity: z.string().check(z.maxLength(300)), remainingMs: z.optional(number) }),
+  progress,
   /** Sent when there is new evidence, without the runs. */
-  dossiers: z.optional(dossiers),
+  dossiers: z.optional(remoteResults),
 });
 export type RemoteProgress = z.infer<typeof progressSchema>;
 
 export const replySchema = z.object({
-  dossiers,
+  dossiers: remoteResults,
   failure: z.optional(z.object({ code, message: text, hint: text })),
 });
 export type RemoteReply = z.infer<typeof replySchema>;

@@ -1,6 +1,7 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import * as z from "zod/mini";
 import { DojoError } from "../../core/errors.ts";
+import { objectId, ownId } from "../../core/result-schema.ts";
 
 /** Its number changes with the messages, so that a worker never takes a job that it would misread. */
 export const QUEUE = "trials-1";
@@ -26,8 +27,7 @@ export const KEYS = {
   pack: (request: string): string => `${PREFIX}:pack:${request}`,
 };
 
-export const ownId = z.string().check(z.regex(/^[0-9a-f]{12}$/));
-export const objectId = z.string().check(z.regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/));
+export { objectId, ownId };
 export const workerName = z.string().check(z.regex(/^[\w.:@-]{1,100}$/));
 
 /** All that the queue itself holds of a job. */
