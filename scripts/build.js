@@ -103,7 +103,9 @@ await build({
   format: "cjs",
   outExtension: { ".js": ".cjs" },
 });
-copyFileSync("src/runners/probes/dojo_pytest.py", "dist/probes/dojo_pytest.py");
+// A probe in another language is shipped as it is, from any runner's folder.
+for (const file of readdirSync("src/runners", { recursive: true }).filter((name) => /\.(?!ts$|pyc$)\w+$/.test(name)))
+  copyFileSync(`src/runners/${file}`, `dist/probes/${basename(file)}`);
 
 mkdirSync("dist/parsers");
 const grammars = ["go", "python", "rust"].map((name) => `@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`);
