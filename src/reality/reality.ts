@@ -2,7 +2,7 @@ import { constants, copyFileSync, lstatSync, readFileSync, statSync, writeFileSy
 import { delimiter, join } from "node:path";
 import { ifPresent, remove } from "../core/files.ts";
 import { folderOf, isWithin } from "../core/paths.ts";
-import type { Command } from "../core/result.ts";
+import type { Command, Isolation } from "../core/result.ts";
 import { mainCheckoutOf } from "../git/repository.ts";
 import { tryGit } from "../git/run.ts";
 import { type BoundedRun, runBounded } from "../process/bounded.ts";
@@ -74,9 +74,9 @@ export class Reality {
     this.#moves = namesOfCheckout(stage.objectStore.repository).map((name) => [name, slot.root]);
   }
 
-  async run(contents: Contents, launch: Launch): Promise<RealityRun> {
+  async run(contents: Contents, launch: Launch, isolation: Isolation): Promise<RealityRun> {
     const { setup, timeoutMs, objectStore } = this.#stage;
-    await this.restore(contents);
+    await this.restore(contents, isolation);
     if (setup !== undefined && this.#afterSetup === undefined) {
       const run = await this.launch({ command: setup, folder: "", timeoutMs });
       if (run.exitCode !== 0) return { ...run, setupFailed: true };
@@ -88,13 +88,13 @@ export class Reality {
   }
 
   /** Undoes the last run, keeping what `setup` made if it can. */
-  async restore(contents: Contents): Promise<void> {
-    const saved = this.#filledFor === this.#keyOf(contents) ? this.#afterSetup : undefined;
-    if (saved === undefined || !rollBack(saved)) await this.fill(contents);
+  async restore(contents: Contents, isolation: Isolation): Promise<void> {
+    const saved = this.#filledFor === this.#keyOf(contents, isolation) ? this.#afterSetup : undefined;
+    if (saved === undefined || !rollBack(saved)) await this.fill(contents, isolation);
   }
 
   /** Does nothing when the slot already holds these contents and nothing has run in it. */
-  async fill(contents: Contents, isolation = this.#stage.isolation): Promise<void> {
+  async fill(contents: Contents, isolation: Isolation): Promise<void> {
     const key = this.#keyOf(contents, isolation);
     if (this.#untouched && this.#filledFor === key) return;
     const { slot } = this;
@@ -187,7 +187,7 @@ export class Reality {
     return this.#protection.copies.map(([, copy]) => copy).filter((copy) => !isWithin(copy, this.slot.root));
   }
 
-  #keyOf({ tree, dependencies }: Contents, isolation = this.#stage.isolation): string {
+  #keyOf({ tree, dependencies }: Contents, isolation: Isolation): string {
     return [isolation, tree, ...dependencies.map(({ source }) => source), ...this.#stage.environments].join("\0");
   }
 

@@ -1,6 +1,6 @@
 import { SIDES, type Side } from "../core/cells.ts";
 import { DojoError } from "../core/errors.ts";
-import type { Notice } from "../core/result.ts";
+import type { Isolation, Notice } from "../core/result.ts";
 import { settleAll } from "../core/settle-all.ts";
 import { filesOf } from "../git/reader.ts";
 import { commitTree } from "../git/trees.ts";
@@ -89,6 +89,16 @@ export class RealityPair {
     this.#owned = host ? [this.realities.new] : Object.values(this.realities);
   }
 
+  /** The tier in force, which rivals share. */
+  get isolation(): Isolation {
+    return this.stage.isolation;
+  }
+
+  /** Switches to the portable tier for the rest of the trial. */
+  usePortable(): void {
+    this.stage.isolation = "portable";
+  }
+
   async prepare(installed: readonly Dependency[], redact: Redact): Promise<void> {
     const sides = this.#options.workshop ? (["new"] as const) : SIDES;
     this.#findEnvironments();
@@ -111,15 +121,17 @@ export class RealityPair {
   /** Removes every trace of the runs since a moment. */
   async scrub(side: Side, tree: string, sinceMs: number): Promise<void> {
     forgetBuildsSince(this.realities[side].slot.root, this.#case.question.folder, sinceMs);
-    await this.realities[side].restore(await this.#contentsOf(side, tree));
+    await this.realities[side].restore(await this.#contentsOf(side, tree), this.isolation);
   }
 
   /** A run that was kept from changing one of the user's Python environments starts again, with that one protected. */
-  async run(side: Side, tree: string, launch: Launch): Promise<RealityRun> {
+  async run(side: Side, tree: string, launch: Launch, isolation?: Isolation): Promise<RealityRun> {
     const reality = this.realities[side];
     const { repository, cache } = this.#checkout;
     for (let restarts = 0; ; restarts++) {
-      const run = await this.#inSomeTier(async () => reality.run(await this.#contentsOf(side, tree), launch));
+      const run = await this.#inTier(isolation ?? this.isolation, async (tier) =>
+        reality.run(await this.#contentsOf(side, tree), launch, tier),
+      );
       const refused = takeReported(reality.slot).filter(
         (path) => !reality.protects(path) && needsProtection(path, repository.root, cache),
       );
@@ -130,8 +142,8 @@ export class RealityPair {
 
   /** Runs one of Dojo's own commands on a side's own tree, without `setup`. */
   launch(side: Side, launch: Launch): Promise<BoundedRun> {
-    return this.#inSomeTier(async () => {
-      await this.realities[side].fill(await this.#contentsOf(side, this.#case.question.cells[`${side}/${side}`]));
+    return this.#inTier(this.isolation, async (tier) => {
+      await this.realities[side].fill(await this.#contentsOf(side, this.#case.question.cells[`${side}/${side}`]), tier);
       return this.realities[side].launch({ ...launch, leavesNoTrace: true });
     });
   }
@@ -154,14 +166,14 @@ export class RealityPair {
     }
   }
 
-  async #inSomeTier<T>(run: () => Promise<T>): Promise<T> {
-    this.ranPortable ||= this.stage.isolation === "portable" && !this.stage.sandbox;
+  async #inTier<T>(isolation: Isolation, run: (tier: Isolation) => Promise<T>): Promise<T> {
+    this.ranPortable ||= isolation === "portable" && !this.stage.sandbox;
     try {
-      return await run();
+      return await run(isolation);
     } catch (error) {
       if (!(error instanceof MountRefused)) throw error;
-      this.stage.isolation = "portable";
-      return this.#inSomeTier(run);
+      this.usePortable();
+      return this.#inTier("portable", run);
     }
   }
 
@@ -208,7 +220,7 @@ export class RealityPair {
       const message = `The ${arm} has its own install, since its ${need.lockfile} is not what your checkout has installed.`;
       this.notices.push({ code: "own-install", message });
     }
-    await this.realities[side].fill(await this.#contentsOf(side, tree));
+    await this.realities[side].fill(await this.#contentsOf(side, tree), this.isolation);
   }
 
   /** A reality's HEAD holds exactly its files, so `git diff --exit-code` in a test means the same in every cell. */
