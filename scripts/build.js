@@ -103,6 +103,13 @@ await build({
   format: "cjs",
   outExtension: { ".js": ".cjs" },
 });
+await build({
+  ...common,
+  entryPoints: { "fault-injector": "src/chaos/injector/main.ts", "tool-process": "src/agent/tool-process/main.ts" },
+  outdir: "dist/programs",
+  format: "cjs",
+  outExtension: { ".js": ".cjs" },
+});
 // A probe in another language is shipped as it is, from any runner's folder.
 for (const file of readdirSync("src/runners", { recursive: true }).filter((name) => /\.(?!ts$|pyc$)\w+$/.test(name)))
   copyFileSync(`src/runners/${file}`, `dist/probes/${basename(file)}`);
