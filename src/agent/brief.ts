@@ -3,7 +3,7 @@ import type { Verdict } from "../core/result.ts";
 const LONGEST_PATCH = 3000;
 const MOST_FAILURES = 4;
 
-export interface Failure {
+export interface FailedAttempt {
   patch: string;
   feedback: string;
 }
@@ -16,7 +16,7 @@ export interface Brief {
   require: Verdict;
   lessons: string;
   /** Oldest first. */
-  failures: readonly Failure[];
+  failures: readonly FailedAttempt[];
   /** How this proposer says that it gives up. */
   givingUp: string;
 }

@@ -8,7 +8,7 @@ export class Budget {
   readonly #startedAt: number;
 
   constructor(
-    readonly allowance: SolveLimits,
+    readonly limits: SolveLimits,
     used: SolveLimits = { turns: 0, tokens: 0, timeMs: 0 },
     private readonly parent?: Budget,
   ) {
@@ -21,7 +21,7 @@ export class Budget {
   }
 
   get left(): SolveLimits {
-    const [{ turns, tokens, timeMs }, used] = [this.allowance, this.used];
+    const [{ turns, tokens, timeMs }, used] = [this.limits, this.used];
     return { turns: turns - used.turns, tokens: tokens - used.tokens, timeMs: timeMs - used.timeMs };
   }
 
@@ -59,17 +59,17 @@ export class Budget {
 
   /** For the part that is most used, once it is past one of the marks. */
   warning(marks: readonly number[]): string | undefined {
-    const { used, allowance } = this;
+    const { used, limits } = this;
     const [name = "turns"] = (["turns", "tokens", "timeMs"] as const).toSorted(
-      (a, b) => used[b] / allowance[b] - used[a] / allowance[a],
+      (a, b) => used[b] / limits[b] - used[a] / limits[a],
     );
-    const passed = marks.filter((mark) => used[name] / allowance[name] >= mark).length;
+    const passed = marks.filter((mark) => used[name] / limits[name] >= mark).length;
     if (passed === 0) return undefined;
     const [unit, scale] = name === "timeMs" ? ["seconds", 1000] : [name, 1];
     const advice =
       passed === marks.length
         ? "Finish now. What you have changed will be tested."
         : "Work toward a change that can be tested.";
-    return `${Math.round(used[name] / scale)} of ${Math.round(allowance[name] / scale)} ${unit} used. ${advice}`;
+    return `${Math.round(used[name] / scale)} of ${Math.round(limits[name] / scale)} ${unit} used. ${advice}`;
   }
 }

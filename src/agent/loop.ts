@@ -1,6 +1,6 @@
 import { settleAll } from "../core/settle-all.ts";
 import type { Proposal, SolveSpec, StopReason } from "../core/solve.ts";
-import { type Brief, briefText, type Failure } from "./brief.ts";
+import { type Brief, briefText, type FailedAttempt } from "./brief.ts";
 import { Budget } from "./budget.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import type { Judged, Ports } from "./ports.ts";
@@ -20,7 +20,7 @@ export interface SolveContext {
   commission: SolveSpec;
   brief: Omit<Brief, "failures" | "givingUp">;
   /** From earlier solves of the same task. */
-  remembered: readonly Failure[];
+  remembered: readonly FailedAttempt[];
   proposer: Proposer;
   trace: Trace;
   ports: Ports;
@@ -28,8 +28,8 @@ export interface SolveContext {
 }
 
 /** Proposes, judges and retries. All that it knows is in the trace, so after a crash it goes on from where that ends. */
-export async function runSolveLoop(undertaking: SolveContext): Promise<StopReason> {
-  const { commission, trace, signal } = undertaking;
+export async function runSolveLoop(context: SolveContext): Promise<StopReason> {
+  const { commission, trace, signal } = context;
   const proposals = (): Proposal[] => proposalsIn(trace.steps, commission.base.tree);
   for (let attempt = 1; attempt <= commission.attempts; attempt++) {
     const actors = Array.from({ length: commission.candidates }, (_, at) => `${attempt}.${at + 1}`);
@@ -43,16 +43,14 @@ export async function runSolveLoop(undertaking: SolveContext): Promise<StopReaso
     if (exhausted) return exhausted;
     if (unfinished.length > 0) {
       const prompt = await promptFor(
-        undertaking,
+        context,
         proposals().filter(({ outcome }) => outcome !== "unjudged"),
       );
-      await settleAll(
-        unfinished.map((actor) => propose(undertaking, actor, prompt, budget.share(1 / unfinished.length))),
-      );
+      await settleAll(unfinished.map((actor) => propose(context, actor, prompt, budget.share(1 / unfinished.length))));
     }
     if (signal.aborted) return "interrupted";
     await judge(
-      undertaking,
+      context,
       proposals(),
       own().filter(({ outcome }) => outcome === "unjudged"),
     );
@@ -87,9 +85,9 @@ function propose(
   budget: Budget,
 ): Promise<void> {
   const start = proposalsIn(trace.of(actor), commission.base.tree)[0]?.tree ?? commission.base.tree;
-  return ports.withWorkshop(start, async (workshop) => {
+  return ports.withWorkshop(start, async (reality) => {
     const startedAt = Date.now();
-    const checkpoints = new Checkpoints(actor, workshop.snapshot, trace, start);
+    const checkpoints = new Checkpoints(actor, reality.snapshot, trace, start);
     const resumed =
       start === commission.base.tree ? "" : "\n\nYou were interrupted. The files hold your changes so far.";
     if (trace.count(actor) === 0) await trace.add(actor, { type: "prompt", text: prompt });
@@ -97,7 +95,7 @@ function propose(
       const { log = "", ...ending } = await proposer.work({
         actor,
         prompt: prompt + resumed,
-        workshop,
+        reality,
         budget,
         trace,
         ports,

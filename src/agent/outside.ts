@@ -13,11 +13,11 @@ export function outsideProposer(agent: string): Proposer {
   const line = client ? CLIENT_KINDS[client].headless : agent;
   return {
     givingUp: "end with a line that starts with DOJO_GIVE_UP: and gives the reason",
-    async work({ prompt, workshop, budget, signal, checkpoints }) {
+    async work({ prompt, reality, budget, signal, checkpoints }) {
       const watch = setInterval(checkpoints.touched, WATCH_MS);
       try {
-        const { exitCode, timedOut, output: log } = await workshop.runAgent(line, prompt, budget.left.timeMs);
-        if ((exitCode === 126 || exitCode === 127) && (await workshop.snapshot()) === workshop.start)
+        const { exitCode, timedOut, output: log } = await reality.runAgent(line, prompt, budget.left.timeMs);
+        if ((exitCode === 126 || exitCode === 127) && (await reality.snapshot()) === reality.start)
           throw new DojoError(
             "command_not_found",
             `The agent \`${line}\` could not be run:\n${lastLines(log, 3)}`,

@@ -15,7 +15,7 @@ export interface AgentReality {
   /** For an outside agent, which is not confined. */
   runAgent(line: string, prompt: string, timeoutMs: number): Promise<BoundedRun>;
   /** For the built-in proposer. */
-  withHands<T>(timeoutMs: number, use: (hands: ToolProcess) => Promise<T>): Promise<T>;
+  withHands<T>(timeoutMs: number, use: (toolProcess: ToolProcess) => Promise<T>): Promise<T>;
 }
 
 export interface Judged {
@@ -25,16 +25,16 @@ export interface Judged {
   feedback: string;
 }
 
-export interface Outcome {
+export interface ActionOutcome {
   failed: boolean;
   output: string;
 }
 
-export interface Library {
+export interface LessonSource {
   /** The guard's word on an action that is about to be taken. */
   before(actor: string, action: Action): Promise<Reply>;
   /** The lessons that an action has called for, and the folders that it has touched. */
-  after(actor: string, action: Action, outcome: Outcome): Promise<{ advice: string; folders: string[] }>;
+  after(actor: string, action: Action, outcome: ActionOutcome): Promise<{ advice: string; folders: string[] }>;
   /** The actor's old turns have been summarised, so what it was told in them may be told again. */
   forget(actor: string): void;
   /** The lessons for a task, as text. */
@@ -45,9 +45,9 @@ export interface Library {
 }
 
 export interface Ports {
-  withWorkshop<T>(tree: string, use: (workshop: AgentReality) => Promise<T>): Promise<T>;
+  withWorkshop<T>(tree: string, use: (reality: AgentReality) => Promise<T>): Promise<T>;
   /** In fresh realities. `tried` is how many patches have been chosen among, these included. */
   judge(trees: readonly { actor: string; tree: string }[], tried: number, signal?: AbortSignal): Promise<Judged[]>;
   patchBetween(from: string, to: string): Promise<Buffer>;
-  library: Library;
+  library: LessonSource;
 }

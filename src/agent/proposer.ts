@@ -8,7 +8,7 @@ import type { Trace } from "./trace.ts";
 export interface Assignment {
   actor: string;
   prompt: string;
-  workshop: AgentReality;
+  reality: AgentReality;
   budget: Budget;
   trace: Trace;
   ports: Ports;

@@ -1,11 +1,16 @@
 import { DojoError } from "../core/errors.ts";
 import type { Actor } from "../core/records.ts";
-import { grant, type Request, waitingRequests } from "../reflex/approvals.ts";
+import { type ApprovalRequest, grant, waitingRequests } from "../reflex/approvals.ts";
 import { checkCommand } from "./guard.ts";
 import { type Consent, requireConsent, requirePerson } from "./manage-lessons/actor.ts";
 
 /** Lets one stopped command through, once and within the hour. It takes the request's code, or the command itself. */
-export async function approve(cwd: string, typed: string, by: Actor | undefined, consent: Consent): Promise<Request> {
+export async function approve(
+  cwd: string,
+  typed: string,
+  by: Actor | undefined,
+  consent: Consent,
+): Promise<ApprovalRequest> {
   requirePerson(by, "approve a command");
   const request = await requestFor(cwd, typed);
   const { command, place, reason } = request;
@@ -14,7 +19,7 @@ export async function approve(cwd: string, typed: string, by: Actor | undefined,
   return request;
 }
 
-async function requestFor(cwd: string, typed: string): Promise<Request> {
+async function requestFor(cwd: string, typed: string): Promise<ApprovalRequest> {
   const isCode = /^[0-9a-f]{4,12}$/.test(typed);
   const guarded = isCode ? undefined : await checkCommand(cwd, typed, false);
   if (guarded && guarded.approval === undefined) {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Listed } from "../context/outline.ts";
+import type { ListedLesson } from "../context/outline.ts";
 import { type ContextPlan, planContext } from "../context/plan.ts";
 import { applyContext } from "../context/write.ts";
 import { homeOf } from "../git/locate.ts";
@@ -33,7 +33,7 @@ export function renderContextFiles(cwd: string, write: boolean): Promise<Context
   });
 }
 
-function provenIn(store: Store): Listed[] {
+function provenIn(store: Store): ListedLesson[] {
   return provenOutlines(store).map(({ number, id, scope, confidence, isSkill }) => {
     const read = () => lessonNumbered(store, number).lesson;
     return isSkill ? read() : { id, scope, confidence, skill: null, read };

@@ -4,7 +4,7 @@ import { DojoError } from "../core/errors.ts";
 import { ifPresent, realPathOf } from "../core/files.ts";
 import type { Lesson } from "../core/lesson.ts";
 import type { Repository } from "../git/repository.ts";
-import { lessonsInScope, type Target } from "../lesson/retrieval.ts";
+import { lessonsInScope, type ScopeTarget } from "../lesson/retrieval.ts";
 import { withinTokens } from "./choose-lessons.ts";
 import { contextSettings } from "./context-settings.ts";
 import { withLessons } from "./manage-lessons/browse.ts";
@@ -22,7 +22,7 @@ export function contextFor(cwd: string, paths: readonly string[], tokens: number
   });
 }
 
-function targetOf({ root }: Repository, typed: string): Target {
+function targetOf({ root }: Repository, typed: string): ScopeTarget {
   const path = [typed, realPathOf(typed)]
     .map((each) => relative(root, each))
     .find((each) => !/^\.\.(?:\/|$)/.test(each));

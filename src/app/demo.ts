@@ -9,7 +9,7 @@ import { git } from "../git/run.ts";
 import type { RunOptions } from "../trial/spec.ts";
 import { renderContextFiles } from "./context-files.ts";
 import { addLesson } from "./manage-lessons/add.ts";
-import type { Draft } from "./manage-lessons/draft.ts";
+import type { LessonDraft } from "./manage-lessons/draft.ts";
 import { explainLesson } from "./manage-lessons/why.ts";
 
 const IDENTITY = ["user.name=dojo", "user.email=dojo@localhost", "commit.gpgSign=false"];
@@ -20,7 +20,7 @@ export const DEMO_LESSON = {
   prefer: "node scripts/migrate.mjs --online",
   check: "node scripts/check-schema.mjs",
   scope: ["db/**"],
-} satisfies Draft;
+} satisfies LessonDraft;
 
 export interface DemoLesson {
   lesson: Provenance;

@@ -10,16 +10,21 @@ import { OpenRepositories, type OpenRepository, quietly } from "./hook/open-repo
 export interface Guarded extends Ruling {
   /** The lesson whose reflex matched. */
   lesson?: Lesson;
-  site?: OpenRepository;
+  openRepository?: OpenRepository;
   /** What a person can give to `dojo approve`. Nothing lifts the hardline, or what is kept for a person. */
   approval?: string;
 }
 
 /** The whole guard: the hardline, reflexes, then the cost of rollback. With `spend`, an approval that it meets is used up. */
-export async function guardLine(line: string, place: Place, sites: OpenRepositories, spend: boolean): Promise<Guarded> {
+export async function guardLine(
+  line: string,
+  place: Place,
+  openRepositories: OpenRepositories,
+  spend: boolean,
+): Promise<Guarded> {
   const ruling = await judgeCommand(line, place);
   if (ruling.decision === "deny") return ruling;
-  const reflex = await quietly(() => reflexFor(line, place, sites));
+  const reflex = await quietly(() => reflexFor(line, place, openRepositories));
   const stop: Guarded | undefined =
     reflex?.decision === "deny" ? reflex : ruling.decision === "ask" ? ruling : undefined;
   if (stop === undefined) return reflex ?? ruling;
@@ -53,13 +58,13 @@ export async function askForApproval(line: string, place: Place, { approval, rea
 
 /** Judges a line as an agent's, and never runs it. */
 export async function checkCommand(cwd: string, line: string, spend: boolean): Promise<Guarded> {
-  const [place, sites] = [placeOf(cwd, { forAgent: true }), new OpenRepositories()];
+  const [place, openRepositories] = [placeOf(cwd, { forAgent: true }), new OpenRepositories()];
   try {
-    const { site: _, ...guarded } = await guardLine(line, place, sites, spend);
+    const { openRepository: _, ...guarded } = await guardLine(line, place, openRepositories, spend);
     await askForApproval(line, place, guarded);
     return guarded;
   } finally {
-    sites.close();
+    openRepositories.close();
   }
 }
 
@@ -76,14 +81,14 @@ function placeName(place: Place): string {
   return place.checkout(place.cwd)?.root ?? place.cwd;
 }
 
-async function reflexFor(line: string, place: Place, sites: OpenRepositories): Promise<Guarded | undefined> {
+async function reflexFor(line: string, place: Place, openRepositories: OpenRepositories): Promise<Guarded | undefined> {
   const { commands } = readAt(line, place);
-  const found = new Set(commands.flatMap(({ folder }) => (folder && sites.at(place, folder, false)) || []));
-  for (const site of found) {
-    quietly(() => refreshReflexes(site.store, site.root));
-    const lessons = matchingLine(site.store, normalizeCommands(commands, site.root), place.env);
-    const ruling = lessons.length > 0 ? await rulingOf(site.store, site.root, lessons) : undefined;
-    if (ruling) return { ...ruling, site };
+  const found = new Set(commands.flatMap(({ folder }) => (folder && openRepositories.at(place, folder, false)) || []));
+  for (const openRepository of found) {
+    quietly(() => refreshReflexes(openRepository.store, openRepository.root));
+    const lessons = matchingLine(openRepository.store, normalizeCommands(commands, openRepository.root), place.env);
+    const ruling = lessons.length > 0 ? await rulingOf(openRepository.store, openRepository.root, lessons) : undefined;
+    if (ruling) return { ...ruling, openRepository };
   }
   return undefined;
 }

@@ -38,11 +38,11 @@ export async function listFixtures(cwd: string): Promise<FixtureSummary[]> {
 }
 
 export async function viewFixture(cwd: string, typed: string): Promise<FixtureView> {
-  const [library, spec] = [await libraryFor(cwd), parseSpec(typed)];
-  const { name, path, description, parameters, text } = library.fixture(spec.name);
-  const isComplete = parameters.every((each) => each.default !== null || each.name in spec.values);
-  const ranged = rangeIn([spec]);
-  const { faults } = library.compose(ranged?.at(ranged.range.to) ?? [spec], true).chaos;
+  const [library, ref] = [await libraryFor(cwd), parseSpec(typed)];
+  const { name, path, description, parameters, text } = library.fixture(ref.name);
+  const isComplete = parameters.every((each) => each.default !== null || each.name in ref.values);
+  const ranged = rangeIn([ref]);
+  const { faults } = library.compose(ranged?.at(ranged.range.to) ?? [ref], true).chaos;
   return {
     name,
     path,
@@ -59,9 +59,9 @@ export async function checkFixtures(cwd: string, typed: readonly string[]): Prom
   const check = (names: readonly string[], lenient: boolean): FixtureCheck => {
     const name = names.join(" with ");
     try {
-      const specs = names.map(parseSpec);
-      const ranged = rangeIn(specs);
-      for (const each of ranged ? [ranged.range.from, ranged.range.to].map(ranged.at) : [specs])
+      const refs = names.map(parseSpec);
+      const ranged = rangeIn(refs);
+      for (const each of ranged ? [ranged.range.from, ranged.range.to].map(ranged.at) : [refs])
         library.compose(each, lenient);
       return { name, problem: null };
     } catch (error) {

@@ -4,9 +4,9 @@ import { DojoError } from "../core/errors.ts";
 import { ifPresent, readText, writeAtomically } from "../core/files.ts";
 import { findRepository } from "../git/repository.ts";
 import { REPORT_START, renderPage } from "../report/html.ts";
-import type { Report, Subject } from "../report/subjects.ts";
+import type { PageSubject, Report } from "../report/subjects.ts";
 import { trialDetail } from "./detail.ts";
-import type { Reader } from "./manage-lessons/browse.ts";
+import type { LessonViewer } from "./manage-lessons/browse.ts";
 import { explainLesson } from "./manage-lessons/why.ts";
 import { pageAssets } from "./page-assets.ts";
 import { withoutOwnFolders } from "./report-paths.ts";
@@ -16,28 +16,32 @@ import { solveDetail } from "./solve/detail.ts";
 const MOST_TRIALS = 10;
 
 interface Found {
-  subject: Subject;
+  subject: PageSubject;
   answer: unknown;
   /** The trials behind it, the most telling first. */
   trials: (string | null | undefined)[];
 }
 
 export interface WrittenReport {
-  subject: Subject;
+  subject: PageSubject;
   file: string;
   bytes: number;
 }
 
 /** Writes the review page with one trial, solve or lesson in it. With no id, that is the latest thing that was run. */
-export async function writeReport(reader: Reader, id: string | undefined, output: string): Promise<WrittenReport> {
-  const file = resolve(reader.cwd, output);
+export async function writeReport(
+  viewer: LessonViewer,
+  id: string | undefined,
+  output: string,
+): Promise<WrittenReport> {
+  const file = resolve(viewer.cwd, output);
   requireRoomFor(file, output);
-  const { subject, answer, trials } = await findSubject(reader, id);
+  const { subject, answer, trials } = await findSubject(viewer, id);
   const answers: Report["answers"] = { [subject]: answer };
   for (const trial of [...new Set(trials.flatMap((each) => each ?? []))].slice(0, MOST_TRIALS))
-    answers[`trials/${trial}`] = await ifKnown(trialDetail(reader.cwd, trial));
+    answers[`trials/${trial}`] = await ifKnown(trialDetail(viewer.cwd, trial));
   const report = { subject, writtenAt: new Date().toISOString(), answers };
-  const html = renderPage(pageAssets(), withoutOwnFolders(report, await findRepository(reader.cwd)));
+  const html = renderPage(pageAssets(), withoutOwnFolders(report, await findRepository(viewer.cwd)));
   writeAtomically(file, html);
   return { subject, file, bytes: Buffer.byteLength(html) };
 }
@@ -54,9 +58,9 @@ function requireRoomFor(file: string, typed: string): void {
     );
 }
 
-async function findSubject(reader: Reader, id: string | undefined): Promise<Found> {
-  if (id === undefined) return (await findSolve(reader, id)) ?? findTrial(reader, id);
-  const finds = [findSolve(reader, id), findTrial(reader, id), findLesson(reader, id)];
+async function findSubject(viewer: LessonViewer, id: string | undefined): Promise<Found> {
+  if (id === undefined) return (await findSolve(viewer, id)) ?? findTrial(viewer, id);
+  const finds = [findSolve(viewer, id), findTrial(viewer, id), findLesson(viewer, id)];
   const [found, other] = (await Promise.all(finds.map(ifKnown))).flatMap((each) => each ?? []);
   if (found && !other) return found;
   throw new DojoError(
@@ -66,20 +70,20 @@ async function findSubject(reader: Reader, id: string | undefined): Promise<Foun
   );
 }
 
-async function findTrial({ cwd }: Reader, id: string | undefined): Promise<Found> {
+async function findTrial({ cwd }: LessonViewer, id: string | undefined): Promise<Found> {
   const detail = await trialDetail(cwd, id);
   return { subject: `trials/${detail.id}`, answer: detail, trials: [detail.result?.storm?.control.id] };
 }
 
-async function findSolve({ cwd }: Reader, id: string | undefined): Promise<Found | undefined> {
-  const story = await solveDetail(cwd, id, true);
-  if (story === undefined) return undefined;
-  const trials = [story.trial?.id, ...story.proposals.map(({ trial }) => trial).reverse()];
-  return { subject: `solves/${story.id}`, answer: story, trials };
+async function findSolve({ cwd }: LessonViewer, id: string | undefined): Promise<Found | undefined> {
+  const detail = await solveDetail(cwd, id, true);
+  if (detail === undefined) return undefined;
+  const trials = [detail.trial?.id, ...detail.proposals.map(({ trial }) => trial).reverse()];
+  return { subject: `solves/${detail.id}`, answer: detail, trials };
 }
 
-async function findLesson(reader: Reader, id: string): Promise<Found> {
-  const lesson = await explainLesson(reader, id);
+async function findLesson(viewer: LessonViewer, id: string): Promise<Found> {
+  const lesson = await explainLesson(viewer, id);
   // The page reads runs from a trial's own answer, so here they would only double the file.
   const answer = { ...lesson, trials: lesson.trials.map((trial) => ({ ...trial, runs: null })) };
   const own = lesson.trials.filter(({ result }) => result !== null).map((trial) => trial.id);

@@ -5,7 +5,7 @@ import { refreshReflexes } from "../reflex/arm.ts";
 import { briefsOf } from "../store/lessons.ts";
 import { copyInMemory } from "../store/open.ts";
 import { canSign } from "../sync/commit.ts";
-import { exchange, type Terms } from "../sync/exchange.ts";
+import { exchange, type SyncContext } from "../sync/exchange.ts";
 import { withSyncLock } from "../sync/lock.ts";
 import { chooseRemote, LESSONS_REF } from "../sync/remote.ts";
 import { allowedSigners } from "../sync/trust.ts";
@@ -43,7 +43,7 @@ export function syncLessons({ cwd, dryRun, ...request }: SyncRequest): Promise<S
     const [pushes, sign] = [request.push ?? remote.isOwn, request.sign ?? canSign(config)];
     const redact = redactorFor(repository.root);
     let contextFiles: string[] = [];
-    const terms: Terms = {
+    const context: SyncContext = {
       store,
       objectStore,
       remote,
@@ -57,7 +57,7 @@ export function syncLessons({ cwd, dryRun, ...request }: SyncRequest): Promise<S
         if (!dryRun) contextFiles = await removeTraces({ store, objectStore }, config, purged);
       },
     };
-    const exchanged = await withSyncLock(objectStore.home, () => exchange(terms));
+    const exchanged = await withSyncLock(objectStore.home, () => exchange(context));
     const { received, setAside, outbox, purges, rewritten, refusal } = exchanged;
     refreshReflexes(store, repository.root);
     // Only the sync that sends the purge fails, or a remote that never allows it would fail everyone's for good.

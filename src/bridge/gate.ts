@@ -13,7 +13,7 @@ declare module "fastify" {
 }
 
 /** Turns away whatever lacks the token, names another host (as after DNS rebinding), or comes from another site's page. */
-export async function installGate(app: FastifyInstance, tokens: Tokens): Promise<void> {
+export async function installAuth(app: FastifyInstance, tokens: Tokens): Promise<void> {
   const refusalOf = ({
     headers,
     socket,

@@ -1,14 +1,14 @@
 import * as z from "zod/mini";
 import { mistakeIn } from "../config/mistake.ts";
 import { LARGEST_FILE, TomlFile } from "../config/toml.ts";
-import type { Fault, Limits, Service } from "../core/chaos.ts";
+import type { ChaosLimits, Fault, Service } from "../core/chaos.ts";
 import { DojoError } from "../core/errors.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
 import { suggest } from "../core/nearest.ts";
 import { quote } from "../shell/quote.ts";
 import { FAULTS, kindOf } from "./faults/index.ts";
 import { fileSchema, limitsSchema, parameterSchema, repeatSchema, serviceSchema } from "./schema.ts";
-import { parseSpec, type Spec } from "./spec.ts";
+import { type FixtureRef, parseSpec } from "./spec.ts";
 
 const PLACEHOLDER = /\{\{\s*([\w-]+)\s*\}\}/g;
 const SHELL_LINES = new Set(["start", "ready_command", "check"]);
@@ -25,9 +25,9 @@ export interface Parameter {
 export interface Filled {
   /** Every parameter has a value, so all of it has been checked. */
   isComplete: boolean;
-  includes: Spec[];
+  includes: FixtureRef[];
   repeat: number | undefined;
-  limits: Partial<Limits>;
+  limits: Partial<ChaosLimits>;
   services: Service[];
   faults: Fault[];
 }
@@ -62,7 +62,7 @@ export class Fixture {
   }
 
   /** With `lenient`, what depends on a parameter that has no value goes unchecked. */
-  fill(given: Spec["values"], lenient = false): Filled {
+  fill(given: FixtureRef["values"], lenient = false): Filled {
     const values = this.#valuesFrom(given, lenient);
     // A long value in many places multiplies, and again in each include.
     if (parametersIn(this.text).reduce((sum, name) => sum + (values.get(name)?.length ?? 0), 0) > LARGEST_FILE)
@@ -80,7 +80,7 @@ export class Fixture {
       isComplete: ![...values.values()].includes(null),
       includes: include
         .map((typed) => this.including(() => parseSpec(typed)))
-        .map((spec) => ({ ...spec, values: this.#substitute(spec.values, values, 0) as Spec["values"] })),
+        .map((ref) => ({ ...ref, values: this.#substitute(ref.values, values, 0) as FixtureRef["values"] })),
       repeat: read(repeatSchema, { repeat }).repeat,
       limits: { ...counts, ...(timeMs && { timeMs }) },
       services: service.map((table, at) => read(serviceSchema, table, this.#file.lineOfTable("service", at))),
@@ -106,7 +106,7 @@ export class Fixture {
     }
   }
 
-  #valuesFrom(given: Spec["values"], lenient: boolean): Map<string, string | null> {
+  #valuesFrom(given: FixtureRef["values"], lenient: boolean): Map<string, string | null> {
     const names = this.parameters.map(({ name }) => name);
     const unknown = Object.keys(given).find((key) => !names.includes(key));
     if (unknown)
@@ -172,7 +172,7 @@ export class Fixture {
 
 interface Origin {
   raw: JsonObject;
-  given: Spec["values"];
+  given: FixtureRef["values"];
   /** The line where its table starts. */
   from: number | undefined;
   lenient?: ReadonlyMap<string, string | null>;

@@ -25,14 +25,14 @@ export class InjectorFiles {
 
   /** With no command, only the services, loads and probes run. */
   wrap(argv: readonly string[]): string[] {
-    const storm = ["storm.cjs", "order.json"].map((name) => join(this.folder, name));
-    return ["/bin/sh", "-c", HAND_OVER, "dojo", process.execPath, ...storm, ...argv];
+    const injector = ["storm.cjs", "order.json"].map((name) => join(this.folder, name));
+    return ["/bin/sh", "-c", HAND_OVER, "dojo", process.execPath, ...injector, ...argv];
   }
 
-  arm(order: Omit<InjectorRequest, "scratch">): void {
+  arm(request: Omit<InjectorRequest, "scratch">): void {
     remove(this.scratch);
     mkdirSync(this.scratch);
-    writeFileSync(join(this.folder, "order.json"), JSON.stringify({ ...order, scratch: this.scratch }));
+    writeFileSync(join(this.folder, "order.json"), JSON.stringify({ ...request, scratch: this.scratch }));
   }
 
   collect(): InjectorReport {

@@ -1,16 +1,16 @@
 import { join } from "node:path";
 import { OWN_FIXTURES } from "../config/paths.ts";
-import type { Chaos, Limits, Service } from "../core/chaos.ts";
+import type { Chaos, ChaosLimits, Service } from "../core/chaos.ts";
 import { DojoError } from "../core/errors.ts";
 import { listFolder, readText } from "../core/files.ts";
 import { suggest } from "../core/nearest.ts";
 import { missesToRuleOut } from "../stats/e-value.ts";
 import { kindOf } from "./faults/index.ts";
 import { type Filled, Fixture } from "./fixture.ts";
-import { formatSpec, type Spec } from "./spec.ts";
+import { type FixtureRef, formatSpec } from "./spec.ts";
 import { LONGEST_MS } from "./values.ts";
 
-const USUAL_LIMITS: Limits = { timeMs: LONGEST_MS, faults: 10_000, connections: 512, bytes: 4e9 };
+const USUAL_LIMITS: ChaosLimits = { timeMs: LONGEST_MS, faults: 10_000, connections: 512, bytes: 4e9 };
 const MOST_PARTS = 32;
 const CHANCE_REPEATS = { least: 10, most: 30 };
 
@@ -51,10 +51,10 @@ export class Library {
   }
 
   /** With `lenient`, a fixture is checked on its own: parameters may lack a value, and services may come from elsewhere. */
-  compose(specs: readonly Spec[], lenient = false): Composed {
+  compose(refs: readonly FixtureRef[], lenient = false): Composed {
     const parts: (Filled & { isOwn: boolean })[] = [];
     const own = new Set<string>();
-    const add = ({ name, values }: Spec, within: readonly Fixture[], mayLack: boolean): void => {
+    const add = ({ name, values }: FixtureRef, within: readonly Fixture[], mayLack: boolean): void => {
       const fixture = this.fixture(name, within.at(-1)?.name === name && this.builtIn.has(name));
       if (within.some(({ path }) => path === fixture.path))
         throw new DojoError("bad_fixture", `${fixture.path} includes itself.`, "Take it out of its own `include`.");
@@ -69,9 +69,9 @@ export class Library {
           "Add a [[fault]], a [[service]] or an `include`.",
         );
       parts.push({ ...filled, isOwn });
-      for (const spec of filled.includes) fixture.including(() => add(spec, [...within, fixture], !filled.isComplete));
+      for (const ref of filled.includes) fixture.including(() => add(ref, [...within, fixture], !filled.isComplete));
     };
-    for (const spec of specs) add(spec, [], lenient);
+    for (const ref of refs) add(ref, [], lenient);
 
     // A built-in fixture's service is only a fallback, and needs the repository's own, such as a database, to be up.
     const ownFirst = parts.toSorted((a, b) => Number(b.isOwn) - Number(a.isOwn));
@@ -79,7 +79,7 @@ export class Library {
     for (const service of ownFirst.flatMap((part) => part.services))
       if (!services.has(service.name)) services.set(service.name, service);
     const chaos = {
-      fixtures: specs.map(formatSpec),
+      fixtures: refs.map(formatSpec),
       services: [...services.values()],
       faults: parts.flatMap((part) => part.faults),
       limits: limitsOf(parts),
@@ -101,7 +101,7 @@ export function linesOf({ services, faults }: Chaos): string[] {
 }
 
 /** The first fixture that sets a limit decides it, so that one can loosen what it includes. */
-function limitsOf(parts: readonly Filled[]): Limits {
+function limitsOf(parts: readonly Filled[]): ChaosLimits {
   return Object.assign({ ...USUAL_LIMITS }, ...parts.map(({ limits }) => limits).reverse());
 }
 

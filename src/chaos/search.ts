@@ -1,4 +1,4 @@
-import type { ArmSweep, Probe, Range } from "../core/chaos.ts";
+import type { ArmSweep, Range, SweepSample } from "../core/chaos.ts";
 
 const VOTES_WHEN_NOISY = 5;
 
@@ -14,7 +14,7 @@ class Stopped extends Error {}
 export async function findBreak({ from, to, step }: Range, attempt: Try): Promise<ArmSweep> {
   const last = Math.ceil(Number(((to - from) / step).toFixed(9)));
   const valueAt = (index: number): number => Math.min(to, Number((from + index * step).toFixed(9)));
-  const probes: Probe[] = [];
+  const probes: SweepSample[] = [];
   let everReached = false;
   const passes = async (index: number, votes: number): Promise<boolean> => {
     const value = valueAt(index);

@@ -4,20 +4,20 @@ import { DojoError } from "../core/errors.ts";
 import { parseBytes } from "./values.ts";
 
 const VALUES_IN_A_SWEEP = 1000;
-const LONGEST_SPEC = 32_000;
+const LONGEST_REF = 32_000;
 const SHARES = ["probability", "abort"];
 
 /** A fixture as it is asked for: `name:key=value,key=value`. */
-export interface Spec {
+export interface FixtureRef {
   name: string;
   values: Record<string, string>;
 }
 
-export function parseSpec(typed: string): Spec {
-  if (typed.length > LONGEST_SPEC)
+export function parseSpec(typed: string): FixtureRef {
+  if (typed.length > LONGEST_REF)
     throw new DojoError(
       "bad_fixture",
-      `A fixture's name and parameters are over ${LONGEST_SPEC} characters.`,
+      `A fixture's name and parameters are over ${LONGEST_REF} characters.`,
       "Shorten them.",
     );
   const [, name = "", rest] = /^([^:]*)(?::(.*))?$/s.exec(typed.trim()) ?? [];
@@ -34,32 +34,32 @@ export function parseSpec(typed: string): Spec {
   return { name: name.replace(/\.toml$/, ""), values: Object.fromEntries(pairs) };
 }
 
-export function formatSpec({ name, values }: Spec): string {
+export function formatSpec({ name, values }: FixtureRef): string {
   const pairs = Object.entries(values).map(([key, value]) => `${key}=${value}`);
   return pairs.length === 0 ? name : `${name}:${pairs.join(",")}`;
 }
 
-export interface RangedSpecs {
+export interface RangedFixtures {
   range: Range;
-  at(value: number): Spec[];
+  at(value: number): FixtureRef[];
 }
 
 /** The one parameter that is given as FROM..TO or FROM..TO/STEP, if there is one. */
-export function rangeIn(specs: readonly Spec[]): RangedSpecs | undefined {
-  const found = specs.flatMap((spec) =>
-    Object.entries(spec.values).flatMap(([parameter, value]) => {
+export function rangeIn(refs: readonly FixtureRef[]): RangedFixtures | undefined {
+  const found = refs.flatMap((ref) =>
+    Object.entries(ref.values).flatMap(([parameter, value]) => {
       if (value.length > LONGEST_AMOUNT) return [];
       const ends = /^(\d[\w.]*?)\.\.(\d[\w.]*)(?:\/(\d[\w.]*))?$/.exec(value);
-      return ends ? [{ spec, range: rangeOf(parameter, value, ends.slice(1).filter(Boolean)) }] : [];
+      return ends ? [{ ref, range: rangeOf(parameter, value, ends.slice(1).filter(Boolean)) }] : [];
     }),
   );
   if (found.length > 1)
     throw new DojoError("usage", "Only one parameter can be a range.", "Give the others one value each.");
-  const [{ spec, range } = { spec: undefined, range: undefined }] = found;
-  if (spec === undefined) return undefined;
-  const at = (value: number): Spec[] =>
-    specs.map((each) =>
-      each === spec ? { ...spec, values: { ...spec.values, [range.parameter]: `${value}${range.unit}` } } : each,
+  const [{ ref, range } = { ref: undefined, range: undefined }] = found;
+  if (ref === undefined) return undefined;
+  const at = (value: number): FixtureRef[] =>
+    refs.map((each) =>
+      each === ref ? { ...ref, values: { ...ref.values, [range.parameter]: `${value}${range.unit}` } } : each,
     );
   return { range, at };
 }

@@ -18,10 +18,10 @@ const LOOK_UPS = {
 /** Values for the word being typed, or undefined where commands and flags are wanted. With none, the shell offers files. */
 export async function valuesFor(words: readonly string[]): Promise<string[] | undefined> {
   const [previous = "", current = ""] = words.slice(-2);
-  const { spec } = commandIn(words.slice(0, -1));
-  if (spec === undefined || "commands" in spec || current.startsWith("-")) return undefined;
-  const option = spec.options[previous.replace(/^--/, "")];
-  const taker = option?.type === "string" ? option : spec.argument;
+  const { definition } = commandIn(words.slice(0, -1));
+  if (definition === undefined || "commands" in definition || current.startsWith("-")) return undefined;
+  const option = definition.options[previous.replace(/^--/, "")];
+  const taker = option?.type === "string" ? option : definition.argument;
   const offers = taker && (taker.offers ?? []);
   // Outside a repository there is nothing to offer.
   return typeof offers === "string" ? LOOK_UPS[offers](process.cwd()).catch(() => []) : offers && [...offers];

@@ -6,9 +6,9 @@ import { harmless, painterFor } from "../report/paint.ts";
 import type { Flags } from "./flags.ts";
 
 /** The facts are shown even under `--yes`, so that a log tells what was agreed to. */
-export function consentFrom(flags: Flags, makeRoom: () => void = () => undefined): Consent {
+export function consentFrom(flags: Flags, clearProgress: () => void = () => undefined): Consent {
   return async (question, facts) => {
-    makeRoom();
+    clearProgress();
     const paint = painterFor(process.stderr);
     for (const [label, text] of Object.entries(facts)) {
       if (text)

@@ -3,7 +3,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { DojoError } from "../core/errors.ts";
 import { Flags } from "./flags.ts";
 import { COMMANDS, commandIn } from "./table/index.ts";
-import type { CommandSpec, Commands } from "./table/spec.ts";
+import type { CommandDefinition, Commands } from "./table/spec.ts";
 
 export async function runCli(args: string[], run = runCommand): Promise<number> {
   let exitCode = 0;
@@ -26,16 +26,17 @@ export async function runCli(args: string[], run = runCommand): Promise<number> 
     .wrap(Math.min(100, process.stdout.columns || 100))
     .fail((message, error) => {
       if (error && error.name !== "YError") throw error;
-      const { names, spec } = commandIn(args);
-      const dashes = spec && "takesCommand" in spec ? " A command to run goes after two dashes: -- npm test" : "";
+      const { names, definition } = commandIn(args);
+      const dashes =
+        definition && "takesCommand" in definition ? " A command to run goes after two dashes: -- npm test" : "";
       throw new DojoError(
         "usage",
         message.replace(/(?<![.?])$/, "."),
         `See \`${["dojo", ...names].join(" ")} --help\`.${dashes}`,
       );
     });
-  declare(program, "dojo", COMMANDS, async (spec, flags) => {
-    exitCode = await run(spec, flags);
+  declare(program, "dojo", COMMANDS, async (definition, flags) => {
+    exitCode = await run(definition, flags);
   });
   // yargs tells this form of the function by its four parameters.
   const complete = async (
@@ -52,30 +53,30 @@ export async function runCli(args: string[], run = runCommand): Promise<number> 
   return exitCode;
 }
 
-async function runCommand(spec: CommandSpec, flags: Flags): Promise<number> {
-  return (await (await spec.load?.())?.run(flags)) ?? 0;
+async function runCommand(definition: CommandDefinition, flags: Flags): Promise<number> {
+  return (await (await definition.load?.())?.run(flags)) ?? 0;
 }
 
 function declare(
   program: Argv,
   parent: string,
   commands: Commands,
-  run: (spec: CommandSpec, flags: Flags) => Promise<void>,
+  run: (definition: CommandDefinition, flags: Flags) => Promise<void>,
 ): void {
-  for (const [name, spec] of Object.entries(commands)) {
-    if ("commands" in spec) {
-      program.command(name, spec.describe, (group) => {
-        group.usage(`${spec.describe}.\n\nUsage: ${parent} ${name} COMMAND`);
+  for (const [name, definition] of Object.entries(commands)) {
+    if ("commands" in definition) {
+      program.command(name, definition.describe, (group) => {
+        group.usage(`${definition.describe}.\n\nUsage: ${parent} ${name} COMMAND`);
         declare(
-          group.demandCommand(1, `Name one of ${Object.keys(spec.commands).join(", ")}`),
+          group.demandCommand(1, `Name one of ${Object.keys(definition.commands).join(", ")}`),
           `${parent} ${name}`,
-          spec.commands,
+          definition.commands,
           run,
         );
       });
       continue;
     }
-    const { argument, describe, options, takesCommand } = spec;
+    const { argument, describe, options, takesCommand } = definition;
     const word = `${argument?.name}${argument?.several ? ".." : ""}`;
     const usage = argument ? `${name} ${argument.required ? `<${word}>` : `[${word}]`}` : name;
     const build = (command: Argv): void => {
@@ -85,7 +86,7 @@ function declare(
         command.option(option, { type, describe, alias: short, requiresArg: type === "string" });
       }
     };
-    const handle = (values: Record<string, unknown>): Promise<void> => run(spec, new Flags(values));
+    const handle = (values: Record<string, unknown>): Promise<void> => run(definition, new Flags(values));
     // One with no description is for Dojo's own use, and is not listed.
     if (describe === "") program.command(usage, false, build, handle);
     else program.command(usage, describe, build, handle);

@@ -3,18 +3,20 @@ import type { ProvingOptions } from "../app/manage-lessons/prover.ts";
 import type { Attempt } from "../core/provenance.ts";
 import { consentFrom } from "./consent.ts";
 import type { Flags } from "./flags.ts";
-import { attended } from "./running.ts";
+import { withProgress } from "./running.ts";
 
 const EXIT_CODES: Record<Attempt["outcome"], number> = { proven: 0, refuted: 1, unproven: 3, skipped: 3 };
 
 export async function proving<T>(flags: Flags, run: (options: ProvingOptions) => Promise<T>): Promise<T> {
-  const terms = {
+  const choices = {
     by: await whoIsCalling(process.cwd()),
     sandbox: flags.toggle("sandbox") ?? true,
     reset: flags.text("reset"),
     timeoutMs: flags.durationMs("timeout"),
   };
-  return attended(flags, (options, makeRoom) => run({ ...options, ...terms, consent: consentFrom(flags, makeRoom) }));
+  return withProgress(flags, (options, clearProgress) =>
+    run({ ...options, ...choices, consent: consentFrom(flags, clearProgress) }),
+  );
 }
 
 export function exitCodeOf(attempts: readonly Attempt[]): number {

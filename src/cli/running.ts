@@ -14,9 +14,9 @@ import type { Flags } from "./flags.ts";
 import { print } from "./output.ts";
 
 /** Runs a trial with progress on stderr. Ctrl-C ends it in good order. */
-export async function attended<T>(
+export async function withProgress<T>(
   flags: Flags,
-  run: (options: RunOptions, makeRoom: () => void) => Promise<T>,
+  run: (options: RunOptions, clearProgress: () => void) => Promise<T>,
 ): Promise<T> {
   const options = {
     cwd: process.cwd(),
@@ -42,7 +42,7 @@ export async function reportTrial(
 ): Promise<number> {
   const required = flags.choice("require", VERDICTS);
   const format = flags.format();
-  const result = await attended(flags, run);
+  const result = await withProgress(flags, run);
   print(flags, result, (trial, paint) =>
     format === "markdown"
       ? renderMarkdown(trial)
@@ -71,6 +71,6 @@ export async function inBackground(
   start: (jobs: typeof import("../app/jobs/start.ts"), options: RunOptions) => Promise<Job>,
 ): Promise<number> {
   const jobs = await import("../app/jobs/start.ts");
-  print(flags, await attended(flags, (options) => start(jobs, options)), renderStarted);
+  print(flags, await withProgress(flags, (options) => start(jobs, options)), renderStarted);
   return 0;
 }

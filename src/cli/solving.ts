@@ -5,7 +5,7 @@ import { trialRequestOf } from "./running.ts";
 
 const MOST_CANDIDATES = 16;
 
-export function solveTermsOf(
+export function solveChoicesOf(
   flags: Flags,
   timeFlag: string,
 ): Omit<SolveRequest, "task"> & Required<Pick<SolveRequest, "allowance">> {

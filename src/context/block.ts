@@ -6,12 +6,12 @@ const BEGIN = "<!-- dojo:begin (written by `dojo context --write`; edits inside 
 const END = "<!-- dojo:end -->";
 const MARKER = /^ {0,3}<!-- dojo:(begin|end)\b.*-->[ \t]*$/;
 const CONFLICT = /^(?:<{7}|={7}|>{7})/m;
-const LARGEST_PAGE_BYTES = 2 * 1024 * 1024;
+const LARGEST_FILE_BYTES = 2 * 1024 * 1024;
 const BOM = "\xef\xbb\xbf";
 const REPAIR = "Restore the file from Git, or delete the block with its markers, and run `dojo context --write` again.";
 
 /** A file, cut around its managed block. Text outside is held a byte to a character, so any encoding survives. */
-export interface Page {
+export interface ContextFile {
   path: string;
   /** Undefined where there is no such file. */
   bytes: Buffer | undefined;
@@ -24,7 +24,7 @@ export interface Page {
   eol: string;
 }
 
-export function parsePage(path: string, bytes: Buffer | undefined): Page {
+export function parsePage(path: string, bytes: Buffer | undefined): ContextFile {
   const whole = bytes?.toString("latin1") ?? "";
   const bom = whole.startsWith(BOM) ? BOM : "";
   const text = whole.slice(bom.length);
@@ -45,18 +45,18 @@ export function parsePage(path: string, bytes: Buffer | undefined): Page {
 }
 
 /** A new block goes last. It ends as the text did, with or without a newline, so that `withoutBlock` can undo it. */
-export function withBlock(page: Page, body: string): Buffer {
-  const { bom, before, after, eol } = page;
+export function withBlock(file: ContextFile, body: string): Buffer {
+  const { bom, before, after, eol } = file;
   const block = encoded([BEGIN, body, END].join("\n\n"), eol);
-  if (page.body !== undefined) return bytesOf(bom, before, block, after);
-  if (page.bytes === undefined) return bytesOf(before, block, eol);
-  assertAppendable(page);
+  if (file.body !== undefined) return bytesOf(bom, before, block, after);
+  if (file.bytes === undefined) return bytesOf(before, block, eol);
+  assertAppendable(file);
   return before === "" || before.endsWith("\n")
     ? bytesOf(bom, before, eol, block, eol)
     : bytesOf(bom, before, eol, eol, block);
 }
 
-export function withoutBlock({ bom, before, after, eol }: Page): Buffer {
+export function withoutBlock({ bom, before, after, eol }: ContextFile): Buffer {
   const gap = after === "" && before.endsWith(eol + eol) ? eol + eol : eol;
   const hasGap = before === eol || before.endsWith(`\n${eol}`);
   return bytesOf(bom, hasGap ? before.slice(0, -gap.length) : before, after.replace(/^\r?\n/, ""));
@@ -92,7 +92,7 @@ function markersOf(path: string, text: string): Line[] {
   return markers;
 }
 
-function assertAppendable({ path, before }: Page): void {
+function assertAppendable({ path, before }: ContextFile): void {
   if (before.includes("\0") || /^(?:\xff\xfe|\xfe\xff)/.test(before)) throw wrongEncoding(path);
   const { unclosed } = linesOf(path, before);
   if (unclosed === undefined) return;
@@ -104,7 +104,7 @@ function assertAppendable({ path, before }: Page): void {
 }
 
 function linesOf(path: string, text: string): ReturnType<typeof outsideFences> {
-  if (text.length > LARGEST_PAGE_BYTES) throw unreadable(path, "is over 2 MB", "Shorten it");
+  if (text.length > LARGEST_FILE_BYTES) throw unreadable(path, "is over 2 MB", "Shorten it");
   return outsideFences(text);
 }
 

@@ -4,7 +4,7 @@ import { systemCodeOf } from "../core/errors.ts";
 import { ifPresent } from "../core/files.ts";
 import { folderOf, inFolder, nameOf } from "../core/paths.ts";
 import { escapeRegExp } from "../core/words.ts";
-import { type Page, parsePage } from "./block.ts";
+import { type ContextFile, parsePage } from "./block.ts";
 import { locate, statsOf } from "./locate.ts";
 import { isGenerated } from "./managed-block.ts";
 import { INSTRUCTION_NAMES, OVERVIEW, RULE_FORMATS, type RuleFormat, SKILL_FOLDERS } from "./readers.ts";
@@ -12,8 +12,8 @@ import { INSTRUCTION_NAMES, OVERVIEW, RULE_FORMATS, type RuleFormat, SKILL_FOLDE
 const TELLING = new RegExp(`^\\.|^[^/]*$|/(?:${INSTRUCTION_NAMES.map(escapeRegExp).join("|")})$`);
 
 /** A file that holds a block now. */
-export interface Managed {
-  page: Page;
+export interface ManagedFile {
+  file: ContextFile;
   /** The folder whose instructions it is. Undefined for a rule or a skill. */
   folder: string | undefined;
 }
@@ -23,12 +23,12 @@ export class ContextFileIndex {
   /** Those of Git's files that can show a client or hold instructions. */
   readonly listed: ReadonlySet<string>;
   /** By the path that links lead to. */
-  readonly managed = new Map<string, Managed>();
+  readonly managed = new Map<string, ManagedFile>();
   readonly #root: string;
-  readonly #inhabited = new Set([""]);
+  readonly #withProjectFiles = new Set([""]);
   readonly #listings = new Map<string, string[]>();
   readonly #located = new Map<string, string | undefined>();
-  readonly #pages = new Map<string, Page>();
+  readonly #files = new Map<string, ContextFile>();
 
   constructor(root: string, paths: string[]) {
     this.#root = realpathSync(root);
@@ -39,13 +39,14 @@ export class ContextFileIndex {
       // Git lists a folder's files together.
       else if (!last || !path.startsWith(last) || path.includes("/", last.length)) {
         last = `${folderOf(path)}/`;
-        addUpward(this.#inhabited, folderOf(path));
+        addUpward(this.#withProjectFiles, folderOf(path));
       }
     }
     this.listed = new Set(telling.sort());
     for (const path of telling)
-      if (!INSTRUCTION_NAMES.includes(nameOf(path)) || this.isUsers(path)) addUpward(this.#inhabited, folderOf(path));
-    const folders = new Set(this.#inhabited);
+      if (!INSTRUCTION_NAMES.includes(nameOf(path)) || this.isUsers(path))
+        addUpward(this.#withProjectFiles, folderOf(path));
+    const folders = new Set(this.#withProjectFiles);
     for (const path of telling) addUpward(folders, folderOf(path));
     // The disk is asked, since what dojo wrote may be ignored by Git.
     this.#note(OVERVIEW, "");
@@ -60,7 +61,7 @@ export class ContextFileIndex {
 
   /** Whether a folder holds files of the project, and is not a tool's, where any Markdown may have a meaning. */
   takesInstructions(folder: string): boolean {
-    return this.#inhabited.has(folder) && !/(?:^|\/)\./.test(folder) && this.namesIn(folder).length > 0;
+    return this.#withProjectFiles.has(folder) && !/(?:^|\/)\./.test(folder) && this.namesIn(folder).length > 0;
   }
 
   exists(path: string): boolean {
@@ -72,16 +73,16 @@ export class ContextFileIndex {
   isUsers(path: string): boolean {
     if (!this.exists(path)) return false;
     if (!/\.mdc?$/.test(path) || statsOf(join(this.#root, path))?.isSymbolicLink()) return true;
-    const page = this.pageAt(path);
-    return page === undefined || !isGenerated(page, !INSTRUCTION_NAMES.includes(nameOf(path)));
+    const file = this.fileAt(path);
+    return file === undefined || !isGenerated(file, !INSTRUCTION_NAMES.includes(nameOf(path)));
   }
 
   /** The file that a path leads to, present or not. Undefined where dojo may not write. */
-  pageAt(path: string): Page | undefined {
+  fileAt(path: string): ContextFile | undefined {
     const real = cached(this.#located, path, () => locate(this.#root, path));
     if (real === undefined) return undefined;
     const read = () => readFileSync(join(this.#root, real));
-    return cached(this.#pages, real, () => parsePage(real, ifPresent(read)));
+    return cached(this.#files, real, () => parsePage(real, ifPresent(read)));
   }
 
   namesIn(folder: string): string[] {
@@ -107,8 +108,8 @@ export class ContextFileIndex {
   }
 
   #note(path: string, folder: string | undefined): void {
-    const page = this.exists(path) ? this.pageAt(path) : undefined;
-    if (page?.body !== undefined && !this.managed.has(page.path)) this.managed.set(page.path, { page, folder });
+    const file = this.exists(path) ? this.fileAt(path) : undefined;
+    if (file?.body !== undefined && !this.managed.has(file.path)) this.managed.set(file.path, { file, folder });
   }
 }
 

@@ -1,10 +1,10 @@
-import { brokenBlock, encoded, type Page, withBlock, withoutBlock } from "./block.ts";
+import { brokenBlock, type ContextFile, encoded, withBlock, withoutBlock } from "./block.ts";
 import { outsideFences } from "./fences.ts";
 
 const FRONT_MATTER = /^---\r?\n.*?\n---\r?\n(?:\r?\n)?/s;
 const PROVENANCE = /^PROVENANCE: lesson ([0-9a-f]{12})\b(?:, confidence (0\.\d+)(?:, trial ([0-9a-f]+))?)?/m;
 
-export interface Entry {
+export interface BlockEntry {
   label: string;
   text: string;
 }
@@ -12,12 +12,12 @@ export interface Entry {
 /** What a file's block says. */
 export interface ManagedBlock {
   preamble: string;
-  entries: Entry[];
+  entries: BlockEntry[];
   /** Of a rule or a skill. Undefined leaves what is there. */
   frontMatter?: string | undefined;
 }
 
-export function sheetOf({ path, body = "" }: Page): ManagedBlock {
+export function blockOf({ path, body = "" }: ContextFile): ManagedBlock {
   const { lines } = outsideFences(body);
   const starts = lines.filter(({ text }) => text.startsWith("TRIGGER:")).map(({ start }) => start);
   const entries = starts.map((start, index) => {
@@ -30,34 +30,34 @@ export function sheetOf({ path, body = "" }: Page): ManagedBlock {
 }
 
 /** What an entry says stands behind its lesson. */
-export function groundsOf(text: string): { confidence: number; trial: string | undefined; reviewed: boolean } {
+export function provenanceIn(text: string): { confidence: number; trial: string | undefined; reviewed: boolean } {
   const [, , confidence = 0, trial] = PROVENANCE.exec(text) ?? [];
   return { confidence: Number(confidence), trial, reviewed: !/^LESSON: \(unreviewed\) /m.test(text) };
 }
 
 /** Whether dojo wrote all of the file. Front matter is dojo's only in a rule or a skill. */
-export function isGenerated({ body, before, after }: Page, hasFrontMatter: boolean): boolean {
+export function isGenerated({ body, before, after }: ContextFile, hasFrontMatter: boolean): boolean {
   return body !== undefined && (hasFrontMatter ? before.replace(FRONT_MATTER, "") : before) === "" && !after.trim();
 }
 
 /** The bytes of the file once it says `sheet`, which are its present bytes if it already does. */
-export function renderSheet(page: Page, sheet: ManagedBlock): Buffer {
-  const { frontMatter } = sheet;
+export function renderBlock(file: ContextFile, block: ManagedBlock): Buffer {
+  const { frontMatter } = block;
   const before =
-    frontMatter === undefined ? page.before : encoded(frontMatter, page.eol) + page.before.replace(FRONT_MATTER, "");
-  const body = bodyOf(sheet);
-  const isCurrent = page.body !== undefined && before === page.before && body === bodyOf(sheetOf(page));
-  return isCurrent && page.bytes ? page.bytes : withBlock({ ...page, before }, body);
+    frontMatter === undefined ? file.before : encoded(frontMatter, file.eol) + file.before.replace(FRONT_MATTER, "");
+  const body = bodyOf(block);
+  const isCurrent = file.body !== undefined && before === file.before && body === bodyOf(blockOf(file));
+  return isCurrent && file.bytes ? file.bytes : withBlock({ ...file, before }, body);
 }
 
 /** The bytes of the file without its block, or null where nothing is left. */
-export function clearSheet(page: Page, hasFrontMatter: boolean): Buffer | null {
-  return isGenerated(page, hasFrontMatter) ? null : withoutBlock(page);
+export function clearBlock(file: ContextFile, hasFrontMatter: boolean): Buffer | null {
+  return isGenerated(file, hasFrontMatter) ? null : withoutBlock(file);
 }
 
 /** The order follows from the entries alone, so clones that know different lessons agree on it. */
 function bodyOf({ preamble, entries }: ManagedBlock): string {
-  const confidenceOf = ({ text }: Entry) => groundsOf(text).confidence;
+  const confidenceOf = ({ text }: BlockEntry) => provenanceIn(text).confidence;
   const ordered = entries.toSorted((a, b) => confidenceOf(b) - confidenceOf(a) || (a.label < b.label ? -1 : 1));
   return [preamble, ...ordered.map(({ text }) => text)].filter(Boolean).join("\n\n");
 }

@@ -9,12 +9,12 @@ export interface Outline {
   read(): Lesson;
 }
 
-export type Listed = Lesson | Outline;
+export type ListedLesson = Lesson | Outline;
 
-export function* inFull(lessons: Iterable<Listed>): Generator<Lesson> {
+export function* inFull(lessons: Iterable<ListedLesson>): Generator<Lesson> {
   for (const lesson of lessons) yield wholeOf(lesson);
 }
 
-export function wholeOf(lesson: Listed): Lesson {
+export function wholeOf(lesson: ListedLesson): Lesson {
   return "read" in lesson ? lesson.read() : lesson;
 }

@@ -12,7 +12,7 @@ export interface RuleFormat {
 }
 
 /** How a client finds its instructions. */
-export interface Reader {
+export interface ClientFiles {
   /** Matches the paths that show it to be in use. */
   signs: RegExp;
   /** In each folder it loads the first of these that exists. */
@@ -41,7 +41,7 @@ export const CURSOR_RULES: RuleFormat = {
 };
 
 /** In the order in which they choose a file: those with less choice first, so that the others can share it. */
-export const READERS: Record<Client, Reader> = {
+export const CLIENT_FILES: Record<Client, ClientFiles> = {
   codex: { signs: /^(?:AGENTS(?:\.override)?\.md$|\.codex\b)/, reads: [OVERRIDE, AGENTS], creates: [AGENTS] },
   opencode: {
     signs: /^(?:opencode\.jsonc?$|\.opencode\b)/,
@@ -68,6 +68,6 @@ export const READERS: Record<Client, Reader> = {
 export const SHARED_SKILLS = ".agents/skills";
 export const OVERVIEW = ".hardknock/context.md";
 /** Every name under which some client loads instructions from a folder. */
-export const INSTRUCTION_NAMES = [...new Set(Object.values(READERS).flatMap(({ reads }) => reads))];
-export const RULE_FORMATS = Object.values(READERS).flatMap(({ rules }) => rules ?? []);
-export const SKILL_FOLDERS = [SHARED_SKILLS, ...Object.values(READERS).flatMap(({ skills }) => skills ?? [])];
+export const INSTRUCTION_NAMES = [...new Set(Object.values(CLIENT_FILES).flatMap(({ reads }) => reads))];
+export const RULE_FORMATS = Object.values(CLIENT_FILES).flatMap(({ rules }) => rules ?? []);
+export const SKILL_FOLDERS = [SHARED_SKILLS, ...Object.values(CLIENT_FILES).flatMap(({ skills }) => skills ?? [])];

@@ -1,28 +1,28 @@
 import { createHash } from "node:crypto";
 import { baseOf } from "../lesson/scope.ts";
-import { type Draft, groupBy } from "./draft.ts";
+import { type ContextDraft, groupBy } from "./draft.ts";
 import { isEverywhere } from "./entry.ts";
 import { cached } from "./file-index.ts";
 import { HEADING } from "./instructions.ts";
-import { inFull, type Listed } from "./outline.ts";
+import { inFull, type ListedLesson } from "./outline.ts";
 import type { RuleFormat } from "./readers.ts";
 
 const MOST_ALTERNATIVES = 32;
 const LONGEST_SLUG = 40;
 
 /** One rule for each scope. Its name follows from the scope, so every clone puts a lesson in the same file. */
-export function draftRules(draft: Draft, format: RuleFormat, lessons: Listed[]): void {
-  const { survey } = draft;
+export function draftRules(draft: ContextDraft, format: RuleFormat, lessons: ListedLesson[]): void {
+  const { fileIndex } = draft;
   const paths = new Map<string, string>();
   const byPath = groupBy(lessons, ({ scope }) =>
     cached(paths, scope.join("\n"), () => `${format.folder}/${ruleNameOf(scope)}${format.extension}`),
   );
-  const held = survey.rulesIn(format).filter((path) => draft.foreignIn(survey.pageAt(path)).length > 0);
+  const held = fileIndex.rulesIn(format).filter((path) => draft.foreignIn(fileIndex.fileAt(path)).length > 0);
   for (const path of draft.capped(`rules in ${format.folder}`, held, byPath.keys())) {
-    const page = draft.claim(path);
+    const file = draft.claim(path);
     const group = byPath.get(path) ?? [];
     const frontMatter = group[0] && format.frontMatter(portableGlobs(group[0].scope));
-    if (page !== undefined) draft.fill(page, { preamble: HEADING, frontMatter }, inFull(group));
+    if (file !== undefined) draft.fill(file, { preamble: HEADING, frontMatter }, inFull(group));
   }
 }
 

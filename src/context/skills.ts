@@ -1,10 +1,10 @@
 import { type Lesson, lessonLabel, type Skill } from "../core/lesson.ts";
 import { folderOf, nameOf } from "../core/paths.ts";
-import type { Draft } from "./draft.ts";
+import type { ContextDraft } from "./draft.ts";
 import { masked, renderSkillEntry } from "./entry.ts";
 import { yamlString } from "./inert.ts";
-import { type ManagedBlock, sheetOf } from "./managed-block.ts";
-import type { Listed } from "./outline.ts";
+import { blockOf, type ManagedBlock } from "./managed-block.ts";
+import type { ListedLesson } from "./outline.ts";
 
 const NAME = /^(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*$/;
 /** In code points. The format allows 1,024 characters, which a client may count in UTF-16. */
@@ -12,7 +12,7 @@ const LONGEST_DESCRIPTION = 500;
 const PREAMBLE = "Run the steps under PREFER in order, in one shell. Stop if one fails.";
 
 /** Leaves one lesson for each skill name: the first to be proven. */
-export function withoutRivalSkills(lessons: Listed[]): Listed[] {
+export function withoutRivalSkills(lessons: ListedLesson[]): ListedLesson[] {
   const ageOf = ({ basis, id }: Lesson) => `${basis?.at ?? "never"} ${id}`;
   const holders = new Map<string, Lesson>();
   for (const lesson of lessons) {
@@ -23,25 +23,25 @@ export function withoutRivalSkills(lessons: Listed[]): Listed[] {
   return lessons.filter((lesson) => lesson.skill === null || holders.get(lesson.skill.name) === lesson);
 }
 
-export function draftSkills(draft: Draft, folder: string, lessons: Listed[]): void {
-  const { survey } = draft;
+export function draftSkills(draft: ContextDraft, folder: string, lessons: ListedLesson[]): void {
+  const { fileIndex } = draft;
   const wanted = new Map(
     lessons.flatMap((lesson) => (lesson.skill && NAME.test(lesson.skill.name) ? [[lesson.skill.name, lesson]] : [])),
   );
-  const held = survey
+  const held = fileIndex
     .skillsIn(folder)
-    .filter((path) => draft.foreignIn(survey.pageAt(path)).length > 0)
+    .filter((path) => draft.foreignIn(fileIndex.fileAt(path)).length > 0)
     .map((path) => nameOf(folderOf(path)));
   for (const name of draft.capped("skills", held, wanted.keys())) {
-    const page = draft.claim(`${folder}/${name}/SKILL.md`);
+    const file = draft.claim(`${folder}/${name}/SKILL.md`);
     const lesson = wanted.get(name);
-    if (page === undefined) continue;
-    if (held.includes(name)) draft.sheets.set(page, sheetOf(page));
-    else if (lesson?.skill) draft.sheets.set(page, skillSheet(lesson, lesson.skill));
+    if (file === undefined) continue;
+    if (held.includes(name)) draft.blocks.set(file, blockOf(file));
+    else if (lesson?.skill) draft.blocks.set(file, skillBlock(lesson, lesson.skill));
   }
 }
 
-function skillSheet(lesson: Lesson, { name, steps }: Skill): ManagedBlock {
+function skillBlock(lesson: Lesson, { name, steps }: Skill): ManagedBlock {
   const description = yamlString(
     `${lesson.reviewed ? "" : "(unreviewed) "}${masked(lesson.insight)}`,
     LONGEST_DESCRIPTION,

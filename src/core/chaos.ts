@@ -1,7 +1,7 @@
 import type { infer as Infer } from "zod/mini";
 import type * as schema from "./result-schema.ts";
 
-export interface Limits {
+export interface ChaosLimits {
   /** For one run, unless the trial's own timeout is shorter. */
   timeMs: number;
   /** For each fault in one run. */
@@ -38,7 +38,7 @@ export interface Chaos {
   fixtures: string[];
   services: Service[];
   faults: Fault[];
-  limits: Limits;
+  limits: ChaosLimits;
   /** This is the control: the services and probes run, and no fault. */
   calm?: boolean;
 }
@@ -49,7 +49,7 @@ export function needsInjector(chaos: Chaos | undefined): chaos is Chaos {
 }
 
 export type FaultCount = Infer<typeof schema.faultCount>;
-export type Probe = ArmSweep["probes"][number];
+export type SweepSample = ArmSweep["probes"][number];
 export type ArmSweep = Infer<typeof schema.armSweep>;
 export type Range = Infer<typeof schema.sweepRange>;
 export type Sweep = Infer<typeof schema.sweep>;

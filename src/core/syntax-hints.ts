@@ -1,4 +1,4 @@
-const SLIPS: [sign: RegExp, cause: string][] = [
+const PASTE_MISTAKES: [sign: RegExp, cause: string][] = [
   [/^[ \t]*(?:```|~~~)/, "a Markdown code fence"],
   [/[\u00a0\u2007\u202f]/, "a no-break space"],
   [/[\u200b\u2060\ufeff]/, "an invisible character"],
@@ -7,14 +7,14 @@ const SLIPS: [sign: RegExp, cause: string][] = [
 ];
 
 /** What a web page, a chat or a merge left on a line that a parser refused. The parser's own words seldom name it. */
-function slipOn(text: string, line: number): string | undefined {
+function pasteMistakeOn(text: string, line: number): string | undefined {
   const typed = text.split("\n", line)[line - 1] ?? "";
-  return SLIPS.find(([sign]) => sign.test(typed))?.[1];
+  return PASTE_MISTAKES.find(([sign]) => sign.test(typed))?.[1];
 }
 
 /** A parser's complaint, in one line, with its likely cause. */
 export function syntaxFault(text: string, line: number, complaint: string): string {
-  const slip = slipOn(text, line);
+  const mistake = pasteMistakeOn(text, line);
   const problem = (complaint.split("\n")[0] ?? "").replace(/^Invalid TOML document: |\.$/g, "");
-  return slip ? `${problem}; the line has ${slip}` : problem;
+  return mistake ? `${problem}; the line has ${mistake}` : problem;
 }

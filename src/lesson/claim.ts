@@ -1,5 +1,5 @@
 import type { Claim } from "../core/lesson.ts";
-import { faultInGlob } from "./scope.ts";
+import { problemInGlob } from "./scope.ts";
 
 const LONGEST_INSIGHT = 1000;
 const LONGEST_COMMAND = 4000;
@@ -7,14 +7,14 @@ export const MOST_GLOBS = 32;
 const MOST_STEPS = 20;
 
 /** Why a claim cannot be a lesson, whether typed here or received. */
-export function faultInClaim(claim: Claim): string | undefined {
+export function problemInClaim(claim: Claim): string | undefined {
   const { insight, scope, watch, avoid, prefer, check, given, skill, fix, folder } = claim;
   if (insight.trim() === "") return "its insight is empty";
   if (insight.length > LONGEST_INSIGHT) return `its insight is longer than ${LONGEST_INSIGHT} characters`;
   if (scope.length === 0 || Math.max(scope.length, watch.length) > MOST_GLOBS)
     return `it must have from 1 to ${MOST_GLOBS} scopes, and no more watches`;
   for (const glob of [...scope, ...watch, ...(folder === "" ? [] : [folder])]) {
-    const fault = faultInGlob(glob);
+    const fault = problemInGlob(glob);
     if (fault) return `${JSON.stringify(glob.slice(0, 80))} cannot be used: ${fault}`;
   }
   const commands = [...commandsOf(claim), ...(skill?.steps ?? [])];

@@ -9,7 +9,7 @@ import { commandsOf } from "./claim.ts";
 import { baseOf, needleOf } from "./scope.ts";
 import { seal } from "./seal.ts";
 import { showsFailure } from "./signature.ts";
-import { isProof, isTrusted, lessonOf, ofKind, standingOf } from "./standing.ts";
+import { isProof, isTrusted, lessonOf, ofKind, statusFromRecords } from "./standing.ts";
 
 /** Each machine that proves a lesson adds conditions under which it holds. */
 const MOST_CONDITIONS = 8;
@@ -35,13 +35,13 @@ export function addRecords(store: Store, records: readonly Sealed[], source: str
 /** The index holds nothing that the records do not imply. It is there for speed. */
 export function reindex(store: Store, id: string): void {
   const records = recordsOf(store, id);
-  const standing = standingOf(records);
-  const lesson = lessonOf(id, records, standing);
+  const recorded = statusFromRecords(records);
+  const lesson = lessonOf(id, records, recorded);
   if (lesson === undefined) return;
   putLesson(store, {
     lesson,
-    conditions: standing.proofs.slice(-MOST_CONDITIONS).map(({ body }) => body.conditions),
-    provenAt: standing.proofs.at(-1)?.body.at,
+    conditions: recorded.proofs.slice(-MOST_CONDITIONS).map(({ body }) => body.conditions),
+    provenAt: recorded.proofs.at(-1)?.body.at,
     wasProven: records.some((each) => isProof(each) && isTrusted(each)),
     scopes:
       lesson.status === "proven"

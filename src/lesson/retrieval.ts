@@ -18,7 +18,7 @@ const MOST_TERMS = 48;
 const TERMS_PER_MATCH = 4;
 const ENOUGH_MATCHES = 3;
 
-export interface Target {
+export interface ScopeTarget {
   path: string;
   isFolder: boolean;
   /** Of a folder, only the lessons that are about it or about all of a folder above it. */
@@ -26,7 +26,7 @@ export interface Target {
 }
 
 /** The proven lessons for some paths, best first: the narrowest scope, then the highest confidence. It reads only as far as it is asked. */
-export function* lessonsInScope(store: Store, targets: readonly Target[]): Generator<IndexedLesson> {
+export function* lessonsInScope(store: Store, targets: readonly ScopeTarget[]): Generator<IndexedLesson> {
   const seen = new Set<number>();
   const queues = new Set(targets.map((target) => numbersFor(store, target)));
   while (queues.size > 0) {
@@ -38,7 +38,7 @@ export function* lessonsInScope(store: Store, targets: readonly Target[]): Gener
   }
 }
 
-function* numbersFor(store: Store, { path, isFolder, shallow }: Target): Generator<number, void> {
+function* numbersFor(store: Store, { path, isFolder, shallow }: ScopeTarget): Generator<number, void> {
   for (const base of upwardFrom(isFolder ? path : folderOf(path))) {
     for (const { glob, lesson } of scopesAt(store, base, isFolder ? undefined : path)) {
       if (

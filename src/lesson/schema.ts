@@ -3,9 +3,9 @@ import { digest } from "../core/digest.ts";
 import { parseObject } from "../core/json.ts";
 import { RECORD_FORMAT, type RecordBody, type Sealed } from "../core/records.ts";
 import { VERDICTS } from "../core/result.ts";
-import { faultInClaim } from "./claim.ts";
-import { faultInGlob } from "./scope.ts";
-import { sealedAs } from "./seal.ts";
+import { problemInClaim } from "./claim.ts";
+import { problemInGlob } from "./scope.ts";
+import { encodedAs } from "./seal.ts";
 import { MOST_SUPERSEDED } from "./standing.ts";
 
 const text = (longest = 4000) => z.string().check(z.maxLength(longest));
@@ -17,7 +17,7 @@ const id = hex(64);
 const gitId = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 const score = z.object({ runs: amount, failed: amount });
 
-const glob = z.string().check(z.refine((value) => faultInGlob(value) === undefined));
+const glob = z.string().check(z.refine((value) => problemInGlob(value) === undefined));
 const conditions = z.object({ tools: z.record(text(40), text(40)), files: z.record(glob, some(text(64), 2)) });
 const event = {
   lesson: id,
@@ -93,5 +93,5 @@ export function unseal(name: string, content: string): Sealed | string {
     return `its ${String(path).slice(0, 40)} is unknown or malformed; a newer Dojo may read it`;
   }
   const body: RecordBody = parsed.data;
-  return (body.kind === "claim" && faultInClaim(body)) || sealedAs(name, content, body);
+  return (body.kind === "claim" && problemInClaim(body)) || encodedAs(name, content, body);
 }

@@ -10,7 +10,7 @@ const WILD = /[*?{]/;
 const matchers = new Map<string, (path: string) => boolean>();
 
 /** Why a glob cannot be a scope, or undefined if it can. */
-export function faultInGlob(glob: string): string | undefined {
+export function problemInGlob(glob: string): string | undefined {
   if (glob.length > LONGEST_GLOB) return `it is longer than ${LONGEST_GLOB} characters`;
   if (/[\p{C}\p{Zl}\p{Zp}]/u.test(glob)) return "it holds a control character";
   if (glob.includes("\\")) return "it holds a backslash; folders are separated by /";

@@ -9,9 +9,9 @@ export function seal(body: RecordBody): Sealed {
   const sorted = (_: string, value: unknown): unknown =>
     isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
   const text = `${JSON.stringify({ ...body, format: RECORD_FORMAT }, sorted)}\n`;
-  return sealedAs(digest(text), text, body);
+  return encodedAs(digest(text), text, body);
 }
 
-export function sealedAs(id: string, text: string, body: RecordBody): Sealed {
+export function encodedAs(id: string, text: string, body: RecordBody): Sealed {
   return { id, lesson: body.kind === "claim" ? id : body.lesson, text, body };
 }

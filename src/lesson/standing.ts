@@ -5,7 +5,7 @@ export type Proof = HeldRecord<Evidence | Promotion>;
 type Objection = HeldRecord<Evidence | Retirement>;
 
 /** What a lesson's records add up to, whatever their order. Staleness is no part of it, since that depends on the checkout. */
-export interface Standing {
+export interface RecordedStatus {
   status: Exclude<LessonStatus, "stale">;
   reason: string;
   /** The proofs that count here, oldest first. */
@@ -59,7 +59,7 @@ export function inTimeOrder<T extends HeldRecord>(records: readonly T[]): T[] {
  * An objection counts whoever made it, since it only withholds advice. It is lifted only by a trusted proof that names
  * it, and a retirement only by a person's.
  */
-export function standingOf(unsorted: readonly HeldRecord[]): Standing {
+export function statusFromRecords(unsorted: readonly HeldRecord[]): RecordedStatus {
   const records = inTimeOrder(unsorted);
   const [claimed, raised] = [records.filter(isProof), records.filter(isObjection)];
   const trusted = claimed.filter(isTrusted);
@@ -68,19 +68,24 @@ export function standingOf(unsorted: readonly HeldRecord[]): Standing {
   const objections = raised.filter((objection) => !trusted.some((proof) => lifts(proof, objection)));
   const withdrawn = new Set(raised.flatMap(({ body }) => body.supersedes));
   const proofs = objections.length > 0 ? [] : trusted.filter(({ id }) => !withdrawn.has(id));
-  const stand = (status: Standing["status"], reason: string): Standing => ({ status, reason, proofs, objections });
+  const withStatus = (status: RecordedStatus["status"], reason: string): RecordedStatus => ({
+    status,
+    reason,
+    proofs,
+    objections,
+  });
 
   const retirement = objections.findLast(({ body }) => body.kind === "retirement");
   const [refutation, proof] = [objections.at(-1), proofs.at(-1)];
-  if (retirement) return stand("retired", retirement.body.reason);
+  if (retirement) return withStatus("retired", retirement.body.reason);
   // Someone has proven it since, so it is worth verifying.
   const isDisputed = objections.every((objection) => claimed.some((proof) => lifts(proof, objection)));
-  if (refutation && !isDisputed) return stand("refuted", refutation.body.reason);
-  if (proof) return stand("proven", proof.body.reason);
+  if (refutation && !isDisputed) return withStatus("refuted", refutation.body.reason);
+  if (proof) return withStatus("proven", proof.body.reason);
   const attempt = ofKind(records, "evidence").findLast(({ source }) => source === null)?.body.reason;
   if (claimed.length > 0 || !records.some(({ source }) => source === null))
-    return stand("imported", attempt ?? "it has not been verified here, and no trusted key has signed it");
-  return stand("candidate", attempt ?? "no trial has been run");
+    return withStatus("imported", attempt ?? "it has not been verified here, and no trusted key has signed it");
+  return withStatus("candidate", attempt ?? "no trial has been run");
 }
 
 /** The records that a new decision must name in order to prevail. */
@@ -104,9 +109,9 @@ export function contraryTo(
 export function lessonOf(
   id: string,
   records: readonly HeldRecord[],
-  standing = standingOf(records),
+  recorded = statusFromRecords(records),
 ): Lesson | undefined {
-  const { status, reason, proofs } = standing;
+  const { status, reason, proofs } = recorded;
   const claim = ofKind(records, "claim")[0]?.body;
   if (claim === undefined && !ofKind(records, "retirement").some(({ body }) => body.purged)) return undefined;
   const { insight, scope, avoid, prefer, check, given, folder, watch, chaos, skill, fix } = claim ?? PURGED;

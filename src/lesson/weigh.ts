@@ -28,7 +28,7 @@ export interface Objection {
 }
 
 /** What is known of the lesson before this trial. */
-export interface Background {
+export interface PriorEvidence {
   earlier: readonly TrialDigest[];
   /** It has been proven or promoted here, or by someone trusted. */
   wasProven: boolean;
@@ -39,10 +39,10 @@ export interface Background {
 }
 
 /** What the trials of one attempt, oldest first, say of a lesson. */
-export function weigh(results: readonly [TrialResult, ...TrialResult[]], background: Background): Weighing {
+export function weigh(results: readonly [TrialResult, ...TrialResult[]], prior: PriorEvidence): Weighing {
   const latest = results.at(-1) ?? results[0];
   const scores = sumScores(results.map(scoresIn));
-  const obstacle = obstacleToProof(latest, scores, background);
+  const obstacle = obstacleToProof(latest, scores, prior);
   // Or a confidence would seem to come from a single run.
   const isCarried = results[0].notices.some(({ code }) => code === "evidence-carried");
   const summary = latest.contest
@@ -50,7 +50,7 @@ export function weigh(results: readonly [TrialResult, ...TrialResult[]], backgro
     : latest.reason;
   if (obstacle === undefined) return { outcome: "proven", reason: summary };
 
-  const objection = objectionTo(latest, scores, background);
+  const objection = objectionTo(latest, scores, prior);
   if (objection === undefined)
     return { outcome: "unproven", reason: obstacle, morePairs: obstacle === UNCONFIRMED ? 1 : 0 };
   const { reason, runsShort } = objection;
@@ -59,7 +59,7 @@ export function weigh(results: readonly [TrialResult, ...TrialResult[]], backgro
     : { outcome: "unproven", reason: obstacle, objection, morePairs: runsShort };
 }
 
-function obstacleToProof(result: TrialResult, scores: Scores, background: Background): string | undefined {
+function obstacleToProof(result: TrialResult, scores: Scores, prior: PriorEvidence): string | undefined {
   const { contest, verdict, tests, newCode } = result;
   const { avoid, nothing, prefer } = scores;
   const isFixed = (test: string): boolean => tests.fixed.some(({ name }) => name === nameOfTest(test));
@@ -77,8 +77,7 @@ function obstacleToProof(result: TrialResult, scores: Scores, background: Backgr
       return "no named test is fixed, and exit 0 alone proves nothing: add a --check that only prefer can pass";
     // Under faults that go by chance, avoid is meant to fail only sometimes.
     const goesByChance = result.chaos?.faults.some(({ probability }) => probability !== undefined);
-    const flakiness =
-      background.wasProven || goesByChance ? undefined : flakinessIn(result, scores, background.earlier);
+    const flakiness = prior.wasProven || goesByChance ? undefined : flakinessIn(result, scores, prior.earlier);
     if (flakiness) return flakiness;
     const against = [CHECK_AGAINST.nothing, ...(contest.avoid === null ? [] : [CHECK_AGAINST.avoid])];
     if (contest.check !== null && !against.every(isFixed)) return UNCONFIRMED;
@@ -86,7 +85,7 @@ function obstacleToProof(result: TrialResult, scores: Scores, background: Backgr
   if (verdict !== "improved" && verdict !== "partial") return `the trial's verdict is ${verdict}: ${result.reason}`;
   if (newCode) return "the tests failed only for want of new code, which teaches nothing";
   if (tests.fixed.length === 0) return "no test is fixed";
-  if (named.length === 0 && background.doubtfulCheck)
+  if (named.length === 0 && prior.doubtfulCheck)
     return "an agent supplied the check, and the baseline's `checks` setting does not list it";
   return undefined;
 }
@@ -104,7 +103,7 @@ function flakinessIn(result: TrialResult, scores: Scores, earlier: readonly Tria
 function objectionTo(
   result: TrialResult,
   { avoid, prefer }: Scores,
-  { earlier, wasClaimedProven }: Background,
+  { earlier, wasClaimedProven }: PriorEvidence,
 ): (Objection & { runsShort: number }) | undefined {
   if (result.storm?.faults.some(({ fired }) => fired.new === 0 || fired.old === 0)) return undefined;
   const proven = new Set(earlier.flatMap(({ fixed }) => fixed));

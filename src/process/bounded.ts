@@ -43,7 +43,7 @@ export async function runBounded(argv: readonly string[], bounds: Bounds): Promi
   });
   await once(supervisor, "spawn");
   const output = supervisor.stdout as Readable;
-  const lifeline = supervisor.stdio[3] as Duplex;
+  const controlPipe = supervisor.stdio[3] as Duplex;
 
   const capture = new Capture();
   output.on("data", (chunk: Buffer) => {
@@ -51,8 +51,8 @@ export async function runBounded(argv: readonly string[], bounds: Bounds): Promi
     bounds.onOutput?.(chunk);
   });
   const drained = new Promise<void>((resolve) => output.once("close", resolve));
-  const exited = lineFrom(lifeline, /^exit (\d+)$/m);
-  const swept = lineFrom(lifeline, /^(swept)$/m);
+  const exited = lineFrom(controlPipe, /^exit (\d+)$/m);
+  const swept = lineFrom(controlPipe, /^(swept)$/m);
 
   const inTime = await within(exited, bounds.timeoutMs, bounds.signal);
   const durationMs = performance.now() - startedAt;
@@ -60,12 +60,12 @@ export async function runBounded(argv: readonly string[], bounds: Bounds): Promi
     signalGroup(supervisor.pid, "SIGTERM");
     await within(exited, GRACE_MS);
   }
-  lifeline.write("\n");
+  controlPipe.write("\n");
   await within(swept, 10 * GRACE_MS);
   await within(drained, DRAIN_MS);
   signalGroup(supervisor.pid, "SIGKILL");
   output.destroy();
-  lifeline.destroy();
+  controlPipe.destroy();
 
   if (bounds.signal?.aborted) throw interrupted();
   const status = inTime ? await exited : undefined;
@@ -78,16 +78,16 @@ export async function runBounded(argv: readonly string[], bounds: Bounds): Promi
 }
 
 /** Resolves with the line's first group, or with undefined if the lifeline breaks first. */
-function lineFrom(lifeline: Duplex, line: RegExp): Promise<string | undefined> {
+function lineFrom(controlPipe: Duplex, line: RegExp): Promise<string | undefined> {
   return new Promise((resolve) => {
     let received = "";
-    lifeline.on("data", (chunk: Buffer) => {
+    controlPipe.on("data", (chunk: Buffer) => {
       received += chunk;
       const match = line.exec(received);
       if (match) resolve(match[1]);
     });
-    lifeline.on("error", () => resolve(undefined));
-    lifeline.on("close", () => resolve(undefined));
+    controlPipe.on("error", () => resolve(undefined));
+    controlPipe.on("close", () => resolve(undefined));
   });
 }
 

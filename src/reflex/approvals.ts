@@ -8,7 +8,7 @@ import { parseObject } from "../core/json.ts";
 const LIFETIME_MS = 3_600_000;
 
 /** A command that was stopped, and that a person may let through once. */
-export interface Request {
+export interface ApprovalRequest {
   code: string;
   /** Redacted. */
   command: string;
@@ -21,7 +21,7 @@ export function approvalCode(line: string, place: string): string {
   return shortDigest(`${place}\0${line.trim()}`);
 }
 
-export function requestApproval(request: Request): void {
+export function requestApproval(request: ApprovalRequest): void {
   mkdirSync(folder(), { recursive: true, mode: 0o700 });
   // Each request clears away the expired ones whose codes start as its own does, which keeps it quick.
   for (const name of listFolder(folder()).filter((each) => each[0] === request.code[0]))
@@ -29,12 +29,12 @@ export function requestApproval(request: Request): void {
   writeFileSync(pathOf(request.code, "asked"), JSON.stringify(request), { mode: 0o600 });
 }
 
-export function waitingRequests(): Request[] {
+export function waitingRequests(): ApprovalRequest[] {
   const paths = listFolder(folder())
     .filter((name) => name.endsWith(".asked"))
     .map((name) => join(folder(), name));
   // A hook may be writing one at this moment.
-  return paths.filter(isFresh).flatMap((path) => (parseObject(readText(path)) as Request | undefined) ?? []);
+  return paths.filter(isFresh).flatMap((path) => (parseObject(readText(path)) as ApprovalRequest | undefined) ?? []);
 }
 
 export function grant(code: string): void {

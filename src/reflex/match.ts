@@ -14,20 +14,21 @@ export interface Reflex extends Pick<Lesson, "scope" | "folder"> {
 /** `env` holds the variables that the line inherits, where they are known. */
 export function matchesLine(reflex: Reflex, line: readonly NormalizedCommand[], env: NodeJS.ProcessEnv = {}): boolean {
   const { pattern, scope, folder } = reflex;
-  if (!pattern?.companions.every((wanted) => line.some((gist) => isInstance(wanted, gist, true)))) return false;
-  return line.some((gist) => {
-    const here = gist.folder;
-    if (here === undefined || !pattern.via.every((each) => gist.via.includes(each))) return false;
+  if (!pattern?.companions.every((wanted) => line.some((normalized) => isInstance(wanted, normalized, true))))
+    return false;
+  return line.some((normalized) => {
+    const here = normalized.folder;
+    if (here === undefined || !pattern.via.every((each) => normalized.via.includes(each))) return false;
     const isInside = scope.some(
       (glob) => baseOf(glob) !== "" && !isLiteral(glob) && isWithin(here, baseOf(glob)) && reachesInto(glob, here),
     );
     const namesScope = (): boolean =>
-      [gist.program, ...gist.words].some(
+      [normalized.program, ...normalized.words].some(
         ({ path }) => path && scope.some((glob) => matchesFile(glob, path) || baseOf(glob) === path),
       );
     const inScope =
       here === folder || here === pattern.folder || scope.includes(EVERYWHERE) || isInside || namesScope();
-    return inScope && isInstance(pattern, gist, isInside) && !isCured(pattern, gist, line, env);
+    return inScope && isInstance(pattern, normalized, isInside) && !isCured(pattern, normalized, line, env);
   });
 }
 

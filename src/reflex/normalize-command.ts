@@ -8,7 +8,10 @@ import { readLine } from "../shell/read.ts";
 import { folderAfter } from "../shell/scope.ts";
 
 /** These only set the scene for a command. */
-const SCENERY = new Set(["", ..."cd pushd popd set export echo printf true false : exit test [ sleep".split(" ")]);
+const PREPARING_COMMANDS = new Set([
+  "",
+  ..."cd pushd popd set export echo printf true false : exit test [ sleep".split(" "),
+]);
 const SHELLS = new Set(["sh", "bash", "dash", "zsh"]);
 const SHORT_VERBS = new Map(Object.entries({ i: "install", t: "test", "run-script": "run" }));
 /** The options that stand for a `cd`. */
@@ -56,8 +59,8 @@ export function normalizeCommands(commands: readonly SimpleCommand[], root: stri
       ? command.args.flatMap((arg) => [assignmentIn(arg) ?? []])
       : [])
       if (name && value) exported[name] = value.text;
-    if (command.remote || SCENERY.has(command.name)) return [];
-    return [gistOf({ ...command, assignments: { ...exported, ...command.assignments } }, root)];
+    if (command.remote || PREPARING_COMMANDS.has(command.name)) return [];
+    return [normalizeCommand({ ...command, assignments: { ...exported, ...command.assignments } }, root)];
   });
 }
 
@@ -70,7 +73,7 @@ export function runsTasks({ program }: Pick<NormalizedCommand, "program">): bool
   return TASK_FILES.has(program.text);
 }
 
-function gistOf(typed: SimpleCommand, root: string): NormalizedCommand {
+function normalizeCommand(typed: SimpleCommand, root: string): NormalizedCommand {
   const { program, name, args, assignments, wrappers, folder } = inOwnFolder(asModule(typed));
   const inRepository = (absolute: string): string | undefined => {
     const path = relative(root, absolute);
@@ -82,21 +85,21 @@ function gistOf(typed: SimpleCommand, root: string): NormalizedCommand {
     return { text: plain, role, ...(path && existsSync(join(root, path)) && { path }) };
   };
   const { words, marks } = readArgs(args, wordOf);
-  const gist = {
+  const normalized = {
     marks: [...Object.entries(assignments).map(([variable, value]) => [`${variable}=${value}`]), ...marks],
     via: [...wrappers.filter((each) => !SHELLS.has(each) && each !== "env"), typed.program],
     folder: folder && inRepository(folder),
     unknowns: args.filter(({ unknown, text }) => unknown && /^\$\{?[\w@*]+\}?$/.test(text)).map(({ text }) => text),
   };
   // `sh x.sh` is `./x.sh`.
-  if (SHELLS.has(name) && words[0]) return { ...gist, program: words[0], words: words.slice(1) };
+  if (SHELLS.has(name) && words[0]) return { ...normalized, program: words[0], words: words.slice(1) };
   const isOwn = program.includes("/") && !/(?:^|\/)(?:\.bin|[^/]*env[^/]*\/bin)\//.test(program);
   const own = isOwn ? wordOf(program) : undefined;
-  if (own && (own.path || program.startsWith("./"))) return { ...gist, program: own, words };
+  if (own && (own.path || program.startsWith("./"))) return { ...normalized, program: own, words };
   const isVersioned = name.startsWith("python") || name.startsWith("pip3");
   const bare: Word = { text: isVersioned ? name.replace(/[\d.]+$/, "") : name, role: "operand" };
   const taskFile = TASK_FILES.get(name);
-  if (taskFile === undefined || gist.folder === undefined) return { ...gist, program: bare, words };
+  if (taskFile === undefined || normalized.folder === undefined) return { ...normalized, program: bare, words };
 
   const task = taskFile === "package.json" ? asScript(name, words) : words;
   const chosen = args.find((_, at) => NAMES_A_PACKAGE.includes(args[at - 1]?.text ?? ""))?.text;
@@ -105,11 +108,11 @@ function gistOf(typed: SimpleCommand, root: string): NormalizedCommand {
       ? undefined
       : (chosen ??
         args.find(({ text }) => NAMES_A_PACKAGE.some((flag) => text.startsWith(`${flag}=`)))?.text.split("=")[1] ??
-        upwardFrom(gist.folder).find((each) => existsSync(join(root, each, taskFile))) ??
+        upwardFrom(normalized.folder).find((each) => existsSync(join(root, each, taskFile))) ??
         "");
   // The task `test` is not the folder of that name.
   return {
-    ...gist,
+    ...normalized,
     program: bare,
     project,
     words: task.map((word) => (word.text.includes("/") ? word : { ...word, path: undefined })),

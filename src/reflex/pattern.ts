@@ -21,10 +21,10 @@ export function patternOf(
   prefer: readonly NormalizedCommand[],
 ): Pattern | undefined {
   const [dropped, added] = [without(avoid, prefer), without(prefer, avoid)];
-  const twinOf = (gist: NormalizedCommand): NormalizedCommand | undefined =>
+  const twinOf = (normalized: NormalizedCommand): NormalizedCommand | undefined =>
     added
-      .filter(({ program }) => program.text === gist.program.text)
-      .toSorted((a, b) => without(gist.words, a.words).length - without(gist.words, b.words).length)[0];
+      .filter(({ program }) => program.text === normalized.program.text)
+      .toSorted((a, b) => without(normalized.words, a.words).length - without(normalized.words, b.words).length)[0];
   const culprit = dropped.find(twinOf) ?? dropped[0] ?? avoid.at(-1);
   if (culprit === undefined) return undefined;
   const twin = dropped.includes(culprit) ? twinOf(culprit) : undefined;
@@ -33,7 +33,7 @@ export function patternOf(
     marks: twin?.marks.filter((mark) => !hasMark(culprit, mark)) ?? [],
     words: twin ? without(texts(twin), texts(culprit)) : [],
     via: without(twin?.via ?? [], culprit.via),
-    commands: added.filter((gist) => gist !== twin),
+    commands: added.filter((normalized) => normalized !== twin),
     isElsewhere: twin !== undefined && twin.folder !== culprit.folder,
   };
   // `sudo` or `python3` is part of the mistake only where nothing else tells the two apart.
@@ -41,27 +41,28 @@ export function patternOf(
   return {
     ...culprit,
     via: isStartedAmiss ? without(culprit.via, twin.via) : [],
-    companions: (added.length === 0 ? avoid : dropped).filter((gist) => gist !== culprit),
+    companions: (added.length === 0 ? avoid : dropped).filter((normalized) => normalized !== culprit),
     cures,
   };
 }
 
 /** Whether a command is the pattern's, with perhaps more arguments. With `byText`, a file may be another of the same name. */
-export function isInstance(pattern: NormalizedCommand, gist: NormalizedCommand, byText: boolean): boolean {
+export function isInstance(pattern: NormalizedCommand, normalized: NormalizedCommand, byText: boolean): boolean {
   const isSame = (wanted: Word, word: Word): boolean =>
     wanted.path && word.path
       ? wanted.path === word.path || (byText && wanted.text === word.text)
       : wanted.text === word.text;
-  if (!isSame(pattern.program, gist.program) || !pattern.marks.every((mark) => hasMark(gist, mark))) return false;
-  if (!pattern.words.every((wanted) => gist.words.some((word) => isSame(wanted, word)))) return false;
-  if (!byText && pattern.project !== gist.project) return false;
+  if (!isSame(pattern.program, normalized.program) || !pattern.marks.every((mark) => hasMark(normalized, mark)))
+    return false;
+  if (!pattern.words.every((wanted) => normalized.words.some((word) => isSame(wanted, word)))) return false;
+  if (!byText && pattern.project !== normalized.project) return false;
   const isExtra = (word: Word): boolean => word.role === "operand" && !pattern.words.some((each) => isSame(each, word));
   const leading = pattern.words.filter(({ role }) => role === "operand");
   // A bare `make` runs one task, and `make clean` another.
-  if (runsTasks(pattern) && pattern.words.every(({ role }) => role === "value")) return !gist.words.some(isExtra);
+  if (runsTasks(pattern) && pattern.words.every(({ role }) => role === "value")) return !normalized.words.some(isExtra);
   // `git log push` is no push: nothing but a flag's value may come before the words that say what is done.
   let found = 0;
-  for (const word of gist.words.filter(({ role }) => role !== "value")) {
+  for (const word of normalized.words.filter(({ role }) => role !== "value")) {
     const wanted = leading[found];
     if (wanted === undefined) break;
     if (isSame(wanted, word)) found++;
@@ -73,27 +74,28 @@ export function isInstance(pattern: NormalizedCommand, gist: NormalizedCommand, 
 /** Whether a command, or the line that it stands in, has or may have anything that `prefer` adds. */
 export function isCured(
   pattern: Pattern,
-  gist: NormalizedCommand,
+  normalized: NormalizedCommand,
   line: readonly NormalizedCommand[],
   env: NodeJS.ProcessEnv,
 ): boolean {
   const { cures } = pattern;
-  const dryRuns = gist.via.some((each) => N_IS_A_DRY_RUN.includes(each)) && !gist.words.some(isCommit) ? ["-n"] : [];
+  const dryRuns =
+    normalized.via.some((each) => N_IS_A_DRY_RUN.includes(each)) && !normalized.words.some(isCommit) ? ["-n"] : [];
   const hasCure = (mark: string[]): boolean => {
     const [variable = "", value] = mark[0]?.split(/=(.*)/s) ?? [];
-    if (value === undefined || hasMark(gist, mark)) return hasMark(gist, mark);
+    if (value === undefined || hasMark(normalized, mark)) return hasMark(normalized, mark);
     // Another value of a variable that `avoid` leaves alone is not what was proven to fail.
     const sets = ({ marks }: NormalizedCommand): boolean => marks.some(([each]) => each?.startsWith(`${variable}=`));
-    return !sets(pattern) && (sets(gist) || env[variable] === value);
+    return !sets(pattern) && (sets(normalized) || env[variable] === value);
   };
   return (
-    [...ONLY_TELLS, ...dryRuns].some((flag) => hasMark(gist, [flag]) && !hasMark(pattern, [flag])) ||
-    (cures.marks.length + cures.words.length > 0 && without(gist.unknowns, pattern.unknowns).length > 0) ||
-    (cures.isElsewhere && gist.folder !== pattern.folder) ||
+    [...ONLY_TELLS, ...dryRuns].some((flag) => hasMark(normalized, [flag]) && !hasMark(pattern, [flag])) ||
+    (cures.marks.length + cures.words.length > 0 && without(normalized.unknowns, pattern.unknowns).length > 0) ||
+    (cures.isElsewhere && normalized.folder !== pattern.folder) ||
     cures.marks.some(hasCure) ||
-    cures.via.some((each) => gist.via.includes(each)) ||
-    cures.words.some((text) => gist.words.some((word) => word.text === text)) ||
-    cures.commands.some((cure) => line.some((other) => other !== gist && isInstance(cure, other, true)))
+    cures.via.some((each) => normalized.via.includes(each)) ||
+    cures.words.some((text) => normalized.words.some((word) => word.text === text)) ||
+    cures.commands.some((cure) => line.some((other) => other !== normalized && isInstance(cure, other, true)))
   );
 }
 

@@ -20,14 +20,14 @@ export interface SentCase extends TrialSpec {
 /** Stores a worker's trials, all or none, as answers to the question that was framed here. Returns the finished ones. */
 export function storeRemoteResults(
   { store, repository, startedAt, recorded, notices }: Checkout,
-  { redact, notices: leftAtHome }: UploadPlan,
+  { redact, notices: notSent }: UploadPlan,
   trial: SentCase,
   worker: string,
-  dossiers: readonly RemoteResult[],
+  remoteResults: readonly RemoteResult[],
 ): TrialResult[] {
-  const storeOne = (dossier: RemoteResult): TrialResult[] => {
-    const { id, firstPair, environments, pairs, runs, findings } = dossier;
-    const { chaos, ...asked } = questionOf(trial, dossier);
+  const storeOne = (remoteResult: RemoteResult): TrialResult[] => {
+    const { id, firstPair, environments, pairs, runs, findings } = remoteResult;
+    const { chaos, ...asked } = questionOf(trial, remoteResult);
     const question = { ...asked, chaos: chaos && redactValues(redact, chaos) };
     const start = { id, startedAt: startedAt.toISOString() };
     startTrial(
@@ -47,7 +47,7 @@ export function storeRemoteResults(
       candidate: fingerprinted(question.candidate, environments.candidate),
       excerpt: findings.excerpt && { ...findings.excerpt, text: redact.quickly(findings.excerpt.text) },
       testEdit: findings.testEdit && redact.quickly(findings.testEdit),
-      notices: [...findings.notices, ...leftAtHome, ...notices],
+      notices: [...findings.notices, ...notSent, ...notices],
       worker,
       kept: null,
       recorded,
@@ -57,7 +57,7 @@ export function storeRemoteResults(
     finishTrial(store, result);
     return [result];
   };
-  return store.transaction(() => dossiers.flatMap(storeOne)).immediate();
+  return store.transaction(() => remoteResults.flatMap(storeOne)).immediate();
 }
 
 /** A replay runs what is stored here, so the worker gets to fill in only a flag and a number. */
@@ -68,7 +68,7 @@ function questionOf(
   const asked = { ...question, sandbox: question.sandbox || sandbox };
   if (calm && asked.chaos) return { ...asked, chaos: { ...asked.chaos, calm }, repeat: 1, metric: null };
   if (fixtures?.ranged === undefined) return asked;
-  const swept = fixtures.asked.findIndex((spec) => rangeIn([parseSpec(spec)]));
+  const swept = fixtures.asked.findIndex((ref) => rangeIn([parseSpec(ref)]));
   const value = Number.parseFloat(parseSpec(filledIn[swept] ?? "").values[fixtures.ranged.range.parameter] ?? "");
   if (!Number.isFinite(value)) throw malformed("it names no value for the swept parameter");
   return { ...asked, chaos: fixtures.ranged.at(value) };

@@ -71,8 +71,8 @@ async function answer(assignment: Assignment, request: WorkerRequest): Promise<v
       throw interrupted();
     }
     onEvent({ event: "failed", trial, message });
-    const isWalledIn = code === "install_failed" && hint.includes("sandbox");
-    const failure = { code, message, hint: isWalledIn ? INSTALL_HINT : hint };
+    const isStoppedBySandbox = code === "install_failed" && hint.includes("sandbox");
+    const failure = { code, message, hint: isStoppedBySandbox ? INSTALL_HINT : hint };
     // The logs tell why a trial failed, unless their size is why.
     await assignment.answer({ dossiers: resultsIn(store, code !== "remote"), failure } satisfies RemoteReply);
   } finally {

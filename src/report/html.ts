@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { GATE } from "./logo.ts";
+import { LOGO_PATH } from "./logo.ts";
 import { REPORT_ELEMENT, type Report } from "./subjects.ts";
 
 export interface PageAssets {
@@ -11,7 +11,7 @@ export interface PageAssets {
 export const REPORT_START = "<!doctype html>\n<!-- A Dojo report -->\n";
 
 const ICON = `data:image/svg+xml,${encodeURIComponent(
-  `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path fill="#c8372d" fill-rule="evenodd" d="${GATE}"/></svg>`,
+  `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path fill="#c8372d" fill-rule="evenodd" d="${LOGO_PATH}"/></svg>`,
 )}`;
 
 /** The review page. Given a report, it holds its own data and may make no request. */

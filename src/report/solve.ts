@@ -9,7 +9,11 @@ import { commandRows, type Row, renderRows, renderTrial } from "./trial.ts";
 const MOST_STEPS = 60;
 const LONGEST_LINE = 110;
 
-export function renderSolve(result: SolveResult & { running?: boolean }, paint: Paint, story: string[] = []): string {
+export function renderSolve(
+  result: SolveResult & { running?: boolean },
+  paint: Paint,
+  stepLines: string[] = [],
+): string {
   const { id, task, solved, stop, reason, trial, proposals, used, lesson, skill, unreduced, notices } = result;
   const headline = paint("bold", paint(solved ? "green" : "yellow", describeOutcome({ solved, stop })));
   const rows: Row[] = [
@@ -28,7 +32,7 @@ export function renderSolve(result: SolveResult & { running?: boolean }, paint: 
   const indented = (lines: string[]): string => lines.map((line) => `  ${line}`).join("\n");
   const blocks = [
     `${headline}  ${oneLine(reason).slice(0, 600)}`,
-    indented(story),
+    indented(stepLines),
     solved && trial && indented(renderTrial({ ...trial, task: undefined }, paint, []).split("\n")),
     indented(renderRows(rows, paint)),
   ];

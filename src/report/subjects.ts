@@ -1,12 +1,12 @@
 /** Something that the page shows in full. It is both a route of the page and a path under /api. */
-export type Subject = `${"trials" | "solves" | "lessons"}/${string}`;
+export type PageSubject = `${"trials" | "solves" | "lessons"}/${string}`;
 
 /** What a report holds in place of a server. */
 export interface Report {
-  subject: Subject;
+  subject: PageSubject;
   writtenAt: string;
   /** What the API would answer for the subject, and for the trials behind it. */
-  answers: Record<Subject, unknown>;
+  answers: Record<PageSubject, unknown>;
 }
 
 export const REPORT_ELEMENT = "report";

@@ -24,13 +24,13 @@ import { type Outbox, readOutbox } from "./outbox.ts";
 import { Purger } from "./purger.ts";
 import type { GitConfig, Remote } from "./remote.ts";
 import { Race, Transport } from "./transport.ts";
-import { readVouches, type Signers } from "./trust.ts";
+import { readRecordSigners, type Signers } from "./trust.ts";
 
 const MOST_ATTEMPTS = 12;
 const BACK_OFF_MS = 60;
 const HELD_LOCK = /Unable to create '(.*\.lock)': File exists/;
 
-export interface Terms {
+export interface SyncContext {
   store: Store;
   objectStore: ObjectStore;
   remote: Remote;
@@ -58,17 +58,17 @@ export interface Exchanged {
 }
 
 /** Fetch, union, push, purge. Each step is whole or not done, so a sync that is cut short loses nothing. */
-export async function exchange(terms: Terms): Promise<Exchanged> {
-  const transport = new Transport(terms.objectStore.repository.root, terms.remote);
-  const purger = new Purger(terms, transport);
+export async function exchange(context: SyncContext): Promise<Exchanged> {
+  const transport = new Transport(context.objectStore.repository.root, context.remote);
+  const purger = new Purger(context, transport);
   const received = new Set<string>();
   let sent: Outbox | undefined;
   try {
-    return await retrying(terms.remote, async () => {
+    return await retrying(context.remote, async () => {
       const fetched = await transport.fetch();
-      const setAside = await receive(terms, fetched, received, purger);
+      const setAside = await receive(context, fetched, received, purger);
       await purger.inspect(fetched);
-      const { outbox, tip } = await send(terms, transport, fetched, purger.purged);
+      const { outbox, tip } = await send(context, transport, fetched, purger.purged);
       // A try that loses the race to rewrite has already sent its records.
       sent = {
         heldBack: outbox.heldBack,
@@ -105,20 +105,20 @@ async function retrying<T>(remote: Remote, work: () => Promise<T>): Promise<T> {
 }
 
 async function receive(
-  { store, objectStore, remote, signers }: Terms,
+  { store, objectStore, remote, signers }: SyncContext,
   tip: string | null,
   received: Set<string>,
   purger: Purger,
 ): Promise<SetAside[]> {
   const state = remoteState(store, remote.key);
   const keysChanged = state.signers !== signers.digest;
-  const [{ records, setAside, lost }, vouches] = await Promise.all([
+  const [{ records, setAside, lost }, recordSigners] = await Promise.all([
     readInbox(objectStore, state.tip, tip, setAsideOf(store, state.number)),
-    tip === null ? new Map() : readVouches(objectStore, signers, keysChanged ? null : state.tip, tip),
+    tip === null ? new Map() : readRecordSigners(objectStore, signers, keysChanged ? null : state.tip, tip),
   ]);
   store
     .transaction(() => {
-      const retrusted = saveVouches(store, state.number, vouches, keysChanged);
+      const retrusted = saveVouches(store, state.number, recordSigners, keysChanged);
       for (const lesson of addRecords(store, records, remote.name)) received.add(lesson);
       for (const lesson of retrusted) {
         const statusOf = (): unknown => briefsOf(store, [lesson])[0]?.status;
@@ -143,7 +143,7 @@ async function receive(
 }
 
 async function send(
-  { store, objectStore, remote, config, redact, push, sign }: Terms,
+  { store, objectStore, remote, config, redact, push, sign }: SyncContext,
   transport: Transport,
   tip: string | null,
   purged: ReadonlySet<string>,

@@ -3,7 +3,7 @@ import type { Retirement } from "../core/records.ts";
 import { commandsOf } from "../lesson/claim.ts";
 import { localPathPattern } from "../lesson/privacy.ts";
 import { isTombstone } from "../lesson/purge.ts";
-import { standingOf } from "../lesson/standing.ts";
+import { statusFromRecords } from "../lesson/standing.ts";
 import { REDACTED, type Redact } from "../process/redact.ts";
 import { parseStored } from "../store/json.ts";
 import type { Store } from "../store/open.ts";
@@ -36,7 +36,7 @@ export function readOutbox(
   const tombstoned = new Set(unsent.length === 0 ? [] : tombstonedOn(store, remote));
   const withheld = new Set(
     (unsent.length === 0 ? [] : lessonsWithTombstones(store)).filter(
-      (lesson) => tombstoned.has(lesson) || standingOf(recordsOf(store, lesson)).objections.some(isTombstone),
+      (lesson) => tombstoned.has(lesson) || statusFromRecords(recordsOf(store, lesson)).objections.some(isTombstone),
     ),
   );
   const tombstoneIn = ({ kind, text }: UnsentRecord): Retirement | undefined => {

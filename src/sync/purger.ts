@@ -1,7 +1,7 @@
 import { shortDigest } from "../core/digest.ts";
 import { DojoError } from "../core/errors.ts";
 import { cleanTipOf, remoteState, saveCleanTip } from "../store/remotes.ts";
-import type { Exchanged, Terms } from "./exchange.ts";
+import type { Exchanged, SyncContext } from "./exchange.ts";
 import { findRemnants, type Remnants } from "./remnants.ts";
 import { rewriteWithout } from "./rewrite.ts";
 import { obeyTombstones, sendTombstones } from "./tombstones.ts";
@@ -18,15 +18,15 @@ export class Purger {
   #leftTraces = false;
 
   constructor(
-    private readonly terms: Terms,
+    private readonly context: SyncContext,
     private readonly transport: Transport,
   ) {
-    this.#remote = remoteState(terms.store, terms.remote.key).number;
+    this.#remote = remoteState(context.store, context.remote.key).number;
   }
 
   /** Acts on the tombstones that have come in. */
   obey(): void {
-    const { store, remote, isShared } = this.terms;
+    const { store, remote, isShared } = this.context;
     this.purged = obeyTombstones(store, { number: this.#remote, isOwn: remote.isOwn, isShared }, () => {
       this.#leftTraces = true;
     });
@@ -34,7 +34,7 @@ export class Purger {
 
   /** Every sync looks, since an older Dojo or a forced push can bring a purged lesson back. */
   async inspect(tip: string | null): Promise<void> {
-    const { store, objectStore } = this.terms;
+    const { store, objectStore } = this.context;
     if (this.purged.size === 0 || tip === null) return;
     const clean = cleanTipOf(store, this.#remote, this.#digest());
     this.#remnants = await findRemnants(objectStore, this.purged, clean, tip);
@@ -44,7 +44,7 @@ export class Purger {
 
   /** `tip` is what was inspected, or that and the commits which this sync has sent. */
   async rewrite(tip: string | null): Promise<Pick<Exchanged, "purges" | "rewritten" | "refusal">> {
-    const { objectStore, config, remote, push } = this.terms;
+    const { objectStore, config, remote, push } = this.context;
     const outcome = { purges: this.#remnants?.lessons ?? new Set<string>(), rewritten: false, refusal: undefined };
     if (this.#remnants === undefined) this.#cleanTip = tip;
     if (this.#remnants === undefined || tip === null || !push) return outcome;
@@ -61,9 +61,9 @@ export class Purger {
 
   /** The tip is saved last, so that a sync that is cut short leaves this work to the next. */
   async finish(): Promise<void> {
-    if (this.#leftTraces) await this.terms.removeTraces(this.purged);
+    if (this.#leftTraces) await this.context.removeTraces(this.purged);
     if (this.purged.size > 0 && this.#cleanTip !== null)
-      saveCleanTip(this.terms.store, this.#remote, this.#digest(), this.#cleanTip);
+      saveCleanTip(this.context.store, this.#remote, this.#digest(), this.#cleanTip);
   }
 
   #digest(): string {

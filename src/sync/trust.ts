@@ -58,7 +58,7 @@ function requireSigners(file: string): void {
  * Who vouches for each record. A signed commit vouches for what it adds, and not for what was there before it.
  * It goes on doing so from an archive, once a purge has replaced it.
  */
-export async function readVouches(
+export async function readRecordSigners(
   objectStore: ObjectStore,
   { files }: Signers,
   since: string | null,
@@ -66,12 +66,12 @@ export async function readVouches(
 ): Promise<Map<string, string>> {
   if (since === tip || files.length === 0) return new Map();
   const { root } = objectStore.repository;
-  const current = await vouchesIn(rangeOf(since, [tip]), files, { cwd: root, env: AS_STORED });
+  const current = await recordSignersIn(rangeOf(since, [tip]), files, { cwd: root, env: AS_STORED });
   const archives = archivesIn(await readHistory(root, since, tip));
   if (archives.length === 0) return current;
   const archived = await withArchives(objectStore, archives, (tips, options) =>
     // A damaged archive vouches for nothing, and must not stop every sync.
-    vouchesIn([`^${tip}`, ...rangeOf(since, tips)], files, options).catch((error: unknown) => {
+    recordSignersIn([`^${tip}`, ...rangeOf(since, tips)], files, options).catch((error: unknown) => {
       if (error instanceof DojoError && error.code === "git_failed" && !ranOutOfSpace(error)) return [];
       throw error;
     }),
@@ -79,8 +79,8 @@ export async function readVouches(
   return new Map([...archived, ...current]);
 }
 
-async function vouchesIn(range: string[], files: string[], options: GitOptions): Promise<Map<string, string>> {
-  const vouches = new Map<string, string>();
+async function recordSignersIn(range: string[], files: string[], options: GitOptions): Promise<Map<string, string>> {
+  const recordSigners = new Map<string, string>();
   for (const file of files) {
     // Only an SSH key can be in that file, so no other kind of signature is checked.
     const config = [
@@ -107,8 +107,8 @@ async function vouchesIn(range: string[], files: string[], options: GitOptions):
     for (const commit of log.split("\0")) {
       const [validity, signer = "", subject, ...paths] = commit.split("\n");
       if (validity !== "G" || subject !== COMMIT_SUBJECT) continue;
-      for (const id of paths.flatMap((path) => idOfPath(path) ?? [])) vouches.set(id, signer);
+      for (const id of paths.flatMap((path) => idOfPath(path) ?? [])) recordSigners.set(id, signer);
     }
   }
-  return vouches;
+  return recordSigners;
 }

@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Budget } from "../../src/agent/budget.ts";
 import { usedIn } from "../../src/agent/trace.ts";
 
-const ALLOWANCE = { turns: 10, tokens: 1000, timeMs: 100_000 };
+const LIMITS = { turns: 10, tokens: 1000, timeMs: 100_000 };
 const MARKS = [0.7, 0.9];
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
@@ -13,12 +13,12 @@ test.each([
   [{ turns: 7, tokens: 900, timeMs: 0 }, "900 of 1000 tokens used. Finish now. What you have changed will be tested."],
   [{ turns: 0, tokens: 0, timeMs: 80_000 }, "80 of 100 seconds used. Work toward a change that can be tested."],
 ])("the warning for %o names the part that is most used", (used, warning) => {
-  expect(new Budget(ALLOWANCE, used).warning(MARKS)).toBe(warning);
-  expect(new Budget(ALLOWANCE, used).warning([])).toBeUndefined();
+  expect(new Budget(LIMITS, used).warning(MARKS)).toBe(warning);
+  expect(new Budget(LIMITS, used).warning([])).toBeUndefined();
 });
 
 test("a turn is refused before it would overspend", () => {
-  const budget = new Budget(ALLOWANCE);
+  const budget = new Budget(LIMITS);
   budget.spend(9, 900);
   expect([budget.exhausted(100), budget.exhausted(101)]).toEqual([undefined, "tokens"]);
   budget.spend(1, 0);
@@ -28,9 +28,9 @@ test("a turn is refused before it would overspend", () => {
 });
 
 test("a share is of what is left, has all of the time, and spends from the whole", () => {
-  const whole = new Budget(ALLOWANCE, { turns: 3, tokens: 200, timeMs: 40_000 });
+  const whole = new Budget(LIMITS, { turns: 3, tokens: 200, timeMs: 40_000 });
   const half = whole.share(0.5);
-  expect(half.allowance).toEqual({ turns: 3, tokens: 400, timeMs: 60_000 });
+  expect(half.limits).toEqual({ turns: 3, tokens: 400, timeMs: 60_000 });
   half.share(0.5).spend(1, 50);
   expect(whole.used).toMatchObject({ turns: 4, tokens: 250 });
 });
@@ -38,7 +38,7 @@ test("a share is of what is left, has all of the time, and spends from the whole
 test("timed work is told when time runs out, or the user interrupts", async () => {
   const user = new AbortController();
   const after = (event) =>
-    new Budget(ALLOWANCE).timed(user.signal, async (signal) => {
+    new Budget(LIMITS).timed(user.signal, async (signal) => {
       event();
       return signal.aborted;
     });

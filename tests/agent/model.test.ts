@@ -16,8 +16,8 @@ function talkTo(url, provider = "openai", task = "task") {
   const conversation = new Conversation([{ type: "prompt", text: task }]);
   const { signal } = new AbortController();
   const turn = async () => {
-    const terms = { tools: [], mostTokens: 100_000, deadline: Date.now() + 60_000, signal, onRetry: async () => {} };
-    const answer = await model.answer({ prompt: conversation.prompt("system"), ...terms });
+    const request = { tools: [], mostTokens: 100_000, deadline: Date.now() + 60_000, signal, onRetry: async () => {} };
+    const answer = await model.answer({ prompt: conversation.prompt("system"), ...request });
     conversation.add({ type: "model", ...answer, asText: false }, answer.reply);
     for (const each of answer.calls) conversation.add({ type: "tool", call: each, output: "{}" });
     return answer;

@@ -6,7 +6,7 @@ import { payloadsOf } from "../support/hooks.ts";
 import { BUGGY, fixedRepo, makeRepo, TEST, writeFiles } from "../support/repo.ts";
 
 const gc = (repo, age, ...flags) => repo.ask(["gc", "--older-than", age, ...flags]);
-const vaultKilobytes = (repo) => Number.parseInt(repo.sh("du -sk .git/hardknock/objects"), 10);
+const objectKilobytes = (repo) => Number.parseInt(repo.sh("du -sk .git/hardknock/objects"), 10);
 
 test("old snapshots and logs go unless a lesson rests on them, and their trials say so", () => {
   const repo = fixedRepo();
@@ -19,9 +19,9 @@ test("old snapshots and logs go unless a lesson rests on them, and their trials 
 
   expect(gc(repo, "1h", "--dry-run")).toMatchObject({ snapshots: 0, logs: 0 });
   expect(gc(repo, "0s", "--dry-run")).toMatchObject({ snapshots: 1, logs: 1 });
-  expect(vaultKilobytes(repo)).toBeGreaterThan(1100);
+  expect(objectKilobytes(repo)).toBeGreaterThan(1100);
   expect(gc(repo, "0s")).toMatchObject({ snapshots: 1, logs: 1, inUse: false });
-  expect(vaultKilobytes(repo)).toBeLessThan(300);
+  expect(objectKilobytes(repo)).toBeLessThan(300);
 
   expect(repo.json(["show", id]).verdict).toBe("unchanged");
   for (const args of [["show", "--diff"], ["apply"], ["replay"]])

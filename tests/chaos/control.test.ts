@@ -14,8 +14,8 @@ test.each([
   ["unchanged", "failing", "failing"],
   ["failing", "improved", "failing"],
   ["regressed", "improved", "regressed"],
-])("%s under faults and %s without is %s", (stormy, control, verdict) => {
-  expect(underControl(ruling(stormy), ruling(control), fired(1, 1)).verdict).toBe(verdict);
+])("%s under faults and %s without is %s", (underFaults, control, verdict) => {
+  expect(underControl(ruling(underFaults), ruling(control), fired(1, 1)).verdict).toBe(verdict);
 });
 
 test.each(["improved", "unchanged", "partial", "failing"])(

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { parsePage } from "../../src/context/block.ts";
 import { renderEntry } from "../../src/context/entry.ts";
-import { sheetOf } from "../../src/context/managed-block.ts";
+import { blockOf } from "../../src/context/managed-block.ts";
 import { lesson, Project, skill } from "./support.ts";
 
 const PRINTABLE = [
@@ -33,7 +33,7 @@ function tokensIn(markdown) {
   return tokens;
 }
 
-function expectInert(markdown) {
+function expectOnlyText(markdown) {
   const tokens = tokensIn(markdown);
   const markup = tokens.filter(({ type }) => !["paragraph", "text", "code", "codespan", "space"].includes(type));
   expect(markup.map(({ raw }) => raw)).toEqual([]);
@@ -44,7 +44,7 @@ function expectInert(markdown) {
 }
 
 test("lesson text is never markup, an import or an escape", () => {
-  const property = fc.property(fields, (each) => expectInert(renderEntry(lesson("", each))));
+  const property = fc.property(fields, (each) => expectOnlyText(renderEntry(lesson("", each))));
   fc.assert(property, { seed: 1, numRuns: 600 });
 });
 
@@ -66,9 +66,9 @@ test("every file keeps its block, its entry and its front matter, whatever the l
     const { changes } = project.plan([one], { clients: ["claude", "gemini"] });
     expect(changes.filter(({ path }) => /SKILL|rules/.test(path))).toHaveLength(3);
     for (const { path, content } of changes) {
-      const { entries } = sheetOf(parsePage(path, content));
+      const { entries } = blockOf(parsePage(path, content));
       expect(entries.every(({ label }) => one.id.startsWith(label))).toBe(true);
-      for (const entry of entries) expectInert(entry.text);
+      for (const entry of entries) expectOnlyText(entry.text);
       if (!/SKILL|rules/.test(path)) continue;
       const frontMatter = content.toString().split("---")[1];
       expect(frontMatter).not.toMatch(/[@`]/);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { seal } from "../../src/lesson/seal.ts";
-import { contraryTo, lessonOf, standingOf } from "../../src/lesson/standing.ts";
+import { contraryTo, lessonOf, statusFromRecords } from "../../src/lesson/standing.ts";
 import { claim, event } from "../support/lessons.ts";
 
 const { id } = seal(claim());
@@ -39,7 +39,7 @@ test.each([
   ["proven retirement? promotion", "proven"],
   ["proven retirement promotion retirement", "retired"],
 ])("%s is %s", (steps, status) => {
-  expect(standingOf(history(steps.split(" "))).status).toBe(status);
+  expect(statusFromRecords(history(steps.split(" "))).status).toBe(status);
 });
 
 test("the order of records makes no difference", () => {

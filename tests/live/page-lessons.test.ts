@@ -12,10 +12,10 @@ test("a lesson shows why it is believed, its firings and its drift, and is verif
   const { id } = addLesson(repo, { sandbox: true });
   const { url, call } = await serve(repo, { TZ: "Asia/Tokyo" });
   const page = await open(`${url}#/lessons/${id}`);
-  const grounds = card(page, "Why it is believed");
-  await shows(grounds, /Prefer passed 6 of 6 runs, avoid failed 6 of 6.*confidence 0\.96/);
-  await shows(grounds, LOCK_ERROR);
-  const marks = (name, outcome) => grounds.getByRole("row", { name }).getByRole("img", { name: outcome }).count();
+  const statusReason = card(page, "Why it is believed");
+  await shows(statusReason, /Prefer passed 6 of 6 runs, avoid failed 6 of 6.*confidence 0\.96/);
+  await shows(statusReason, LOCK_ERROR);
+  const marks = (name, outcome) => statusReason.getByRole("row", { name }).getByRole("img", { name: outcome }).count();
   expect([await marks("avoid", "fail"), await marks("nothing", "fail"), await marks("prefer", "pass")]).toEqual([
     6, 6, 6,
   ]);
@@ -35,8 +35,8 @@ test("a lesson shows why it is believed, its firings and its drift, and is verif
   await shows(page.getByRole("article"), /finished[\s\S]*proven: prefer passed/);
   await shows(card(page, "Drift"), /None:[\s\S]*first trial\s+latest trial\s+variables: TZ\s+unset\s+[0-9a-f]+/);
 
-  await shows(grounds, `trial ${repo.ask(["lesson", "show", id]).trials.at(-1).slice(0, 8)}`);
-  await grounds.getByRole("link").click();
+  await shows(statusReason, `trial ${repo.ask(["lesson", "show", id]).trials.at(-1).slice(0, 8)}`);
+  await statusReason.getByRole("link").click();
   await shows(card(page, "Outcomes"), /avoid\s+fail (\d+)\/\1\s+doing nothing\s+fail \1\/\1\s+prefer\s+pass \1\/\1/);
 });
 

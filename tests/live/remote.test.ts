@@ -111,13 +111,13 @@ describe("a remote trial", () => {
     });
     const remote = (command, ...flags) => repo.trial(command, remoteFlags(redis, ...flags), { cwd: "app" });
 
-    const stormy = remote("sh run.sh", "--chaos", "busy:load=1..2");
-    expect(stormy).toMatchObject({
+    const underFaults = remote("sh run.sh", "--chaos", "busy:load=1..2");
+    expect(underFaults).toMatchObject({
       verdict: "improved",
       chaos: { fixtures: ["busy:load=2"] },
       storm: { sweep: { baseline: { breaksAt: 2 } }, control: { verdict: "unchanged" } },
     });
-    expect(repo.json(["show", stormy.storm.control.id])).toMatchObject({ worker: "north", chaos: { calm: true } });
+    expect(repo.json(["show", underFaults.storm.control.id])).toMatchObject({ worker: "north", chaos: { calm: true } });
     expect(remote("sh run.sh", "--metric", "leaked")).toMatchObject({
       verdict: "improved",
       metric: { outcome: "better", candidate: { median: 2 } },

@@ -4,18 +4,18 @@ import { parseShallowObject } from "../../core/json.ts";
 import type { Ending, StepBody, ToolCall } from "../../core/solve.ts";
 import { listSome } from "../../core/words.ts";
 import type { Assignment } from "../proposer.ts";
-import type { Answer, Reply } from "./answer.ts";
+import type { AssistantMessage, ModelAnswer } from "./answer.ts";
 import { Conversation, promptOf } from "./conversation.ts";
 import type { Model } from "./model.ts";
 import { PromptSize, tokensOf } from "./prompt-size.ts";
 import { Refusal } from "./refusal.ts";
 import { callsInText, toolsText, withoutThoughts } from "./text-calls.ts";
 import type { ToolContext } from "./tool-context.ts";
-import type { Result, Tool } from "./tools.ts";
+import type { Tool, ToolOutput } from "./tools.ts";
 
 const FULL_SHARE = 0.75;
 /** Past this, even the latest turns are summarised. */
-const BRIMMING_SHARE = 0.9;
+const NEARLY_OVERFLOWING_SHARE = 0.9;
 const TURNS_KEPT = 2;
 const LONGEST_VALUE = 16_000;
 const SHORTEST_ANSWER_TOKENS = 100;
@@ -35,7 +35,7 @@ export interface AgentConfig {
 /** The model and its tools, in turns, until it is done or something runs out. */
 export class Agent {
   readonly #conversation: Conversation;
-  readonly #specs: LanguageModelV3FunctionTool[];
+  readonly #toolDefinitions: LanguageModelV3FunctionTool[];
   #isTextOnly: boolean;
   /** Of the system prompt and the tools. */
   readonly #fixedBytes: number;
@@ -43,20 +43,20 @@ export class Agent {
   #cutsInARow = 0;
 
   constructor(
-    private readonly outfit: AgentConfig,
+    private readonly config: AgentConfig,
     private readonly assignment: Assignment,
-    private readonly desk: ToolContext,
+    private readonly toolContext: ToolContext,
   ) {
     const { trace, actor } = assignment;
     this.#conversation = new Conversation(trace.of(actor));
-    this.#specs = Object.entries(outfit.tools).map(([name, { description, inputSchema }]) => ({
+    this.#toolDefinitions = Object.entries(config.tools).map(([name, { description, inputSchema }]) => ({
       type: "function",
       name,
       description,
       inputSchema,
     }));
-    this.#fixedBytes = Buffer.byteLength(outfit.system + toolsText(this.#specs));
-    this.#isTextOnly = outfit.model.endpoint.callsAsText;
+    this.#fixedBytes = Buffer.byteLength(config.system + toolsText(this.#toolDefinitions));
+    this.#isTextOnly = config.model.endpoint.callsAsText;
   }
 
   async run(): Promise<Ending> {
@@ -68,12 +68,12 @@ export class Agent {
       });
     try {
       for (;;) {
-        this.desk.signal.throwIfAborted();
+        this.toolContext.signal.throwIfAborted();
         const ending = await this.#turn();
         if (ending) return ending;
       }
     } catch (error) {
-      if (signal.aborted || this.desk.signal.aborted)
+      if (signal.aborted || this.toolContext.signal.aborted)
         return { stop: signal.aborted ? "interrupted" : "time", said: "" };
       if (!(error instanceof Refusal)) throw error;
       await this.#note({ type: "error", message: error.message });
@@ -82,21 +82,26 @@ export class Agent {
   }
 
   async #turn(): Promise<Ending | undefined> {
-    const { model, system } = this.outfit;
+    const { model, system } = this.config;
     const [startedAt, bytes, turns] = [
       Date.now(),
       this.#fixedBytes + this.#conversation.bytes,
       this.#conversation.turns,
     ];
     const [likely, atMost] = [this.#size.likely(bytes), this.#size.atMost(bytes)];
-    if (turns.length > 0 && likely > (turns.length > TURNS_KEPT ? FULL_SHARE : BRIMMING_SHARE) * model.windowTokens)
+    if (
+      turns.length > 0 &&
+      likely > (turns.length > TURNS_KEPT ? FULL_SHARE : NEARLY_OVERFLOWING_SHARE) * model.windowTokens
+    )
       return this.#summarise();
     const ending = this.#outOfBudget(atMost);
     if (ending) return ending;
-    let answer: Answer;
+    let answer: ModelAnswer;
     try {
-      const prompt = this.#conversation.prompt(this.#isTextOnly ? `${system}\n\n${toolsText(this.#specs)}` : system);
-      answer = await this.#ask(prompt, this.#isTextOnly ? [] : this.#specs, atMost);
+      const prompt = this.#conversation.prompt(
+        this.#isTextOnly ? `${system}\n\n${toolsText(this.#toolDefinitions)}` : system,
+      );
+      answer = await this.#ask(prompt, this.#isTextOnly ? [] : this.#toolDefinitions, atMost);
     } catch (error) {
       if (error instanceof Refusal && error.kind === "too-long" && turns.length > 0) {
         model.windowTokens = Math.min(model.windowTokens, likely);
@@ -117,7 +122,7 @@ export class Agent {
     return this.#act({ ...answer, calls });
   }
 
-  async #act({ text, calls, end }: Answer): Promise<Ending | undefined> {
+  async #act({ text, calls, end }: ModelAnswer): Promise<Ending | undefined> {
     if (end === "declined") return { stop: "gave_up", said: `The model declined to answer. ${text}`.trim() };
     this.#cutsInARow = end === "cut" ? this.#cutsInARow + 1 : 0;
     if (this.#cutsInARow === MOST_CUTS_IN_A_ROW)
@@ -128,18 +133,18 @@ export class Agent {
     for (const call of calls) {
       // What is left of a call may still be valid: an edit that has lost its `old_text` writes the whole file.
       const isCut = end === "cut" && call === calls.at(-1);
-      if (!this.desk.signal.aborted && !this.desk.ending) await this.#use(call, isCut);
+      if (!this.toolContext.signal.aborted && !this.toolContext.ending) await this.#use(call, isCut);
     }
-    if (calls.length > 0) return this.desk.ending;
+    if (calls.length > 0) return this.toolContext.ending;
     if (end === "whole") return this.#finish(withoutThoughts(text));
     await this.#note({ type: "prompt", text: CUT });
     return undefined;
   }
 
   async #finish(said: string): Promise<Ending | undefined> {
-    const unwritten = [...this.desk.unwritten];
+    const unwritten = [...this.toolContext.unwritten];
     if (unwritten.length === 0) return { stop: "done", said };
-    this.desk.unwritten.clear();
+    this.toolContext.unwritten.clear();
     await this.#note({
       type: "prompt",
       text: `Your last edit of ${listSome(unwritten)} did not happen. Make it, or say again that you are done.`,
@@ -149,16 +154,16 @@ export class Agent {
 
   async #use(call: ToolCall, isCut: boolean): Promise<void> {
     const startedAt = performance.now();
-    const result: Result = isCut
+    const result: ToolOutput = isCut
       ? { error: `This call was not made. ${CUT}` }
-      : await this.#resultOf(call).catch((error: unknown): Result => ({ error: messageOf(error) }));
-    const longest = Math.min(LONGEST_VALUE, Math.floor(this.outfit.model.windowTokens / 3));
+      : await this.#resultOf(call).catch((error: unknown): ToolOutput => ({ error: messageOf(error) }));
+    const longest = Math.min(LONGEST_VALUE, Math.floor(this.config.model.windowTokens / 3));
     const shortened = (_: string, value: unknown): unknown =>
       typeof value === "string" && value.length > longest
         ? `${value.slice(0, longest / 2)}\n[${value.length - longest} characters left out]\n${value.slice(-longest / 2)}`
         : value;
     const output = JSON.stringify(
-      { ...result, _budget_warning: this.assignment.budget.warning(this.outfit.warnAt) },
+      { ...result, _budget_warning: this.assignment.budget.warning(this.config.warnAt) },
       shortened,
     );
     await this.#note({
@@ -170,21 +175,21 @@ export class Agent {
     });
   }
 
-  async #resultOf({ name, input }: ToolCall): Promise<Result> {
-    const { tools } = this.outfit;
+  async #resultOf({ name, input }: ToolCall): Promise<ToolOutput> {
+    const { tools } = this.config;
     const parsed = parseShallowObject(input.trim() || "{}");
     if (name === "") return { error: 'That is not a call. Write one JSON object, {"name": ..., "arguments": {...}}.' };
     if (!Object.hasOwn(tools, name))
       return { error: `There is no tool "${name}". The tools are ${Object.keys(tools).join(", ")}.` };
     return parsed
-      ? (tools[name] as Tool).call(parsed, this.desk)
+      ? (tools[name] as Tool).call(parsed, this.toolContext)
       : { error: "The arguments are not a JSON object. Nothing was done." };
   }
 
   /** Always gives up a turn, so that a prompt which still does not fit comes down to the task and the summary. */
   async #summarise(): Promise<Ending | undefined> {
     const [startedAt, kept] = [Date.now(), Math.min(TURNS_KEPT, this.#conversation.turns.length - 1)];
-    const { windowTokens } = this.outfit.model;
+    const { windowTokens } = this.config.model;
     const older = this.#conversation.older(kept, windowTokens);
     const bytes = Buffer.byteLength(SUMMARISE + older);
     const atMost = new PromptSize().atMost(bytes);
@@ -200,7 +205,7 @@ export class Agent {
     const summary = (withoutThoughts(text) || older).slice(0, Math.min(LONGEST_VALUE, windowTokens / 2));
     const latencyMs = Date.now() - startedAt;
     await this.#note({ type: "summary", latencyMs, inputTokens, outputTokens, text: summary, kept });
-    this.desk.forget();
+    this.toolContext.forget();
     this.#size = new PromptSize();
     return undefined;
   }
@@ -210,8 +215,12 @@ export class Agent {
     return stop && { stop, said: "" };
   }
 
-  #ask(prompt: LanguageModelV3Prompt, tools: LanguageModelV3FunctionTool[], mostPromptTokens: number): Promise<Answer> {
-    const { model } = this.outfit;
+  #ask(
+    prompt: LanguageModelV3Prompt,
+    tools: LanguageModelV3FunctionTool[],
+    mostPromptTokens: number,
+  ): Promise<ModelAnswer> {
+    const { model } = this.config;
     const { tokens, timeMs } = this.assignment.budget.left;
     const room = Math.max(model.windowTokens - mostPromptTokens, (1 - FULL_SHARE) * model.windowTokens);
     return model.answer({
@@ -219,12 +228,12 @@ export class Agent {
       tools,
       mostTokens: Math.floor(Math.min(room, tokens - mostPromptTokens)),
       deadline: Date.now() + timeMs,
-      signal: this.desk.signal,
+      signal: this.toolContext.signal,
       onRetry: (message) => this.#note({ type: "error", message }),
     });
   }
 
-  #note(step: StepBody, reply?: Reply): Promise<void> {
+  #note(step: StepBody, reply?: AssistantMessage): Promise<void> {
     this.#conversation.add(step, reply);
     return this.assignment.trace.add(this.assignment.actor, step);
   }

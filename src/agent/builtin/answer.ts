@@ -15,20 +15,20 @@ export const COMPATIBLE = "endpoint";
 /** Each server wants its reasoning back under the key that it used, and some refuse any other. */
 const REASONING_KEYS = ["reasoning_content", "reasoning", "reasoning_details"];
 
-export type Reply = Extract<LanguageModelV3Message, { role: "assistant" }>;
+export type AssistantMessage = Extract<LanguageModelV3Message, { role: "assistant" }>;
 
-export interface Answer {
+export interface ModelAnswer {
   text: string;
   calls: ToolCall[];
   /** As it must be sent back, with its reasoning and signatures in their places. */
-  reply: Reply;
+  reply: AssistantMessage;
   /** An answer is cut at the limit on its length, and declined by the model or by a filter. */
   end: "whole" | "cut" | "declined";
   inputTokens: number | undefined;
   outputTokens: number | undefined;
 }
 
-export function answerOf({ content, finishReason, usage, response }: LanguageModelV3GenerateResult): Answer {
+export function answerOf({ content, finishReason, usage, response }: LanguageModelV3GenerateResult): ModelAnswer {
   // OpenRouter's word for a provider that failed after the status was sent.
   if (finishReason.raw === "error") throw new Error("the answer broke off");
   const parts = withinBounds(content);
@@ -51,8 +51,8 @@ export function answerOf({ content, finishReason, usage, response }: LanguageMod
 }
 
 /** Whatever the model wrote, the history must hold what a server takes, or it refuses every later request. */
-export function replyOf(parts: readonly LanguageModelV3Content[]): Reply {
-  const content = parts.flatMap((part): Reply["content"] => {
+export function replyOf(parts: readonly LanguageModelV3Content[]): AssistantMessage {
+  const content = parts.flatMap((part): AssistantMessage["content"] => {
     if (part.type === "text") return part.text.trim() ? [{ type: "text", text: toUSVString(part.text) }] : [];
     if (part.type === "reasoning" && part.providerMetadata?.anthropic)
       return [{ type: "reasoning", text: part.text, providerOptions: part.providerMetadata }];

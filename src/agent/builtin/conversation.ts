@@ -1,7 +1,7 @@
 import { toUSVString } from "node:util";
 import type { LanguageModelV3Message, LanguageModelV3Prompt } from "@ai-sdk/provider";
 import type { Step, StepBody, ToolCall } from "../../core/solve.ts";
-import { type Reply, replyOf, toolNameOf } from "./answer.ts";
+import { type AssistantMessage, replyOf, toolNameOf } from "./answer.ts";
 import { responseText } from "./text-calls.ts";
 
 const LOST = JSON.stringify({
@@ -31,7 +31,7 @@ export class Conversation {
   }
 
   /** A model's step comes with its reply, unless it is from a stored trace. */
-  add(step: StepBody, reply?: Reply): void {
+  add(step: StepBody, reply?: AssistantMessage): void {
     if (step.type === "prompt" && this.#opening === "") {
       this.#opening = step.text;
       this.#bytes += Buffer.byteLength(step.text);

@@ -1,7 +1,7 @@
 import { type Ending, STOP_REASONS } from "../../core/solve.ts";
 import type { Assignment } from "../proposer.ts";
 import type { ToolProcess } from "../tool-process/client.ts";
-import type { Result } from "./tools.ts";
+import type { ToolOutput } from "./tools.ts";
 
 const APPLY_MS = 60_000;
 
@@ -16,13 +16,13 @@ export interface Subtask {
 /** Has a sub-agent work in a reality of its own, which starts from the parent's files. */
 export async function delegate(
   parent: Assignment,
-  hands: ToolProcess,
+  toolProcess: ToolProcess,
   { goal, share, keep }: Subtask,
   work: (assignment: Assignment) => Promise<Ending>,
-): Promise<Result> {
-  const { ports, trace, workshop, budget, checkpoints } = parent;
+): Promise<ToolOutput> {
+  const { ports, trace, reality, budget, checkpoints } = parent;
   const earlier = new Set(trace.steps.map((step) => step.actor).filter((each) => each.startsWith(`${parent.actor}.`)));
-  const [actor, from] = [`${parent.actor}.${earlier.size + 1}`, await workshop.snapshot()];
+  const [actor, from] = [`${parent.actor}.${earlier.size + 1}`, await reality.snapshot()];
   await trace.add(actor, { type: "prompt", text: goal });
   let tree = from;
   try {
@@ -30,7 +30,7 @@ export async function delegate(
       // The parent's files stand still meanwhile, so these are the ones that a crash must not lose.
       if (keep) await checkpoints.follow(theirs.snapshot);
       try {
-        const ending = await work({ ...parent, actor, prompt: goal, workshop: theirs, budget: budget.share(share) });
+        const ending = await work({ ...parent, actor, prompt: goal, reality: theirs, budget: budget.share(share) });
         tree = await theirs.snapshot();
         return ending;
       } finally {
@@ -40,7 +40,7 @@ export async function delegate(
     const patch = await ports.patchBetween(from, tree);
     const [command, input] = ["git apply --whitespace=nowarn", patch.toString("base64")];
     const applied =
-      keep && tree !== from ? await hands.ask({ op: "run", command, input, timeoutMs: APPLY_MS }) : undefined;
+      keep && tree !== from ? await toolProcess.ask({ op: "run", command, input, timeoutMs: APPLY_MS }) : undefined;
     return {
       ended: STOP_REASONS[stop],
       report: said,
@@ -50,6 +50,6 @@ export async function delegate(
     };
   } finally {
     // After Ctrl-C no command can bring the changes over.
-    if (!parent.signal.aborted) await checkpoints.follow(workshop.snapshot);
+    if (!parent.signal.aborted) await checkpoints.follow(reality.snapshot);
   }
 }

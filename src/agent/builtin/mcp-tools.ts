@@ -12,8 +12,8 @@ import { TOOLS, type Tool } from "./tools.ts";
 
 const LONGEST_CALL_MS = 300_000;
 /** Some older servers never answer the question of which revision they speak. */
-const LONGEST_PROBE_MS = 10_000;
-const LONGEST_FAREWELL_MS = 2000;
+const LONGEST_NEGOTIATION_MS = 10_000;
+const LONGEST_CLOSE_MS = 2000;
 
 /** Lends the tools of the user's MCP servers. With both lists, a tool must be on `include` and not on `exclude`. */
 export async function withMcpTools<T>(
@@ -25,7 +25,7 @@ export async function withMcpTools<T>(
   const tools: Record<string, Tool> = {};
   try {
     for (const [server, settings] of Object.entries(servers)) {
-      const versionNegotiation = { mode: "auto", probe: { timeoutMs: LONGEST_PROBE_MS } } as const;
+      const versionNegotiation = { mode: "auto", probe: { timeoutMs: LONGEST_NEGOTIATION_MS } } as const;
       const client = new Client({ name: "dojo", version: manifest.version }, { versionNegotiation });
       clients.push(client);
       const listed = await client
@@ -47,8 +47,8 @@ export async function withMcpTools<T>(
         tools[isTaken ? `${plain.slice(0, 57)}_${shortDigest(`${server} ${name}`).slice(0, 6)}` : plain] = {
           description,
           inputSchema: plainSchema(inputSchema),
-          async call(input, desk) {
-            const options = { signal: desk.signal, timeout: LONGEST_CALL_MS };
+          async call(input, toolContext) {
+            const options = { signal: toolContext.signal, timeout: LONGEST_CALL_MS };
             const result = await client.callTool({ name, arguments: input }, options);
             return { [result.isError ? "error" : "output"]: textOf(result) };
           },
@@ -73,7 +73,7 @@ function transportTo({ url, command = "", args, env }: McpServerSettings) {
 /** A server over HTTP keeps a session, and perhaps a browser, until it is told that the session is over. */
 async function leave(client: Client): Promise<void> {
   const { transport } = client;
-  const timer = setTimeout(() => void client.close(), LONGEST_FAREWELL_MS);
+  const timer = setTimeout(() => void client.close(), LONGEST_CLOSE_MS);
   try {
     if (transport instanceof StreamableHTTPClientTransport) await transport.terminateSession();
   } finally {

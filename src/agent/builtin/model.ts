@@ -5,10 +5,10 @@ import { formatDuration } from "../../core/duration.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { redactor } from "../../process/redact.ts";
 import { secretValues } from "../../process/secrets.ts";
-import { type Answer, answerOf, COMPATIBLE } from "./answer.ts";
+import { answerOf, COMPATIBLE, type ModelAnswer } from "./answer.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { OLLAMA_HINT, ollamaWindow } from "./ollama.ts";
-import { type Fault, faultOf, Refusal } from "./refusal.ts";
+import { type ModelFailure, modelFailureOf, Refusal } from "./refusal.ts";
 
 const FIRST_WAIT_MS = 1000;
 /** About what a hosted model writes in the ten minutes that an answer in one piece may take. */
@@ -16,7 +16,7 @@ const LONGEST_ANSWER_TOKENS = 20_000;
 /** A limit that a server refuses is halved, but not below this. */
 const LOWEST_LIMIT_TOKENS = 1000;
 
-export interface Call {
+export interface ModelRequest {
   prompt: LanguageModelV3Prompt;
   tools: LanguageModelV3FunctionTool[];
   mostTokens: number;
@@ -46,7 +46,7 @@ export class Model {
   }
 
   /** Reshapes a request that the server wants otherwise, and tries again after a passing fault. */
-  async answer(call: Call): Promise<Answer> {
+  async answer(call: ModelRequest): Promise<ModelAnswer> {
     let limit = Math.min(call.mostTokens, this.#longestAnswerTokens);
     for (let tries = 1; ; ) {
       const known = new Set(this.#learned);
@@ -55,14 +55,14 @@ export class Model {
       } catch (error) {
         call.signal.throwIfAborted();
         if (error instanceof Refusal) throw error;
-        const fault = faultOf(error);
-        if ((fault.kind === "limit-renamed" || fault.kind === "wants-reasoning") && !known.has(fault.kind))
-          this.#learned.add(fault.kind);
-        else if (fault.blamesLimit && limit >= 2 * LOWEST_LIMIT_TOKENS) {
+        const failure = modelFailureOf(error);
+        if ((failure.kind === "limit-renamed" || failure.kind === "wants-reasoning") && !known.has(failure.kind))
+          this.#learned.add(failure.kind);
+        else if (failure.blamesLimit && limit >= 2 * LOWEST_LIMIT_TOKENS) {
           limit = Math.floor(limit / 2);
           // What a long prompt leaves for the answer says nothing of the next one.
-          if (fault.kind !== "too-long") this.#longestAnswerTokens = limit;
-        } else await this.#waitOut(fault, tries++, call);
+          if (failure.kind !== "too-long") this.#longestAnswerTokens = limit;
+        } else await this.#waitOut(failure, tries++, call);
       }
     }
   }
@@ -71,20 +71,23 @@ export class Model {
     return this.#dispatcher.destroy();
   }
 
-  async #waitOut(fault: Fault, tries: number, { deadline, signal, onRetry }: Call): Promise<void> {
+  async #waitOut(failure: ModelFailure, tries: number, { deadline, signal, onRetry }: ModelRequest): Promise<void> {
     const { url, key = "" } = this.endpoint;
-    const said = redactor(secretValues([{ key }])).quickly(fault.said);
-    const message = `${url}${fault.status ? ` answered ${fault.status}` : ""}: ${said.slice(0, 500).replace(/\.$/, "")}`;
-    if (tries >= fault.mostTries) throw new Refusal(message, fault.kind);
-    const waitMs = fault.retryAfterMs ?? FIRST_WAIT_MS * 2 ** (tries - 1);
+    const said = redactor(secretValues([{ key }])).quickly(failure.said);
+    const message = `${url}${failure.status ? ` answered ${failure.status}` : ""}: ${said.slice(0, 500).replace(/\.$/, "")}`;
+    if (tries >= failure.mostTries) throw new Refusal(message, failure.kind);
+    const waitMs = failure.retryAfterMs ?? FIRST_WAIT_MS * 2 ** (tries - 1);
     // Otherwise a model that could not be reached would pass for one that was too slow.
     if (Date.now() + waitMs >= deadline)
-      throw new Refusal(`${message}. The budget leaves no time to try again in ${formatDuration(waitMs)}`, fault.kind);
+      throw new Refusal(
+        `${message}. The budget leaves no time to try again in ${formatDuration(waitMs)}`,
+        failure.kind,
+      );
     await onRetry(`${message}. Trying again in ${Math.round(waitMs / 1000)} s.`);
     await sleep(Math.min(waitMs, 2 ** 31 - 1), undefined, { signal });
   }
 
-  async #generate({ prompt, tools, signal }: Call, limit: number): Promise<Answer> {
+  async #generate({ prompt, tools, signal }: ModelRequest, limit: number): Promise<ModelAnswer> {
     this.#provider ??= await this.#loadProvider();
     const attempt = new AbortController();
     const timer = setTimeout(() => attempt.abort(new Error("no answer in time")), this.endpoint.timeoutMs);

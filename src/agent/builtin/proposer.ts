@@ -19,15 +19,20 @@ const ROLE =
 
 export function builtInProposer(model: Model, settings: UserSettings, baseTree: string): Proposer {
   const work = (assignment: Assignment, tools: Record<string, Tool>): Promise<Ending> => {
-    const { workshop, budget } = assignment;
+    const { reality, budget } = assignment;
     const { delegate: _, ...ofSubAgent } = tools;
-    return workshop.withHands(budget.left.timeMs + GRACE_MS, (hands) =>
+    return reality.withHands(budget.left.timeMs + GRACE_MS, (toolProcess) =>
       budget.timed(assignment.signal, async (signal) => {
-        const desk = new ToolContext(assignment, hands, signal, baseTree, (errand) =>
-          delegate(assignment, hands, errand, (part) => work(part, ofSubAgent)),
+        const toolContext = new ToolContext(assignment, toolProcess, signal, baseTree, (subtask) =>
+          delegate(assignment, toolProcess, subtask, (part) => work(part, ofSubAgent)),
         );
-        const outfit = { model, tools, system: await systemPrompt(desk), warnAt: settings.budget_warnings ?? WARN_AT };
-        return new Agent(outfit, assignment, desk).run();
+        const config = {
+          model,
+          tools,
+          system: await systemPrompt(toolContext),
+          warnAt: settings.budget_warnings ?? WARN_AT,
+        };
+        return new Agent(config, assignment, toolContext).run();
       }),
     );
   };
@@ -43,17 +48,17 @@ export function builtInProposer(model: Model, settings: UserSettings, baseTree: 
   };
 }
 
-async function systemPrompt(desk: ToolContext): Promise<string> {
+async function systemPrompt(toolContext: ToolContext): Promise<string> {
   const soul = readText(join(userConfigFolder(), "SOUL.md"))?.trim();
-  const skills = desk.ports.library
+  const skills = toolContext.ports.library
     .skills()
     .slice(0, MOST_SKILLS_LISTED)
     .map(({ name, about }) => `- ${name}: ${about}`);
   const parts = [
     soul,
-    await desk.contextOf("", [".hardknock/SOUL.md", "SOUL.md"]),
+    await toolContext.contextOf("", [".hardknock/SOUL.md", "SOUL.md"]),
     ROLE,
-    await desk.contextOf(""),
+    await toolContext.contextOf(""),
     skills.length > 0 && `Skills that you can load:\n${skills.join("\n")}`,
   ];
   return parts.filter(Boolean).join("\n\n");

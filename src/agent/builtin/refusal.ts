@@ -25,7 +25,7 @@ export class Refusal extends Error {
   }
 }
 
-export interface Fault {
+export interface ModelFailure {
   status: number | undefined;
   said: string;
   kind: Refusal["kind"];
@@ -37,7 +37,7 @@ export interface Fault {
 }
 
 /** Reads an error of the SDK, which itself finds a server's message only in OpenAI's or Anthropic's own shape. */
-export function faultOf(error: unknown): Fault {
+export function modelFailureOf(error: unknown): ModelFailure {
   const given = isObject(error) ? error : {};
   const status = typeof given.statusCode === "number" ? given.statusCode : undefined;
   const body = typeof given.responseBody === "string" ? given.responseBody.trim() : "";

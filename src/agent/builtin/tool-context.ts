@@ -2,11 +2,11 @@ import type { Action } from "../../clients/client.ts";
 import { inFolder, upwardFrom } from "../../core/paths.ts";
 import type { Ending } from "../../core/solve.ts";
 import type { Budget } from "../budget.ts";
-import type { AgentReality, Outcome, Ports } from "../ports.ts";
+import type { ActionOutcome, AgentReality, Ports } from "../ports.ts";
 import type { Assignment } from "../proposer.ts";
 import type { ToolProcess } from "../tool-process/client.ts";
 import type { Subtask } from "./delegate.ts";
-import type { Result } from "./tools.ts";
+import type { ToolOutput } from "./tools.ts";
 
 /** The first that a folder has is its context. */
 const CONTEXT_FILES = ["AGENTS.md", "CLAUDE.md", ".hermes.md"];
@@ -15,7 +15,7 @@ const LONGEST_CONTEXT = 12_000;
 /** What one built-in agent's tools work with. */
 export class ToolContext {
   readonly actor: string;
-  readonly workshop: AgentReality;
+  readonly reality: AgentReality;
   readonly budget: Budget;
   readonly ports: Ports;
   /** The files whose latest write failed. */
@@ -26,22 +26,22 @@ export class ToolContext {
 
   constructor(
     private readonly assignment: Assignment,
-    readonly hands: ToolProcess,
+    readonly toolProcess: ToolProcess,
     /** Fires when the user interrupts or time runs out. */
     readonly signal: AbortSignal,
     /** The tree that its changes are counted from. */
     readonly start: string,
-    readonly delegate: (errand: Subtask) => Promise<Result>,
+    readonly delegate: (subtask: Subtask) => Promise<ToolOutput>,
   ) {
-    ({ actor: this.actor, workshop: this.workshop, budget: this.budget, ports: this.ports } = assignment);
+    ({ actor: this.actor, reality: this.reality, budget: this.budget, ports: this.ports } = assignment);
   }
 
   /** Guards an action, takes it, and appends the context and lessons of the folders that it is the first to touch. */
-  async act(typed: Action, take: () => Promise<Outcome & { result: Result }>): Promise<Result> {
+  async act(typed: Action, take: () => Promise<ActionOutcome & { result: ToolOutput }>): Promise<ToolOutput> {
     const { library } = this.ports;
     // The guard and the lessons know the repository by its own paths.
     const action = JSON.parse(
-      JSON.stringify(typed).replaceAll(JSON.stringify(this.workshop.root).slice(1, -1), "."),
+      JSON.stringify(typed).replaceAll(JSON.stringify(this.reality.root).slice(1, -1), "."),
     ) as Action;
     const before = await library.before(this.actor, action);
     if (before.stop) return { error: before.stop.reason };
@@ -64,7 +64,7 @@ export class ToolContext {
 
   async contextOf(folder: string, names = CONTEXT_FILES): Promise<string> {
     for (const path of names.map((name) => inFolder(folder, name))) {
-      const { failed, text } = await this.hands.ask({ op: "read", path });
+      const { failed, text } = await this.toolProcess.ask({ op: "read", path });
       if (!failed) return `From ${path}:\n${text.slice(0, LONGEST_CONTEXT).trim()}`;
     }
     return "";

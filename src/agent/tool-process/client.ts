@@ -5,9 +5,9 @@ import { DojoError } from "../../core/errors.ts";
 import { parseObject } from "../../core/json.ts";
 import { lastLines } from "../../core/words.ts";
 import type { BoundedRun } from "../../process/bounded.ts";
-import type { Answer, Request } from "./requests.ts";
+import type { ToolProcessReply, ToolProcessRequest } from "./requests.ts";
 
-const GONE: Answer = {
+const GONE: ToolProcessReply = {
   failed: true,
   text: "The command ended the shell itself. A new one has been started, and the files are as they were left.",
 };
@@ -21,13 +21,13 @@ export class ToolProcess {
     private readonly launch: () => Promise<BoundedRun>,
   ) {}
 
-  async ask(request: Request): Promise<Answer> {
+  async ask(request: ToolProcessRequest): Promise<ToolProcessReply> {
     this.#connection ??= await this.#start();
     const { socket, lines } = this.#connection;
     socket.write(`${JSON.stringify(request)}\n`);
     const { value } = await lines.next().catch(() => ({ value: undefined }));
     const answer = parseObject(value);
-    if (typeof answer?.text === "string") return answer as unknown as Answer;
+    if (typeof answer?.text === "string") return answer as unknown as ToolProcessReply;
     await this.close();
     return GONE;
   }

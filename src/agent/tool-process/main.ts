@@ -5,13 +5,13 @@ import { createInterface } from "node:readline";
 import { messageOf } from "../../core/errors.ts";
 import { runBounded } from "../../process/bounded.ts";
 import { edit, read } from "./files.ts";
-import type { Answer, Request } from "./requests.ts";
+import type { ToolProcessReply, ToolProcessRequest } from "./requests.ts";
 
 // Stands in a reality, inside its sandbox, for as long as a proposer works. Mounts and walls are then made once, not for each call.
 const [socketPath = ""] = process.argv.slice(2);
 const dojo = connect(socketPath);
 
-async function answer(request: Request): Promise<Answer> {
+async function answer(request: ToolProcessRequest): Promise<ToolProcessReply> {
   if (request.op === "read") return { failed: false, text: read(request.path) };
   if (request.op === "edit") return { failed: false, text: edit(request.path, request.old, request.text) };
   const { command, timeoutMs, input } = request;
@@ -25,7 +25,7 @@ async function answer(request: Request): Promise<Answer> {
 
 createInterface({ input: dojo })
   .on("line", async (line) => {
-    const answered = await answer(JSON.parse(line) as Request).catch((error: unknown) => ({
+    const answered = await answer(JSON.parse(line) as ToolProcessRequest).catch((error: unknown) => ({
       failed: true,
       text: messageOf(error),
     }));

@@ -20,8 +20,8 @@ interface Run {
 }
 
 /** Learns from a tool that has run. Nothing is ever run here. */
-export async function learnFrom(stay: HookSession): Promise<void> {
-  const { event, store, root, notes, place, session } = stay;
+export async function learnFrom(hookSession: HookSession): Promise<void> {
+  const { event, store, root, notes, place, session } = hookSession;
   const { action, outcome } = event;
   if (action?.kind === "edit") {
     notes.claim("edited");
@@ -37,13 +37,13 @@ export async function learnFrom(stay: HookSession): Promise<void> {
 
   const failures = JSON.parse(notes.get("failures") ?? "[]") as Run[];
   if (outcome.failed) return notes.set("failures", JSON.stringify([run, ...failures].slice(0, MOST_FAILURES_KEPT)));
-  const gists = normalizeLine(run.line, root, run.folder);
+  const commands = normalizeLine(run.line, root, run.folder);
   refreshReflexes(store, root);
-  const disproved = matchingLine(store, gists, place.env);
+  const disproved = matchingLine(store, commands, place.env);
   // A write makes the agent wait for the disk, and most commands have worked before.
   if (!isKnown || disproved.length > 0) addSuccess(store, { ...run, at: new Date().toISOString() });
   refreshReflexes(store, root, disproved);
-  await proposeVariant(stay, run, gists, failures);
+  await proposeVariant(hookSession, run, commands, failures);
 }
 
 /** In `a | b` or `a; b` the exit code says nothing of `a`. */
@@ -52,14 +52,14 @@ function hidesExitCode(line: string): boolean {
 }
 
 async function proposeVariant(
-  stay: HookSession,
+  hookSession: HookSession,
   { line, folder }: Run,
-  gists: NormalizedCommand[],
+  commands: NormalizedCommand[],
   failures: Run[],
 ): Promise<void> {
-  const { root, notes, place } = stay;
+  const { root, notes, place } = hookSession;
   const cured = failures.find(
-    (failure) => failure.folder === folder && isVariant(normalizeLine(failure.line, root, folder), gists),
+    (failure) => failure.folder === folder && isVariant(normalizeLine(failure.line, root, folder), commands),
   );
   if (cured || failures.some((failure) => failure.line === line)) notes.take("failures");
   if (cured === undefined || notes.all("proposed ").length >= MOST_CANDIDATES) return;
@@ -70,7 +70,7 @@ async function proposeVariant(
   };
   const { id } = await (await import("../manage-lessons/propose.ts")).proposeLesson(place.cwd, draft, {
     kind: "agent",
-    name: stay.client,
+    name: hookSession.client,
   });
   notes.set(`proposed ${id}`);
 }

@@ -17,7 +17,7 @@ export interface HookCall {
   /** Unique across clients. */
   session: string;
   place: Place;
-  sites: OpenRepositories;
+  openRepositories: OpenRepositories;
 }
 
 /** A visit to a checkout that has a store. */
@@ -29,7 +29,7 @@ export interface HookSession extends HookCall, OpenRepository {
 export async function answerHook(
   named: Client,
   payload: JsonObject,
-  sites: OpenRepositories,
+  openRepositories: OpenRepositories,
 ): Promise<JsonObject | undefined> {
   // Cursor runs Claude Code's hooks as well as its own, with its own payload.
   const client = named === "claude" && payload.cursor_version !== undefined ? "cursor" : named;
@@ -42,35 +42,39 @@ export async function answerHook(
       client === named ? "" : readText(join(place.checkout(place.cwd)?.root ?? place.cwd, ".cursor/hooks.json"));
     return ownHooks?.includes(" hook cursor")
       ? undefined
-      : replyTo({ client, kind, event, session: `${client} ${event.session}`, place, sites });
+      : replyTo({ client, kind, event, session: `${client} ${event.session}`, place, openRepositories });
   });
   return kind.encode(reply ?? {}, payload);
 }
 
-export async function replyTo(visit: HookCall): Promise<Reply> {
-  const { event, place, sites, kind, session } = visit;
-  const stayOf = (create: boolean): HookSession | undefined => {
-    const site = sites.at(place, place.cwd, create && !kind.isGlobal);
+export async function replyTo(hookCall: HookCall): Promise<Reply> {
+  const { event, place, openRepositories, kind, session } = hookCall;
+  const hookSessionOf = (create: boolean): HookSession | undefined => {
+    const openRepository = openRepositories.at(place, place.cwd, create && !kind.isGlobal);
     // A copy in memory would forget what was told, and tell it at every event.
-    return site && !site.store.memory ? { ...visit, ...site, notes: new SessionNotes(site.store, session) } : undefined;
+    return openRepository && !openRepository.store.memory
+      ? { ...hookCall, ...openRepository, notes: new SessionNotes(openRepository.store, session) }
+      : undefined;
   };
-  const guarded = event.phase === "before" ? await beforeTool(visit) : {};
-  const stay = guarded.stop ? undefined : stayOf(event.phase !== "before");
-  if (stay === undefined) return { stop: guarded.stop, advice: event.can.advise ? guarded.advice : undefined };
-  if (event.phase === "stop") return { goOn: await (await import("./request-trial.ts")).requestForTrial(stay) };
+  const guarded = event.phase === "before" ? await beforeTool(hookCall) : {};
+  const hookSession = guarded.stop ? undefined : hookSessionOf(event.phase !== "before");
+  if (hookSession === undefined) return { stop: guarded.stop, advice: event.can.advise ? guarded.advice : undefined };
+  if (event.phase === "stop") return { goOn: await (await import("./request-trial.ts")).requestForTrial(hookSession) };
 
-  if (event.phase === "start") await quietly(async () => (await import("./request-trial.ts")).noteStart(stay));
+  if (event.phase === "start") await quietly(async () => (await import("./request-trial.ts")).noteStart(hookSession));
   if (event.phase === "start")
     await quietly(async () =>
-      (await import("../manage-lessons/applied.ts")).proveAppliedLessons(stay.store, stay.root),
+      (await import("../manage-lessons/applied.ts")).proveAppliedLessons(hookSession.store, hookSession.root),
     );
-  if (event.phase === "after") await quietly(async () => (await import("./after.ts")).learnFrom(stay));
+  if (event.phase === "after") await quietly(async () => (await import("./after.ts")).learnFrom(hookSession));
   // A command's own folders are looked at once it has run, which keeps the wait before it short.
   const isQuick = event.phase === "before" && event.action?.kind === "shell";
-  const lessons = isQuick ? [] : await quietly(async () => (await import("./lesson-advice.ts")).newLessons(stay));
+  const lessons = isQuick
+    ? []
+    : await quietly(async () => (await import("./lesson-advice.ts")).newLessons(hookSession));
   const fresh = [guarded.advice, ...(lessons ?? [])].filter((text) => text !== undefined);
   if (event.can.advise)
-    return { advice: [...(quietly(() => stay.notes.take("advice ")) ?? []), ...fresh].join("\n\n") };
-  for (const text of fresh) quietly(() => stay.notes.set(`advice ${text.slice(0, 400)}`, text));
+    return { advice: [...(quietly(() => hookSession.notes.take("advice ")) ?? []), ...fresh].join("\n\n") };
+  for (const text of fresh) quietly(() => hookSession.notes.set(`advice ${text.slice(0, 400)}`, text));
   return {};
 }

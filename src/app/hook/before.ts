@@ -12,17 +12,17 @@ import { quietly } from "./open-repositories.ts";
 
 const LONGEST_ACTION = 500;
 
-export async function beforeTool(visit: HookCall): Promise<Reply> {
-  const { event, place, sites, session, client } = visit;
+export async function beforeTool(hookCall: HookCall): Promise<Reply> {
+  const { event, place, openRepositories, session, client } = hookCall;
   const { action } = event;
   if (action === undefined || action.kind === "read") return {};
   const guarded =
     action.kind === "shell"
-      ? await guardLine(action.command, place, sites, true)
-      : await guardEdits(action.edits, visit);
+      ? await guardLine(action.command, place, openRepositories, true)
+      : await guardEdits(action.edits, hookCall);
 
   await quietly(async () => {
-    const { store, root } = guarded?.site ?? sites.at(place, place.cwd, false) ?? {};
+    const { store, root } = guarded?.openRepository ?? openRepositories.at(place, place.cwd, false) ?? {};
     const [isNext, lesson] = [store && awaitsNext(store, session), guarded?.lesson];
     if (!store || !root || (!isNext && !lesson)) return;
     const described = await describeAction(action, root);
@@ -56,13 +56,13 @@ export async function describeAction(action: Action, root: string): Promise<stri
 
 async function guardEdits(
   edits: readonly FileEdit[],
-  { place, sites, session }: HookCall,
+  { place, openRepositories, session }: HookCall,
 ): Promise<Guarded | undefined> {
   const reserved = edits.map(({ path }) => judgeEdit(path, place)).find(({ decision }) => decision === "deny");
-  const site = reserved ? undefined : sites.at(place, place.cwd, false);
-  if (site === undefined) return reserved;
+  const openRepository = reserved ? undefined : openRepositories.at(place, place.cwd, false);
+  if (openRepository === undefined) return reserved;
   return quietly(async () => {
-    const { store, root } = site;
+    const { store, root } = openRepository;
     quietly(() => refreshReflexes(store, root));
     const lessons = edits.flatMap(({ path, written, replaced }) =>
       matchingEdit(store, relative(root, realPathOf(resolve(place.cwd, path))), written, replaced),
@@ -70,6 +70,6 @@ async function guardEdits(
     const ruling = await rulingOf(store, root, lessons);
     // The advice holds the lesson, so touching its file need not tell it again.
     if (ruling) quietly(() => new SessionNotes(store, session).claim(`told ${ruling.lesson.id}`));
-    return ruling && { ...ruling, site };
+    return ruling && { ...ruling, openRepository };
   });
 }

@@ -5,7 +5,7 @@ import { renderEntry } from "../../context/entry.ts";
 import { readText, realPathOf } from "../../core/files.ts";
 import { type Lesson, lessonLabel } from "../../core/lesson.ts";
 import { readAt } from "../../guard/judge.ts";
-import { lessonsForFailure, lessonsInScope, type Target } from "../../lesson/retrieval.ts";
+import { lessonsForFailure, lessonsInScope, type ScopeTarget } from "../../lesson/retrieval.ts";
 import type { IndexedLesson } from "../../store/lessons.ts";
 import { withinTokens } from "../choose-lessons.ts";
 import type { HookSession } from "./answer.ts";
@@ -16,8 +16,8 @@ const MOST_TARGETS = 20;
 const MOST_FOR_A_FAILURE = 2;
 
 /** The lessons that this event calls for and that the agent has not been told, as paragraphs. */
-export async function newLessons(stay: HookSession): Promise<string[]> {
-  const { event, store, root, notes, kind } = stay;
+export async function newLessons(hookSession: HookSession): Promise<string[]> {
+  const { event, store, root, notes, kind } = hookSession;
   if (event.forgot) for (const prefix of ["told ", "touched "]) notes.take(prefix);
   const tell = async (
     heading: string,
@@ -50,8 +50,8 @@ export async function newLessons(stay: HookSession): Promise<string[]> {
     : [];
   const forFailure = await tell("Dojo has seen this failure before in this repository.", "told of failure", known);
   // Beside an error, a lesson about the whole repository would read as its remedy, so it waits for the next event.
-  const waits = ({ path }: Target): boolean => path === "" && event.outcome?.failed === true;
-  const targets = targetsOf(stay).filter((target) => !waits(target) && notes.claim(`touched ${target.path}`));
+  const waits = ({ path }: ScopeTarget): boolean => path === "" && event.outcome?.failed === true;
+  const targets = targetsOf(hookSession).filter((target) => !waits(target) && notes.claim(`touched ${target.path}`));
   if (targets.length === 0) return forFailure;
   const alreadyRead = kind.contextFiles.map((name) => readText(join(root, name))).join();
   const isInContextFile = ({ id, status }: Lesson): boolean =>
@@ -67,7 +67,11 @@ export async function newLessons(stay: HookSession): Promise<string[]> {
   ];
 }
 
-export function targetsOf({ event: { action }, place, root }: Pick<HookSession, "event" | "place" | "root">): Target[] {
+export function targetsOf({
+  event: { action },
+  place,
+  root,
+}: Pick<HookSession, "event" | "place" | "root">): ScopeTarget[] {
   const named =
     action?.kind === "shell"
       ? readAt(action.command, place).commands.flatMap(({ folder, program, args }) =>
@@ -84,7 +88,7 @@ export function targetsOf({ event: { action }, place, root }: Pick<HookSession, 
           resolve(place.cwd, path),
         );
   return [...new Set([...named.slice(0, 10 * MOST_TARGETS), place.cwd])]
-    .flatMap((typed): Target[] => {
+    .flatMap((typed): ScopeTarget[] => {
       // A word of a command may be too long for a path.
       const stats = existsSync(typed) ? statSync(typed) : undefined;
       const path = relative(root, realPathOf(typed));

@@ -11,8 +11,8 @@ import { JobRegistry, POLL_MS } from "./registry.ts";
 import { dojoCommand, type JobRequest } from "./start.ts";
 
 export function listJobs(cwd: string, limit: number): Promise<Job[]> {
-  return withJobRegistry(cwd, async (board) =>
-    board.list(limit).map((job) => ({ ...job, outcome: job.outcome && { ...job.outcome, result: undefined } })),
+  return withJobRegistry(cwd, async (registry) =>
+    registry.list(limit).map((job) => ({ ...job, outcome: job.outcome && { ...job.outcome, result: undefined } })),
   );
 }
 
@@ -21,10 +21,10 @@ export function waitForJob(
   id: string | undefined,
   { cwd, signal, onProgress, budgetMs = Number.POSITIVE_INFINITY }: RunOptions,
 ): Promise<Job> {
-  return withJobRegistry(cwd, async (board) => {
-    const [known, deadline] = [board.find(id).id, Date.now() + budgetMs];
+  return withJobRegistry(cwd, async (registry) => {
+    const [known, deadline] = [registry.find(id).id, Date.now() + budgetMs];
     for (;;) {
-      const job = board.view(board.find(known));
+      const job = registry.view(registry.find(known));
       if (job.state !== "running" || Date.now() >= deadline) return job;
       if (signal?.aborted) throw interrupted();
       if (job.progress) onProgress?.(job.progress);
@@ -35,8 +35,8 @@ export function waitForJob(
 
 /** The job's own process reads the request, so no process id is ever signalled. */
 export async function cancelJob(cwd: string, id: string | undefined): Promise<Job> {
-  const known = await withJobRegistry(cwd, async (board, store) => {
-    const job = board.find(id);
+  const known = await withJobRegistry(cwd, async (registry, store) => {
+    const job = registry.find(id);
     setCancelled(store, job.id, true);
     return job.id;
   });
@@ -45,17 +45,17 @@ export async function cancelJob(cwd: string, id: string | undefined): Promise<Jo
 
 /** Starts an interrupted or cancelled job again, on the same trees. */
 export function resumeJob(cwd: string, id: string | undefined): Promise<Job> {
-  return withJobRegistry(cwd, async (board, store) => {
-    const job = board.find(id);
-    if (/^(?:interrupted|cancelled)$/.test(board.view(job).state)) {
+  return withJobRegistry(cwd, async (registry, store) => {
+    const job = registry.find(id);
+    if (/^(?:interrupted|cancelled)$/.test(registry.view(job).state)) {
       setCancelled(store, job.id, false);
-      await board.launch(job.id, dojoCommand("run-job"), (job.order as JobRequest).cwd);
+      await registry.launch(job.id, dojoCommand("run-job"), (job.order as JobRequest).cwd);
     }
-    return board.view(board.find(job.id));
+    return registry.view(registry.find(job.id));
   });
 }
 
-export function withJobRegistry<T>(cwd: string, use: (board: JobRegistry, store: Store) => Promise<T>): Promise<T> {
+export function withJobRegistry<T>(cwd: string, use: (registry: JobRegistry, store: Store) => Promise<T>): Promise<T> {
   return withRecord(cwd, (store, repository) =>
     use(new JobRegistry(store, homeOf(repository), worktreeOf(repository)), store),
   );

@@ -85,9 +85,9 @@ export class JobRegistry {
   }
 
   /** Does a job in this process. Work that gives no outcome was cut short, and can go on later. */
-  async attend(
+  async runHere(
     id: string,
-    work: (job: StoredJob, attendance: JobControls) => Promise<JobOutcome | undefined>,
+    work: (job: StoredJob, controls: JobControls) => Promise<JobOutcome | undefined>,
   ): Promise<JobOutcome | undefined> {
     mkdirSync(join(this.home, "locks"), { recursive: true });
     const lock = tryLockFile(this.#lockOf(id), LOCK_PATIENCE_MS);

@@ -26,20 +26,20 @@ import { deliver } from "./webhook.ts";
 /** The body of a job's own process. */
 export function runJob(cwd: string, id: string): Promise<void> {
   return withLedger(cwd, async ({ store, objectStore, repository: { root } }) => {
-    const board = new JobRegistry(store, objectStore.home, worktreeOf(objectStore.repository));
+    const registry = new JobRegistry(store, objectStore.home, worktreeOf(objectStore.repository));
     const redact = redactorFor(root);
-    const outcome = await board.attend(id, async (job, attendance) => {
+    const outcome = await registry.runHere(id, async (job, controls) => {
       // A trial that goes on is a new one, which takes over the evidence so far.
-      const done = await carryOut(objectStore, job, attendance, hasTrial(store, id) ? undefined : id).catch(
+      const done = await carryOut(objectStore, job, controls, hasTrial(store, id) ? undefined : id).catch(
         async (error: unknown) => {
           const { code, message, hint } = explain(error);
           return { exitCode: EXIT_ERROR, result: { error: { code, message: await redact(message), hint } } };
         },
       );
-      const isCutShort = attendance.signal.aborted && (done.exitCode === EXIT_ERROR || done.exitCode > 128);
+      const isCutShort = controls.signal.aborted && (done.exitCode === EXIT_ERROR || done.exitCode > 128);
       return isCutShort ? undefined : { ...done, summary: summaryOf(done) };
     });
-    const cause = outcome && (await announce(board.find(id), outcome, root));
+    const cause = outcome && (await announce(registry.find(id), outcome, root));
     if (cause) setUndelivered(store, id, cause);
   });
 }
@@ -47,7 +47,7 @@ export function runJob(cwd: string, id: string): Promise<void> {
 async function carryOut(
   objectStore: ObjectStore,
   job: StoredJob,
-  attendance: JobControls,
+  controls: JobControls,
   newId: string | undefined,
 ): Promise<Omit<JobOutcome, "summary">> {
   const order = job.order as JobRequest;
@@ -55,7 +55,7 @@ async function carryOut(
     const { pinned } = order.request;
     const trees = pinned ? [pinned.baseline, ...pinned.candidates].map(({ tree }) => tree) : [];
     await refuseIfDropped(objectStore, `job ${job.id}`, job.startedAt, trees);
-    const request = { ...order.request, ...attendance, newId };
+    const request = { ...order.request, ...controls, newId };
     const result = await (order.lesson ? trialAndLesson(request, order.lesson) : runTrial(request));
     return { exitCode: EXIT_CODES[result.verdict], result };
   }
@@ -63,7 +63,7 @@ async function carryOut(
     const result = await resumeSolve(
       order.solve,
       {},
-      { cwd: order.cwd, isolation: order.isolation, ...attendance },
+      { cwd: order.cwd, isolation: order.isolation, ...controls },
       order.apply,
     );
     return { exitCode: exitCodeOfSolve(result), result };
@@ -73,7 +73,7 @@ async function carryOut(
     exitCode = EXIT_ERROR,
     stdout,
     stderr,
-  } = await runTool(program, args, { cwd: order.cwd, signal: attendance.signal });
+  } = await runTool(program, args, { cwd: order.cwd, signal: controls.signal });
   const printed =
     stdout.length > 0
       ? (JSON.parse(stdout.toString()) as unknown)

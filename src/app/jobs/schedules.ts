@@ -67,7 +67,7 @@ export function keepSchedules(repository: Repository, tell: (text: string) => vo
           `The schedule "${name}" came with the repository, and does not run until you approve it: dojo schedule approve ${quote(name)}`,
         );
       if (!approved || (nextAfter(from) ?? Number.POSITIVE_INFINITY) > now) continue;
-      if (await withJobRegistry(root, async (board) => board.isRunning(name))) continue;
+      if (await withJobRegistry(root, async (registry) => registry.isRunning(name))) continue;
       // One that cannot start must not cost the others their turn.
       await startCommandJob(root, args, name).catch(tellFailure);
     }

@@ -18,19 +18,26 @@ const lineOf = ({ repository, title, summary, id }: Notification): string =>
 
 /** In either chat, angle brackets could mention everyone. */
 const BODIES = {
-  json: (news: Notification) => news,
-  slack: (news: Notification) => ({
-    text: lineOf(news).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"),
+  json: (notification: Notification) => notification,
+  slack: (notification: Notification) => ({
+    text: lineOf(notification).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"),
     mrkdwn: false,
     unfurl_links: false,
   }),
-  feishu: (news: Notification) => ({ msg_type: "text", content: { text: lineOf(news).replaceAll("<", "\uff1c") } }),
+  feishu: (notification: Notification) => ({
+    msg_type: "text",
+    content: { text: lineOf(notification).replaceAll("<", "\uff1c") },
+  }),
 };
 
 export type WebhookFormat = keyof typeof BODIES;
 
 /** Resolves with why it was not delivered, if it was not. The URL is a secret, so that never names it. */
-export async function deliver(url: string, format: WebhookFormat, news: Notification): Promise<string | undefined> {
+export async function deliver(
+  url: string,
+  format: WebhookFormat,
+  notification: Notification,
+): Promise<string | undefined> {
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) return "its URL is not an http:// or https:// one";
   const target = new URL(url);
   const headers = new Headers({ "content-type": "application/json" });
@@ -40,7 +47,12 @@ export async function deliver(url: string, format: WebhookFormat, news: Notifica
     headers.set("authorization", `Basic ${login.toString("base64")}`);
     [target.username, target.password] = ["", ""];
   }
-  const request = { method: "POST", headers, body: JSON.stringify(BODIES[format](news)), redirect: "manual" } as const;
+  const request = {
+    method: "POST",
+    headers,
+    body: JSON.stringify(BODIES[format](notification)),
+    redirect: "manual",
+  } as const;
   for (let tries = 1; ; tries++) {
     let cause: string;
     let waitS = tries;

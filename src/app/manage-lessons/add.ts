@@ -12,13 +12,13 @@ import { requireTrees } from "../history.ts";
 import { requirePerson } from "./actor.ts";
 import { conditionsOf } from "./conditions.ts";
 import { diffOfTrial } from "./diff.ts";
-import { claimOf, type Draft, requireSound } from "./draft.ts";
+import { claimOf, type LessonDraft, requireSound } from "./draft.ts";
 import { fixOf, scopeOfFix } from "./patch.ts";
 import { proposalOf } from "./propose.ts";
 import { prove } from "./prove.ts";
 import { LessonProver, type ProvingOptions } from "./prover.ts";
 
-export interface FromTrial extends Pick<Draft, "insight" | "scope" | "watch"> {
+export interface FromTrial extends Pick<LessonDraft, "insight" | "scope" | "watch"> {
   trial: string;
   /** The piece of code that marks the fault, in place of the one that Dojo would pick. */
   trigger?: string;
@@ -28,15 +28,15 @@ export interface FromTrial extends Pick<Draft, "insight" | "scope" | "watch"> {
 }
 
 /** Runs `avoid` against `prefer`, and promotes the lesson if the evidence supports it. */
-export function addLesson(draft: Draft, options: ProvingOptions): Promise<Attempt> {
-  return LessonProver.use(options, async (bench) => {
-    const { checkout } = bench;
+export function addLesson(draft: LessonDraft, options: ProvingOptions): Promise<Attempt> {
+  return LessonProver.use(options, async (prover) => {
+    const { checkout } = prover;
     const claim = claimOf(draft, checkout.repository);
     await requireSound(claim, redactorFor(checkout.repository.root));
     const { id, alongWith } = proposalOf(checkout.store, claim, options.by);
-    await bench.guard(claim);
+    await prover.guard(claim);
     const conditions = await conditionsOf(checkout, claim);
-    return prove(bench, { id, claim, conditions, alongWith, ...bench.runsOf(claim) });
+    return prove(prover, { id, claim, conditions, alongWith, ...prover.runsOf(claim) });
   });
 }
 
@@ -47,8 +47,8 @@ export function addLessonFromTrial(
 ): Promise<Attempt> {
   if (request.attachDiff) requirePerson(by, "choose to share a diff");
   const options = { cwd, by, checkIsPersons, sandbox: true, consent: async () => false };
-  return LessonProver.use(options, async (bench) => {
-    const { store, objectStore, repository } = bench.checkout;
+  return LessonProver.use(options, async (prover) => {
+    const { store, objectStore, repository } = prover.checkout;
     const stored = namedOrLatestTrial(store, request.trial, worktreeOf(repository));
     const result = patchResultOf(stored);
     const trees = [result.baseline.tree, result.candidate.tree];
@@ -69,12 +69,12 @@ export function addLessonFromTrial(
     const { id, alongWith } = proposalOf(store, claim, options.by);
     if (request.attachDiff)
       alongWith.push(await attachment(id, await diffOfTrial(objectStore, result), result.testFiles, redact));
-    const conditions = await conditionsOf(bench.checkout, claim, trees);
+    const conditions = await conditionsOf(prover.checkout, claim, trees);
     // The proof is of the tools that ran it, which may be a worker's.
     const tools = Object.entries(result.candidate.environment.toolchain?.facts ?? {});
     conditions.tools = Object.fromEntries(tools.filter(([, version]) => /^\d/.test(version)));
     const { unapplied } = request;
-    return prove(bench, { id, claim, conditions, alongWith, unapplied, once: true, run: async () => result });
+    return prove(prover, { id, claim, conditions, alongWith, unapplied, once: true, run: async () => result });
   });
 }
 

@@ -4,17 +4,17 @@ import type { Claim } from "../../core/lesson.ts";
 import type { Actor, HeldRecord, TrialDigest } from "../../core/records.ts";
 import { filesOf } from "../../git/reader.ts";
 import { isProof, isTrusted, ofKind } from "../../lesson/standing.ts";
-import type { Background } from "../../lesson/weigh.ts";
+import type { PriorEvidence } from "../../lesson/weigh.ts";
 import { usualCommand } from "../../runners/usual-command.ts";
 import { commandLine } from "../../shell/quote.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 
-export async function backgroundOf(
+export async function priorEvidenceOf(
   checkout: Checkout,
   claim: Claim,
   records: readonly HeldRecord[],
   proposer: Actor | undefined,
-): Promise<Background> {
+): Promise<PriorEvidence> {
   const proofs = records.filter(isProof);
   // A person adopts an agent's check by adding the same claim, or by promoting it.
   const adopters = [...ofKind(records, "proposal"), ...ofKind(records, "promotion")].map(({ body }) => body.by);

@@ -14,7 +14,7 @@ import { proveAppliedLessons } from "./applied.ts";
 
 const REACHES_AGENTS: readonly LessonStatus[] = ["proven", "stale"];
 
-export interface Reader {
+export interface LessonViewer {
   cwd: string;
   /** An agent is shown nothing of an import that nobody here has verified or trusts. */
   agent: Actor | undefined;
@@ -29,7 +29,7 @@ export function withLessons<T>(cwd: string, use: (store: Store, repository: Repo
 }
 
 export function listLessons(
-  { cwd, agent }: Reader,
+  { cwd, agent }: LessonViewer,
   statuses: readonly LessonStatus[],
   limit?: number,
 ): Promise<Lesson[]> {
@@ -63,17 +63,17 @@ export async function lessonsToReview(cwd: string): Promise<Lesson[]> {
   return lessons.filter(({ status, reviewed }) => !reviewed || !REACHES_AGENTS.includes(status)).reverse();
 }
 
-export function showLesson(reader: Reader, id: string): Promise<Lesson> {
-  return withLessons(reader.cwd, (store, repository) => readLesson(store, repository, reader, id));
+export function showLesson(viewer: LessonViewer, id: string): Promise<Lesson> {
+  return withLessons(viewer.cwd, (store, repository) => readLesson(store, repository, viewer, id));
 }
 
-export function readLesson(store: Store, { root }: Repository, { agent }: Reader, id: string): Promise<Lesson> {
+export function readLesson(store: Store, { root }: Repository, { agent }: LessonViewer, id: string): Promise<Lesson> {
   const found = findLesson(store, id);
   if (agent && !isForAgents(store, found.lesson)) requirePerson(agent, "read an import that has not been verified");
   return new Today(root, store).assess(found);
 }
 
-export function findLessons({ cwd, agent }: Reader, text: string, limit: number): Promise<Lesson[]> {
+export function findLessons({ cwd, agent }: LessonViewer, text: string, limit: number): Promise<Lesson[]> {
   return withLessons(cwd, (store, { root }) => {
     const today = new Today(root, store);
     return Promise.all(

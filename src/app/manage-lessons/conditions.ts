@@ -8,7 +8,7 @@ import { toolsFor } from "../../fingerprint/toolchain.ts";
 import { filesOf } from "../../git/reader.ts";
 import { commandsOf } from "../../lesson/claim.ts";
 import { stateOfContent, Today } from "../../lesson/conditions.ts";
-import { faultInGlob, isLiteral } from "../../lesson/scope.ts";
+import { isLiteral, problemInGlob } from "../../lesson/scope.ts";
 import { resolveCommand } from "../../runners/resolve-command.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 
@@ -33,12 +33,12 @@ export async function conditionsOf(
   ]);
   const paths = [
     ...words.flatMap((word) => [word, `${word}.js`]).map((word) => posix.join(claim.folder, word)),
-    ...claim.chaos.map((spec) => `${OWN_FIXTURES}/${spec.replace(/:.*/s, "")}.toml`),
+    ...claim.chaos.map((ref) => `${OWN_FIXTURES}/${ref.replace(/:.*/s, "")}.toml`),
     ...parts.flatMap(({ programFiles }) => [...programFiles]),
   ];
   const named: string[] = [];
   for (const path of new Set(paths)) {
-    if (isLiteral(path) && !faultInGlob(path) && (await reader.object(`${tree}:${path}`))?.type === "blob")
+    if (isLiteral(path) && !problemInGlob(path) && (await reader.object(`${tree}:${path}`))?.type === "blob")
       named.push(path);
   }
   const statesOf = async (glob: string): Promise<string[]> => {

@@ -17,7 +17,7 @@ import { realStore, withLedger } from "../../workspace/workspace.ts";
 import { type Consent, requireConsent, requirePerson } from "./actor.ts";
 import { conditionsOf } from "./conditions.ts";
 import { removeTraces } from "./purged.ts";
-import { incumbentOf } from "./replace-skill.ts";
+import { presentVersionOf } from "./replace-skill.ts";
 import { purgedError } from "./withdrawn.ts";
 
 const LONGEST_REASON = 500;
@@ -37,10 +37,10 @@ export function promoteLesson(decision: Decision): Promise<Lesson> {
     const [store, { repository }] = [realStore(checkout), checkout];
     const { lesson } = findLesson(store, decision.id);
     const { id } = lesson;
-    const incumbent = incumbentOf(store, id, lesson);
+    const presentVersion = presentVersionOf(store, id, lesson);
     if (isPurged(store, id) || isErased(lesson)) throw purgedError(id);
-    if (incumbent) {
-      const hint = `It must win a trial against ${lessonLabel(incumbent.id)}: run \`dojo lesson verify ${lessonLabel(id)}\`.`;
+    if (presentVersion) {
+      const hint = `It must win a trial against ${lessonLabel(presentVersion.id)}: run \`dojo lesson verify ${lessonLabel(id)}\`.`;
       throw new DojoError("bad_lesson", `The skill ${lesson.skill?.name} has a proven version.`, hint);
     }
     await agree(decision, lesson, "Promote it on your own word, so that it reaches agents?");

@@ -5,12 +5,12 @@ import { ifPresent } from "../../core/files.ts";
 import type { Claim } from "../../core/lesson.ts";
 import { inFolder, replaceFolder } from "../../core/paths.ts";
 import type { Repository } from "../../git/repository.ts";
-import { commandsOf, faultInClaim, procedureOf } from "../../lesson/claim.ts";
-import { EVERYWHERE, faultInGlob, isLiteral } from "../../lesson/scope.ts";
+import { commandsOf, problemInClaim, procedureOf } from "../../lesson/claim.ts";
+import { EVERYWHERE, isLiteral, problemInGlob } from "../../lesson/scope.ts";
 import { REDACTED, type Redact } from "../../process/redact.ts";
 
 /** A claim as it was typed. Paths are from where the user stands. */
-export interface Draft {
+export interface LessonDraft {
   insight: string;
   scope?: readonly string[];
   watch?: readonly string[];
@@ -24,7 +24,7 @@ export interface Draft {
 }
 
 /** One spelling for all the ways to type the same claim, so that they have one id. */
-export function claimOf(draft: Draft, repository: Repository): Claim {
+export function claimOf(draft: LessonDraft, repository: Repository): Claim {
   const { root, folder } = repository;
   const globs = (typed: readonly string[] = []): string[] =>
     [...new Set(typed.map((each) => globOf(each, repository)))].sort();
@@ -41,7 +41,7 @@ export function claimOf(draft: Draft, repository: Repository): Claim {
     insight: draft.insight.replaceAll(`${root}/`, "").replace(/\s+/g, " ").trim().normalize(),
     scope: draft.scope?.length ? globs(draft.scope) : [inFolder(folder, EVERYWHERE)],
     watch: globs(draft.watch),
-    chaos: (draft.chaos ?? []).map((spec) => portable(spec, repository)),
+    chaos: (draft.chaos ?? []).map((ref) => portable(ref, repository)),
     folder,
     avoid: line(draft.avoid),
     prefer: steps.length > 0 ? procedureOf(steps) : line(draft.prefer),
@@ -54,7 +54,7 @@ export function claimOf(draft: Draft, repository: Repository): Claim {
 
 /** A lesson is kept for good and is meant to be shared, so a secret is refused and not masked. */
 export async function requireSound(claim: Claim, redact: Redact): Promise<void> {
-  const fault = faultInClaim(claim);
+  const fault = problemInClaim(claim);
   if (fault) throw new DojoError("bad_lesson", `This cannot be a lesson: ${fault}.`, "See `dojo lesson add --help`.");
   for (const text of [claim.insight, ...commandsOf(claim), ...claim.chaos]) {
     const masked = await redact(text);
@@ -72,7 +72,8 @@ function globOf(typed: string, { root, folder }: Repository): string {
   const anchored = isAbsolute(text) ? relative(root, text) : posix.join(folder, floats ? `**/${text}` : text);
   const path = anchored.replace(/^\.\/?$|\/+$/g, "");
   const isFolder =
-    text.endsWith("/") || (!faultInGlob(path || "root") && ifPresent(() => statSync(join(root, path)))?.isDirectory());
+    text.endsWith("/") ||
+    (!problemInGlob(path || "root") && ifPresent(() => statSync(join(root, path)))?.isDirectory());
   return isFolder ? inFolder(path, EVERYWHERE) : path;
 }
 

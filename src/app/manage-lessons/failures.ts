@@ -6,14 +6,14 @@ import { excerptOf } from "../../report/excerpt.ts";
 import type { Store } from "../../store/open.ts";
 import { runsOfTrial } from "../../store/runs.ts";
 
-export interface Failure {
+export interface SideFailure {
   run: RunRecord | undefined;
   /** The lines by which it is known. */
   lines: string[];
 }
 
 /** How one side of a trial failed: `avoid` or the code without the fix, or `prefer` or the code with it. */
-export function failureOf(store: Store, { id, excerpt, contest }: TrialResult, side: Side): Failure {
+export function failureOf(store: Store, { id, excerpt, contest }: TrialResult, side: Side): SideFailure {
   const isControl = ({ cell }: RunRecord): boolean => contest !== undefined && cell === CELL_OF.nothing;
   const run = runsOfTrial(store, id).findLast(
     (each) => !each.passed && sourceOf(each.cell) === side && !isControl(each),

@@ -9,7 +9,7 @@ import { complaintOf, git, tryGit } from "../../git/run.ts";
 import { diffTrees, writeTree } from "../../git/trees.ts";
 import { MOST_GLOBS } from "../../lesson/claim.ts";
 import { withoutLocalPaths } from "../../lesson/privacy.ts";
-import { EVERYWHERE, faultInGlob, isLiteral } from "../../lesson/scope.ts";
+import { EVERYWHERE, isLiteral, problemInGlob } from "../../lesson/scope.ts";
 import { namedFixes } from "../../lesson/weigh.ts";
 import { commandLine } from "../../shell/quote.ts";
 import { type Arms, armsOf } from "../../trial/arms.ts";
@@ -40,7 +40,7 @@ export async function fixOf(objectStore: ObjectStore, result: TrialResult, code:
 
 /** The files themselves, or where they are too many, the folder that holds them all. */
 export function scopeOfFix({ files }: Fix): string[] {
-  if (files.length <= MOST_GLOBS && files.every((path) => isLiteral(path) && !faultInGlob(path)))
+  if (files.length <= MOST_GLOBS && files.every((path) => isLiteral(path) && !problemInGlob(path)))
     return files.toSorted();
   const common = upwardFrom(folderOf(files[0] ?? "")).find(
     (folder) => isLiteral(folder) && files.every((path) => isWithin(path, folder)),
@@ -73,12 +73,12 @@ function triggerIn(diff: string, wanted: string | undefined): Fix["trigger"] {
 
 /** Today's code with and without the fix, whichever of the two the checkout holds. Else, why there is no such pair. */
 export async function armsForFix(
-  bench: LessonProver,
+  prover: LessonProver,
   { patch, testFiles }: ProvenDiff,
   earlier?: Arm,
 ): Promise<Arms | string> {
-  const { objectStore } = bench.checkout;
-  const code = earlier ?? bench.arm("working tree");
+  const { objectStore } = prover.checkout;
+  const code = earlier ?? prover.arm("working tree");
   const changed = (how: string, tree: string): Arm => ({
     ...code,
     tree,
@@ -98,8 +98,8 @@ export async function armsForFix(
     });
   const sourceOnly = excluding(testFiles);
   const reverted = (await applied(["--reverse", ...sourceOnly])) ?? (await applied(["--reverse"]));
-  if (reverted) return armsOf(bench.checkout, changed("without", reverted), code);
+  if (reverted) return armsOf(prover.checkout, changed("without", reverted), code);
   const fixed = (await applied([])) ?? (await applied(sourceOnly));
-  if (fixed) return armsOf(bench.checkout, code, changed("with", fixed));
+  if (fixed) return armsOf(prover.checkout, code, changed("with", fixed));
   return `its diff no longer fits the code: ${complaint}`;
 }

@@ -7,11 +7,11 @@ import type { Store } from "../../store/open.ts";
 import { recordsOf } from "../../store/records.ts";
 import { redactorFor } from "../../workspace/secrets.ts";
 import { withLedger } from "../../workspace/workspace.ts";
-import { claimOf, type Draft, requireSound } from "./draft.ts";
+import { claimOf, type LessonDraft, requireSound } from "./draft.ts";
 import { refuseIfWithdrawn } from "./withdrawn.ts";
 
 /** Files a candidate, and runs nothing. */
-export function proposeLesson(cwd: string, draft: Draft, by: Actor): Promise<Lesson> {
+export function proposeLesson(cwd: string, draft: LessonDraft, by: Actor): Promise<Lesson> {
   return withLedger(cwd, async ({ store, repository }) => {
     const claim = claimOf(draft, repository);
     await requireSound(claim, redactorFor(repository.root));

@@ -7,15 +7,15 @@ import { findLesson, record } from "../../lesson/ledger.ts";
 import { withoutLocalPaths } from "../../lesson/privacy.ts";
 import { signatureOf } from "../../lesson/signature.ts";
 import { contraryTo, isProof, lessonOf } from "../../lesson/standing.ts";
-import { type Background, digestOf, preferWorked, type Weighing, weigh } from "../../lesson/weigh.ts";
+import { digestOf, type PriorEvidence, preferWorked, type Weighing, weigh } from "../../lesson/weigh.ts";
 import { recordsOf } from "../../store/records.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 import { awaitingPatch, proveAppliedLessons, untilApplied } from "./applied.ts";
-import { backgroundOf, trialsIn } from "./background.ts";
+import { priorEvidenceOf, trialsIn } from "./background.ts";
 import { failureOf } from "./failures.ts";
 import { type Unfairness, unfairnessOf } from "./fairness.ts";
 import type { LessonProver } from "./prover.ts";
-import { challenge } from "./replace-skill.ts";
+import { compareWithPresentVersion } from "./replace-skill.ts";
 import { warningsFor } from "./warnings.ts";
 import { blamesSandbox } from "./withheld.ts";
 
@@ -37,50 +37,51 @@ export interface Proving {
 }
 
 /** Runs the trials, weighs them, and records what they showed. */
-export async function prove(bench: LessonProver, proving: Proving): Promise<Attempt> {
+export async function prove(prover: LessonProver, proving: Proving): Promise<Attempt> {
   const { id, claim, conditions, alongWith } = proving;
-  const { checkout, options } = bench;
+  const { checkout, options } = prover;
   const { store, repository } = checkout;
   const records = recordsOf(store, id);
   const assess = (): Promise<Lesson> => new Today(repository.root, store).assess(findLesson(store, id));
   const before = lessonOf(id, records) && (await assess());
-  const background = await backgroundOf(checkout, claim, records, alongWith && options.by);
+  const prior = await priorEvidenceOf(checkout, claim, records, alongWith && options.by);
   const awaited = awaitingPatch(records)?.trials.at(0)?.id;
   // A person chose the test command of a solve.
-  if (options.checkIsPersons || awaited !== undefined) background.doubtfulCheck = false;
+  if (options.checkIsPersons || awaited !== undefined) prior.doubtfulCheck = false;
 
-  const { results, latest, weighing, unfairness } = await gather(checkout, proving, records, background);
-  const succession = weighing.outcome === "proven" && claim.skill ? await challenge(bench, id, claim) : undefined;
-  const { outcome, reason }: Weighing = succession?.defeat
-    ? { outcome: "unproven", reason: succession.defeat }
+  const { results, latest, weighing, unfairness } = await gather(checkout, proving, records, prior);
+  const replacement =
+    weighing.outcome === "proven" && claim.skill ? await compareWithPresentVersion(prover, id, claim) : undefined;
+  const { outcome, reason }: Weighing = replacement?.defeat
+    ? { outcome: "unproven", reason: replacement.defeat }
     : weighing;
 
-  const travelling = (text: string): string => withoutLocalPaths(text, repository.root);
-  const trials = [...results.toReversed().map((result) => digestOf(result)), ...(succession?.duels ?? [])];
+  const shareable = (text: string): string => withoutLocalPaths(text, repository.root);
+  const trials = [...results.toReversed().map((result) => digestOf(result)), ...(replacement?.contests ?? [])];
   const shown: Evidence = {
     kind: "evidence",
     lesson: id,
     at: new Date().toISOString(),
     by: options.by,
     outcome,
-    reason: travelling(reason),
+    reason: shareable(reason),
     confidence: outcome === "proven" ? latest.confidence : null,
     trials: trials.map((trial) => ({
       ...trial,
-      fixed: trial.fixed.map(travelling),
-      chaos: trial.chaos.map(travelling),
+      fixed: trial.fixed.map(shareable),
+      chaos: trial.chaos.map(shareable),
     })),
     conditions,
     signature: signatureOf(unfairness ? [] : await ownFailure(checkout, latest)),
     supersedes: contraryTo(outcome, records),
   };
-  const waits = outcome === "proven" && !background.wasProven && (proving.unapplied || awaited !== undefined);
+  const waits = outcome === "proven" && !prior.wasProven && (proving.unapplied || awaited !== undefined);
   const evidence = waits ? untilApplied(shown, awaited ?? latest.id) : shown;
   // A trial that proved nothing for an agent may yet do so for a person.
   const isCounted = trialsIn(outcome === "proven" ? records.filter(isProof) : records).some(
     ({ id }) => id === latest.id,
   );
-  record(store, [...(alongWith ?? []), ...(isCounted ? [] : [evidence]), ...(succession?.retirements ?? [])]);
+  record(store, [...(alongWith ?? []), ...(isCounted ? [] : [evidence]), ...(replacement?.retirements ?? [])]);
   if (waits) await proveAppliedLessons(store, repository.root);
   const lesson = await assess();
   const stillWaits = waits && lesson.basis === null;
@@ -111,12 +112,12 @@ async function gather(
   checkout: Checkout,
   proving: Proving,
   records: readonly HeldRecord[],
-  background: Background,
+  prior: PriorEvidence,
 ): Promise<Gathered> {
   let latest = await proving.run();
   const results: [TrialResult, ...TrialResult[]] = [latest];
   for (let isFair = false; ; ) {
-    const weighing = weigh(results, background);
+    const weighing = weigh(results, prior);
     const { objection, morePairs } = weighing;
     if (objection && !isFair) {
       const unfairness = await unfairnessOf(checkout, proving, records, { result: latest, objection });

@@ -18,18 +18,18 @@ import { refuseIfWithdrawn } from "./withdrawn.ts";
 const FATAL = new Set(["interrupted", "no_sandbox", "needs_person", "store", "bad_settings"]);
 
 export function verifyLesson(id: string, options: ProvingOptions): Promise<Attempt> {
-  return LessonProver.use(options, async (bench) => {
-    const { store, repository } = bench.checkout;
-    return verify(bench, await new Today(repository.root, store).assess(findLesson(store, id)));
+  return LessonProver.use(options, async (prover) => {
+    const { store, repository } = prover.checkout;
+    return verify(prover, await new Today(repository.root, store).assess(findLesson(store, id)));
   });
 }
 
 export function verifyLessons(statuses: readonly LessonStatus[], options: ProvingOptions): Promise<Attempt[]> {
-  return LessonProver.use(options, async (bench) => {
+  return LessonProver.use(options, async (prover) => {
     const attempts: Attempt[] = [];
-    for (const lesson of await lessonsWith(bench.checkout.store, bench.checkout.repository, statuses)) {
+    for (const lesson of await lessonsWith(prover.checkout.store, prover.checkout.repository, statuses)) {
       try {
-        attempts.push(await verify(bench, lesson));
+        attempts.push(await verify(prover, lesson));
       } catch (error) {
         if (!(error instanceof DojoError) || FATAL.has(error.code)) throw error;
         attempts.push(skipped(lesson, error.message));
@@ -40,8 +40,8 @@ export function verifyLessons(statuses: readonly LessonStatus[], options: Provin
 }
 
 /** Proves a lesson again, on today's code. */
-async function verify(bench: LessonProver, lesson: Lesson): Promise<Attempt> {
-  const { checkout, options } = bench;
+async function verify(prover: LessonProver, lesson: Lesson): Promise<Attempt> {
+  const { checkout, options } = prover;
   const { id, fix } = lesson;
   refuseIfWithdrawn(checkout.store, id);
   const records = recordsOf(checkout.store, id);
@@ -73,28 +73,28 @@ async function verify(bench: LessonProver, lesson: Lesson): Promise<Attempt> {
     if (!(await options.consent(`Run these imported commands ${where}?`, shown)))
       return skipped(lesson, "you chose not to run it");
   }
-  await bench.guard(lesson);
+  await prover.guard(lesson);
   if (!fix || !diff) {
     const conditions = await conditionsOf(checkout, lesson);
-    return prove(bench, { id, claim: lesson, conditions, ...bench.runsOf(lesson) });
+    return prove(prover, { id, claim: lesson, conditions, ...prover.runsOf(lesson) });
   }
-  const arms = await armsForFix(bench, diff);
+  const arms = await armsForFix(prover, diff);
   if (typeof arms === "string") return skipped(lesson, arms);
   const conditions = await conditionsOf(checkout, lesson, [arms.baseline.tree, arms.candidate.tree]);
-  const framing = {
+  const specOptions = {
     command: fix.command,
     chaos: lesson.chaos,
     folder: lesson.folder,
     foundTests: diff.testFiles.filter((path) => !fix.files.includes(path)),
   };
-  return prove(bench, {
+  return prove(prover, {
     id,
     claim: lesson,
     conditions,
-    run: (repeat) => bench.trial(arms, { ...framing, repeat }),
+    run: (repeat) => prover.trial(arms, { ...specOptions, repeat }),
     async runOn(code) {
-      const earlier = await armsForFix(bench, diff, code);
-      return typeof earlier === "string" ? undefined : bench.trial(earlier, framing);
+      const earlier = await armsForFix(prover, diff, code);
+      return typeof earlier === "string" ? undefined : prover.trial(earlier, specOptions);
     },
   });
 }

@@ -56,9 +56,9 @@ function onFailures(
       "If the change to those files is right, commit it and make a lesson of the patch. If they are only output, have Git ignore them. If rewriting them is the very advice, a person can `dojo lesson promote` it.",
     ];
   if (scores.prefer.failed > 0) {
-    const walls =
+    const sandboxNote =
       "The sandbox has no network, .env or home folder. If prefer needs one, use --no-sandbox with --reset, or the `sandbox_read` setting.";
-    return [how("prefer", "new"), sandbox === true && hintsAtSandbox && walls];
+    return [how("prefer", "new"), sandbox === true && hintsAtSandbox && sandboxNote];
   }
   const mayLinger = !sandbox && contest.reset === null && scores.avoid.failed < scores.avoid.runs;
   return [mayLinger && "If one run leaves outside state for the next, give a --reset command."];

@@ -5,7 +5,7 @@ import { homeOf } from "../../git/locate.ts";
 import { ObjectStore } from "../../git/object-store.ts";
 import type { Repository } from "../../git/repository.ts";
 import { showsFailure } from "../../lesson/signature.ts";
-import { inTimeOrder, ofKind, standingOf } from "../../lesson/standing.ts";
+import { inTimeOrder, ofKind, statusFromRecords } from "../../lesson/standing.ts";
 import { refreshReflexes } from "../../reflex/arm.ts";
 import { firingsOf } from "../../store/firings.ts";
 import type { Store } from "../../store/open.ts";
@@ -14,13 +14,13 @@ import { reflexOf } from "../../store/reflexes.ts";
 import { runsOfTrial } from "../../store/runs.ts";
 import { findTrial, hasTrial } from "../../store/trials.ts";
 import { stateOfReflex } from "../reflexes.ts";
-import { type Reader, readLesson, withLessons } from "./browse.ts";
+import { type LessonViewer, readLesson, withLessons } from "./browse.ts";
 import { failureOf } from "./failures.ts";
 
 /** Everything that stands behind a lesson. */
-export function explainLesson(reader: Reader, id: string): Promise<Provenance> {
-  return withLessons(reader.cwd, async (store, repository) => {
-    const lesson = await readLesson(store, repository, reader, id);
+export function explainLesson(viewer: LessonViewer, id: string): Promise<Provenance> {
+  return withLessons(viewer.cwd, async (store, repository) => {
+    const lesson = await readLesson(store, repository, viewer, id);
     const records = inTimeOrder(recordsOf(store, lesson.id));
     const cited = ofKind(records, "evidence").flatMap(({ body, source }) =>
       body.trials.map((digest) => trialOf(store, digest, body.at, source === null)),
@@ -47,7 +47,7 @@ function historyOf(records: readonly HeldRecord[]): LessonEvent[] {
   let status: LessonEvent["status"] = null;
   return records.flatMap(({ id, body, source, signer }, at): LessonEvent[] => {
     if (!("at" in body)) return [];
-    const [before, after] = [status, standingOf(records.slice(0, at + 1)).status];
+    const [before, after] = [status, statusFromRecords(records.slice(0, at + 1)).status];
     status = after;
     const cause = "reason" in body ? body.reason : body.kind === "proposal" ? "proposed" : "its prose was reviewed";
     return [

@@ -1,4 +1,4 @@
-import type { Failure } from "../../agent/brief.ts";
+import type { FailedAttempt } from "../../agent/brief.ts";
 import { longest, sharedSteps, workingSteps } from "../../agent/recurring.ts";
 import { proposalsIn } from "../../agent/trace.ts";
 import { shortDigest } from "../../core/digest.ts";
@@ -18,14 +18,14 @@ import { reduceTrial } from "../reduce/reduce.ts";
 const SOLVES_RECALLED = 20;
 const LONGEST_INSIGHT = 300;
 
-type Harvest = Pick<SolveResult, "trial" | "unreduced" | "lesson" | "skill" | "notices">;
+type AfterWin = Pick<SolveResult, "trial" | "unreduced" | "lesson" | "skill" | "notices">;
 
 /** The failed approaches of earlier solves of this task, oldest first. */
 export async function rememberedFailures(
   { store, objectStore }: Checkout,
   { id: own, commission: { task, require } }: Pick<StoredSolve, "id" | "commission">,
-): Promise<Failure[]> {
-  const failures = new Map<string, Failure>();
+): Promise<FailedAttempt[]> {
+  const failures = new Map<string, FailedAttempt>();
   for (const { id, commission } of solvesOfTask(store, task, SOLVES_RECALLED).reverse()) {
     if (id === own) continue;
     for (const { tree, outcome, verdict, feedback } of proposalsIn(stepsOf(store, id), commission.base.tree)) {
@@ -48,7 +48,7 @@ export async function afterWin(
   winner: Proposal,
   won: TrialResult,
   options: RunOptions,
-): Promise<Harvest> {
+): Promise<AfterWin> {
   const notices: string[] = [];
   const attempt = <T>(what: string, work: Promise<T>): Promise<T | undefined> =>
     work.catch((error: unknown) => {

@@ -1,4 +1,4 @@
-import type { Library } from "../../agent/ports.ts";
+import type { LessonSource } from "../../agent/ports.ts";
 import { isSubAgent } from "../../agent/trace.ts";
 import type { Action, HookEvent } from "../../clients/client.ts";
 import { renderEntry, renderSkillEntry } from "../../context/entry.ts";
@@ -26,12 +26,12 @@ export function libraryOf(
   { repository: { root }, store }: Checkout,
   { lessons, learns, agent }: SolveSpec,
   solve: string,
-  sites: OpenRepositories,
-): Library {
+  openRepositories: OpenRepositories,
+): LessonSource {
   const sessionOf = (actor: string): string => `solve ${solve} ${actor}`;
   const notesOf = (actor: string): SessionNotes => new SessionNotes(store, sessionOf(actor));
   let briefed: string[] = [];
-  const visit = (
+  const hookCall = (
     actor: string,
     phase: HookEvent["phase"],
     action: Action,
@@ -42,13 +42,13 @@ export function libraryOf(
     event: { phase, session: actor, cwd: root, action, outcome, can: { advise: true, ask: false } },
     session: sessionOf(actor),
     place: disposablePlace(root, root, { forAgent: true }),
-    sites,
+    openRepositories,
   });
   const matching = (text: string) =>
     lessons ? searchLessons(store, text, { limit: MOST_FOUND, provenOnly: true }) : [];
   return {
     async before(actor, action) {
-      const each = visit(actor, "before", action);
+      const each = hookCall(actor, "before", action);
       if (!isSubAgent(actor)) for (const id of briefed) notesOf(actor).claim(`told ${id}`);
       if (lessons) return replyTo(each);
       const ruling = action.kind === "shell" ? await judgeCommand(action.command, each.place) : undefined;
@@ -58,7 +58,7 @@ export function libraryOf(
     },
     async after(actor, action, outcome) {
       // The hooks learn only from a command whose end they are told.
-      const each = visit(
+      const each = hookCall(
         actor,
         "after",
         action,

@@ -7,7 +7,7 @@ import { tryLockFile } from "../../process/lock.ts";
 const pathOf = (home: string, id: string): string => join(home, "locks", `solve-${id}`);
 
 /** One process at a time works on a solve. */
-export async function alone<T>(home: string, id: string, work: () => Promise<T>): Promise<T> {
+export async function withSolveLock<T>(home: string, id: string, work: () => Promise<T>): Promise<T> {
   const path = pathOf(home, id);
   mkdirSync(dirname(path), { recursive: true });
   const lock = tryLockFile(path);

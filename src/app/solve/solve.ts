@@ -28,11 +28,11 @@ import { applyTrial } from "../apply.ts";
 import { callingAgent, requirePerson } from "../manage-lessons/actor.ts";
 import { withLessons } from "../manage-lessons/browse.ts";
 import { asOfNow } from "./detail.ts";
-import { alone, isRunning } from "./lock.ts";
+import { isRunning, withSolveLock } from "./lock.ts";
 import { outcomeOf } from "./outcome.ts";
 import { checkSolveSpec, runSolve } from "./run.ts";
 
-const USUAL_ALLOWANCE: SolveLimits = { turns: 90, tokens: 2_000_000, timeMs: 30 * 60_000 };
+const USUAL_LIMITS: SolveLimits = { turns: 90, tokens: 2_000_000, timeMs: 30 * 60_000 };
 const USUAL_ATTEMPTS = 3;
 const LONGEST_TASK = 20_000;
 
@@ -48,7 +48,7 @@ export interface SolveRequest extends Partial<Omit<SolveSpec, "allowance" | "fol
 export async function solve(request: SolveRequest, options: RunOptions, apply = false): Promise<SolveResult> {
   const result = await withCheckout(options.cwd, async (checkout) => {
     const { started, command } = await prepare(checkout, request, options, { rehearses: !request.base });
-    return alone(checkout.objectStore.home, started.id, () => {
+    return withSolveLock(checkout.objectStore.home, started.id, () => {
       store(checkout, started);
       return runSolve(checkout, started, command, { ...options, newId: undefined });
     });
@@ -100,7 +100,7 @@ export async function resumeSolve(
         });
       throw error;
     });
-    return alone(checkout.objectStore.home, stored.id, () => {
+    return withSolveLock(checkout.objectStore.home, stored.id, () => {
       saveSolveResult(checkout.store, stored.id, undefined);
       return runSolve(checkout, { ...stored, commission }, checked, { ...options, newId: undefined });
     });
@@ -131,7 +131,7 @@ async function prepare(
   options: RunOptions,
   checks: { rehearses: boolean },
 ): Promise<{ started: Omit<StoredSolve, "result">; command: string }> {
-  const commission = await commissionOf(checkout, request, options.cwd);
+  const commission = await solveSpecOf(checkout, request, options.cwd);
   const command = await checkSolveSpec(checkout, commission, options, checks);
   return { started: { id: options.newId ?? freshId(), startedAt: new Date().toISOString(), commission }, command };
 }
@@ -150,7 +150,7 @@ function isOpen({ result }: StoredSolve): boolean {
   );
 }
 
-async function commissionOf(
+async function solveSpecOf(
   checkout: Checkout,
   { base, baseline, allowance, task: typed, ...request }: SolveRequest,
   cwd: string,
@@ -180,7 +180,7 @@ async function commissionOf(
     model: { name, url, provider },
     base: base ?? (await (baseline === undefined ? workingTreeArm(checkout) : namedArm(checkout, baseline))),
     folder: checkout.repository.folder,
-    allowance: { ...USUAL_ALLOWANCE, ...allowance },
+    allowance: { ...USUAL_LIMITS, ...allowance },
     sandbox: request.sandbox ?? (await sandboxesAgents(cwd)),
   };
 }

@@ -12,8 +12,8 @@ const LARGEST_PAYLOAD = 16 * 1024 * 1024;
 
 /** The stores stay open, so a decision costs no process and no file to open. */
 export function guardRoutes(app: FastifyInstance, served: Served): void {
-  const sites = new OpenRepositories();
-  app.addHook("onClose", async () => sites.close());
+  const openRepositories = new OpenRepositories();
+  app.addHook("onClose", async () => openRepositories.close());
   const config = { forHooks: true };
 
   const body = object({ command: text, cwd: text }, ["command"]);
@@ -22,7 +22,12 @@ export function guardRoutes(app: FastifyInstance, served: Served): void {
     { config, ...described("Judge a command", "what `dojo guard --json` prints", { body }) },
     async (request) => {
       const { command, cwd = served.cwd } = request.body;
-      const { decision, reason, rule } = await guardLine(command, placeOf(cwd, { forAgent: true }), sites, false);
+      const { decision, reason, rule } = await guardLine(
+        command,
+        placeOf(cwd, { forAgent: true }),
+        openRepositories,
+        false,
+      );
       return { decision, reason, rule };
     },
   );
@@ -34,6 +39,6 @@ export function guardRoutes(app: FastifyInstance, served: Served): void {
     "/hooks/:client",
     { config, bodyLimit: LARGEST_PAYLOAD, schema: { ...schema, params: object({ client: { enum: CLIENTS } }) } },
     async ({ params, body: payload }) =>
-      (await answerHook(params.client, { cwd: served.cwd, ...payload }, sites)) ?? {},
+      (await answerHook(params.client, { cwd: served.cwd, ...payload }, openRepositories)) ?? {},
   );
 }

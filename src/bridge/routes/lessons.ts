@@ -15,7 +15,7 @@ interface Listing {
 }
 
 export function lessonRoutes(app: FastifyInstance, { cwd, by }: Served): void {
-  const reader = { cwd, agent: by.kind === "agent" ? by : undefined };
+  const viewer = { cwd, agent: by.kind === "agent" ? by : undefined };
   const querystring = object({
     q: text,
     status: { enum: LESSON_STATUSES },
@@ -29,17 +29,17 @@ export function lessonRoutes(app: FastifyInstance, { cwd, by }: Served): void {
     async ({ query }) => {
       const { q, status, limit, offset } = query;
       const lessons = q?.trim()
-        ? (await findLessons(reader, q, status ? MOST_FOUND : offset + limit)).filter(
+        ? (await findLessons(viewer, q, status ? MOST_FOUND : offset + limit)).filter(
             (lesson) => lesson.status === (status ?? lesson.status),
           )
-        : await listLessons(reader, status ? [status] : [], offset + limit);
+        : await listLessons(viewer, status ? [status] : [], offset + limit);
       return lessons.slice(offset, offset + limit);
     },
   );
   app.get<ById>(
     "/api/lessons/:id",
     described("A lesson and all that stands behind it", "what `dojo why --json` prints"),
-    ({ params }) => explainLesson(reader, params.id),
+    ({ params }) => explainLesson(viewer, params.id),
   );
 
   // The request is itself the person's yes.
@@ -63,7 +63,7 @@ export function lessonRoutes(app: FastifyInstance, { cwd, by }: Served): void {
     "/api/lessons/:id/verify",
     described("Prove a lesson again, in the sandbox", "its job", { body }),
     async (request, reply) => {
-      const { id } = await showLesson(reader, request.params.id);
+      const { id } = await showLesson(viewer, request.params.id);
       return reply
         .code(202)
         .send(await startCommandJob(cwd, ["lesson", "verify", id, ...(request.body.yes ? ["--yes"] : [])]));

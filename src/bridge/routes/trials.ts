@@ -60,8 +60,8 @@ export function trialRoutes(app: FastifyInstance, { cwd }: Served): void {
     "/api/solves/:id",
     described("One solve", "what `dojo show --diff --json` prints, with every step"),
     async ({ params }) => {
-      const story = await solveDetail(cwd, params.id, true);
-      if (story) return story;
+      const detail = await solveDetail(cwd, params.id, true);
+      if (detail) return detail;
       throw new DojoError(
         "unknown_trial",
         `No one solve has an id that starts with "${params.id}".`,

@@ -31,15 +31,15 @@ export const clients = faultKind({
   schema,
   describe: ({ service, path, method, requests, concurrency, abort }) =>
     `${requests} requests to ${method} ${path} of ${service}, ${concurrency} at a time${abort > 0 ? `, ${Math.round(abort * 100)}% aborted` : ""}`,
-  inject(fault, storm, trigger) {
-    storm.beforeCommand.push(async () => {
-      const { port } = storm.services.get(fault.service) as RunningService;
+  inject(fault, injector, trigger) {
+    injector.beforeCommand.push(async () => {
+      const { port } = injector.services.get(fault.service) as RunningService;
       const complaints: string[] = [];
       let sent = 0;
       const client = async (): Promise<void> => {
         // A service that has stopped answering would cost the whole patience again and again.
         while (sent < fault.requests && complaints.length < fault.concurrency) {
-          const complaint = await send(fault, port, ++sent, storm, trigger);
+          const complaint = await send(fault, port, ++sent, injector, trigger);
           if (complaint) complaints.push(complaint);
         }
       };
@@ -49,23 +49,23 @@ export const clients = faultKind({
         complaints.length > 0
           ? `${fault.method} ${fault.path}: ${complaints[0]}`
           : `all ${sent} requests were answered`;
-      storm.probed({
+      injector.reportHealthCheck({
         name: `${fault.service} answers ${fault.path} under load`,
         passed: complaints.length === 0,
         message,
       });
     });
   },
-  probe({ service, path, probe = path, expect = "", check, patience, method }, storm) {
-    storm.beforeCommand.push(async () => {
-      await storm.restarting;
-      const { port } = storm.services.get(service) as RunningService;
+  addHealthCheck({ service, path, probe = path, expect = "", check, patience, method }, injector) {
+    injector.beforeCommand.push(async () => {
+      await injector.restarting;
+      const { port } = injector.services.get(service) as RunningService;
       let message = "";
       const isSound = async (): Promise<boolean> => {
         if (check !== undefined) {
           const { passed, output } = await runLine(
             check,
-            { cwd: storm.order.root, env: { ...storm.calmEnv, PORT: `${port}`, DOJO_REPORT: undefined } },
+            { cwd: injector.request.root, env: { ...injector.faultFreeEnv, PORT: `${port}`, DOJO_REPORT: undefined } },
             Math.ceil(5 * patience),
           );
           message = output;
@@ -78,7 +78,7 @@ export const clients = faultKind({
       };
       const passed = await eventually(isSound, patience);
       const shown = passed ? message.replace(/\s+/g, " ").slice(0, LONGEST_PASS) : message;
-      storm.probed({ name: `${service} is sound after load on ${path}`, passed, message: shown });
+      injector.reportHealthCheck({ name: `${service} is sound after load on ${path}`, passed, message: shown });
     });
   },
 });
@@ -88,7 +88,7 @@ function send(
   fault: Clients,
   port: number,
   number: number,
-  storm: FaultInjector,
+  injector: FaultInjector,
   trigger: Trigger,
 ): Promise<string | undefined> {
   const { path, method, body, abort, abort_within, patience } = fault;
@@ -127,7 +127,7 @@ function send(
         .on("error", () => finish("the answer was cut short"))
         .on("end", () => finish(statusCode >= 500 ? `status ${statusCode}` : undefined));
       answer.on("data", (chunk) => {
-        storm.carry(chunk.length);
+        injector.carry(chunk.length);
         if (aborts) setImmediate(hangUp);
       });
     });

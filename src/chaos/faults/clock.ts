@@ -32,13 +32,13 @@ export const clock = faultKind({
     offset: text(OFFSET).check(z.refine((value) => !Number.isNaN(offsetSeconds(value)), { error: OFFSET })),
   }),
   describe: ({ offset }) => `the clock is off by ${offset}`,
-  inject({ offset }, storm, trigger) {
+  inject({ offset }, injector, trigger) {
     const seconds = offsetSeconds(offset);
     const unavailable = cannotInject("shifting the clock needs libfaketime on Linux", "Install the faketime package.");
     const library = findLibrary();
     if (library === undefined) throw unavailable;
     const shifted: NodeJS.ProcessEnv = {
-      LD_PRELOAD: [library, storm.env.LD_PRELOAD].filter(Boolean).join(":"),
+      LD_PRELOAD: [library, injector.env.LD_PRELOAD].filter(Boolean).join(":"),
       FAKETIME: `${seconds < 0 ? "" : "+"}${seconds}`,
       FAKETIME_DONT_FAKE_MONOTONIC: "1",
       // Left on, it makes a thread that waits with a timeout spin.
@@ -47,10 +47,10 @@ export const clock = faultKind({
       FAKETIME_DISABLE_SHM: "1",
       NO_FAKE_STAT: "1",
     };
-    shifted.FAKETIME_SHARED = adoptSharedMemory(shifted, sharedNameOf(storm.order.scratch));
+    shifted.FAKETIME_SHARED = adoptSharedMemory(shifted, sharedNameOf(injector.request.scratch));
     const seen = Number(spawnSync("date", ["+%s"], { env: { ...process.env, ...shifted }, encoding: "utf8" }).stdout);
     if (!(Math.abs(seen - seconds - Date.now() / 1000) < TOLERANCE_SECONDS)) throw unavailable;
-    Object.assign(storm.env, shifted);
+    Object.assign(injector.env, shifted);
     if (seconds !== 0) trigger.fire();
   },
   leftovers: (scratch) => ["sem.", ""].map((kind) => `/dev/shm/${kind}${sharedNameOf(scratch)}`),

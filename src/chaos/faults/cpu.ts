@@ -13,8 +13,8 @@ export const cpu = faultKind({
   schema: z.strictObject({ workers: z.optional(whole(0, MOST_WORKERS)) }),
   describe: ({ workers }) =>
     `${workers === undefined ? "two busy processes a core" : `${workers} busy processes`} compete for the processor`,
-  inject({ workers = Math.min(MOST_WORKERS, 2 * availableParallelism()) }, storm, trigger) {
-    storm.meanwhile.push(() => {
+  inject({ workers = Math.min(MOST_WORKERS, 2 * availableParallelism()) }, injector, trigger) {
+    injector.meanwhile.push(() => {
       for (let n = 0; n < workers; n++)
         spawn("/bin/sh", ["-c", SPIN, "dojo", `${process.pid}`], { stdio: "ignore" }).on("spawn", () => trigger.fire());
     });

@@ -11,39 +11,39 @@ import { cannotInject, faultKind } from "./kind.ts";
 export const variable = faultKind({
   schema: z.strictObject({ name: variableName, value: z.optional(text("text in quotes", /^/)) }),
   describe: ({ name, value }) => `${name} is ${value === undefined ? "unset" : "changed"}`,
-  inject: ({ name, value }, storm, trigger) =>
-    storm.onceSet(name, () => {
-      if (storm.env[name] !== value) trigger.fire();
-      storm.env[name] = value;
+  inject: ({ name, value }, injector, trigger) =>
+    injector.onceSet(name, () => {
+      if (injector.env[name] !== value) trigger.fire();
+      injector.env[name] = value;
     }),
 });
 
 export const timeZone = faultKind({
   schema: z.strictObject({ zone: text("a zone such as Asia/Kolkata", /^\w[\w/+-]*$/) }),
   describe: ({ zone }) => `the time zone is ${zone}`,
-  inject({ zone }, storm, trigger) {
+  inject({ zone }, injector, trigger) {
     // An unknown zone, or a folder of zones such as Asia, silently means UTC.
-    if (!ifPresent(() => statSync(join(storm.env.TZDIR ?? "/usr/share/zoneinfo", zone)))?.isFile()) {
+    if (!ifPresent(() => statSync(join(injector.env.TZDIR ?? "/usr/share/zoneinfo", zone)))?.isFile()) {
       const known = Intl.supportedValuesOf("timeZone");
       throw cannotInject(
         `this system has no time zone ${zone}`,
         known.includes(zone) ? "Install tzdata." : suggest(zone, known),
       );
     }
-    if (storm.env.TZ !== zone) trigger.fire();
-    storm.env.TZ = zone;
+    if (injector.env.TZ !== zone) trigger.fire();
+    injector.env.TZ = zone;
   },
 });
 
 export const locale = faultKind({
   schema: z.strictObject({ name: text("a locale such as tr_TR.UTF-8", /^[\w.@-]+$/) }),
   describe: ({ name }) => `the locale is ${name}`,
-  inject({ name }, storm, trigger) {
+  inject({ name }, injector, trigger) {
     const spelling = (each: string): string => each.toLowerCase().replace("-", "");
     const installed = (spawnSync("locale", ["-a"], { encoding: "utf8" }).stdout ?? "C").trim().split("\n");
     if (!installed.map(spelling).includes(spelling(name)))
       throw cannotInject(`the locale ${name} is not installed`, suggest(name, installed));
-    if ((storm.env.LC_ALL || storm.env.LANG || "C") !== name) trigger.fire();
-    Object.assign(storm.env, { LC_ALL: name, LANG: name, LANGUAGE: undefined });
+    if ((injector.env.LC_ALL || injector.env.LANG || "C") !== name) trigger.fire();
+    Object.assign(injector.env, { LC_ALL: name, LANG: name, LANGUAGE: undefined });
   },
 });

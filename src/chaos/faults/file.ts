@@ -20,8 +20,8 @@ export const file = faultKind({
     bytes: z.optional(size()),
   }),
   describe: ({ path, action }) => `${path} is ${action === "truncate" ? "cut short" : action}`,
-  inject({ path, action, bytes }, storm, trigger) {
-    const root = realpathSync(storm.order.root);
+  inject({ path, action, bytes }, injector, trigger) {
+    const root = realpathSync(injector.request.root);
     const named = join(root, path);
     // Only a link itself can go missing. Anything else would happen to what it leads to.
     const real = ifPresent(() =>
@@ -31,7 +31,7 @@ export const file = faultKind({
     if (!isWithin(real, root))
       throw cannotInject(`${path} leads out of the reality through a link`, "Name a file of the repository.");
     if (action === "missing") takeAway(real, path);
-    else if (action === "read-only") makeReadOnly(real, storm);
+    else if (action === "read-only") makeReadOnly(real, injector);
     else if (!cutShort(real, bytes)) return;
     trigger.fire();
   },
@@ -55,7 +55,7 @@ function cutShort(path: string, bytes: number | undefined): boolean {
 }
 
 /** Root ignores modes, unless it gives up that right. */
-function makeReadOnly(path: string, storm: FaultInjector): void {
+function makeReadOnly(path: string, injector: FaultInjector): void {
   dropWriteBits(path);
   const holds = (wrapper: string[]): boolean => {
     const [program = "", ...args] = [...wrapper, "/bin/sh", "-c", '! [ -w "$1" ]', "dojo", path];
@@ -64,7 +64,7 @@ function makeReadOnly(path: string, storm: FaultInjector): void {
   if (holds([])) return;
   if (!holds(OBEY_MODES))
     throw cannotInject("root can write a read-only file", "Run the trial as another user, or install setpriv.");
-  storm.wrappers.push(OBEY_MODES);
+  injector.wrappers.push(OBEY_MODES);
 }
 
 function dropWriteBits(path: string): void {

@@ -37,9 +37,9 @@ export const http = faultKind({
     if (action === "expire") return `${env} answers 401 to a credential after ${which.after ?? 0} ${requests}`;
     return `${env} ${action === "status" ? `answers ${status} to` : "cuts short"} ${describeSelection(which, requests)}`;
   },
-  inject: ({ env, action, path, status, retry_after, bytes, after = 0 }, storm, trigger) =>
-    storm.onceSet(env, async () => {
-      const upstream = upstreamOf(env, storm);
+  inject: ({ env, action, path, status, retry_after, bytes, after = 0 }, injector, trigger) =>
+    injector.onceSet(env, async () => {
+      const upstream = upstreamOf(env, injector);
       if (!/^(?:https?)?$/.test(upstream.scheme))
         throw cannotInject(`${env} is no HTTP address`, "Use a tcp fault for it.");
       const uses = new Map<string, number>();
@@ -54,25 +54,25 @@ export const http = faultKind({
       const server = createServer({ noDelay: true, requestTimeout: 0, keepAliveTimeout: 0 }, (request, response) => {
         const isTaken =
           request.url?.startsWith(path) && (action === "expire" ? hasExpired(request) : trigger.takesNext());
-        if (!isTaken) return forward(request, response, upstream, storm);
+        if (!isTaken) return forward(request, response, upstream, injector);
         if (action === "truncate")
-          return forward(request, response, upstream, storm, { bytes, onCut: () => trigger.fire() });
+          return forward(request, response, upstream, injector, { bytes, onCut: () => trigger.fire() });
         trigger.fire();
         const code = action === "expire" ? 401 : status;
         const advice = retry_after === undefined ? {} : { "retry-after": `${Math.ceil(retry_after / 1000)}` };
-        request.on("data", (chunk) => storm.carry(chunk.length));
+        request.on("data", (chunk) => injector.carry(chunk.length));
         response
           .writeHead(code, { "content-type": "application/json", ...advice })
           .end(JSON.stringify({ error: STATUS_CODES[code] }));
       });
       server.on("upgrade", (request, client, early) => {
-        if (/websocket/i.test(request.headers.upgrade ?? "")) return tunnel(request, client, early, upstream, storm);
+        if (/websocket/i.test(request.headers.upgrade ?? "")) return tunnel(request, client, early, upstream, injector);
         // Java offers HTTP/2 on every request. The offer is dropped and the request read again, so that faults reach it.
         const { upgrade: _, connection: __, ...headers } = request.headers;
         client.unshift(Buffer.concat([headOf(request, headers), early]));
         server.emit("connection", client);
       });
-      upstream.redirect(await listen(withinLimit(server, storm)), upstream.scheme && "http");
+      upstream.redirect(await listen(withinLimit(server, injector)), upstream.scheme && "http");
     }),
 });
 
@@ -95,18 +95,18 @@ function forward(
   request: IncomingMessage,
   response: ServerResponse,
   upstream: Upstream,
-  storm: FaultInjector,
+  injector: FaultInjector,
   cut?: Cut,
 ): void {
   const { host, port, scheme } = upstream;
   const options = { host, port, method: request.method, path: request.url, headers: headersFor(upstream, request) };
   const outgoing = (scheme === "https" ? secureRequest : plainRequest)(options).on("error", () => response.destroy());
   response.on("close", () => response.writableFinished || outgoing.destroy());
-  request.on("data", (chunk) => storm.carry(chunk.length)).pipe(outgoing);
+  request.on("data", (chunk) => injector.carry(chunk.length)).pipe(outgoing);
   outgoing.on("response", (answer) => {
     // Node would hold the head back until the body starts, and a stream of events may start much later.
     response.writeHead(answer.statusCode ?? 502, answer.statusMessage, answer.rawHeaders).flushHeaders();
-    answer.on("data", (chunk) => storm.carry(chunk.length)).on("error", () => response.destroy());
+    answer.on("data", (chunk) => injector.carry(chunk.length)).on("error", () => response.destroy());
     if (cut) truncate(answer, response, cut);
     else answer.pipe(response);
   });
@@ -135,7 +135,7 @@ function tunnel(
   client: Duplex,
   early: Buffer,
   upstream: Upstream,
-  storm: FaultInjector,
+  injector: FaultInjector,
 ): void {
   const { host, port, scheme } = upstream;
   const server: Duplex =
@@ -149,6 +149,6 @@ function tunnel(
   ] as const)
     from
       .on("error", () => to.destroy())
-      .on("data", (chunk) => storm.carry(chunk.length))
+      .on("data", (chunk) => injector.carry(chunk.length))
       .pipe(to);
 }

@@ -7,9 +7,9 @@ export interface FaultKind<Schema extends z.ZodMiniObject = z.ZodMiniObject> {
   schema: Schema;
   describe(fault: z.output<Schema>): string;
   /** Called in the storm, before anything starts. */
-  inject(fault: z.output<Schema>, storm: FaultInjector, trigger: Trigger): void | Promise<void>;
+  inject(fault: z.output<Schema>, injector: FaultInjector, trigger: Trigger): void | Promise<void>;
   /** What it checks, which the control checks too. */
-  probe?(fault: z.output<Schema>, storm: FaultInjector): void;
+  addHealthCheck?(fault: z.output<Schema>, injector: FaultInjector): void;
   /** The files that it makes outside the reality and the scratch folder. Dojo removes them, since a storm may be killed. */
   leftovers?(scratch: string): string[];
 }

@@ -14,7 +14,7 @@ const RESOURCES = {
 export const limit = faultKind({
   schema: z.strictObject({ resource: z.enum(["files", "memory", "file-size"]), most: size() }),
   describe: ({ resource, most }) => `at most ${most.toLocaleString("en")} ${RESOURCES[resource].noun}`,
-  inject({ resource, most }, storm, trigger) {
+  inject({ resource, most }, injector, trigger) {
     if (resource === "memory" && process.platform !== "linux")
       throw cannotInject("only Linux enforces a memory limit", "Run this trial on Linux.");
     const { flag, unit } = RESOURCES[resource];
@@ -22,7 +22,7 @@ export const limit = faultKind({
     const setting = `trap '' XFSZ; ulimit ${flag} ${Math.floor(most / unit)}`;
     const tried = spawnSync("/bin/sh", ["-c", setting], { encoding: "utf8" });
     if (tried.status !== 0) throw cannotInject(tried.stderr.trim(), "Give a lower limit.");
-    storm.wrappers.push(["/bin/sh", "-c", `${setting} && exec "$@"`, "dojo"]);
+    injector.wrappers.push(["/bin/sh", "-c", `${setting} && exec "$@"`, "dojo"]);
     trigger.fire();
   },
 });

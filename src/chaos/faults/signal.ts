@@ -22,21 +22,23 @@ export const signal = faultKind({
     const moment = on === undefined ? `at ${formatDuration(at)}` : `when it prints "${on}"`;
     return `${service} gets SIG${signal} ${moment}, and restarts`;
   },
-  inject({ service, signal, at, on, grace, down }, storm, trigger) {
+  inject({ service, signal, at, on, grace, down }, injector, trigger) {
     let outcome = { passed: true, message: `${service} got no signal` };
     // Reported either way, since a probe that one arm lacks would read as a test that it lost.
     if (service !== undefined)
-      storm.afterCommand.push(() => storm.probed({ name: `${service} restarts after SIG${signal}`, ...outcome }));
-    storm.meanwhile.push(async () => {
-      const running = storm.services.get(service ?? "");
-      const program = running?.program ?? storm.command;
+      injector.afterCommand.push(() =>
+        injector.reportHealthCheck({ name: `${service} restarts after SIG${signal}`, ...outcome }),
+      );
+    injector.meanwhile.push(async () => {
+      const running = injector.services.get(service ?? "");
+      const program = running?.program ?? injector.command;
       if (!program.isRunning) await once(program, "start");
       if (on === undefined) await sleep(at);
       else while (!program.hasPrinted(on)) await once(program, "output");
-      if (!program.isRunning || storm.isOver) return;
+      if (!program.isRunning || injector.isOver) return;
       trigger.fire();
       const ended = program.end(`SIG${signal}`, grace);
-      storm.say(`sent SIG${signal} to ${service ?? "the command"}`);
+      injector.say(`sent SIG${signal} to ${service ?? "the command"}`);
       const restart = async (): Promise<void> => {
         await ended;
         await sleep(down);
@@ -44,7 +46,7 @@ export const signal = faultKind({
         const passed = await running.start();
         outcome = { passed, message: `${service} ${passed ? "is ready again" : "did not come back"}` };
       };
-      storm.restarting = Promise.all([storm.restarting, restart()]).then(() => undefined);
+      injector.restarting = Promise.all([injector.restarting, restart()]).then(() => undefined);
     });
   },
 });

@@ -39,15 +39,15 @@ export const tcp = faultKind({
     }[action];
     return `${env} ${effect} ${describeSelection(which, "connections")}`;
   },
-  inject: (fault, storm, trigger) =>
-    storm.onceSet(fault.env, async () => {
-      const upstream = upstreamOf(fault.env, storm);
+  inject: (fault, injector, trigger) =>
+    injector.onceSet(fault.env, async () => {
+      const upstream = upstreamOf(fault.env, injector);
       const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
         client.on("error", () => client.destroy());
-        if (trigger.takesNext()) disturb(fault, client, upstream, storm, trigger);
-        else relay(client, upstream, storm);
+        if (trigger.takesNext()) disturb(fault, client, upstream, injector, trigger);
+        else relay(client, upstream, injector);
       });
-      upstream.redirect(await listen(withinLimit(server, storm)));
+      upstream.redirect(await listen(withinLimit(server, injector)));
     }),
 });
 
@@ -55,21 +55,21 @@ function disturb(
   { action, delay, rate, bytes }: Tcp,
   client: Socket,
   upstream: Upstream,
-  storm: FaultInjector,
+  injector: FaultInjector,
   trigger: Trigger,
 ): void {
   // A connection that ends sooner has not been cut.
   if (action !== "cut") trigger.fire();
   const reset = (): void => abandon(client);
   const ways = {
-    latency: () => relay(client, upstream, storm, delayed(delay)),
-    bandwidth: () => relay(client, upstream, storm, [throttled(rate)], [throttled(rate)]),
-    cut: () => relay(client, upstream, storm, [cutAfter(bytes, () => trigger.fire())]),
+    latency: () => relay(client, upstream, injector, delayed(delay)),
+    bandwidth: () => relay(client, upstream, injector, [throttled(rate)], [throttled(rate)]),
+    cut: () => relay(client, upstream, injector, [cutAfter(bytes, () => trigger.fire())]),
     // A port that is really closed could not count the attempts, so a refusal is a reset before any byte is read.
     refuse: reset,
     // Some protocols wait for the server to speak first.
     reset: () => client.once("data", reset).setTimeout(GREETING_MS, reset),
-    "black-hole": () => client.on("data", (chunk) => storm.carry(chunk.length)),
+    "black-hole": () => client.on("data", (chunk) => injector.carry(chunk.length)),
   };
   ways[action]();
 }
@@ -83,7 +83,7 @@ function abandon(client: Socket): void {
 function relay(
   client: Socket,
   { host, port }: Upstream,
-  storm: FaultInjector,
+  injector: FaultInjector,
   down: Transform[] = [],
   up: Transform[] = [],
 ): void {
@@ -91,12 +91,12 @@ function relay(
   server.on("error", () => abandon(client));
   // After a clean close on both sides, what the client sent may still be on its way.
   client.on("close", (failed) => (failed || !server.readableEnded) && server.destroy());
-  for (const [from, stages, to] of [
+  for (const [from, transforms, to] of [
     [client, up, server],
     [server, down, client],
   ] as const) {
-    from.on("data", (chunk) => storm.carry(chunk.length));
-    stages.reduce<NodeJS.ReadableStream>((source, stage) => source.pipe(stage), from).pipe(to);
+    from.on("data", (chunk) => injector.carry(chunk.length));
+    transforms.reduce<NodeJS.ReadableStream>((source, transform) => source.pipe(transform), from).pipe(to);
   }
 }
 

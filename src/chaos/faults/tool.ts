@@ -37,17 +37,17 @@ export const tool = faultKind({
     ];
     return action === "missing" ? `${name} is missing` : `${name} ${effect} on ${describeSelection(which, "calls")}`;
   },
-  inject(fault, storm, trigger) {
-    const folder = mkdtempSync(join(storm.order.scratch, "tool-"));
-    if (fault.action === "missing") hide(fault.name, folder, storm, trigger);
-    else standIn(fault, folder, storm, trigger);
+  inject(fault, injector, trigger) {
+    const folder = mkdtempSync(join(injector.request.scratch, "tool-"));
+    if (fault.action === "missing") hide(fault.name, folder, injector, trigger);
+    else standIn(fault, folder, injector, trigger);
   },
 });
 
 function standIn(
   { name, action, exit, delay, probability, first, after = 0 }: z.output<typeof schema>,
   folder: string,
-  storm: FaultInjector,
+  injector: FaultInjector,
   trigger: Trigger,
 ): void {
   const [bin, calls] = [join(folder, "bin"), join(folder, "calls")];
@@ -79,18 +79,18 @@ real=$0
 exec "$real" "$@"
 `;
   writeFileSync(join(bin, name), script, { mode: 0o755 });
-  for (const installed of installedCopies(name, storm)) {
+  for (const installed of installedCopies(name, injector)) {
     renameSync(installed, join(dirname(installed), kept));
     writeFileSync(installed, script, { mode: 0o755 });
   }
-  storm.env.PATH = [bin, storm.env.PATH].join(delimiter);
-  storm.counters.push(() => {
+  injector.env.PATH = [bin, injector.env.PATH].join(delimiter);
+  injector.counters.push(() => {
     trigger.fired = listFolder(calls).filter((entry) => entry.startsWith("fired-")).length;
   });
 }
 
 /** A stand-in would satisfy `command -v`, so each folder that holds the program gives way to links to all else in it. */
-function hide(name: string, folder: string, storm: FaultInjector, trigger: Trigger): void {
+function hide(name: string, folder: string, injector: FaultInjector, trigger: Trigger): void {
   const without = (bin: string, at: number): string => {
     const entries = listFolder(bin || ".");
     if (!entries.includes(name)) return bin;
@@ -100,16 +100,16 @@ function hide(name: string, folder: string, storm: FaultInjector, trigger: Trigg
     trigger.fired = 1;
     return copy;
   };
-  for (const installed of installedCopies(name, storm)) {
+  for (const installed of installedCopies(name, injector)) {
     rmSync(installed);
     trigger.fired = 1;
   }
-  storm.env.PATH = (storm.env.PATH ?? "").split(delimiter).map(without).join(delimiter);
+  injector.env.PATH = (injector.env.PATH ?? "").split(delimiter).map(without).join(delimiter);
 }
 
 /** A package's scripts find these before anything on PATH. Only the reality's own are touched. */
-function installedCopies(name: string, storm: FaultInjector): string[] {
-  const root = realpathSync(storm.order.root);
+function installedCopies(name: string, injector: FaultInjector): string[] {
+  const root = realpathSync(injector.request.root);
   return upwardFrom(relative(root, process.cwd()))
     .map((folder) => join(root, folder, "node_modules/.bin", name))
     .filter((path) => existsSync(path) && isWithin(realpathSync(dirname(path)), root));

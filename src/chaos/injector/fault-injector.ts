@@ -19,7 +19,7 @@ export class FaultInjector {
   /** For all that the faults are put on. */
   readonly env: NodeJS.ProcessEnv;
   /** For calm services and for checks. */
-  readonly calmEnv: NodeJS.ProcessEnv;
+  readonly faultFreeEnv: NodeJS.ProcessEnv;
   /** Each goes in front of a program that the faults are put on. */
   readonly wrappers: string[][] = [];
   readonly services = new Map<string, RunningService>();
@@ -43,28 +43,28 @@ export class FaultInjector {
   #reported = "";
 
   constructor(
-    readonly order: InjectorRequest,
+    readonly request: InjectorRequest,
     private readonly argv: string[],
   ) {
     const { DOJO_NODE_OPTIONS, NODE_OPTIONS: _, ...inherited } = process.env;
-    this.calmEnv = { ...inherited, ...(DOJO_NODE_OPTIONS && { NODE_OPTIONS: DOJO_NODE_OPTIONS }) };
-    this.env = { ...this.calmEnv };
+    this.faultFreeEnv = { ...inherited, ...(DOJO_NODE_OPTIONS && { NODE_OPTIONS: DOJO_NODE_OPTIONS }) };
+    this.env = { ...this.faultFreeEnv };
     this.command = new Program(() => {
       const { env, wrap } = this.#launcher(false);
       this.#forgetResults();
-      return { argv: wrap(argv), cwd: process.cwd(), env: { ...env, DOJO_CALM: this.#wayBackToCalm() } };
+      return { argv: wrap(argv), cwd: process.cwd(), env: { ...env, DOJO_CALM: this.#undoVariableFaults() } };
     });
   }
 
   /** Runs a task now, or if a service exports that variable, once it has. */
   async onceSet(variable: string, task: Task): Promise<void> {
-    if (!this.order.chaos.services.some((service) => variable in exportsOf(service.name, 0, service.exports)))
+    if (!this.request.chaos.services.some((service) => variable in exportsOf(service.name, 0, service.exports)))
       return task();
     this.#awaitingExport.set(variable, [...(this.#awaitingExport.get(variable) ?? []), task]);
   }
 
   async run(): Promise<number> {
-    for (const service of this.order.chaos.services) {
+    for (const service of this.request.chaos.services) {
       const running = new RunningService(service, await freePort(), () => this.#launcher(service.calm));
       this.services.set(service.name, running);
       if (!(await running.start())) {
@@ -73,7 +73,7 @@ export class FaultInjector {
         return 1;
       }
       for (const [name, value] of Object.entries(exportsOf(service.name, running.port, service.exports))) {
-        this.env[name] = this.calmEnv[name] = value;
+        this.env[name] = this.faultFreeEnv[name] = value;
         for (const task of this.#awaitingExport.get(name) ?? []) await task();
       }
     }
@@ -109,7 +109,7 @@ export class FaultInjector {
     process.stdout.write(`[dojo: ${text.replace(/\s+/g, " ").trim()}]\n`);
   }
 
-  probed(result: ProbeResult): void {
+  reportHealthCheck(result: ProbeResult): void {
     const message = result.message.slice(0, LONGEST_MESSAGE);
     this.say(`${result.name}: ${result.passed ? "passed" : "failed"}: ${message}`);
     // Two faults may probe the same thing, and a later pass must not hide a failure.
@@ -119,11 +119,11 @@ export class FaultInjector {
 
   carry(bytes: number): void {
     this.#bytes += bytes;
-    if (this.#bytes > this.order.chaos.limits.bytes) this.exceed("bytes");
+    if (this.#bytes > this.request.chaos.limits.bytes) this.exceed("bytes");
   }
 
   exceed(limit: "bytes" | "connections"): never {
-    const message = `A run went past the fixture's limit of ${this.order.chaos.limits[limit]} ${limit}.`;
+    const message = `A run went past the fixture's limit of ${this.request.chaos.limits[limit]} ${limit}.`;
     return this.refuse(new DojoError("chaos", message, `Raise \`${limit}\` under [limits] in a fixture of your own.`));
   }
 
@@ -138,33 +138,33 @@ export class FaultInjector {
     for (const count of this.counters) count();
     this.#report.fired = this.triggers.map(({ fired }) => fired);
     const text = JSON.stringify(this.#report);
-    if (text !== this.#reported) writeAtomically(join(this.order.scratch, "report.json"), text);
+    if (text !== this.#reported) writeAtomically(join(this.request.scratch, "report.json"), text);
     this.#reported = text;
   }
 
   #launcher(calm: boolean): Launcher {
     return {
-      cwd: this.order.root,
-      env: calm ? this.calmEnv : this.env,
+      cwd: this.request.root,
+      env: calm ? this.faultFreeEnv : this.env,
       wrap: (argv) => (calm ? argv : [...this.wrappers.flat(), ...argv]),
     };
   }
 
   /** Shell code that undoes the changes to variables, for a lesson's check. */
-  #wayBackToCalm(): string {
-    const changed = Object.keys({ ...this.env, ...this.calmEnv }).filter(
-      (name) => this.env[name] !== this.calmEnv[name],
+  #undoVariableFaults(): string {
+    const changed = Object.keys({ ...this.env, ...this.faultFreeEnv }).filter(
+      (name) => this.env[name] !== this.faultFreeEnv[name],
     );
     return changed
       .map((name) =>
-        this.calmEnv[name] === undefined ? `unset ${name}` : `export ${name}=${quote(this.calmEnv[name])}`,
+        this.faultFreeEnv[name] === undefined ? `unset ${name}` : `export ${name}=${quote(this.faultFreeEnv[name])}`,
       )
       .join("\n");
   }
 
   /** After a restart, only the last run's tests count. */
   #forgetResults(): void {
-    const folder = this.calmEnv.DOJO_REPORT;
+    const folder = this.faultFreeEnv.DOJO_REPORT;
     for (const name of folder ? listFolder(folder) : [])
       if (name !== "narrow.json") rmSync(join(folder ?? "", name), { recursive: true });
   }

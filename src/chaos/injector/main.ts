@@ -9,30 +9,30 @@ import { Trigger } from "./trigger.ts";
 const REPORT_EVERY_MS = 100;
 
 // Runs inside a reality, in front of the command, so that its proxies and services share the run's sandbox and its end.
-const [orderPath = "", ...argv] = process.argv.slice(2);
-const order = JSON.parse(readFileSync(orderPath, "utf8")) as InjectorRequest;
-const storm = new FaultInjector(order, argv);
+const [requestPath = "", ...argv] = process.argv.slice(2);
+const request = JSON.parse(readFileSync(requestPath, "utf8")) as InjectorRequest;
+const injector = new FaultInjector(request, argv);
 
 async function main(): Promise<number> {
-  const { faults, limits, calm } = order.chaos;
+  const { faults, limits, calm } = request.chaos;
   for (const [at, fault] of faults.entries()) {
-    const trigger = new Trigger(fault as Selection, deriveSeed(order.seed, `fault ${at}`), limits.faults);
-    storm.triggers.push(trigger);
-    if (!calm) await kindOf(fault).inject(fault, storm, trigger);
-    kindOf(fault).probe?.(fault, storm);
+    const trigger = new Trigger(fault as Selection, deriveSeed(request.seed, `fault ${at}`), limits.faults);
+    injector.triggers.push(trigger);
+    if (!calm) await kindOf(fault).inject(fault, injector, trigger);
+    kindOf(fault).addHealthCheck?.(fault, injector);
   }
-  const code = await storm.run();
-  storm.report();
-  await storm.stopServices();
+  const code = await injector.run();
+  injector.report();
+  await injector.stopServices();
   return code;
 }
 
 // Dojo sends this on a timeout, which is just when a hang's count matters. A sandbox may then end the storm before it
 // can answer, so it reports as it goes too.
-setInterval(() => storm.report(), REPORT_EVERY_MS);
-process.on("SIGTERM", () => storm.report());
-process.on("uncaughtException", (error) => storm.refuse(error));
+setInterval(() => injector.report(), REPORT_EVERY_MS);
+process.on("SIGTERM", () => injector.report());
+process.on("uncaughtException", (error) => injector.refuse(error));
 main().then(
   (code) => process.stdout.write("", () => process.exit(code)),
-  (error: unknown) => storm.refuse(error),
+  (error: unknown) => injector.refuse(error),
 );

@@ -10,7 +10,7 @@ const POLL_MS = 10;
 const DRAIN_MS = 500;
 const LONGEST_LINE = 64 * 1024;
 /** Dojo does not end a group of the program's own. Descriptor 4 closes when the storm ends, however it does. */
-const END_WITH_STORM = "(read -r _ <&4; kill -KILL 0) >/dev/null 3>&- & exec 4<&-";
+const END_WITH_INJECTOR = "(read -r _ <&4; kill -KILL 0) >/dev/null 3>&- & exec 4<&-";
 
 /** A service or the command. It emits each `output`, and can be ended and started again. */
 export class Program extends EventEmitter {
@@ -35,7 +35,7 @@ export class Program extends EventEmitter {
     // Through `cat` it gets a real pipe, on which /dev/stderr opens. It stays in this process group, which Dojo ends.
     const script = '{ ("$@" 2>&1 3>&-); echo $? >&3; } | (trap "" TERM INT HUP QUIT; exec /bin/cat 3>&-)';
     const detached = !this.listsProcesses;
-    const child = spawn("/bin/sh", ["-c", detached ? `${END_WITH_STORM}\n${script}` : script, "dojo", ...argv], {
+    const child = spawn("/bin/sh", ["-c", detached ? `${END_WITH_INJECTOR}\n${script}` : script, "dojo", ...argv], {
       ...options,
       detached,
       stdio: ["ignore", "pipe", "ignore", "pipe", detached ? "pipe" : "ignore"],

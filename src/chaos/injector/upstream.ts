@@ -22,14 +22,14 @@ export interface Upstream {
 }
 
 /** Where a variable leads: a URL, HOST:PORT, or a port on loopback. Its value may hold a password, so no message shows it. */
-export function upstreamOf(variable: string, storm: FaultInjector): Upstream {
+export function upstreamOf(variable: string, injector: FaultInjector): Upstream {
   const refuse = (problem: string, hint: string): DojoError =>
     new DojoError("chaos", `No proxy can be put in place: ${variable} ${problem}.`, hint);
   // A program that loads `.env` itself lets the environment win.
-  const files = [process.cwd(), storm.order.root].map(
+  const files = [process.cwd(), injector.request.root].map(
     (folder) => parseEnv(readText(join(folder, ".env")) ?? "") as NodeJS.ProcessEnv,
   );
-  const value = [storm.env, ...files].find((each) => each[variable])?.[variable];
+  const value = [injector.env, ...files].find((each) => each[variable])?.[variable];
   if (value === undefined)
     throw refuse(
       "is not set",
@@ -48,7 +48,7 @@ export function upstreamOf(variable: string, storm: FaultInjector): Upstream {
   const number = Number(port ?? USUAL_PORTS[scheme.toLowerCase().replace(/^jdbc:|\+.*/g, "")]);
   if (!(number > 0 && number < 65_536))
     throw refuse("names no host and port", "It must be a URL, HOST:PORT or a port.");
-  if (!isLoopback(host) && !storm.order.allowedHosts.includes(host.toLowerCase()))
+  if (!isLoopback(host) && !injector.request.allowedHosts.includes(host.toLowerCase()))
     throw refuse(
       `leads to ${host}, which is not on loopback`,
       "To put faults on that host's traffic, add it to `chaos_hosts` in ~/.config/dojo/config.toml.",
@@ -56,7 +56,7 @@ export function upstreamOf(variable: string, storm: FaultInjector): Upstream {
   const redirect = (own: number, newScheme = scheme): void => {
     // A certificate for "localhost" must still fit.
     const address = `${host === "localhost" ? host : LOOPBACK}:${own}`;
-    storm.env[variable] = isPort ? `${own}` : `${newScheme}${before.slice(scheme.length)}${address}${after}`;
+    injector.env[variable] = isPort ? `${own}` : `${newScheme}${before.slice(scheme.length)}${address}${after}`;
   };
   return { host, port: number, scheme: scheme.toLowerCase(), redirect };
 }
@@ -65,7 +65,7 @@ function isLoopback(host: string): boolean {
   return /^(?:localhost|0\.0\.0\.0|::1)$/i.test(host) || (isIPv4(host) && host.startsWith("127."));
 }
 
-export function withinLimit<Proxy extends Server>(server: Proxy, storm: FaultInjector): Proxy {
-  server.maxConnections = storm.order.chaos.limits.connections;
-  return server.on("drop", () => storm.exceed("connections"));
+export function withinLimit<Proxy extends Server>(server: Proxy, injector: FaultInjector): Proxy {
+  server.maxConnections = injector.request.chaos.limits.connections;
+  return server.on("drop", () => injector.exceed("connections"));
 }

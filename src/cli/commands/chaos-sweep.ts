@@ -5,11 +5,11 @@ import { type Row, renderRows } from "../../report/trial.ts";
 import { commandLine } from "../../shell/quote.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
-import { attended, trialRequestOf } from "../running.ts";
+import { trialRequestOf, withProgress } from "../running.ts";
 
 export async function run(flags: Flags): Promise<number> {
   const request = { ...trialRequestOf(flags), chaos: [...flags.all("fixture"), ...flags.all("chaos")] };
-  const sweep = await attended(flags, (options) => runSweep({ ...options, ...request }));
+  const sweep = await withProgress(flags, (options) => runSweep({ ...options, ...request }));
   const { baseline, candidate, unit, compared, fixtures, seed } = sweep;
   const trial = [
     ...["baseline", "candidate"].flatMap((name) => flags.all(name).flatMap((each) => [`--${name}`, each])),

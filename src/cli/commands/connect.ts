@@ -8,7 +8,7 @@ import { harmless, type Paint } from "../../report/paint.ts";
 import { ask } from "../consent.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
-import { attended } from "../running.ts";
+import { withProgress } from "../running.ts";
 
 const DONE = { create: "created", update: "updated", delete: "deleted" };
 const FINDINGS: Record<Preflight["outcome"], string> = {
@@ -26,7 +26,7 @@ export async function run(flags: Flags): Promise<number> {
   const clients = await connectClients({ cwd, client: flags.choice("client", CLIENTS), remove, dryRun });
   if (chosen !== undefined && !dryRun) await chooseSandbox(cwd, chosen);
   const tries = !remove && !dryRun && flags.toggle("test") !== false && (await sandboxesAgents(cwd));
-  const tests = tries ? await attended(flags, preflightSandbox) : null;
+  const tests = tries ? await withProgress(flags, preflightSandbox) : null;
   const sandboxed = await sandboxesAgents(cwd);
   const mayOffer = tests?.outcome === "needs-outside";
   const notes = [

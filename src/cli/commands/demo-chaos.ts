@@ -7,25 +7,25 @@ import { renderTrial } from "../../report/trial.ts";
 import { quote } from "../../shell/quote.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
-import { attended } from "../running.ts";
-import { narratorFor } from "../solve-progress.ts";
+import { withProgress } from "../running.ts";
+import { demoOutputFor } from "../solve-progress.ts";
 
 const INSIGHT = 'Release a pooled connection in `finally`: "finish" never comes when the client hangs up.';
 
 export async function run(flags: Flags): Promise<number> {
-  const { paint, tell, typed } = narratorFor(flags);
+  const { paint, tell, typed } = demoOutputFor(flags);
   const cwd = await buildSample(["pool-leak/first-draft"], "pool-leak/second-draft");
   tell(
     "A service streams orders from a pooled database connection. A second draft changes how it lets go of it.",
     typed("dojo trial"),
   );
-  const plain = await attended(flags, (options) => runTrial({ ...options, cwd }));
+  const plain = await withProgress(flags, (options) => runTrial({ ...options, cwd }));
   tell(
     renderTrial(plain, paint, []),
     "The unit tests cannot tell the two apart. Now let clients hang up.",
     typed(`dojo trial --chaos client-abort --lesson ${quote(INSIGHT)}`),
   );
-  const result = await attended(flags, (options) =>
+  const result = await withProgress(flags, (options) =>
     trialAndLesson({ ...options, cwd, chaos: ["client-abort"] }, { insight: INSIGHT }),
   );
   print(flags, { ...result, plain, repository: cwd }, () =>

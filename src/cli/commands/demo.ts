@@ -7,19 +7,19 @@ import { renderTrial } from "../../report/trial.ts";
 import { commandLine, quote } from "../../shell/quote.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
-import { attended } from "../running.ts";
-import { narratorFor } from "../solve-progress.ts";
+import { withProgress } from "../running.ts";
+import { demoOutputFor } from "../solve-progress.ts";
 
 export async function run(flags: Flags): Promise<number> {
   if (flags.choice("topic", ["chaos"])) return (await import("./demo-chaos.ts")).run(flags);
-  const { paint, tell, typed } = narratorFor(flags);
+  const { paint, tell, typed } = demoOutputFor(flags);
   const cwd = await buildSample(["split-bill/before", "tenant-locks"], "split-bill/after");
 
   tell(
     "A sample project loses a cent when it splits a bill. An uncommitted patch claims to fix that, and adds a test.",
     typed("dojo trial"),
   );
-  const result = await attended(flags, (options) => runTrial({ ...options, cwd }));
+  const result = await withProgress(flags, (options) => runTrial({ ...options, cwd }));
   const { insight, ...claim } = DEMO_LESSON;
   const options = Object.entries(claim).map(([name, text]) => commandLine([`--${name}`, ...[text].flat()]));
   tell(
@@ -27,7 +27,7 @@ export async function run(flags: Flags): Promise<number> {
     "Its migration fails too, and a flag is said to cure that. Once a trial agrees, every later agent can know it.",
     typed([`dojo lesson add ${quote(insight)}`, ...options].join(" \\\n    ")),
   );
-  const taught = await attended(flags, (options) => teachSample({ ...options, cwd }));
+  const taught = await withProgress(flags, (options) => teachSample({ ...options, cwd }));
   print(flags, { ...result, repository: cwd, ...taught }, () =>
     [
       `${typed(`dojo why ${lessonLabel(taught.lesson.id)}`)}\n${renderProvenance(taught.lesson, paint, false)}`,

@@ -7,8 +7,8 @@ import { headlineOf } from "../../report/parts.ts";
 import { type Row, renderRows } from "../../report/trial.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
-import { attended } from "../running.ts";
-import { solveTermsOf } from "../solving.ts";
+import { withProgress } from "../running.ts";
+import { solveChoicesOf } from "../solving.ts";
 
 export async function run(flags: Flags): Promise<number> {
   const request = {
@@ -17,7 +17,7 @@ export async function run(flags: Flags): Promise<number> {
     repeat: flags.integer("repeat", 1, MOST_REPEATS) ?? 1,
     seed: flags.integer("seed", 0, Number.MAX_SAFE_INTEGER),
   };
-  const result = await attended(flags, (options) => evaluate(request, options));
+  const result = await withProgress(flags, (options) => evaluate(request, options));
   const scored = ({ solved, runs, failed, tokens }: TaskScore): string =>
     `${solved} of ${runs}${failed > 0 ? ` (the agent failed in ${failed})` : ""}${tokens > 0 ? ` (${Math.round(tokens / runs).toLocaleString("en")} tokens each)` : ""}`;
   const rows: Row[] = [
@@ -38,7 +38,7 @@ export async function run(flags: Flags): Promise<number> {
 
 /** Without lessons against with them, unless a second agent or model is named. */
 function armsOf(flags: Flags): EvalRequest["arms"] {
-  const terms = solveTermsOf(flags, "time");
+  const terms = solveChoicesOf(flags, "time");
   const [agent, model] = [flags.text("against-agent"), flags.text("against-model")];
   if (agent === undefined && model === undefined)
     return {

@@ -12,7 +12,7 @@ import { renderSolve } from "../../report/solve.ts";
 import { renderTrial } from "../../report/trial.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
-import { attended, reportTrial } from "../running.ts";
+import { reportTrial, withProgress } from "../running.ts";
 
 const EXIT_UNSETTLED = 3;
 
@@ -34,7 +34,7 @@ export async function cancel(flags: Flags): Promise<number> {
 
 export async function wait(flags: Flags): Promise<number> {
   const id = flags.isOn("resume") ? (await resumeJob(process.cwd(), flags.text("job"))).id : flags.text("job");
-  const job = await attended(flags, (options) =>
+  const job = await withProgress(flags, (options) =>
     waitForJob(id, { ...options, budgetMs: flags.durationMs("timeout", 0) }),
   );
   if (job.outcome) return report(flags, job, job.outcome);

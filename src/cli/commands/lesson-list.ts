@@ -7,8 +7,8 @@ import { print } from "../output.ts";
 
 export async function run(flags: Flags): Promise<number> {
   const status = flags.choice("status", LESSON_STATUSES);
-  const reader = { cwd: process.cwd(), agent: callingAgent() };
-  const lessons = await listLessons(reader, status ? [status] : [], flags.integer("limit", 1, 1_000_000));
+  const viewer = { cwd: process.cwd(), agent: callingAgent() };
+  const lessons = await listLessons(viewer, status ? [status] : [], flags.integer("limit", 1, 1_000_000));
   print(
     flags,
     lessons,

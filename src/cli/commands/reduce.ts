@@ -5,13 +5,13 @@ import { painterFor, renderDiff, shortId } from "../../report/paint.ts";
 import { renderRows } from "../../report/trial.ts";
 import type { Flags } from "../flags.ts";
 import { print, wantsExactPatch } from "../output.ts";
-import { attended } from "../running.ts";
+import { withProgress } from "../running.ts";
 
 const MOST_PLACES = 20;
 
 /** The patch alone goes to standard output, so that it can be saved or applied. */
 export async function run(flags: Flags): Promise<number> {
-  const reduction = await attended(flags, (options) =>
+  const reduction = await withProgress(flags, (options) =>
     reduceTrial({ ...options, id: flags.text("id"), command: flags.command(), sandbox: flags.toggle("sandbox") }),
   );
   const { patch, readable } = reduction;

@@ -14,10 +14,10 @@ export async function run(flags: Flags): Promise<number> {
     process.stdout.write((await solvePatch(process.cwd(), id)) ?? (await trialPatch(process.cwd(), id)));
     return 0;
   }
-  const story = await solveDetail(process.cwd(), flags.text("id"), parts.diff);
-  if (story) {
-    print(flags, story, ({ diff, steps }, paint) =>
-      diff === undefined ? renderSolve(story, paint, renderSteps(steps, paint, parts.logs)) : patchText(diff, paint),
+  const detail = await solveDetail(process.cwd(), flags.text("id"), parts.diff);
+  if (detail) {
+    print(flags, detail, ({ diff, steps }, paint) =>
+      diff === undefined ? renderSolve(detail, paint, renderSteps(steps, paint, parts.logs)) : patchText(diff, paint),
     );
     return 0;
   }

@@ -5,8 +5,8 @@ import { exitCodeOfSolve } from "../../core/solve.ts";
 import { renderSolve } from "../../report/solve.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
-import { attended, inBackground } from "../running.ts";
-import { solveTermsOf } from "../solving.ts";
+import { inBackground, withProgress } from "../running.ts";
+import { solveChoicesOf } from "../solving.ts";
 
 /** A solve goes on as it began. Only its budgets may change. */
 const SETTLED = [
@@ -28,23 +28,25 @@ const SETTLED = [
 
 export async function run(flags: Flags): Promise<number> {
   const [typed, apply] = [flags.text("task"), flags.isOn("apply")];
-  const terms = {
-    ...solveTermsOf(flags, "budget"),
+  const choices = {
+    ...solveChoicesOf(flags, "budget"),
     repeat: flags.integer("repeat", 1, MOST_REPEATS),
     lessons: flags.toggle("lessons"),
   };
   if (flags.isOn("resume")) {
     flags.refuse(SETTLED, "with --resume");
-    if (terms.command) throw new DojoError("usage", "A command cannot be given with --resume.", "Leave it out.");
+    if (choices.command) throw new DojoError("usage", "A command cannot be given with --resume.", "Leave it out.");
   }
   if (flags.isOn("background")) {
     flags.refuse(["resume"], "with --background; use `dojo wait --resume`");
-    return inBackground(flags, (jobs, options) => jobs.startSolveJob({ ...terms, task: typed ?? "" }, options, apply));
+    return inBackground(flags, (jobs, options) =>
+      jobs.startSolveJob({ ...choices, task: typed ?? "" }, options, apply),
+    );
   }
-  const result = await attended(flags, (options) =>
+  const result = await withProgress(flags, (options) =>
     flags.isOn("resume")
-      ? resumeSolve(typed, terms.allowance, options, apply)
-      : solve({ ...terms, task: typed ?? "" }, options, apply),
+      ? resumeSolve(typed, choices.allowance, options, apply)
+      : solve({ ...choices, task: typed ?? "" }, options, apply),
   );
   print(flags, result, (_, paint) => renderSolve(result, paint));
   return apply && result.solved && !result.applied ? 2 : exitCodeOfSolve(result);

@@ -26,8 +26,10 @@ export async function run(flags: Flags): Promise<number> {
 function describe(event: WorkerEvent): string {
   switch (event.event) {
     case "ready": {
-      const walls = event.allowInstalls ? "in the sandbox, apart from their baselines' installs" : "in the sandbox";
-      return `${event.name} takes trials from ${event.redis}, and runs them ${event.sandbox ? walls : "with NO sandbox"}`;
+      const sandboxNote = event.allowInstalls
+        ? "in the sandbox, apart from their baselines' installs"
+        : "in the sandbox";
+      return `${event.name} takes trials from ${event.redis}, and runs them ${event.sandbox ? sandboxNote : "with NO sandbox"}`;
     }
     case "disconnected":
       return `waiting for Redis at ${event.redis}`;

@@ -1,10 +1,10 @@
 import { CLIENTS } from "../../core/clients.ts";
-import { type CommandSpec, type Commands, flag, json, lesson, yes } from "./spec.ts";
+import { type CommandDefinition, type Commands, flag, json, lesson, yes } from "./spec.ts";
 
 const line = { name: "command", describe: "A shell line, in quotes", several: true };
 const client = { name: "client", describe: CLIENTS.join(", "), offers: CLIENTS };
 const reflex =
-  (name: "list" | "test" | "arm" | "disarm"): CommandSpec["load"] =>
+  (name: "list" | "test" | "arm" | "disarm"): CommandDefinition["load"] =>
   async () => ({ run: (await import("../commands/reflex.ts"))[name] });
 
 export const AGENT_COMMANDS: Commands = {

@@ -1,7 +1,7 @@
 import {
   arms,
   budget,
-  type CommandSpec,
+  type CommandDefinition,
   type Commands,
   chaos,
   isolation,
@@ -16,7 +16,7 @@ const fixture = {
   describe: "Its name, with any parameters: flaky-tool:name=curl",
   offers: "fixtures",
 } as const;
-const catalogue = (name: "list" | "show" | "check"): Pick<CommandSpec, "options" | "load"> => ({
+const fixtureCommand = (name: "list" | "show" | "check"): Pick<CommandDefinition, "options" | "load"> => ({
   options: { json },
   load: async () => ({ run: (await import("../commands/chaos-fixtures.ts"))[name] }),
 });
@@ -25,16 +25,16 @@ export const CHAOS_COMMANDS: Commands = {
   chaos: {
     describe: "List, check and sweep fixtures of faults",
     commands: {
-      list: { describe: "List the fixtures", ...catalogue("list") },
+      list: { describe: "List the fixtures", ...fixtureCommand("list") },
       show: {
         describe: "Show a fixture and its parameters",
         argument: { ...fixture, required: true },
-        ...catalogue("show"),
+        ...fixtureCommand("show"),
       },
       check: {
         describe: "Find mistakes in fixtures [default: this repository's own]",
         argument: { ...fixture, several: true },
-        ...catalogue("check"),
+        ...fixtureCommand("check"),
       },
       sweep: {
         describe: "Find the value at which each arm starts to fail",

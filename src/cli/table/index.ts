@@ -3,7 +3,7 @@ import { CHAOS_COMMANDS } from "./chaos.ts";
 import { JOB_COMMANDS } from "./jobs.ts";
 import { LESSON_COMMANDS } from "./lessons.ts";
 import { SOLVING_COMMANDS } from "./solving.ts";
-import { type CommandGroup, type CommandSpec, type Commands, flag, json, value } from "./spec.ts";
+import { type CommandDefinition, type CommandGroup, type Commands, flag, json, value } from "./spec.ts";
 import { TRIAL_COMMANDS } from "./trials.ts";
 
 export const COMMANDS: Commands = {
@@ -49,10 +49,11 @@ export const COMMANDS: Commands = {
 export function commandIn(
   words: readonly string[],
   commands = COMMANDS,
-): { names: string[]; spec?: CommandSpec | CommandGroup } {
+): { names: string[]; definition?: CommandDefinition | CommandGroup } {
   const name = words.find((word) => Object.hasOwn(commands, word));
-  const spec = commands[name ?? ""];
-  if (name === undefined || spec === undefined) return { names: [] };
-  const inner = "commands" in spec ? commandIn(words.slice(words.indexOf(name) + 1), spec.commands) : { names: [] };
-  return { names: [name, ...inner.names], spec: inner.spec ?? spec };
+  const definition = commands[name ?? ""];
+  if (name === undefined || definition === undefined) return { names: [] };
+  const inner =
+    "commands" in definition ? commandIn(words.slice(words.indexOf(name) + 1), definition.commands) : { names: [] };
+  return { names: [name, ...inner.names], definition: inner.definition ?? definition };
 }

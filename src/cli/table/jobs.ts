@@ -1,14 +1,14 @@
 import { VERDICTS } from "../../core/result.ts";
 import { FORMATS } from "../flags.ts";
-import { type CommandSpec, type Commands, flag, json, value, yes } from "./spec.ts";
+import { type CommandDefinition, type Commands, flag, json, value, yes } from "./spec.ts";
 
 const job = { name: "job", describe: "A job's id, or its start [default: this worktree's latest]" };
 const name = { name: "name", describe: "The schedule's name", required: true };
 const jobs =
-  (which: "list" | "wait" | "cancel" | "runJob"): CommandSpec["load"] =>
+  (which: "list" | "wait" | "cancel" | "runJob"): CommandDefinition["load"] =>
   async () => ({ run: (await import("../commands/jobs.ts"))[which] });
 const schedule =
-  (which: "list" | "approve" | "revoke"): CommandSpec["load"] =>
+  (which: "list" | "approve" | "revoke"): CommandDefinition["load"] =>
   async () => ({ run: (await import("../commands/schedule.ts"))[which] });
 
 export const JOB_COMMANDS: Commands = {

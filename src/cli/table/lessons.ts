@@ -2,7 +2,7 @@ import { LESSON_STATUSES } from "../../core/lesson.ts";
 import {
   attachDiff,
   budget,
-  type CommandSpec,
+  type CommandDefinition,
   type Commands,
   chaos,
   flag,
@@ -25,7 +25,7 @@ const proving = {
   yes,
   json,
 };
-const decision = (describe: string, name: "promote" | "retire" | "purge"): CommandSpec => ({
+const decision = (describe: string, name: "promote" | "retire" | "purge"): CommandDefinition => ({
   describe,
   argument: lesson,
   options: { reason: value("Why, for the lesson's history"), yes, json },

@@ -3,20 +3,20 @@ import type { Flags } from "../flags.ts";
 /** What the shell offers as a value. */
 export type Offers = readonly string[] | "refs" | "trials" | "lessons" | "fixtures";
 
-export interface OptionSpec {
+export interface OptionDefinition {
   type: "string" | "boolean";
   describe: string;
   short?: string;
   offers?: Offers;
 }
 
-export interface CommandSpec {
+export interface CommandDefinition {
   describe: string;
   /** Its one argument, which is optional unless it is `required`. */
   argument?: { name: string; describe: string; required?: boolean; several?: boolean; offers?: Offers };
   /** It takes a command after `--`. */
   takesCommand?: boolean;
-  options: Record<string, OptionSpec>;
+  options: Record<string, OptionDefinition>;
   /** Absent for a command with an entry of its own, which is listed only for its help. */
   load?(): Promise<{ run(flags: Flags): Promise<number> }>;
 }
@@ -26,10 +26,10 @@ export interface CommandGroup {
   commands: Commands;
 }
 
-export type Commands = Record<string, CommandSpec | CommandGroup>;
+export type Commands = Record<string, CommandDefinition | CommandGroup>;
 
-export const value = (describe: string, offers?: Offers): OptionSpec => ({ type: "string", describe, offers });
-export const flag = (describe: string): OptionSpec => ({ type: "boolean", describe });
+export const value = (describe: string, offers?: Offers): OptionDefinition => ({ type: "string", describe, offers });
+export const flag = (describe: string): OptionDefinition => ({ type: "boolean", describe });
 
 export const json = flag("Print JSON");
 export const isolation = value("auto or portable", ["auto", "portable"]);

@@ -28,9 +28,9 @@ export interface Watcher {
 }
 
 /** Sees each errand through to its answer. Redis is only a go-between: whatever it loses is sent again. */
-export async function dispatch(address: Address, errands: readonly RemoteJob[], watcher: Watcher): Promise<void> {
+export async function dispatch(address: Address, remoteJobs: readonly RemoteJob[], watcher: Watcher): Promise<void> {
   const redis = await connect(address);
-  const dispatcher = new Dispatcher(address, redis, errands, watcher);
+  const dispatcher = new Dispatcher(address, redis, remoteJobs, watcher);
   try {
     await dispatcher.run();
   } finally {
@@ -44,7 +44,7 @@ const queued = (job: string): string => `job-${job}`;
 class Dispatcher {
   readonly #client = freshId();
   readonly #queue: Queue<Ticket>;
-  readonly #open: Map<string, { errand: RemoteJob; order: Buffer }>;
+  readonly #open: Map<string, { remoteJob: RemoteJob; order: Buffer }>;
   readonly #ended = new AbortController();
   #fail: (error: unknown) => void = () => undefined;
   #hasBegun = false;
@@ -54,10 +54,10 @@ class Dispatcher {
   constructor(
     private readonly address: Address,
     private readonly redis: Redis,
-    errands: readonly RemoteJob[],
+    remoteJobs: readonly RemoteJob[],
     private readonly watcher: Watcher,
   ) {
-    this.#open = new Map(errands.map((errand) => [freshId(), { errand, order: encode(errand.order) }]));
+    this.#open = new Map(remoteJobs.map((remoteJob) => [freshId(), { remoteJob, order: encode(remoteJob.order) }]));
     this.#queue = new Queue<Ticket>(QUEUE, {
       connection: redis,
       prefix: PREFIX,
@@ -75,7 +75,7 @@ class Dispatcher {
       if (signal?.aborted) throw interrupted();
       signal?.addEventListener("abort", () => reject(interrupted()), { signal: this.#ended.signal });
       this.#fail = reject;
-      this.#attend().then(resolve, reject);
+      this.#receiveAll().then(resolve, reject);
     });
   }
 
@@ -93,12 +93,12 @@ class Dispatcher {
     this.redis.disconnect();
   }
 
-  async #attend(): Promise<void> {
-    let [heardAt, tendedAt] = [Date.now(), 0];
+  async #receiveAll(): Promise<void> {
+    let [heardAt, renewedAt] = [Date.now(), 0];
     while (this.#open.size > 0 && !this.#ended.signal.aborted) {
       let received: [Buffer, Buffer] | null;
       try {
-        if (Date.now() - tendedAt >= BEAT_MS && (await this.#tend())) tendedAt = Date.now();
+        if (Date.now() - renewedAt >= BEAT_MS && (await this.#renew())) renewedAt = Date.now();
         received = await this.redis.blpopBuffer(KEYS.inbox(this.#client), BEAT_MS / 4000);
         heardAt = Date.now();
       } catch (error) {
@@ -115,14 +115,14 @@ class Dispatcher {
   }
 
   /** Renews each order, and submits each job that Redis does not have. False while there is no worker. */
-  async #tend(): Promise<boolean> {
-    const isStaffed = (await this.redis.exists(KEYS.presence)) === 1;
-    this.#report(isStaffed ? undefined : "waiting for a worker, since none is running");
-    if (isStaffed) this.#workerDueAt = Date.now() + PATIENCE_MS;
+  async #renew(): Promise<boolean> {
+    const hasWorker = (await this.redis.exists(KEYS.presence)) === 1;
+    this.#report(hasWorker ? undefined : "waiting for a worker, since none is running");
+    if (hasWorker) this.#workerDueAt = Date.now() + PATIENCE_MS;
     else if (Date.now() > this.#workerDueAt) throw this.#absent("has no worker", "Start `dojo worker` with that URL");
-    this.#hasBegun ||= isStaffed;
+    this.#hasBegun ||= hasWorker;
     if (this.#hasBegun) await Promise.all([...this.#open].map(([job, { order }]) => this.#keepQueued(job, order)));
-    return isStaffed;
+    return hasWorker;
   }
 
   async #keepQueued(job: string, order: Buffer): Promise<void> {
@@ -143,8 +143,8 @@ class Dispatcher {
 
   #receive(bytes: Buffer): void {
     const message = validate(messageSchema, decode(bytes));
-    const errand = this.#open.get(message.job)?.errand;
-    if (errand === undefined) return;
+    const remoteJob = this.#open.get(message.job)?.remoteJob;
+    if (remoteJob === undefined) return;
     if (message.kind === "wants") {
       const key = KEYS.pack(message.request);
       // If the pack is lost on its way, the worker asks again.
@@ -153,12 +153,12 @@ class Dispatcher {
           if (isRefusal(error)) throw refusal(this.address, error);
         });
       };
-      errand.pack(message.objects).then(send).catch(this.#fail);
-    } else if (message.kind === "news") errand.onNews(message.worker, message.body);
+      remoteJob.pack(message.objects).then(send).catch(this.#fail);
+    } else if (message.kind === "news") remoteJob.onNews(message.worker, message.body);
     else {
       this.#open.delete(message.job);
       this.redis.del(KEYS.order(message.job)).catch(() => undefined);
-      errand.onAnswer(message.worker, message.body);
+      remoteJob.onAnswer(message.worker, message.body);
     }
   }
 

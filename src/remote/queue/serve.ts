@@ -21,15 +21,15 @@ export interface WorkerOptions {
 }
 
 /** Takes one job at a time, since two trials on one machine would disturb each other's timing and ports. */
-export async function serve(address: Address, post: WorkerOptions): Promise<void> {
+export async function serve(address: Address, options: WorkerOptions): Promise<void> {
   const redis = await connect(address);
-  const announce = (): Promise<unknown> => redis.set(KEYS.presence, post.name, "EX", PRESENCE_S);
+  const announce = (): Promise<unknown> => redis.set(KEYS.presence, options.name, "EX", PRESENCE_S);
   await announce().catch((error) => {
     redis.disconnect();
     throw refusal(address, error);
   });
-  let inHand = Promise.resolve();
-  const worker = new Worker(QUEUE, (job, token = "") => (inHand = attend(redis, post, job, token)), {
+  let running = Promise.resolve();
+  const worker = new Worker(QUEUE, (job, token = "") => (running = runJob(redis, options, job, token)), {
     connection: address.options,
     prefix: PREFIX,
     skipVersionCheck: true,
@@ -43,26 +43,26 @@ export async function serve(address: Address, post: WorkerOptions): Promise<void
   // BullMQ tries again by itself, and the loop below reports an outage once.
   worker.on("error", () => undefined);
   try {
-    for (let wasUp = false; !post.signal.aborted; await pause(BEAT_MS, post.signal)) {
+    for (let wasUp = false; !options.signal.aborted; await pause(BEAT_MS, options.signal)) {
       const isUp = (await announce().catch(() => undefined)) !== undefined;
-      if (isUp !== wasUp) post.onConnection(isUp);
+      if (isUp !== wasUp) options.onConnection(isUp);
       wasUp = isUp;
     }
   } finally {
     // Closing in good order waits for Redis, which may be gone.
     const closed = new AbortController();
     void worker.close(redis.status !== "ready").then(() => closed.abort());
-    await inHand.catch(() => undefined);
+    await running.catch(() => undefined);
     await pause(GOODBYE_MS, closed.signal);
     redis.disconnect();
   }
 }
 
-async function attend(redis: Redis, post: WorkerOptions, job: Job, token: string): Promise<void> {
+async function runJob(redis: Redis, options: WorkerOptions, job: Job, token: string): Promise<void> {
   const ticket = validate(ticketSchema, job.data);
   const over = new AbortController();
-  if (post.signal.aborted) return;
-  post.signal.addEventListener("abort", () => over.abort(), { signal: over.signal });
+  if (options.signal.aborted) return;
+  options.signal.addEventListener("abort", () => over.abort(), { signal: over.signal });
   // Copying a large install can keep a living worker from renewing its lock, so each move doubles the allowance.
   const lockMs = LOCK_MS * 2 ** job.stalledCounter;
   const hold = async (): Promise<void> => {
@@ -74,7 +74,7 @@ async function attend(redis: Redis, post: WorkerOptions, job: Job, token: string
   };
   void hold();
   try {
-    await post.perform(new Assignment(redis, ticket, post.name, over.signal));
+    await options.perform(new Assignment(redis, ticket, options.name, over.signal));
   } catch (error) {
     if (!(error instanceof DojoError && error.code === "interrupted")) throw error;
   } finally {

@@ -1,9 +1,9 @@
 import type { ComponentChildren } from "preact";
 
-export type Fact = readonly [label: ComponentChildren, value: ComponentChildren];
+export type FactRow = readonly [label: ComponentChildren, value: ComponentChildren];
 
 /** A fact with no value is left out. */
-export function Facts({ rows }: { rows: readonly Fact[] }) {
+export function Facts({ rows }: { rows: readonly FactRow[] }) {
   return (
     <dl class="facts">
       {rows

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { type Problem, STOPPED } from "../data/api.ts";
-import type { Answer } from "../data/use-answer.ts";
+import type { ApiAnswer } from "../data/use-answer.ts";
 
 /** For Dojo's own words, in which backticks mark a command. */
 export function Prose({ text }: { text: string }) {
@@ -29,7 +29,7 @@ export function Empty({ title, text, command }: { title: string; text: string; c
 }
 
 /** A stopped server is told once, by the banner, and what was read before stays on show. */
-export function Loaded<T>({ answer, children }: { answer: Answer<T>; children(data: T): ComponentChildren }) {
+export function Loaded<T>({ answer, children }: { answer: ApiAnswer<T>; children(data: T): ComponentChildren }) {
   const { data, problem } = answer;
   return (
     <>

@@ -1,13 +1,13 @@
 import { isObject } from "../../core/json.ts";
 import { harmless } from "../../report/paint.ts";
-import { REPORT_ELEMENT, type Report, type Subject } from "../../report/subjects.ts";
+import { type PageSubject, REPORT_ELEMENT, type Report } from "../../report/subjects.ts";
 
 export interface Problem {
   message: string;
   hint: string;
 }
 
-export type Outcome<T> = { data: T; problem?: undefined } | { data?: undefined; problem: Problem };
+export type ApiOutcome<T> = { data: T; problem?: undefined } | { data?: undefined; problem: Problem };
 
 export const STOPPED: Problem = {
   message: "The server has stopped.",
@@ -23,12 +23,12 @@ export function canShow(route: string): boolean {
   return report === undefined || Object.hasOwn(report.answers, route);
 }
 
-export async function read<T>(path: string): Promise<Outcome<T>> {
+export async function read<T>(path: string): Promise<ApiOutcome<T>> {
   if (report === undefined) return outcomeOf(request(path));
-  return canShow(path) ? { data: report.answers[path as Subject] as T } : { problem: NOT_HELD };
+  return canShow(path) ? { data: report.answers[path as PageSubject] as T } : { problem: NOT_HELD };
 }
 
-export function post<T>(path: string, body: object = {}): Promise<Outcome<T>> {
+export function post<T>(path: string, body: object = {}): Promise<ApiOutcome<T>> {
   const headers = { "content-type": "application/json" };
   return outcomeOf(request(path, { method: "POST", headers, body: JSON.stringify(body) }));
 }
@@ -38,7 +38,7 @@ export function request(path: string, options: RequestInit = {}): Promise<Respon
   return fetch(`/api/${path}`, { ...options, headers: { ...options.headers, authorization } });
 }
 
-export async function outcomeOf<T>(asking: Response | Promise<Response>): Promise<Outcome<T>> {
+export async function outcomeOf<T>(asking: Response | Promise<Response>): Promise<ApiOutcome<T>> {
   try {
     const response = await asking;
     const text = await response.text();

@@ -3,15 +3,15 @@ import { type Problem, post, STOPPED } from "./api.ts";
 import { refresh } from "./changes.ts";
 import { Repository } from "./repository.ts";
 
-export interface Action<T> {
+export interface ApiAction<T> {
   isBusy: boolean;
   problem: Problem | undefined;
   /** Resolves with the answer, or with undefined if it failed. */
   send(path: string, body?: object): Promise<T | undefined>;
 }
 
-export function useAction<T>(): Action<T> {
-  const [state, setState] = useState<Omit<Action<T>, "send">>({ isBusy: false, problem: undefined });
+export function useAction<T>(): ApiAction<T> {
+  const [state, setState] = useState<Omit<ApiAction<T>, "send">>({ isBusy: false, problem: undefined });
   const { isCutOff } = useContext(Repository);
   return {
     isBusy: state.isBusy,

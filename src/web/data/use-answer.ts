@@ -2,7 +2,7 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { type Problem, read } from "./api.ts";
 import { onRefresh } from "./changes.ts";
 
-export interface Answer<T> {
+export interface ApiAnswer<T> {
   data?: T;
   problem?: Problem;
 }
@@ -11,8 +11,8 @@ export interface Answer<T> {
  * What the API says at a path, kept up to date until it `isFinal`. When the path changes, the old answer stays until
  * the new one has come, so that a list does not blink at each letter of a search.
  */
-export function useAnswer<T>(path: string | undefined, isFinal?: (data: T) => boolean): Answer<T> {
-  const [answer, setAnswer] = useState<Answer<T>>({});
+export function useAnswer<T>(path: string | undefined, isFinal?: (data: T) => boolean): ApiAnswer<T> {
+  const [answer, setAnswer] = useState<ApiAnswer<T>>({});
   useLayoutEffect(() => {
     if (path === undefined) return setAnswer({});
     let latest: T | undefined;

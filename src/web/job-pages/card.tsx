@@ -11,10 +11,10 @@ import { Loaded, ProblemNote } from "../components/notes.tsx";
 import type { Problem } from "../data/api.ts";
 import { Repository } from "../data/repository.ts";
 import { useAction } from "../data/use-action.ts";
-import { type Answer, useAnswer } from "../data/use-answer.ts";
+import { type ApiAnswer, useAnswer } from "../data/use-answer.ts";
 
 /** With its result, which the list of jobs leaves out. */
-export function useJob(id: string): Answer<Job> {
+export function useJob(id: string): ApiAnswer<Job> {
   return useAnswer<Job>(`jobs/${id}`, ({ state }) => state === "finished");
 }
 

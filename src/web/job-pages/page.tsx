@@ -3,7 +3,7 @@ import type { Job } from "../../core/job.ts";
 import { isObject } from "../../core/json.ts";
 import type { TrialSummary } from "../../core/result.ts";
 import { shortId } from "../../report/paint.ts";
-import type { Subject } from "../../report/subjects.ts";
+import type { PageSubject } from "../../report/subjects.ts";
 import { Card, Heading } from "../components/layout.tsx";
 import { Loaded } from "../components/notes.tsx";
 import { useAnswer } from "../data/use-answer.ts";
@@ -35,7 +35,7 @@ export function JobPage({ id }: { id: string }) {
   );
 }
 
-function subjectOf({ id, kind, outcome }: Job, trials: readonly TrialSummary[]): Subject | undefined {
+function subjectOf({ id, kind, outcome }: Job, trials: readonly TrialSummary[]): PageSubject | undefined {
   if (outcome === null) {
     if (kind === "solve") return `solves/${id}`;
     return trials.some((trial) => trial.id === id && trial.verdict === null) ? `trials/${id}` : undefined;

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { GATE } from "../../report/logo.ts";
+import { LOGO_PATH } from "../../report/logo.ts";
 import { SECTIONS, type Section } from "./route.ts";
 import { switchTheme } from "./theme.ts";
 
@@ -15,7 +15,7 @@ export function Bar({ home, note, onHelp, children }: BarProps) {
     <header class="bar">
       <a class="brand" href={`#/${home}`}>
         <svg viewBox="0 0 16 16" aria-hidden="true">
-          <path class="red" fill-rule="evenodd" d={GATE} />
+          <path class="red" fill-rule="evenodd" d={LOGO_PATH} />
         </svg>
         Dojo
       </a>

@@ -20,7 +20,7 @@ const TITLES: Record<LessonStatus, string> = {
 };
 
 /** The reason for a lesson's status, beside the trial that gave that reason, or else the latest. */
-export function Grounds({ lesson }: { lesson: Provenance }) {
+export function StatusReason({ lesson }: { lesson: Provenance }) {
   const { status, reason, confidence, basis, trials, history, signature } = lesson;
   const isBelieved = status === "proven" || status === "stale";
   const proof = history.findLast(

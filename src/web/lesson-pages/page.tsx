@@ -11,7 +11,7 @@ import { FollowedJob } from "../job-pages/card.tsx";
 import { Actions } from "./actions.tsx";
 import { Claim } from "./claim.tsx";
 import { Drift } from "./drift.tsx";
-import { Grounds } from "./grounds.tsx";
+import { StatusReason } from "./grounds.tsx";
 import { Reflex } from "./reflex.tsx";
 import { Timeline } from "./timeline.tsx";
 import { Trials } from "./trials.tsx";
@@ -48,7 +48,7 @@ function Lesson({ lesson }: { lesson: Provenance }) {
               <Claim lesson={lesson} />
             </Card>
           )}
-          <Grounds lesson={lesson} />
+          <StatusReason lesson={lesson} />
           {diff !== null && (
             <Card title="Proven diff">
               <Diff patch={diff} />

@@ -14,17 +14,17 @@ import { TestChanges } from "../trial-pages/tests.tsx";
 import { OutcomeBadge } from "./list.tsx";
 import { Trace } from "./trace.tsx";
 
-type Story = SolveResult & { running: boolean; steps: Step[]; diff: string };
+type SolveDetail = SolveResult & { running: boolean; steps: Step[]; diff: string };
 
 const LONGEST_TITLE = 200;
 const PROPOSAL_TONES = { won: "green", held: "yellow", lost: "red", unjudged: "dim" } as const;
 
 export function SolvePage({ id }: { id: string }) {
-  return <Loaded answer={useAnswer<Story>(`solves/${id}`)}>{(story) => <Solve story={story} />}</Loaded>;
+  return <Loaded answer={useAnswer<SolveDetail>(`solves/${id}`)}>{(detail) => <Solve detail={detail} />}</Loaded>;
 }
 
-function Solve({ story }: { story: Story }) {
-  const { id, task, startedAt, reason, solved, trial, steps, diff, notices } = story;
+function Solve({ detail }: { detail: SolveDetail }) {
+  const { id, task, startedAt, reason, solved, trial, steps, diff, notices } = detail;
   const job = useJobOf(id);
   const isLong = task.length > LONGEST_TITLE;
   return (
@@ -33,7 +33,7 @@ function Solve({ story }: { story: Story }) {
         title={isLong ? `${task.slice(0, LONGEST_TITLE)}…` : task}
         above={
           <>
-            <OutcomeBadge solve={story} />
+            <OutcomeBadge solve={detail} />
             <span>solve {shortId(id)}</span>
             <Time at={startedAt} />
           </>
@@ -47,7 +47,7 @@ function Solve({ story }: { story: Story }) {
         </p>
       ))}
       <div class="halves">
-        <Proposals story={story} />
+        <Proposals detail={detail} />
         {trial && (
           <Card title={solved ? "Winning trial" : "Best trial"} aside={<TrialLink id={trial.id} />}>
             <Grid result={trial} />
@@ -68,9 +68,9 @@ function Solve({ story }: { story: Story }) {
   );
 }
 
-function Proposals({ story }: { story: Story }) {
-  const { proposals, used, lesson, skill, unreduced } = story;
-  const taught = (each: Story["lesson"]) =>
+function Proposals({ detail }: { detail: SolveDetail }) {
+  const { proposals, used, lesson, skill, unreduced } = detail;
+  const taught = (each: SolveDetail["lesson"]) =>
     each && <Link to={`lessons/${each.id}`}>{`${lessonLabel(each.id)}, ${each.status}`}</Link>;
   return (
     <Card title="Proposals">
@@ -93,7 +93,7 @@ function Proposals({ story }: { story: Story }) {
           ["lesson", taught(lesson)],
           ["skill", taught(skill)],
           ["proposing", describeSpending(used)],
-          ["next", !story.running && code(nextOf(story))],
+          ["next", !detail.running && code(nextOf(detail))],
         ]}
       />
     </Card>

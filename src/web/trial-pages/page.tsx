@@ -6,7 +6,7 @@ import { quotesOf } from "../../report/parts.ts";
 import { factRows, nextRows, questionRows, type Row } from "../../report/trial.ts";
 import { Badge, VerdictBadge } from "../components/badge.tsx";
 import { Diff } from "../components/diff.tsx";
-import { code, type Fact, Facts } from "../components/facts.tsx";
+import { code, type FactRow, Facts } from "../components/facts.tsx";
 import { Fingerprints } from "../components/fingerprints.tsx";
 import { Card, Heading, sentence } from "../components/layout.tsx";
 import { Link, Time } from "../components/links.tsx";
@@ -103,7 +103,7 @@ function Trial({ trial }: { trial: TrialDetail }) {
   );
 }
 
-function factOf([label, text]: Row, result: TrialResult | null): Fact[] {
+function factOf([label, text]: Row, result: TrialResult | null): FactRow[] {
   if (label === "note") return [];
   const other = { control: result?.storm?.control.id, "replay of": result?.replay?.of }[label];
   return [[label, other ? <Link to={`trials/${other}`}>{text}</Link> : COMMAND_ROWS.test(label) ? code(text) : text]];
