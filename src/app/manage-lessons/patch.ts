@@ -1,6 +1,7 @@
 import { digest } from "../../core/digest.ts";
 import { DojoError } from "../../core/errors.ts";
 import type { Fix } from "../../core/lesson.ts";
+import { changedLines, type PatchHunk, parsePatch } from "../../core/parse-patch.ts";
 import { folderOf, inFolder, isProse, isWithin, nameOf, upwardFrom } from "../../core/paths.ts";
 import type { Arm, TrialResult } from "../../core/result.ts";
 import { LOCKFILES } from "../../fingerprint/fingerprint.ts";
@@ -50,23 +51,25 @@ export function scopeOfFix({ files }: Fix): string[] {
 
 /** The first line of code that the fix took out. Agents are warned off it, so a fix that only adds code has none. */
 function triggerIn(diff: string, wanted: string | undefined): Fix["trigger"] {
-  const sections = diff.split(/^diff --git .*\n/m).flatMap((section) => {
-    const [, file, body = ""] = /^--- a\/(.*?)\t?\n\+\+\+ .*\n([\s\S]*)/m.exec(section) ?? [];
-    return file === undefined ? [] : [{ file, body }];
-  });
+  // A new file has no old code, and a name with one of Git's escapes is not the file's real name.
+  const files = parsePatch(diff).filter(
+    ({ name, header }) => !name.includes("\\") && header.some((line) => line.startsWith("--- a/")),
+  );
   if (wanted !== undefined) {
-    const file = sections.find(({ body }) => body.includes(wanted))?.file;
-    return file === undefined ? null : { file, code: wanted };
+    const holds = ({ header, lines }: PatchHunk): boolean =>
+      [header, ...lines.map(({ text }) => text)].join("\n").includes(wanted);
+    const file = files.find(({ hunks }) => hunks.some(holds));
+    return file === undefined ? null : { file: file.name, code: wanted };
   }
   const isTelling = (line: string): boolean =>
     /\w{2}/.test(line) && !/^(?:\/\/|#|\/?\*|import\b|from \S+ import)/.test(line);
-  for (const { file, body } of sections) {
-    if (isProse(file) || LOCKFILES.includes(nameOf(file))) continue;
-    const kept = new Set([...body.matchAll(/^\+(.*)/gm)].map(([, line = ""]) => line.trim()));
-    const code = [...body.matchAll(/^-(.*)/gm)]
-      .map(([, line = ""]) => line.trim())
+  for (const file of files) {
+    if (isProse(file.name) || LOCKFILES.includes(nameOf(file.name))) continue;
+    const kept = new Set(changedLines(file, "added").map((line) => line.trim()));
+    const code = changedLines(file, "removed")
+      .map((line) => line.trim())
       .find((line) => isTelling(line) && !kept.has(line));
-    if (code !== undefined) return { file, code: code.slice(0, LONGEST_TRIGGER) };
+    if (code !== undefined) return { file: file.name, code: code.slice(0, LONGEST_TRIGGER) };
   }
   return null;
 }

@@ -1,4 +1,5 @@
 import type { Claim } from "../../core/lesson.ts";
+import { changedLines, parsePatch } from "../../core/parse-patch.ts";
 import { git, tryGit } from "../../git/run.ts";
 import { diffTrees } from "../../git/trees.ts";
 import { commandsOf } from "../../lesson/claim.ts";
@@ -31,7 +32,8 @@ export async function untriedCode(
   };
   const diff =
     control && (await git(["diff-tree", "-p", "-U0", control, snapshot.tree, ...NO_PROSE], objectStore.options()));
-  const lines = diff === undefined ? commandsOf(claim) : (diff.match(/^\+(?!\+\+ ).*/gm) ?? []);
+  const lines =
+    diff === undefined ? commandsOf(claim) : parsePatch(diff).flatMap((file) => changedLines(file, "added"));
   const linesWith = async (texts: readonly string[]): Promise<string> => {
     const own = lines.filter((line) => texts.some((text) => line.includes(text)));
     return [...own, control ? "" : await grep(snapshot.tree, texts)].join("\n").trim();
