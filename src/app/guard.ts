@@ -2,7 +2,7 @@ import type { Lesson } from "../core/lesson.ts";
 import { judgeCommand, readAt } from "../guard/judge.ts";
 import { type Place, placeOf } from "../guard/place.ts";
 import type { Ruling } from "../guard/ruling.ts";
-import { refreshReflexes } from "../reflex/arm.ts";
+import { refreshReflexes } from "../reflex/compile.ts";
 import { matchingLine, rulingOf } from "../reflex/fire.ts";
 import { normalizeCommands } from "../reflex/normalize-command.ts";
 import { OpenRepositories, type OpenRepository, quietly } from "./hook/open-repositories.ts";

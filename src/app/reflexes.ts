@@ -5,7 +5,7 @@ import { readAt } from "../guard/judge.ts";
 import { placeOf } from "../guard/place.ts";
 import { Today } from "../lesson/conditions.ts";
 import { findLesson } from "../lesson/ledger.ts";
-import { refreshReflexes } from "../reflex/arm.ts";
+import { refreshReflexes } from "../reflex/compile.ts";
 import { matchingLine } from "../reflex/fire.ts";
 import { normalizeCommands } from "../reflex/normalize-command.ts";
 import { firingCounts } from "../store/firings.ts";

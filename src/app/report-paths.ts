@@ -7,7 +7,7 @@ import { maskDiff } from "../process/mask-diff.ts";
 import { replaceSpans, type Span } from "../process/spans.ts";
 import { cacheFolder } from "../reality/cache.ts";
 import { poolOf } from "../reality/pool.ts";
-import type { Report } from "../report/subjects.ts";
+import type { Report } from "../report/page-data.ts";
 
 /** In a diff, `.` and `~` could pass for the code's own text. */
 const LABELS = {

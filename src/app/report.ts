@@ -4,7 +4,7 @@ import { DojoError } from "../core/errors.ts";
 import { ifPresent, readText, writeAtomically } from "../core/files.ts";
 import { findRepository } from "../git/repository.ts";
 import { REPORT_START, renderPage } from "../report/html.ts";
-import type { PageSubject, Report } from "../report/subjects.ts";
+import type { PageSubject, Report } from "../report/page-data.ts";
 import { trialDetail } from "./detail.ts";
 import type { LessonViewer } from "./manage-lessons/browse.ts";
 import { explainLesson } from "./manage-lessons/why.ts";

@@ -1,7 +1,7 @@
 import { DojoError } from "../core/errors.ts";
 import type { LessonBrief, Synced } from "../core/lesson.ts";
 import { readConfig } from "../git/config.ts";
-import { refreshReflexes } from "../reflex/arm.ts";
+import { refreshReflexes } from "../reflex/compile.ts";
 import { briefsOf } from "../store/lessons.ts";
 import { copyInMemory } from "../store/open.ts";
 import { canSign } from "../sync/commit.ts";

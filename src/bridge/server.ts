@@ -8,7 +8,7 @@ import { whoIsCalling } from "../app/manage-lessons/actor.ts";
 import { watchStore } from "../app/watch-store.ts";
 import { DojoError, type ErrorCode, explain, systemCodeOf } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
-import { installAuth } from "./gate.ts";
+import { installAuth } from "./auth.ts";
 import { guardRoutes } from "./routes/guard.ts";
 import { jobRoutes } from "./routes/jobs.ts";
 import { lessonRoutes } from "./routes/lessons.ts";

@@ -4,7 +4,7 @@ import { LARGEST_FILE, TomlFile } from "../config/toml.ts";
 import type { ChaosLimits, Fault, Service } from "../core/chaos.ts";
 import { DojoError } from "../core/errors.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
-import { suggest } from "../core/nearest.ts";
+import { suggest } from "../core/suggest.ts";
 import { quote } from "../shell/quote.ts";
 import { FAULTS, kindOf } from "./faults/index.ts";
 import { fileSchema, limitsSchema, parameterSchema, repeatSchema, serviceSchema } from "./schema.ts";

@@ -3,7 +3,7 @@ import { OWN_FIXTURES } from "../config/paths.ts";
 import type { Chaos, ChaosLimits, Service } from "../core/chaos.ts";
 import { DojoError } from "../core/errors.ts";
 import { listFolder, readText } from "../core/files.ts";
-import { suggest } from "../core/nearest.ts";
+import { suggest } from "../core/suggest.ts";
 import { missesToRuleOut } from "../stats/e-value.ts";
 import { kindOf } from "./faults/index.ts";
 import { type Filled, Fixture } from "./fixture.ts";

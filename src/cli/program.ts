@@ -2,8 +2,8 @@ import yargs, { type Argv } from "yargs";
 import manifest from "../../package.json" with { type: "json" };
 import { DojoError } from "../core/errors.ts";
 import { Flags } from "./flags.ts";
+import type { CommandDefinition, Commands } from "./table/definitions.ts";
 import { COMMANDS, commandIn } from "./table/index.ts";
-import type { CommandDefinition, Commands } from "./table/spec.ts";
 
 export async function runCli(args: string[], run = runCommand): Promise<number> {
   let exitCode = 0;

@@ -1,6 +1,6 @@
 import type * as z from "zod/mini";
 import { isObject } from "../core/json.ts";
-import { suggest } from "../core/nearest.ts";
+import { suggest } from "../core/suggest.ts";
 
 type Issue = z.core.$ZodIssue;
 

@@ -1,6 +1,6 @@
 import { DojoError } from "../core/errors.ts";
 import { oneLine } from "../report/paint.ts";
-import { type Line, outsideFences } from "./fences.ts";
+import { type Line, outsideFences } from "./outside-fences.ts";
 
 const BEGIN = "<!-- dojo:begin (written by `dojo context --write`; edits inside are lost) -->";
 const END = "<!-- dojo:end -->";

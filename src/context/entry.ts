@@ -2,7 +2,7 @@ import { type Fix, type Lesson, lessonLabel } from "../core/lesson.ts";
 import { count, describeConfidence, listSome } from "../core/words.ts";
 import { REDACTED, redactor } from "../process/redact.ts";
 import { shortId } from "../report/paint.ts";
-import { code, command, commandInSkill, prose } from "./inert.ts";
+import { code, command, commandInSkill, prose } from "./escape-markdown.ts";
 
 const CHARACTERS_A_TOKEN = 4;
 /** No entry is smaller. */

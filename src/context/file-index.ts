@@ -5,9 +5,9 @@ import { ifPresent } from "../core/files.ts";
 import { folderOf, inFolder, nameOf } from "../core/paths.ts";
 import { escapeRegExp } from "../core/words.ts";
 import { type ContextFile, parsePage } from "./block.ts";
+import { INSTRUCTION_NAMES, OVERVIEW, RULE_FORMATS, type RuleFormat, SKILL_FOLDERS } from "./client-files.ts";
 import { locate, statsOf } from "./locate.ts";
 import { isGenerated } from "./managed-block.ts";
-import { INSTRUCTION_NAMES, OVERVIEW, RULE_FORMATS, type RuleFormat, SKILL_FOLDERS } from "./readers.ts";
 
 const TELLING = new RegExp(`^\\.|^[^/]*$|/(?:${INSTRUCTION_NAMES.map(escapeRegExp).join("|")})$`);
 

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { ifPresent } from "../core/files.ts";
 import { folderOf, inFolder, nameOf, upwardFrom } from "../core/paths.ts";
 import { matchesGlob } from "../shell/glob.ts";
+import { INSTRUCTION_NAMES } from "./client-files.ts";
 import { cached } from "./file-index.ts";
 import { statsOf } from "./locate.ts";
-import { INSTRUCTION_NAMES } from "./readers.ts";
 
 /** Languages whose builds pass over a Markdown file beside the source. Xcode and SwiftPM do not, so Swift is absent. */
 const LANGUAGES: { manifest: RegExp; source: RegExp }[] = [

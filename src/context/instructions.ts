@@ -1,13 +1,13 @@
 import { type Lesson, lessonLabel } from "../core/lesson.ts";
 import { folderOf, isWithin } from "../core/paths.ts";
 import { baseOf } from "../lesson/scope.ts";
-import type { ClientInUse } from "./detect.ts";
+import type { ClientInUse } from "./detect-clients.ts";
 import { type ContextDraft, groupBy } from "./draft.ts";
 import { isEverywhere, renderEntry } from "./entry.ts";
 import { cached } from "./file-index.ts";
 import { tripsHermes } from "./hermes-scan.ts";
 import { inFull, type ListedLesson, wholeOf } from "./outline.ts";
-import { IMPORT_AGENTS, type TargetFile, type TargetFiles } from "./routes.ts";
+import { IMPORT_AGENTS, type TargetFile, type TargetFiles } from "./target-files.ts";
 
 export const HEADING = "## Lessons from dojo";
 /** Codex loads no file below its working folder, and no client is sent what the budget left out. */

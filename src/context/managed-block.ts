@@ -1,5 +1,5 @@
 import { brokenBlock, type ContextFile, encoded, withBlock, withoutBlock } from "./block.ts";
-import { outsideFences } from "./fences.ts";
+import { outsideFences } from "./outside-fences.ts";
 
 const FRONT_MATTER = /^---\r?\n.*?\n---\r?\n(?:\r?\n)?/s;
 const PROVENANCE = /^PROVENANCE: lesson ([0-9a-f]{12})\b(?:, confidence (0\.\d+)(?:, trial ([0-9a-f]+))?)?/m;

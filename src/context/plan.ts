@@ -3,7 +3,8 @@ import { lessonLabel } from "../core/lesson.ts";
 import { count } from "../core/words.ts";
 import { oneLine } from "../report/paint.ts";
 import type { ContextFile } from "./block.ts";
-import { type ClientInUse, clientsInUse } from "./detect.ts";
+import { OVERVIEW, SHARED_SKILLS } from "./client-files.ts";
+import { type ClientInUse, clientsInUse } from "./detect-clients.ts";
 import { ContextDraft } from "./draft.ts";
 import { ContextFileIndex } from "./file-index.ts";
 import { Folders } from "./folders.ts";
@@ -12,10 +13,9 @@ import { draftInstructions, ROOT_PREAMBLE } from "./instructions.ts";
 import { clearBlock, renderBlock } from "./managed-block.ts";
 import { mergeEntries } from "./merge-entries.ts";
 import { inFull, type ListedLesson } from "./outline.ts";
-import { OVERVIEW, SHARED_SKILLS } from "./readers.ts";
-import { TargetFiles } from "./routes.ts";
 import { draftRules } from "./rules.ts";
 import { draftSkills, withoutRivalSkills } from "./skills.ts";
+import { TargetFiles } from "./target-files.ts";
 
 export interface ContextInput {
   root: string;

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { baseOf } from "../lesson/scope.ts";
+import type { RuleFormat } from "./client-files.ts";
 import { type ContextDraft, groupBy } from "./draft.ts";
 import { isEverywhere } from "./entry.ts";
 import { cached } from "./file-index.ts";
 import { HEADING } from "./instructions.ts";
 import { inFull, type ListedLesson } from "./outline.ts";
-import type { RuleFormat } from "./readers.ts";
 
 const MOST_ALTERNATIVES = 32;
 const LONGEST_SLUG = 40;

@@ -2,7 +2,7 @@ import { type Lesson, lessonLabel, type Skill } from "../core/lesson.ts";
 import { folderOf, nameOf } from "../core/paths.ts";
 import type { ContextDraft } from "./draft.ts";
 import { masked, renderSkillEntry } from "./entry.ts";
-import { yamlString } from "./inert.ts";
+import { yamlString } from "./escape-markdown.ts";
 import { blockOf, type ManagedBlock } from "./managed-block.ts";
 import type { ListedLesson } from "./outline.ts";
 

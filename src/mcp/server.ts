@@ -3,7 +3,7 @@ import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/s
 import manifest from "../../package.json" with { type: "json" };
 import { offeredTools } from "../app/offered-tools.ts";
 import { stopRequest } from "../process/stop.ts";
-import type { RunningTrial } from "./running.ts";
+import type { RunningTrial } from "./running-trial.ts";
 import { TOOLS } from "./tools.ts";
 
 const INSTRUCTIONS =

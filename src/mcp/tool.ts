@@ -12,7 +12,7 @@ import type { Actor } from "../core/records.ts";
 import { listSome } from "../core/words.ts";
 import { folderInWorktrees } from "../git/worktrees.ts";
 import { failureReply } from "./replies.ts";
-import type { RunningTrial } from "./running.ts";
+import type { RunningTrial } from "./running-trial.ts";
 
 /** Gemini CLI offers its model this argument on every tool, and passes it on. */
 const CLIENTS_OWN_ARGUMENT = "wait_for_previous";

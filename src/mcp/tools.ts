@@ -13,7 +13,7 @@ import { lastLines } from "../core/words.ts";
 import { findRepository } from "../git/repository.ts";
 import { renderRuns } from "../report/history.ts";
 import { briefOf, lessonsReply, reply, trialReply } from "./replies.ts";
-import { RunningTrial } from "./running.ts";
+import { RunningTrial } from "./running-trial.ts";
 import { type Register, tool } from "./tool.ts";
 
 const USUAL_WAIT_S = 45;

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { LOGO_PATH } from "./logo.ts";
-import { REPORT_ELEMENT, type Report } from "./subjects.ts";
+import { REPORT_ELEMENT, type Report } from "./page-data.ts";
 
 export interface PageAssets {
   script: string;

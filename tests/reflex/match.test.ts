@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { remove } from "../../src/core/files.ts";
-import { refreshReflexes } from "../../src/reflex/arm.ts";
+import { refreshReflexes } from "../../src/reflex/compile.ts";
 import { matchingEdit, matchingLine } from "../../src/reflex/fire.ts";
 import { normalizeLine } from "../../src/reflex/normalize-command.ts";
 import { isVariant } from "../../src/reflex/variant.ts";

@@ -7,7 +7,7 @@ import { ifPresent, listFolder, writeAtomically } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { findRepository } from "../../git/repository.ts";
 import { withLedger } from "../../workspace/workspace.ts";
-import { keepBlank } from "./blanks.ts";
+import { keepBlank } from "./blank-settings.ts";
 import { changesFor, clientsInUse, type FileChange, isConnected } from "./plan.ts";
 
 export interface ConnectRequest {

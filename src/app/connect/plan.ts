@@ -10,7 +10,7 @@ import { packageFile } from "../../core/package-files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { which } from "../../process/which.ts";
 import { commandLine } from "../../shell/quote.ts";
-import { blankCopyOf } from "./blanks.ts";
+import { blankCopyOf } from "./blank-settings.ts";
 
 const BOM = "\ufeff";
 

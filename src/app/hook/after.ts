@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { refreshReflexes } from "../../reflex/arm.ts";
+import { refreshReflexes } from "../../reflex/compile.ts";
 import { matchingLine } from "../../reflex/fire.ts";
 import { type NormalizedCommand, normalizeLine } from "../../reflex/normalize-command.ts";
 import { isVariant } from "../../reflex/variant.ts";

@@ -2,7 +2,7 @@ import { relative, resolve } from "node:path";
 import type { Action, FileEdit, Reply } from "../../clients/client.ts";
 import { realPathOf } from "../../core/files.ts";
 import { judgeEdit } from "../../guard/reserved.ts";
-import { refreshReflexes } from "../../reflex/arm.ts";
+import { refreshReflexes } from "../../reflex/compile.ts";
 import { matchingEdit, rulingOf } from "../../reflex/fire.ts";
 import { addFiring, awaitsNext, noteNext } from "../../store/firings.ts";
 import { SessionNotes } from "../../store/sessions.ts";

@@ -14,7 +14,7 @@ import { type StoredJob, setUndelivered } from "../../store/jobs.ts";
 import { hasTrial } from "../../store/trials.ts";
 import { redactorFor } from "../../workspace/secrets.ts";
 import { withLedger } from "../../workspace/workspace.ts";
-import { trialAndLesson } from "../manage-lessons/teach.ts";
+import { trialAndLesson } from "../manage-lessons/trial-and-lesson.ts";
 import { runTrial } from "../run-trial.ts";
 import { resumeSolve } from "../solve/solve.ts";
 import { endOfFlags } from "./read-schedules.ts";

@@ -8,12 +8,12 @@ import { diffTrees } from "../../git/trees.ts";
 import { stateOfContent } from "../../lesson/conditions.ts";
 import { isLiteral } from "../../lesson/scope.ts";
 import { inTimeOrder, isProof, type Proof } from "../../lesson/standing.ts";
-import { type Objection, preferWorked, scoresIn } from "../../lesson/weigh.ts";
+import { type Objection, preferWorked, scoresIn } from "../../lesson/weigh-evidence.ts";
 import { namedArm } from "../../trial/arms.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
-import { trialsIn } from "./background.ts";
-import { unmetNeed } from "./needs.ts";
+import { trialsIn } from "./prior-evidence.ts";
 import type { Proving } from "./prove.ts";
+import { unmetNeed } from "./unmet-needs.ts";
 
 const MOST_CHANGES_READ = 20;
 const MOST_COMMITS_TRIED = 3;

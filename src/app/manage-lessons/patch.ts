@@ -11,7 +11,7 @@ import { diffTrees, writeTree } from "../../git/trees.ts";
 import { MOST_GLOBS } from "../../lesson/claim.ts";
 import { withoutLocalPaths } from "../../lesson/privacy.ts";
 import { EVERYWHERE, isLiteral, problemInGlob } from "../../lesson/scope.ts";
-import { namedFixes } from "../../lesson/weigh.ts";
+import { namedFixes } from "../../lesson/weigh-evidence.ts";
 import { commandLine } from "../../shell/quote.ts";
 import { type Arms, armsOf } from "../../trial/arms.ts";
 import { diffOfTrial, excluding, type ProvenDiff } from "./diff.ts";

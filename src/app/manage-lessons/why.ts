@@ -6,7 +6,7 @@ import { ObjectStore } from "../../git/object-store.ts";
 import type { Repository } from "../../git/repository.ts";
 import { showsFailure } from "../../lesson/signature.ts";
 import { inTimeOrder, ofKind, statusFromRecords } from "../../lesson/standing.ts";
-import { refreshReflexes } from "../../reflex/arm.ts";
+import { refreshReflexes } from "../../reflex/compile.ts";
 import { firingsOf } from "../../store/firings.ts";
 import type { Store } from "../../store/open.ts";
 import { recordsOf } from "../../store/records.ts";

@@ -1,5 +1,5 @@
 import type { FailedAttempt } from "../../agent/brief.ts";
-import { longest, sharedSteps, workingSteps } from "../../agent/recurring.ts";
+import { longest, sharedSteps, workingSteps } from "../../agent/recurring-steps.ts";
 import { proposalsIn } from "../../agent/trace.ts";
 import { shortDigest } from "../../core/digest.ts";
 import { DojoError } from "../../core/errors.ts";

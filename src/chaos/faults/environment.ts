@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { ifPresent } from "../../core/files.ts";
-import { suggest } from "../../core/nearest.ts";
+import { suggest } from "../../core/suggest.ts";
 import { text, variable as variableName } from "../values.ts";
 import { cannotInject, faultKind } from "./kind.ts";
 

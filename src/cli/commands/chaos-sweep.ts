@@ -5,7 +5,7 @@ import { type Row, renderRows } from "../../report/trial.ts";
 import { commandLine } from "../../shell/quote.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
-import { trialRequestOf, withProgress } from "../running.ts";
+import { trialRequestOf, withProgress } from "../trial-command.ts";
 
 export async function run(flags: Flags): Promise<number> {
   const request = { ...trialRequestOf(flags), chaos: [...flags.all("fixture"), ...flags.all("chaos")] };

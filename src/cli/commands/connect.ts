@@ -8,7 +8,7 @@ import { harmless, type Paint } from "../../report/paint.ts";
 import { ask } from "../consent.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
-import { withProgress } from "../running.ts";
+import { withProgress } from "../trial-command.ts";
 
 const DONE = { create: "created", update: "updated", delete: "deleted" };
 const FINDINGS: Record<Preflight["outcome"], string> = {

@@ -1,14 +1,14 @@
 import { buildSample } from "../../app/demo.ts";
-import { trialAndLesson } from "../../app/manage-lessons/teach.ts";
+import { trialAndLesson } from "../../app/manage-lessons/trial-and-lesson.ts";
 import { runTrial } from "../../app/run-trial.ts";
 import { EXIT_CODES } from "../../core/result.ts";
 import { renderAttempt } from "../../report/lessons.ts";
 import { renderTrial } from "../../report/trial.ts";
 import { quote } from "../../shell/quote.ts";
+import { demoOutputFor } from "../demo-output.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
-import { withProgress } from "../running.ts";
-import { demoOutputFor } from "../solve-progress.ts";
+import { withProgress } from "../trial-command.ts";
 
 const INSIGHT = 'Release a pooled connection in `finally`: "finish" never comes when the client hangs up.';
 

@@ -5,10 +5,10 @@ import { EXIT_CODES } from "../../core/result.ts";
 import { renderProvenance } from "../../report/provenance.ts";
 import { renderTrial } from "../../report/trial.ts";
 import { commandLine, quote } from "../../shell/quote.ts";
+import { demoOutputFor } from "../demo-output.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
-import { withProgress } from "../running.ts";
-import { demoOutputFor } from "../solve-progress.ts";
+import { withProgress } from "../trial-command.ts";
 
 export async function run(flags: Flags): Promise<number> {
   if (flags.choice("topic", ["chaos"])) return (await import("./demo-chaos.ts")).run(flags);

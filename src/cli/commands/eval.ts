@@ -7,8 +7,8 @@ import { headlineOf } from "../../report/parts.ts";
 import { type Row, renderRows } from "../../report/trial.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
-import { withProgress } from "../running.ts";
-import { solveChoicesOf } from "../solving.ts";
+import { solveChoicesOf } from "../solve-flags.ts";
+import { withProgress } from "../trial-command.ts";
 
 export async function run(flags: Flags): Promise<number> {
   const request = {

@@ -12,7 +12,7 @@ import { renderSolve } from "../../report/solve.ts";
 import { renderTrial } from "../../report/trial.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
-import { reportTrial, withProgress } from "../running.ts";
+import { reportTrial, withProgress } from "../trial-command.ts";
 
 const EXIT_UNSETTLED = 3;
 

@@ -2,7 +2,7 @@ import { addLesson, addLessonFromTrial } from "../../app/manage-lessons/add.ts";
 import { renderAttempt } from "../../report/lessons.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
-import { exitCodeOf, proving } from "../proving.ts";
+import { exitCodeOf, proving } from "../prove-command.ts";
 
 export async function run(flags: Flags): Promise<number> {
   const trial = flags.text("from");

@@ -13,7 +13,7 @@ import { renderProvenance } from "../../report/provenance.ts";
 import { ask } from "../consent.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
-import { proving } from "../proving.ts";
+import { proving } from "../prove-command.ts";
 
 export async function run(flags: Flags): Promise<number> {
   const by = await whoIsCalling(process.cwd());

@@ -2,7 +2,7 @@ import { verifyLesson, verifyLessons } from "../../app/manage-lessons/verify.ts"
 import { renderAttempt } from "../../report/lessons.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
-import { exitCodeOf, proving } from "../proving.ts";
+import { exitCodeOf, proving } from "../prove-command.ts";
 
 export async function run(flags: Flags): Promise<number> {
   const id = flags.text("lesson");

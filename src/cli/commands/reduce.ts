@@ -5,7 +5,7 @@ import { painterFor, renderDiff, shortId } from "../../report/paint.ts";
 import { renderRows } from "../../report/trial.ts";
 import type { Flags } from "../flags.ts";
 import { print, wantsExactPatch } from "../output.ts";
-import { withProgress } from "../running.ts";
+import { withProgress } from "../trial-command.ts";
 
 const MOST_PLACES = 20;
 

@@ -1,6 +1,6 @@
 import { replayTrial } from "../../app/replay.ts";
 import type { Flags } from "../flags.ts";
-import { reportTrial } from "../running.ts";
+import { reportTrial } from "../trial-command.ts";
 
 export function run(flags: Flags): Promise<number> {
   return reportTrial(flags, (options) =>

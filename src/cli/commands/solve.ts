@@ -5,8 +5,8 @@ import { exitCodeOfSolve } from "../../core/solve.ts";
 import { renderSolve } from "../../report/solve.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
-import { inBackground, withProgress } from "../running.ts";
-import { solveChoicesOf } from "../solving.ts";
+import { solveChoicesOf } from "../solve-flags.ts";
+import { inBackground, withProgress } from "../trial-command.ts";
 
 /** A solve goes on as it began. Only its budgets may change. */
 const SETTLED = [

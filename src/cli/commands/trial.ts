@@ -1,7 +1,7 @@
 import { runTrial, type TrialRequest } from "../../app/run-trial.ts";
 import { DojoError } from "../../core/errors.ts";
 import type { Flags } from "../flags.ts";
-import { inBackground, reportTrial, trialRequestOf } from "../running.ts";
+import { inBackground, reportTrial, trialRequestOf } from "../trial-command.ts";
 
 export async function run(flags: Flags): Promise<number> {
   const request = { ...trialRequestOf(flags), remote: remoteOf(flags) };
@@ -15,7 +15,7 @@ export async function run(flags: Flags): Promise<number> {
   }
   return reportTrial(flags, async (options) =>
     draft
-      ? (await import("../../app/manage-lessons/teach.ts")).trialAndLesson({ ...options, ...request }, draft)
+      ? (await import("../../app/manage-lessons/trial-and-lesson.ts")).trialAndLesson({ ...options, ...request }, draft)
       : runTrial({ ...options, ...request }),
   );
 }

@@ -1,5 +1,5 @@
 import { CLIENTS } from "../../core/clients.ts";
-import { type CommandDefinition, type Commands, flag, json, lesson, yes } from "./spec.ts";
+import { type CommandDefinition, type Commands, flag, json, lesson, yes } from "./definitions.ts";
 
 const line = { name: "command", describe: "A shell line, in quotes", several: true };
 const client = { name: "client", describe: CLIENTS.join(", "), offers: CLIENTS };

@@ -9,7 +9,7 @@ import {
   sandbox,
   seed,
   timeout,
-} from "./spec.ts";
+} from "./definitions.ts";
 
 const fixture = {
   name: "fixture",

@@ -1,9 +1,9 @@
 import { AGENT_COMMANDS } from "./agents.ts";
 import { CHAOS_COMMANDS } from "./chaos.ts";
+import { type CommandDefinition, type CommandGroup, type Commands, flag, json, value } from "./definitions.ts";
 import { JOB_COMMANDS } from "./jobs.ts";
 import { LESSON_COMMANDS } from "./lessons.ts";
 import { SOLVING_COMMANDS } from "./solving.ts";
-import { type CommandDefinition, type CommandGroup, type Commands, flag, json, value } from "./spec.ts";
 import { TRIAL_COMMANDS } from "./trials.ts";
 
 export const COMMANDS: Commands = {

@@ -1,6 +1,6 @@
 import { VERDICTS } from "../../core/result.ts";
 import { FORMATS } from "../flags.ts";
-import { type CommandDefinition, type Commands, flag, json, value, yes } from "./spec.ts";
+import { type CommandDefinition, type Commands, flag, json, value, yes } from "./definitions.ts";
 
 const job = { name: "job", describe: "A job's id, or its start [default: this worktree's latest]" };
 const name = { name: "name", describe: "The schedule's name", required: true };

@@ -13,7 +13,7 @@ import {
   timeout,
   value,
   yes,
-} from "./spec.ts";
+} from "./definitions.ts";
 
 const limit = (usual: string) => ({ ...value(`How many [default: ${usual}]`), short: "n" });
 const proving = {

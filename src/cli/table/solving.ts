@@ -13,7 +13,7 @@ import {
   seed,
   timeout,
   value,
-} from "./spec.ts";
+} from "./definitions.ts";
 
 const proposing = {
   agent: value(`${CLIENTS.join(", ")}, or a shell line that reads the prompt from standard input`, CLIENTS),

@@ -16,7 +16,7 @@ import {
   seed,
   timeout,
   value,
-} from "./spec.ts";
+} from "./definitions.ts";
 
 const format = value("text, json or markdown", FORMATS);
 const id = {

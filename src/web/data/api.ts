@@ -1,6 +1,6 @@
 import { isObject } from "../../core/json.ts";
+import { type PageSubject, REPORT_ELEMENT, type Report } from "../../report/page-data.ts";
 import { harmless } from "../../report/paint.ts";
-import { type PageSubject, REPORT_ELEMENT, type Report } from "../../report/subjects.ts";
 
 export interface Problem {
   message: string;

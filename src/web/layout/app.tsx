@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { Overview } from "../../core/detail.ts";
 import type { Job } from "../../core/job.ts";
 import { localTime } from "../../report/history.ts";
-import type { Report } from "../../report/subjects.ts";
+import type { Report } from "../../report/page-data.ts";
 import { ProblemNote } from "../components/notes.tsx";
 import { refreshSoon, useChanges } from "../data/changes.ts";
 import { Repository } from "../data/repository.ts";

@@ -11,8 +11,8 @@ import { FollowedJob } from "../job-pages/card.tsx";
 import { Actions } from "./actions.tsx";
 import { Claim } from "./claim.tsx";
 import { Drift } from "./drift.tsx";
-import { StatusReason } from "./grounds.tsx";
 import { Reflex } from "./reflex.tsx";
+import { StatusReason } from "./status-reason.tsx";
 import { Timeline } from "./timeline.tsx";
 import { Trials } from "./trials.tsx";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { sessionOf } from "../support/hooks.ts";
-import { addLesson, CLAIM, LOCK_ERROR, MIGRATION, plant, storeOf, verify } from "../support/lessons.ts";
-import { makeRepo } from "../support/repo.ts";
+import { sessionOf } from "../../support/hooks.ts";
+import { addLesson, CLAIM, LOCK_ERROR, MIGRATION, plant, storeOf, verify } from "../../support/lessons.ts";
+import { makeRepo } from "../../support/repo.ts";
 
 const needing = (condition, complaint = "no luck today") => ({
   "migrate.sh": `${condition} || { echo "${complaint}"; exit 1; }\n${MIGRATION["migrate.sh"]}`,

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { addLesson } from "../support/lessons.ts";
-import { makeRepo } from "../support/repo.ts";
+import { addLesson } from "../../support/lessons.ts";
+import { makeRepo } from "../../support/repo.ts";
 
 const FILE = ".agents/skills/recover/SKILL.md";
 

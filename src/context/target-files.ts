@@ -2,13 +2,13 @@ import { posix } from "node:path";
 import type { Client } from "../core/clients.ts";
 import { folderOf, inFolder } from "../core/paths.ts";
 import { type ContextFile, decoded } from "./block.ts";
-import type { ClientInUse } from "./detect.ts";
-import { outsideFences } from "./fences.ts";
+import { AGENTS, CLAUDE, CLIENT_FILES, INSTRUCTION_NAMES } from "./client-files.ts";
+import type { ClientInUse } from "./detect-clients.ts";
 import { type ContextFileIndex, cached } from "./file-index.ts";
 import type { Folders } from "./folders.ts";
-import { hiddenBy } from "./hiding.ts";
+import { hiddenBy } from "./hidden-files.ts";
 import { blockOf } from "./managed-block.ts";
-import { AGENTS, CLAUDE, CLIENT_FILES, INSTRUCTION_NAMES } from "./readers.ts";
+import { outsideFences } from "./outside-fences.ts";
 
 export const IMPORT_AGENTS = `@${AGENTS}`;
 

@@ -1,6 +1,6 @@
 import { inFolder, upwardFrom } from "../core/paths.ts";
+import { AGENTS, CLAUDE, CLIENT_FILES, CURSOR_RULES } from "./client-files.ts";
 import type { ContextFileIndex } from "./file-index.ts";
-import { AGENTS, CLAUDE, CLIENT_FILES, CURSOR_RULES } from "./readers.ts";
 
 type Exists = (path: string) => boolean;
 

@@ -4,7 +4,7 @@ import type { Claim } from "../../core/lesson.ts";
 import type { Actor, HeldRecord, TrialDigest } from "../../core/records.ts";
 import { filesOf } from "../../git/reader.ts";
 import { isProof, isTrusted, ofKind } from "../../lesson/standing.ts";
-import type { PriorEvidence } from "../../lesson/weigh.ts";
+import type { PriorEvidence } from "../../lesson/weigh-evidence.ts";
 import { usualCommand } from "../../runners/usual-command.ts";
 import { commandLine } from "../../shell/quote.ts";
 import type { Checkout } from "../../workspace/checkout.ts";

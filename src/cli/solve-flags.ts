@@ -1,7 +1,7 @@
 import type { SolveRequest } from "../app/solve/solve.ts";
 import { REQUIRABLE } from "../core/solve.ts";
 import type { Flags } from "./flags.ts";
-import { trialRequestOf } from "./running.ts";
+import { trialRequestOf } from "./trial-command.ts";
 
 const MOST_CANDIDATES = 16;
 

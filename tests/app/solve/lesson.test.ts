@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { verify } from "../support/lessons.ts";
-import { BUGGY, makeRepo, TEST } from "../support/repo.ts";
+import { verify } from "../../support/lessons.ts";
+import { BUGGY, makeRepo, TEST } from "../../support/repo.ts";
 
 test("a solve's lesson is a candidate until its patch is in the checkout, even if put there by hand", () => {
   const repo = makeRepo(BUGGY);

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { addLesson, CLAIM, LOCK_ERROR, MIGRATION, plant, storeOf, verify } from "../support/lessons.ts";
-import { makeRepo, writeFiles } from "../support/repo.ts";
+import { addLesson, CLAIM, LOCK_ERROR, MIGRATION, plant, storeOf, verify } from "../../support/lessons.ts";
+import { makeRepo, writeFiles } from "../../support/repo.ts";
 
 const AGENT = { env: { CLAUDECODE: "1" } };
 /** Succeeds on the nth call only, counting in a file outside the reality. */

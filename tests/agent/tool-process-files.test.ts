@@ -2,7 +2,6 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync,
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
-import { sharedSteps, workingSteps } from "../../src/agent/recurring.ts";
 import { edit, read } from "../../src/agent/tool-process/files.ts";
 
 describe("an edit", () => {
@@ -57,25 +56,5 @@ describe("an edit", () => {
     for (const path of [".git/config", "a/node_modules/f"])
       expect(() => edit(path, undefined, "x")).toThrow("no part of the patch");
     expect(readdirSync("..")).toEqual(["reality"]);
-  });
-});
-
-describe("recurring steps", () => {
-  const ran = (command, more = {}) => ({
-    type: "tool",
-    actor: "1.1",
-    call: { name: "shell", input: JSON.stringify({ command }) },
-    ...more,
-  });
-
-  test("are an actor's commands that worked and did something", () => {
-    const steps = ["cd a && ls", "make gen", "npm test -- a", "make gen", "make fmt"].map((line) => ran(line));
-    const others = [ran("make bad", { failed: true }), ran("make other", { actor: "1.2" })];
-    expect(workingSteps([...steps, ...others], "1.1", "npm test")).toEqual(["make gen", "make fmt"]);
-  });
-
-  test("are shared only in the same order", () => {
-    expect(sharedSteps([..."dabxc"], [..."aybcd"])).toEqual([..."abc"]);
-    expect(sharedSteps([..."ab"], [..."xy"])).toEqual([]);
   });
 });

@@ -1,7 +1,7 @@
 import type { Client } from "../core/clients.ts";
 import { textOf } from "../core/files.ts";
+import { AGENTS, CLIENT_FILES, type ClientFiles } from "./client-files.ts";
 import type { ContextFileIndex } from "./file-index.ts";
-import { AGENTS, CLIENT_FILES, type ClientFiles } from "./readers.ts";
 
 const GEMINI_SETTINGS = ".gemini/settings.json";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { addLesson } from "../support/lessons.ts";
-import { makeRepo } from "../support/repo.ts";
-import { expectRewriteIsNotProven, REWRITES } from "../support/rewriting.ts";
+import { addLesson } from "../../support/lessons.ts";
+import { makeRepo } from "../../support/repo.ts";
+import { expectRewriteIsNotProven, REWRITES } from "../../support/rewriting.ts";
 
 test.each(REWRITES)("`%s` is not proven", (prefer, file) => expectRewriteIsNotProven(prefer, file));
 

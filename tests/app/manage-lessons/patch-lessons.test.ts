@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { verify } from "../support/lessons.ts";
-import { fixedRepo, makeRepo, TEST } from "../support/repo.ts";
+import { verify } from "../../support/lessons.ts";
+import { fixedRepo, makeRepo, TEST } from "../../support/repo.ts";
 
 const BUGGY = "# Splits a bill.\nshare() {\n  echo $(($1 / 3))\n}\n";
 const FIXED = BUGGY.replace("$1 / 3", "($1 + 2) / 3");

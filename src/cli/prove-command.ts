@@ -3,7 +3,7 @@ import type { ProvingOptions } from "../app/manage-lessons/prover.ts";
 import type { Attempt } from "../core/provenance.ts";
 import { consentFrom } from "./consent.ts";
 import type { Flags } from "./flags.ts";
-import { withProgress } from "./running.ts";
+import { withProgress } from "./trial-command.ts";
 
 const EXIT_CODES: Record<Attempt["outcome"], number> = { proven: 0, refuted: 1, unproven: 3, skipped: 3 };
 
