@@ -2,7 +2,7 @@ import type { SolveLimits, StopReason } from "../core/solve.ts";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** What is left of an allowance. A share of it is a budget too, and spends from this one. */
+/** What is left of a solve's limits. A share of it is a budget too, and spends from this one. */
 export class Budget {
   readonly #spent: Pick<SolveLimits, "turns" | "tokens">;
   readonly #startedAt: number;

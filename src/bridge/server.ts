@@ -43,7 +43,7 @@ export interface Bridge {
 export async function startBridge(
   cwd: string,
   port: number | undefined,
-  tell: (text: string) => void,
+  onMessage: (text: string) => void,
 ): Promise<Bridge> {
   const changes = new EventEmitter().setMaxListeners(0);
   const watch = await watchStore(cwd, () => changes.emit("change"));
@@ -55,7 +55,7 @@ export async function startBridge(
     if (port === undefined) return listen(0);
     throw new DojoError("usage", `Port ${port} is in use.`, "Give another, or leave --port out.");
   });
-  const stopSchedules = keepSchedules(watch.repository, tell);
+  const stopSchedules = keepSchedules(watch.repository, onMessage);
   const origin = `http://${LOOPBACK}:${(app.server.address() as AddressInfo).port}`;
   return {
     url: `${origin}/?token=${tokens.full}`,

@@ -5,12 +5,12 @@ import { readText, remove } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
 import type { InjectorReport, InjectorRequest } from "./injector/messages.ts";
 
-// Neither the probes nor the user's own options are for the storm itself.
-const HAND_OVER = 'DOJO_NODE_OPTIONS=$NODE_OPTIONS NODE_OPTIONS= exec "$@"';
+// NODE_OPTIONS loads the runners' probes and the user's own options, which are for the command and not for the injector.
+const WITHOUT_NODE_OPTIONS = 'DOJO_NODE_OPTIONS=$NODE_OPTIONS NODE_OPTIONS= exec "$@"';
 
-/** The storm's program and papers, laid out beside one reality. */
+/** The fault injector's script, request and report, in a folder beside one reality. */
 export class InjectorFiles {
-  /** The only folder that the storm writes outside the reality. */
+  /** The only folder that the injector writes outside the reality. */
   readonly scratch: string;
 
   constructor(
@@ -23,16 +23,16 @@ export class InjectorFiles {
     copyFileSync(join(shipped, "storm.cjs"), join(folder, "storm.cjs"));
   }
 
-  /** With no command, only the services, loads and probes run. */
+  /** With no command, only the services, loads and health checks run. */
   wrap(argv: readonly string[]): string[] {
-    const injector = ["storm.cjs", "order.json"].map((name) => join(this.folder, name));
-    return ["/bin/sh", "-c", HAND_OVER, "dojo", process.execPath, ...injector, ...argv];
+    const injector = ["storm.cjs", "request.json"].map((name) => join(this.folder, name));
+    return ["/bin/sh", "-c", WITHOUT_NODE_OPTIONS, "dojo", process.execPath, ...injector, ...argv];
   }
 
   arm(request: Omit<InjectorRequest, "scratch">): void {
     remove(this.scratch);
     mkdirSync(this.scratch);
-    writeFileSync(join(this.folder, "order.json"), JSON.stringify({ ...request, scratch: this.scratch }));
+    writeFileSync(join(this.folder, "request.json"), JSON.stringify({ ...request, scratch: this.scratch }));
   }
 
   collect(): InjectorReport {
@@ -41,7 +41,7 @@ export class InjectorFiles {
       probes: [],
       ...parseObject(readText(join(this.scratch, "report.json"))),
     } as InjectorReport;
-    for (const path of [this.scratch, join(this.folder, "order.json")]) remove(path);
+    for (const path of [this.scratch, join(this.folder, "request.json")]) remove(path);
     if (report.refusal) throw new DojoError("chaos", report.refusal.message, report.refusal.hint);
     return report;
   }

@@ -14,17 +14,17 @@ class Stopped extends Error {}
 export async function findBreak({ from, to, step }: Range, attempt: Try): Promise<ArmSweep> {
   const last = Math.ceil(Number(((to - from) / step).toFixed(9)));
   const valueAt = (index: number): number => Math.min(to, Number((from + index * step).toFixed(9)));
-  const probes: SweepSample[] = [];
+  const samples: SweepSample[] = [];
   let everReached = false;
   const passes = async (index: number, votes: number): Promise<boolean> => {
     const value = valueAt(index);
     const tally = (passed: boolean): number =>
-      probes.filter((probe) => probe.value === value && probe.passed === passed).length;
+      samples.filter((sample) => sample.value === value && sample.passed === passed).length;
     while (Math.max(tally(true), tally(false)) <= votes / 2) {
       const run = await attempt(value);
       if (run === undefined) throw new Stopped();
       everReached ||= run.reached;
-      probes.push({ value, passed: run.passed });
+      samples.push({ value, passed: run.passed });
     }
     return tally(true) > tally(false);
   };
@@ -41,15 +41,15 @@ export async function findBreak({ from, to, step }: Range, attempt: Try): Promis
     return { shape: atLow ? "fails-from" : "fails-up-to", breaksAt: valueAt(atLow ? high : low), edges: [low, high] };
   };
 
-  const isNoisy = (): boolean => probes.some((a) => probes.some((b) => a.value === b.value && a.passed !== b.passed));
+  const isNoisy = (): boolean => samples.some((a) => samples.some((b) => a.value === b.value && a.passed !== b.passed));
   try {
     const { edges, ...found } = await search(1);
     for (const index of edges) await passes(index, 2);
     const { shape, breaksAt } = isNoisy() ? await search(VOTES_WHEN_NOISY) : found;
-    return { shape, breaksAt, noisy: isNoisy(), probes };
+    return { shape, breaksAt, noisy: isNoisy(), probes: samples };
   } catch (error) {
     if (!(error instanceof Stopped)) throw error;
-    return { shape: "unfinished", breaksAt: null, noisy: isNoisy(), probes };
+    return { shape: "unfinished", breaksAt: null, noisy: isNoisy(), probes: samples };
   }
 }
 

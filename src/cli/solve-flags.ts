@@ -8,7 +8,7 @@ const MOST_CANDIDATES = 16;
 export function solveChoicesOf(
   flags: Flags,
   timeFlag: string,
-): Omit<SolveRequest, "task"> & Required<Pick<SolveRequest, "allowance">> {
+): Omit<SolveRequest, "task"> & Required<Pick<SolveRequest, "limits">> {
   const { baseline, command, chaos, metric, timeoutMs } = trialRequestOf(flags);
   const limits = {
     turns: flags.integer("turns", 1, 100_000),
@@ -27,6 +27,6 @@ export function solveChoicesOf(
     attempts: flags.integer("attempts", 1, 100),
     candidates: flags.integer("candidates", 1, MOST_CANDIDATES),
     sandbox: flags.toggle("sandbox"),
-    allowance: Object.fromEntries(Object.entries(limits).filter(([, value]) => value !== undefined)),
+    limits: Object.fromEntries(Object.entries(limits).filter(([, value]) => value !== undefined)),
   };
 }

@@ -5,7 +5,7 @@ import { parseSettings } from "./parse.ts";
 import { SETTINGS_PATH } from "./paths.ts";
 import type { Settings } from "./settings.ts";
 
-/** These judge a candidate, so the baseline's win: a patch cannot choose its own examiner. */
+/** These settings judge a candidate. The baseline's values win, so that a patch cannot choose how it is judged. */
 const JUDGING = ["command", "setup", "tests", "known_failing", "junit", "holdout", "checks"] as const;
 
 export interface TrialSettings {

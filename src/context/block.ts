@@ -62,7 +62,7 @@ export function withoutBlock({ bom, before, after, eol }: ContextFile): Buffer {
   return bytesOf(bom, hasGap ? before.slice(0, -gap.length) : before, after.replace(/^\r?\n/, ""));
 }
 
-/** Text as a page holds it. */
+/** Text as a `ContextFile` holds it. */
 export function encoded(text: string, eol: string): string {
   return Buffer.from(text.replaceAll("\n", eol)).toString("latin1");
 }

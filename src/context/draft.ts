@@ -10,7 +10,7 @@ export const MOST_FILES = 25;
 /** The two markers, and a rule's front matter. */
 const FRAME_TOKENS = 30;
 
-/** The sheets that the files should hold, as they are worked out. */
+/** The blocks that the files should hold, as they are worked out. */
 export class ContextDraft {
   readonly blocks = new Map<ContextFile, ManagedBlock>();
   readonly notices = new Set<string>();
@@ -59,7 +59,7 @@ export class ContextDraft {
     return kept;
   }
 
-  /** The page of a rule or a skill, unless it is out of bounds or the user's own. */
+  /** The file of a rule or a skill, unless it is out of bounds or the user's own. */
   claim(path: string): ContextFile | undefined {
     const file = this.fileIndex.fileAt(path);
     if (file === undefined) this.notices.add(`${path} is not written: it is not a plain file inside the repository.`);

@@ -40,7 +40,7 @@ export function isGenerated({ body, before, after }: ContextFile, hasFrontMatter
   return body !== undefined && (hasFrontMatter ? before.replace(FRONT_MATTER, "") : before) === "" && !after.trim();
 }
 
-/** The bytes of the file once it says `sheet`, which are its present bytes if it already does. */
+/** The bytes of the file once it holds `block`, which are its present bytes if it already does. */
 export function renderBlock(file: ContextFile, block: ManagedBlock): Buffer {
   const { frontMatter } = block;
   const before =

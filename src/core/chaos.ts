@@ -39,7 +39,7 @@ export interface Chaos {
   services: Service[];
   faults: Fault[];
   limits: ChaosLimits;
-  /** This is the control: the services and probes run, and no fault. */
+  /** This is the control: the services and health checks run, and no fault. */
   calm?: boolean;
 }
 

@@ -43,7 +43,7 @@ export interface Claim {
   fix: Fix | null;
 }
 
-/** The first of the grounds on which a lesson stands. */
+/** A lesson's first proof. */
 export interface Basis {
   at: string;
   /** Null where a person promoted it in place of a trial. */

@@ -7,7 +7,7 @@ export interface LessonEvent {
   at: string;
   kind: RecordBody["kind"];
   by: Actor;
-  /** The remote that it came from, and the trusted key's owner who vouched for it. */
+  /** The remote that it came from, and the owner of the trusted key that signed it. */
   source: string | null;
   signer: string | null;
   cause: string;

@@ -99,6 +99,6 @@ export interface HeldRecord<Body extends RecordBody = RecordBody> {
   body: Body;
   /** The remote that it came from, or null if it was made here. */
   source: string | null;
-  /** The trusted key's owner who vouched for it. */
+  /** The owner of the trusted key that signed it. */
   signer: string | null;
 }

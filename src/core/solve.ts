@@ -32,6 +32,7 @@ export interface SolveSpec {
   require: Verdict;
   attempts: number;
   candidates: number;
+  /** The limits of the solve. Stored solves hold them under this key. */
   allowance: SolveLimits;
   sandbox: boolean;
   /** The proposer is given lessons. */

@@ -34,7 +34,7 @@ export function ofKind<Kind extends RecordBody["kind"]>(records: readonly HeldRe
   return records.filter((record): record is HeldRecord<RecordBody & { kind: Kind }> => record.body.kind === kind);
 }
 
-/** Made here, or vouched for by a trusted key. */
+/** Made here, or signed by a trusted key. */
 export function isTrusted({ source, signer }: HeldRecord): boolean {
   return source === null || signer !== null;
 }

@@ -34,7 +34,7 @@ export interface PriorEvidence {
   wasProven: boolean;
   /** Or by anyone at all. */
   wasClaimedProven: boolean;
-  /** Whoever chose the check may not choose their own examiner. */
+  /** An agent chose the check, and neither a person nor the `checks` setting has accepted it. */
   doubtfulCheck: boolean;
 }
 

@@ -77,7 +77,7 @@ export async function runBounded(argv: readonly string[], bounds: Bounds): Promi
   };
 }
 
-/** Resolves with the line's first group, or with undefined if the lifeline breaks first. */
+/** Resolves with the line's first group, or with undefined if the pipe breaks first. */
 function lineFrom(controlPipe: Duplex, line: RegExp): Promise<string | undefined> {
   return new Promise((resolve) => {
     let received = "";

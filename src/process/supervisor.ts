@@ -1,7 +1,7 @@
 /**
  * The shell script that stands between Dojo and a command, as `sh -c SUPERVISOR dojo MARK COMMAND...`.
  *
- * Descriptor 3 is a lifeline to Dojo. The command's exit code goes up it. The first line that comes down, or its end
+ * Descriptor 3 is a control pipe to Dojo. The command's exit code goes up it. The first line that comes down, or its end
  * when Dojo is killed, makes the watchdog end every process whose environment holds MARK: that finds daemons that left
  * the process group. The second ends the group itself, after Dojo has read the last of the output.
  *

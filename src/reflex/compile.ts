@@ -14,7 +14,7 @@ import { editKey, matchesLine, type Reflex } from "./match.ts";
 import { type NormalizedCommand, normalizeLine } from "./normalize-command.ts";
 import { keysOf, patternOf } from "./pattern.ts";
 
-/** Compiles and back-tests the reflexes of some lessons, by default of all whose standing has changed. */
+/** Compiles and back-tests the reflexes of some lessons, by default of all whose status has changed. */
 export function refreshReflexes(store: Store, root: string, ids = queuedLessons(store)): void {
   if (ids.length === 0) return;
   const read = new Map<Success, NormalizedCommand[]>();

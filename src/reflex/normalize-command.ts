@@ -7,7 +7,7 @@ import { Options } from "../shell/options.ts";
 import { readLine } from "../shell/read.ts";
 import { folderAfter } from "../shell/scope.ts";
 
-/** These only set the scene for a command. */
+/** These only prepare for another command. */
 const PREPARING_COMMANDS = new Set([
   "",
   ..."cd pushd popd set export echo printf true false : exit test [ sleep".split(" "),

@@ -17,7 +17,7 @@ export interface SentCase extends TrialSpec {
   secretPlaces: readonly SecretPlace[];
 }
 
-/** Stores a worker's trials, all or none, as answers to the question that was framed here. Returns the finished ones. */
+/** Stores a worker's trials, all or none, under the inputs that were chosen here. Returns the finished ones. */
 export function storeRemoteResults(
   { store, repository, startedAt, recorded, notices }: Checkout,
   { redact, notices: notSent }: UploadPlan,

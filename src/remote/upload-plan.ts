@@ -23,7 +23,7 @@ import { type RemoteRequest, treesOf } from "./request-schema.ts";
 
 const RUN_HERE = "Run this trial without --remote.";
 
-/** What the candidates of one trial may take along, and what they leave at home. */
+/** What is sent to a worker for the candidates of one trial, and what is not. */
 export interface UploadPlan {
   project: string;
   /** The `.env` files that Git tracks, which are cut from every tree that travels. */

@@ -58,10 +58,10 @@ async function answer(assignment: Assignment, request: WorkerRequest): Promise<v
   const store = openScratchStore();
   let trial: string | null = null;
   try {
-    const order = validate(requestSchema, await assignment.order());
-    trial = order.trial;
-    onEvent({ event: "started", trial, candidate: order.question.candidate.label });
-    const { result, receivedBytes } = await runRequest(assignment, order, request, store);
+    const received = validate(requestSchema, await assignment.request());
+    trial = received.trial;
+    onEvent({ event: "started", trial, candidate: received.question.candidate.label });
+    const { result, receivedBytes } = await runRequest(assignment, received, request, store);
     await assignment.answer({ dossiers: resultsIn(store, true) } satisfies RemoteReply);
     onEvent({ event: "finished", trial, verdict: result.verdict, receivedBytes });
   } catch (error) {

@@ -57,7 +57,7 @@ export function contestantNames(isPatch: boolean): typeof CONTESTANT_NAMES {
   return isPatch ? { avoid: "without fix", nothing: "", prefer: "with fix" } : CONTESTANT_NAMES;
 }
 
-/** Of one contestant's runs. A pair's later runs only checked the apparatus, and are not in the score. */
+/** Of one contestant's runs. A pair's later runs only checked that Dojo's own instrumentation was not the cause, and are not in the score. */
 export function scoredRuns(runs: readonly RunRecord[]): RunRecord[] {
   return runs.filter(({ pair }, at) => runs[at - 1]?.pair !== pair);
 }

@@ -104,7 +104,7 @@ function chaosRows({ chaos, storm }: TrialResult): Row[] {
       ],
     ),
     ...storm.probes.map(
-      ({ said }): Row => ["probe", `baseline: ${said.old ?? "not run"}; candidate: ${said.new ?? "not run"}`],
+      ({ said }): Row => ["health", `baseline: ${said.old ?? "not run"}; candidate: ${said.new ?? "not run"}`],
     ),
     ["control", `${storm.control.verdict} with no faults (trial ${shortId(storm.control.id)})`],
   ];

@@ -1,4 +1,4 @@
-/** A signed commit vouches for records only under this subject, so that one of ordinary code cannot pass for it. */
+/** A signature makes records trusted only on a commit with this subject, so that a commit of ordinary code cannot. */
 export const COMMIT_SUBJECT = "Share lessons";
 
 export function pathOfRecord(id: string): string {

@@ -9,7 +9,7 @@ import type { GitConfig } from "./remote.ts";
 
 /**
  * Points `ref` at a history without the remnants: their base, a commit of archives, and a commit of every other record.
- * Neither is signed, so whoever rewrites vouches for nothing. The archives stay off the tip, which holds only records.
+ * Neither is signed, so a rewrite makes no record trusted. The archives stay off the tip, which holds only records.
  */
 export async function rewriteWithout(
   objectStore: ObjectStore,

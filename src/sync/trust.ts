@@ -55,8 +55,8 @@ function requireSigners(file: string): void {
 }
 
 /**
- * Who vouches for each record. A signed commit vouches for what it adds, and not for what was there before it.
- * It goes on doing so from an archive, once a purge has replaced it.
+ * The trusted signer of each record. A commit's signature covers the records that it adds, and not the earlier ones.
+ * Once a purge has replaced the commit, its signature is read from an archive.
  */
 export async function readRecordSigners(
   objectStore: ObjectStore,
@@ -70,7 +70,7 @@ export async function readRecordSigners(
   const archives = archivesIn(await readHistory(root, since, tip));
   if (archives.length === 0) return current;
   const archived = await withArchives(objectStore, archives, (tips, options) =>
-    // A damaged archive vouches for nothing, and must not stop every sync.
+    // A damaged archive makes nothing trusted, and must not stop every sync.
     recordSignersIn([`^${tip}`, ...rangeOf(since, tips)], files, options).catch((error: unknown) => {
       if (error instanceof DojoError && error.code === "git_failed" && !ranOutOfSpace(error)) return [];
       throw error;

@@ -28,7 +28,7 @@ describe("the trigger", () => {
 });
 
 describe("the search", () => {
-  test("finds every breaking point among 1,000 values within 15 probes, either way round", async () => {
+  test("finds every breaking point among 1,000 values within 15 runs, either way round", async () => {
     for (let point = 1; point <= 1000; point++) {
       const [rising, falling] = [await search((value) => value < point), await search((value) => value >= point)];
       expect([rising.shape, rising.breaksAt, falling.shape, falling.breaksAt]).toEqual([
@@ -65,16 +65,16 @@ describe("the search", () => {
 
   test("recovers from any one wrong outcome, and says that it was noisy", async () => {
     for (let wrong = 1; wrong <= 14; wrong++) {
-      let probes = 0;
-      const arm = await search((value) => value < 400 !== (++probes === wrong));
+      let runs = 0;
+      const arm = await search((value) => value < 400 !== (++runs === wrong));
       expect(arm).toMatchObject({ shape: "fails-from", breaksAt: 400, noisy: true });
     }
   });
 
   test("lands within a band where the outcome goes by chance", async () => {
     for (let seed = 0; seed < 20; seed++) {
-      let probes = 0;
-      const arm = await search((value) => value < 350 + 100 * new Trigger({}, seed, 1).chance(`${probes++}`));
+      let runs = 0;
+      const arm = await search((value) => value < 350 + 100 * new Trigger({}, seed, 1).chance(`${runs++}`));
       expect(Math.abs(arm.breaksAt - 400)).toBeLessThanOrEqual(50);
       expect(arm.probes.length).toBeLessThan(80);
     }

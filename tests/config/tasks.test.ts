@@ -4,7 +4,7 @@ import { parseTasks } from "../../src/config/tasks.ts";
 describe("a task list", () => {
   const TASK = '[[task]]\ntask = "fix it"\n';
 
-  test("gives each task a name and its own terms", () => {
+  test("gives each task a name and its own choices", () => {
     expect(parseTasks(`${TASK}${TASK}name = "b"\nbaseline = "v1"\nrequire = "unchanged"\n`, "t.toml")).toEqual([
       { name: "1. fix it", task: "fix it", terms: {} },
       { name: "b", task: "fix it", terms: { baseline: "v1", require: "unchanged" } },

@@ -19,7 +19,7 @@ describe("the verdict", () => {
     expect(stdout).toContain("unchanged with no faults");
   });
 
-  test("is regressed for a patch that wins under chaos and breaks the calm case", () => {
+  test("is regressed for a patch that wins under chaos and breaks a test without faults", () => {
     const result = retriers("fetch-data", "! fetch-data").trial(RUN, chaosFlags(FLAKY));
     expect(result).toMatchObject({ verdict: "regressed", status: 1, grid: { "new/new": { passed: 6 } } });
     expect(result.reason).toMatch(/^with no faults/);

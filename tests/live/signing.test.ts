@@ -15,7 +15,7 @@ function statusesIn(repo, ...args) {
   return Object.fromEntries(repo.ask(["lesson", "list"]).map(({ insight, status }) => [insight, status]));
 }
 
-test("a trusted key vouches for its own lessons, and for none that were there before it", () => {
+test("a signature covers the lessons that its commit adds, and none that were there before it", () => {
   const {
     clones: [lead, stranger, reader],
   } = team(3);
@@ -50,7 +50,7 @@ test("a trusted key vouches for its own lessons, and for none that were there be
   expect(statusesIn(reader).signed).toBe("proven");
 });
 
-test("a trusted key does not vouch for records that it only sends again", () => {
+test("a signature does not cover records that are only sent again", () => {
   const {
     remote,
     clones: [lead, stranger, reader],
@@ -65,7 +65,7 @@ test("a trusted key does not vouch for records that it only sends again", () => 
   expect(statusesIn(reader)).toEqual({ theirs: "imported", signed: "proven" });
 });
 
-test("purges keep who vouched for every other record, and make the purger vouch for none", () => {
+test("purges keep every other record's signer, and make the purger the signer of none", () => {
   const {
     remote,
     clones: [lead, purger, stranger, reader, newcomer],

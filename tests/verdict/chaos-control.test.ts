@@ -29,7 +29,7 @@ test.each(["improved", "unchanged", "partial", "failing"])(
   },
 );
 
-test("a broken calm case is told even then, with what the faults showed to be fixed", () => {
+test("a test that breaks without faults is told even then, with what the faults showed to be fixed", () => {
   expect(underControl(ruling("improved", ["a"]), ruling("regressed"), fired(0, 0))).toMatchObject({
     verdict: "regressed",
     reason: "with no faults, regressed",

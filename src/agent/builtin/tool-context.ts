@@ -22,7 +22,7 @@ export class ToolContext {
   readonly unwritten = new Set<string>();
   /** Set by a tool that ends the work. */
   ending: Ending | undefined;
-  #visited = new Set([""]);
+  #seenFolders = new Set([""]);
 
   constructor(
     private readonly assignment: Assignment,
@@ -50,7 +50,7 @@ export class ToolContext {
     const { advice, folders } = await library.after(this.actor, action, outcome);
     const context: string[] = [];
     for (const folder of folders.flatMap((each) => upwardFrom(each).reverse())) {
-      if (!this.#visited.has(folder) && this.#visited.add(folder)) context.push(await this.contextOf(folder));
+      if (!this.#seenFolders.has(folder) && this.#seenFolders.add(folder)) context.push(await this.contextOf(folder));
     }
     const notes = [before.advice, ...context, advice].filter(Boolean).join("\n\n");
     return notes ? { ...result, _context: notes } : result;
@@ -58,7 +58,7 @@ export class ToolContext {
 
   /** What was told in turns that have been summarised is told again at the next touch. */
   forget(): void {
-    this.#visited = new Set([""]);
+    this.#seenFolders = new Set([""]);
     this.ports.library.forget(this.actor);
   }
 

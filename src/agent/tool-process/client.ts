@@ -12,7 +12,7 @@ const GONE: ToolProcessReply = {
   text: "The command ended the shell itself. A new one has been started, and the files are as they were left.",
 };
 
-/** Speaks to the process that stands in a reality, and starts another if a command has killed it. */
+/** Speaks to the process that runs the tools in a reality, and starts another if a command has killed it. */
 export class ToolProcess {
   #connection: { socket: Socket; lines: AsyncIterator<string>; ended: Promise<unknown> } | undefined;
 

@@ -7,7 +7,7 @@ import { runBounded } from "../../process/bounded.ts";
 import { edit, read } from "./files.ts";
 import type { ToolProcessReply, ToolProcessRequest } from "./requests.ts";
 
-// Stands in a reality, inside its sandbox, for as long as a proposer works. Mounts and walls are then made once, not for each call.
+// Runs in a reality for as long as a proposer works, so that the mounts and the sandbox are set up only once.
 const [socketPath = ""] = process.argv.slice(2);
 const dojo = connect(socketPath);
 

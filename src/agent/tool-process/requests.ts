@@ -1,4 +1,4 @@
-/** What the built-in proposer asks of the process that stands in its reality. Each is one line of JSON. */
+/** What the built-in proposer asks of the process that runs its tools. Each is one line of JSON. */
 export type ToolProcessRequest =
   | { op: "run"; command: string; timeoutMs: number; input?: string }
   | { op: "read"; path: string }

@@ -20,7 +20,7 @@ export interface HookCall {
   openRepositories: OpenRepositories;
 }
 
-/** A visit to a checkout that has a store. */
+/** A hook call in a checkout that has a store. */
 export interface HookSession extends HookCall, OpenRepository {
   notes: SessionNotes;
 }

@@ -50,30 +50,30 @@ async function carryOut(
   controls: JobControls,
   newId: string | undefined,
 ): Promise<Omit<JobOutcome, "summary">> {
-  const order = job.order as JobRequest;
-  if (order.kind === "trial") {
-    const { pinned } = order.request;
+  const work = job.order as JobRequest;
+  if (work.kind === "trial") {
+    const { pinned } = work.request;
     const trees = pinned ? [pinned.baseline, ...pinned.candidates].map(({ tree }) => tree) : [];
     await refuseIfDropped(objectStore, `job ${job.id}`, job.startedAt, trees);
-    const request = { ...order.request, ...controls, newId };
-    const result = await (order.lesson ? trialAndLesson(request, order.lesson) : runTrial(request));
+    const request = { ...work.request, ...controls, newId };
+    const result = await (work.lesson ? trialAndLesson(request, work.lesson) : runTrial(request));
     return { exitCode: EXIT_CODES[result.verdict], result };
   }
-  if (order.kind === "solve") {
+  if (work.kind === "solve") {
     const result = await resumeSolve(
-      order.solve,
+      work.solve,
       {},
-      { cwd: order.cwd, isolation: order.isolation, ...controls },
-      order.apply,
+      { cwd: work.cwd, isolation: work.isolation, ...controls },
+      work.apply,
     );
     return { exitCode: exitCodeOfSolve(result), result };
   }
-  const [program = "", ...args] = dojoCommand(...order.args.toSpliced(endOfFlags(order.args), 0, "--json"));
+  const [program = "", ...args] = dojoCommand(...work.args.toSpliced(endOfFlags(work.args), 0, "--json"));
   const {
     exitCode = EXIT_ERROR,
     stdout,
     stderr,
-  } = await runTool(program, args, { cwd: order.cwd, signal: controls.signal });
+  } = await runTool(program, args, { cwd: work.cwd, signal: controls.signal });
   const printed =
     stdout.length > 0
       ? (JSON.parse(stdout.toString()) as unknown)

@@ -47,12 +47,12 @@ export async function approveSchedule(
 }
 
 /** Starts each approved schedule's job when it is due, until the function that it returns is called. Settings are read anew each time. */
-export function keepSchedules(repository: Repository, tell: (text: string) => void): () => void {
+export function keepSchedules(repository: Repository, onMessage: (text: string) => void): () => void {
   const { root } = repository;
   const locks = join(homeOf(repository), "locks");
   mkdirSync(locks, { recursive: true });
   const told = new Set<string>();
-  const tellOnce = (text: string): unknown => told.has(text) || (told.add(text) && tell(text));
+  const tellOnce = (text: string): unknown => told.has(text) || (told.add(text) && onMessage(text));
   const tellFailure = (error: unknown): unknown => tellOnce(`${explain(error).message} ${explain(error).hint}`);
   let lock: Lock | undefined;
   let since = new Date();

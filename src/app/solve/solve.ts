@@ -41,7 +41,7 @@ export interface SolveRequest extends Partial<Omit<SolveSpec, "allowance" | "fol
   baseline?: string;
   /** From `checkSolve`, in place of `baseline`. */
   base?: Arm;
-  allowance?: Partial<SolveLimits>;
+  limits?: Partial<SolveLimits>;
 }
 
 /** Returns a patch with a verdict behind it, or what was tried. The checkout changes only with `apply`. */
@@ -59,7 +59,7 @@ export async function solve(request: SolveRequest, options: RunOptions, apply = 
 /** Goes on with a solve that was interrupted or that crashed. With no id, the latest of those. */
 export async function resumeSolve(
   id: string | undefined,
-  allowance: Partial<SolveLimits>,
+  limits: Partial<SolveLimits>,
   options: RunOptions,
   apply = false,
 ): Promise<SolveResult> {
@@ -87,7 +87,7 @@ export async function resumeSolve(
         "That solve's command held a secret, which was not stored.",
         `Start it anew. Its patch is in \`dojo show ${stored.id} --diff\`.`,
       );
-    const commission = { ...stored.commission, allowance: { ...stored.commission.allowance, ...allowance } };
+    const commission = { ...stored.commission, allowance: { ...stored.commission.allowance, ...limits } };
     if (!commission.sandbox && (await sandboxesAgents(options.cwd)))
       requirePerson(callingAgent(), "go on with a solve that has no sandbox");
     const rehearses = stepsOf(checkout.store, stored.id).length === 0;
@@ -152,7 +152,7 @@ function isOpen({ result }: StoredSolve): boolean {
 
 async function solveSpecOf(
   checkout: Checkout,
-  { base, baseline, allowance, task: typed, ...request }: SolveRequest,
+  { base, baseline, limits, task: typed, ...request }: SolveRequest,
   cwd: string,
 ): Promise<SolveSpec> {
   const task = typed.trim();
@@ -180,7 +180,7 @@ async function solveSpecOf(
     model: { name, url, provider },
     base: base ?? (await (baseline === undefined ? workingTreeArm(checkout) : namedArm(checkout, baseline))),
     folder: checkout.repository.folder,
-    allowance: { ...USUAL_LIMITS, ...allowance },
+    allowance: { ...USUAL_LIMITS, ...limits },
     sandbox: request.sandbox ?? (await sandboxesAgents(cwd)),
   };
 }

@@ -20,13 +20,14 @@ const schema = z.strictObject({
   abort: usually(share, 0),
   abort_within: usually(time, 50),
   patience: usually(timeout, 2000),
+  /** The path that the health check asks for. */
   probe: z.optional(urlPath),
   expect: z.optional(text()),
   check: z.optional(line),
 });
 type Clients = z.output<typeof schema>;
 
-/** Load on a service that the trial started, then a probe of how it stands. */
+/** Load on a service that the trial started, then a check of its health. */
 export const clients = faultKind({
   schema,
   describe: ({ service, path, method, requests, concurrency, abort }) =>
@@ -56,7 +57,7 @@ export const clients = faultKind({
       });
     });
   },
-  addHealthCheck({ service, path, probe = path, expect = "", check, patience, method }, injector) {
+  addHealthCheck({ service, path, probe: healthPath = path, expect = "", check, patience, method }, injector) {
     injector.beforeCommand.push(async () => {
       await injector.restarting;
       const { port } = injector.services.get(service) as RunningService;
@@ -71,10 +72,10 @@ export const clients = faultKind({
           message = output;
           return passed;
         }
-        const { status, body } = await fetchPath(port, probe, patience);
-        message = `GET ${probe}: ${status || ""} ${body}`;
+        const { status, body } = await fetchPath(port, healthPath, patience);
+        message = `GET ${healthPath}: ${status || ""} ${body}`;
         // A path that takes only another method is alive if it says so.
-        return status > 0 && status < (method === "GET" || probe !== path ? 400 : 500) && body.includes(expect);
+        return status > 0 && status < (method === "GET" || healthPath !== path ? 400 : 500) && body.includes(expect);
       };
       const passed = await eventually(isSound, patience);
       const shown = passed ? message.replace(/\s+/g, " ").slice(0, LONGEST_PASS) : message;
@@ -127,7 +128,7 @@ function send(
         .on("error", () => finish("the answer was cut short"))
         .on("end", () => finish(statusCode >= 500 ? `status ${statusCode}` : undefined));
       answer.on("data", (chunk) => {
-        injector.carry(chunk.length);
+        injector.countBytes(chunk.length);
         if (aborts) setImmediate(hangUp);
       });
     });

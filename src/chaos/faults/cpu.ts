@@ -5,7 +5,7 @@ import { whole } from "../values.ts";
 import { faultKind } from "./kind.ts";
 
 const MOST_WORKERS = 64;
-/** Each ends with the storm, whatever becomes of the rest. */
+/** Each busy process ends when the fault injector does, even if that is killed. */
 const SPIN = 'while kill -0 "$1"; do n=0; while [ $n -lt 20000 ]; do n=$((n + 1)); done; done';
 
 /** Busy processes that compete with the run. */

@@ -60,7 +60,7 @@ export const http = faultKind({
         trigger.fire();
         const code = action === "expire" ? 401 : status;
         const advice = retry_after === undefined ? {} : { "retry-after": `${Math.ceil(retry_after / 1000)}` };
-        request.on("data", (chunk) => injector.carry(chunk.length));
+        request.on("data", (chunk) => injector.countBytes(chunk.length));
         response
           .writeHead(code, { "content-type": "application/json", ...advice })
           .end(JSON.stringify({ error: STATUS_CODES[code] }));
@@ -102,11 +102,11 @@ function forward(
   const options = { host, port, method: request.method, path: request.url, headers: headersFor(upstream, request) };
   const outgoing = (scheme === "https" ? secureRequest : plainRequest)(options).on("error", () => response.destroy());
   response.on("close", () => response.writableFinished || outgoing.destroy());
-  request.on("data", (chunk) => injector.carry(chunk.length)).pipe(outgoing);
+  request.on("data", (chunk) => injector.countBytes(chunk.length)).pipe(outgoing);
   outgoing.on("response", (answer) => {
     // Node would hold the head back until the body starts, and a stream of events may start much later.
     response.writeHead(answer.statusCode ?? 502, answer.statusMessage, answer.rawHeaders).flushHeaders();
-    answer.on("data", (chunk) => injector.carry(chunk.length)).on("error", () => response.destroy());
+    answer.on("data", (chunk) => injector.countBytes(chunk.length)).on("error", () => response.destroy());
     if (cut) truncate(answer, response, cut);
     else answer.pipe(response);
   });
@@ -149,6 +149,6 @@ function tunnel(
   ] as const)
     from
       .on("error", () => to.destroy())
-      .on("data", (chunk) => injector.carry(chunk.length))
+      .on("data", (chunk) => injector.countBytes(chunk.length))
       .pipe(to);
 }

@@ -6,11 +6,11 @@ import type { Trigger } from "../injector/trigger.ts";
 export interface FaultKind<Schema extends z.ZodMiniObject = z.ZodMiniObject> {
   schema: Schema;
   describe(fault: z.output<Schema>): string;
-  /** Called in the storm, before anything starts. */
+  /** Called in the fault injector, before anything starts. */
   inject(fault: z.output<Schema>, injector: FaultInjector, trigger: Trigger): void | Promise<void>;
-  /** What it checks, which the control checks too. */
+  /** Registers its health check, which runs in the control too. */
   addHealthCheck?(fault: z.output<Schema>, injector: FaultInjector): void;
-  /** The files that it makes outside the reality and the scratch folder. Dojo removes them, since a storm may be killed. */
+  /** The files that it makes outside the reality and the scratch folder. Dojo removes them, since the injector may be killed. */
   leftovers?(scratch: string): string[];
 }
 

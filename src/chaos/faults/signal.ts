@@ -24,7 +24,7 @@ export const signal = faultKind({
   },
   inject({ service, signal, at, on, grace, down }, injector, trigger) {
     let outcome = { passed: true, message: `${service} got no signal` };
-    // Reported either way, since a probe that one arm lacks would read as a test that it lost.
+    // Reported either way, since a health check that one arm lacks would read as a test that it lost.
     if (service !== undefined)
       injector.afterCommand.push(() =>
         injector.reportHealthCheck({ name: `${service} restarts after SIG${signal}`, ...outcome }),

@@ -69,7 +69,7 @@ function disturb(
     refuse: reset,
     // Some protocols wait for the server to speak first.
     reset: () => client.once("data", reset).setTimeout(GREETING_MS, reset),
-    "black-hole": () => client.on("data", (chunk) => injector.carry(chunk.length)),
+    "black-hole": () => client.on("data", (chunk) => injector.countBytes(chunk.length)),
   };
   ways[action]();
 }
@@ -95,7 +95,7 @@ function relay(
     [client, up, server],
     [server, down, client],
   ] as const) {
-    from.on("data", (chunk) => injector.carry(chunk.length));
+    from.on("data", (chunk) => injector.countBytes(chunk.length));
     transforms.reduce<NodeJS.ReadableStream>((source, transform) => source.pipe(transform), from).pipe(to);
   }
 }

@@ -16,9 +16,9 @@ type Task = () => void | Promise<void>;
 
 /** One run under faults. Each fault registers what it does here, and then `run` takes the steps in order. */
 export class FaultInjector {
-  /** For all that the faults are put on. */
+  /** For the command, and for the services that get faults. */
   readonly env: NodeJS.ProcessEnv;
-  /** For calm services and for checks. */
+  /** For health checks, and for the services that get no faults. */
   readonly faultFreeEnv: NodeJS.ProcessEnv;
   /** Each goes in front of a program that the faults are put on. */
   readonly wrappers: string[][] = [];
@@ -112,12 +112,12 @@ export class FaultInjector {
   reportHealthCheck(result: ProbeResult): void {
     const message = result.message.slice(0, LONGEST_MESSAGE);
     this.say(`${result.name}: ${result.passed ? "passed" : "failed"}: ${message}`);
-    // Two faults may probe the same thing, and a later pass must not hide a failure.
+    // Two faults may check the same thing, and a later pass must not hide a failure.
     const twins = this.#report.probes.filter(({ name }) => name.startsWith(result.name)).length;
     this.#report.probes.push({ ...result, name: twins === 0 ? result.name : `${result.name} (${twins + 1})`, message });
   }
 
-  carry(bytes: number): void {
+  countBytes(bytes: number): void {
     this.#bytes += bytes;
     if (this.#bytes > this.request.chaos.limits.bytes) this.exceed("bytes");
   }
@@ -142,11 +142,11 @@ export class FaultInjector {
     this.#reported = text;
   }
 
-  #launcher(calm: boolean): Launcher {
+  #launcher(withoutFaults: boolean): Launcher {
     return {
       cwd: this.request.root,
-      env: calm ? this.faultFreeEnv : this.env,
-      wrap: (argv) => (calm ? argv : [...this.wrappers.flat(), ...argv]),
+      env: withoutFaults ? this.faultFreeEnv : this.env,
+      wrap: (argv) => (withoutFaults ? argv : [...this.wrappers.flat(), ...argv]),
     };
   }
 

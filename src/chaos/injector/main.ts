@@ -27,7 +27,7 @@ async function main(): Promise<number> {
   return code;
 }
 
-// Dojo sends this on a timeout, which is just when a hang's count matters. A sandbox may then end the storm before it
+// Dojo sends this on a timeout, which is just when a hang's count matters. A sandbox may then end the injector before it
 // can answer, so it reports as it goes too.
 setInterval(() => injector.report(), REPORT_EVERY_MS);
 process.on("SIGTERM", () => injector.report());

@@ -1,6 +1,6 @@
 import type { Chaos } from "../../core/chaos.ts";
 
-/** What Dojo tells the storm, the process that puts faults on one run from inside its reality. */
+/** What Dojo tells the fault injector, the process that puts faults on one run from inside its reality. */
 export interface InjectorRequest {
   chaos: Chaos;
   seed: number;

@@ -9,7 +9,7 @@ const POLL_MS = 10;
 /** A daemon may hold the output open for ever. */
 const DRAIN_MS = 500;
 const LONGEST_LINE = 64 * 1024;
-/** Dojo does not end a group of the program's own. Descriptor 4 closes when the storm ends, however it does. */
+/** Dojo does not end a group of the program's own. Descriptor 4 closes when the injector ends, however it does. */
 const END_WITH_INJECTOR = "(read -r _ <&4; kill -KILL 0) >/dev/null 3>&- & exec 4<&-";
 
 /** A service or the command. It emits each `output`, and can be ended and started again. */

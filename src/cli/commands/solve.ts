@@ -45,7 +45,7 @@ export async function run(flags: Flags): Promise<number> {
   }
   const result = await withProgress(flags, (options) =>
     flags.isOn("resume")
-      ? resumeSolve(typed, choices.allowance, options, apply)
+      ? resumeSolve(typed, choices.limits, options, apply)
       : solve({ ...choices, task: typed ?? "" }, options, apply),
   );
   print(flags, result, (_, paint) => renderSolve(result, paint));

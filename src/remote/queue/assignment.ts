@@ -18,8 +18,8 @@ export class Assignment {
   ) {}
 
   /** Not yet validated. */
-  async order(): Promise<unknown> {
-    const bytes = await this.#persist(() => this.redis.getBuffer(KEYS.order(this.ticket.job)));
+  async request(): Promise<unknown> {
+    const bytes = await this.#persist(() => this.redis.getBuffer(KEYS.request(this.ticket.job)));
     if (bytes === null) throw interrupted();
     return decode(bytes);
   }
@@ -39,7 +39,7 @@ export class Assignment {
     }
   }
 
-  /** Whether Redis took it. News is not worth waiting for. */
+  /** Whether Redis took it. Progress is not worth waiting for. */
   async tell(body: unknown): Promise<boolean> {
     try {
       await this.#post(this.#encode({ kind: "news", body }));

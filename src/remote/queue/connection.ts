@@ -72,7 +72,7 @@ export async function connect({ shown, options }: Address): Promise<Redis> {
   const failure = await Promise.race([
     new Promise((resolve, reject) => redis.on("ready", resolve).on("error", reject))
       // BullMQ's worker would wait in silence on a server that runs no script for it, or keeps its keys apart.
-      .then(() => redis.eval("return 1", 2, KEYS.presence, KEYS.order("")))
+      .then(() => redis.eval("return 1", 2, KEYS.presence, KEYS.request("")))
       .then(
         () => undefined,
         (error: unknown) => messageOf(error) || "it is unreachable",

@@ -16,7 +16,7 @@ export interface RemoteJob {
   order: unknown;
   /** A pack of the first of these Git objects, and of as many more as suit one message. */
   pack(objects: readonly string[]): Promise<Buffer>;
-  onNews(worker: string, news: unknown): void;
+  onNews(worker: string, progress: unknown): void;
   /** Called once, however often the job ran. */
   onAnswer(worker: string, answer: unknown): void;
 }
@@ -27,7 +27,7 @@ export interface Watcher {
   onDelay(cause: string | undefined): void;
 }
 
-/** Sees each errand through to its answer. Redis is only a go-between: whatever it loses is sent again. */
+/** Sees each job through to its answer. Redis is only a go-between: whatever it loses is sent again. */
 export async function dispatch(address: Address, remoteJobs: readonly RemoteJob[], watcher: Watcher): Promise<void> {
   const redis = await connect(address);
   const dispatcher = new Dispatcher(address, redis, remoteJobs, watcher);
@@ -44,7 +44,7 @@ const queued = (job: string): string => `job-${job}`;
 class Dispatcher {
   readonly #client = freshId();
   readonly #queue: Queue<Ticket>;
-  readonly #open: Map<string, { remoteJob: RemoteJob; order: Buffer }>;
+  readonly #open: Map<string, { remoteJob: RemoteJob; encoded: Buffer }>;
   readonly #ended = new AbortController();
   #fail: (error: unknown) => void = () => undefined;
   #hasBegun = false;
@@ -57,7 +57,7 @@ class Dispatcher {
     remoteJobs: readonly RemoteJob[],
     private readonly watcher: Watcher,
   ) {
-    this.#open = new Map(remoteJobs.map((remoteJob) => [freshId(), { remoteJob, order: encode(remoteJob.order) }]));
+    this.#open = new Map(remoteJobs.map((remoteJob) => [freshId(), { remoteJob, encoded: encode(remoteJob.order) }]));
     this.#queue = new Queue<Ticket>(QUEUE, {
       connection: redis,
       prefix: PREFIX,
@@ -79,13 +79,13 @@ class Dispatcher {
     });
   }
 
-  /** A worker drops a job whose order is gone. */
+  /** A worker drops a job whose request is gone. */
   async close(): Promise<void> {
     this.#ended.abort();
     const jobs = [...this.#open.keys()];
     const withdrawn = new AbortController();
     const withdrawals = [
-      this.redis.del(KEYS.inbox(this.#client), ...jobs.map(KEYS.order)),
+      this.redis.del(KEYS.inbox(this.#client), ...jobs.map(KEYS.request)),
       ...jobs.map((job) => this.#queue.remove(queued(job))),
     ];
     void Promise.allSettled(withdrawals).then(() => withdrawn.abort());
@@ -114,20 +114,21 @@ class Dispatcher {
     }
   }
 
-  /** Renews each order, and submits each job that Redis does not have. False while there is no worker. */
+  /** Renews each request, and submits each job that Redis does not have. False while there is no worker. */
   async #renew(): Promise<boolean> {
     const hasWorker = (await this.redis.exists(KEYS.presence)) === 1;
     this.#report(hasWorker ? undefined : "waiting for a worker, since none is running");
     if (hasWorker) this.#workerDueAt = Date.now() + PATIENCE_MS;
     else if (Date.now() > this.#workerDueAt) throw this.#absent("has no worker", "Start `dojo worker` with that URL");
     this.#hasBegun ||= hasWorker;
-    if (this.#hasBegun) await Promise.all([...this.#open].map(([job, { order }]) => this.#keepQueued(job, order)));
+    if (this.#hasBegun) await Promise.all([...this.#open].map(([job, { encoded }]) => this.#keepQueued(job, encoded)));
     return hasWorker;
   }
 
-  async #keepQueued(job: string, order: Buffer): Promise<void> {
+  async #keepQueued(job: string, encoded: Buffer): Promise<void> {
     const { redis } = this;
-    if ((await redis.expire(KEYS.order(job), LEASE_S)) === 0) await redis.set(KEYS.order(job), order, "EX", LEASE_S);
+    if ((await redis.expire(KEYS.request(job), LEASE_S)) === 0)
+      await redis.set(KEYS.request(job), encoded, "EX", LEASE_S);
     const state = await this.#queue.getJobState(queued(job));
     if (state === "failed") {
       const reason = String((await this.#queue.getJob(queued(job)))?.failedReason).slice(0, 300);
@@ -157,7 +158,7 @@ class Dispatcher {
     } else if (message.kind === "news") remoteJob.onNews(message.worker, message.body);
     else {
       this.#open.delete(message.job);
-      this.redis.del(KEYS.order(message.job)).catch(() => undefined);
+      this.redis.del(KEYS.request(message.job)).catch(() => undefined);
       remoteJob.onAnswer(message.worker, message.body);
     }
   }

@@ -63,11 +63,11 @@ async function runJob(redis: Redis, options: WorkerOptions, job: Job, token: str
   const over = new AbortController();
   if (options.signal.aborted) return;
   options.signal.addEventListener("abort", () => over.abort(), { signal: over.signal });
-  // Copying a large install can keep a living worker from renewing its lock, so each move doubles the allowance.
+  // Copying a large install can keep a living worker from renewing its lock, so each move doubles the lock's time.
   const lockMs = LOCK_MS * 2 ** job.stalledCounter;
   const hold = async (): Promise<void> => {
     for (; !over.signal.aborted; await pause(BEAT_MS, over.signal)) {
-      const checks = await Promise.allSettled([job.extendLock(token, lockMs), redis.exists(KEYS.order(ticket.job))]);
+      const checks = await Promise.allSettled([job.extendLock(token, lockMs), redis.exists(KEYS.request(ticket.job))]);
       // With two runs of one job, the quicker verdict would win. So a run ends as soon as its lock is lost.
       if (checks.some((check) => check.status === "fulfilled" && check.value === 0)) over.abort();
     }

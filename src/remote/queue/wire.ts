@@ -12,7 +12,7 @@ const LARGEST_MESSAGE_BYTES = 128 * MB;
 export const LARGEST_PACK_BYTES = 256 * MB;
 export const MOST_OBJECTS_ASKED = 50_000;
 
-/** An order, inbox or pack expires this long after it was last renewed, so a client that dies leaves no code behind. */
+/** A request, inbox or pack expires this long after it was last renewed, so a client that dies leaves no code behind. */
 export const LEASE_S = 30;
 export const BEAT_MS = 1000;
 
@@ -20,7 +20,7 @@ export const KEYS = {
   /** Some worker is running. */
   presence: `${PREFIX}:${QUEUE}-presence`,
   /** What to do. A job is wanted for as long as this is there. */
-  order: (job: string): string => `${PREFIX}:order:${job}`,
+  request: (job: string): string => `${PREFIX}:order:${job}`,
   /** A list of the messages to one client. */
   inbox: (client: string): string => `${PREFIX}:inbox:${client}`,
   /** A list that receives one pack of Git objects. */
@@ -35,6 +35,7 @@ export const ticketSchema = z.object({ job: ownId, client: ownId });
 export type Ticket = z.infer<typeof ticketSchema>;
 
 const from = { job: ownId, worker: workerName };
+/** A `news` message holds progress. */
 export const messageSchema = z.discriminatedUnion("kind", [
   z.object({ ...from, kind: z.enum(["news", "answer"]), body: z.unknown() }),
   z.object({

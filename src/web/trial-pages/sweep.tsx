@@ -27,7 +27,7 @@ export function SweepChart({ sweep }: { sweep: Sweep }) {
 }
 
 function Bar({ name, arm, sweep: { from, to, unit } }: { name: string; arm: ArmSweep; sweep: Sweep }) {
-  const { shape, breaksAt, probes } = arm;
+  const { shape, breaksAt, probes: samples } = arm;
   const percent = (value: number): number => (100 * (value - from)) / (to - from);
   const split = breaksAt === null ? 100 : Math.min(99, Math.max(1, percent(breaksAt)));
   const [low, high] = !isSettled(arm)
@@ -40,7 +40,7 @@ function Bar({ name, arm, sweep: { from, to, unit } }: { name: string; arm: ArmS
       <rect class={low} y="4" height="20" width={`${split}%`} />
       <rect class={high} y="4" height="20" x={`${split}%`} width={`${100 - split}%`} />
       {breaksAt !== null && <line class="break" x1={`${split}%`} x2={`${split}%`} y1="0" y2="28" />}
-      {probes.map(({ value, passed }, at) => (
+      {samples.map(({ value, passed }, at) => (
         <circle key={at} class={passed ? "green" : "red hollow"} cx={`${percent(value)}%`} cy="14" r="4">
           <title>{`${describeAmount(value, unit)}: ${passed ? "passed" : "failed"}`}</title>
         </circle>
