@@ -1,11 +1,8 @@
 import { normalize } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DojoError, messageOf } from "../core/errors.ts";
-import type { ObjectStore } from "../git/object-store.ts";
 import { addRecords, reindex } from "../lesson/ledger.ts";
-import type { Redact } from "../process/redact.ts";
 import { briefsOf } from "../store/lessons.ts";
-import type { Store } from "../store/open.ts";
 import {
   markShared,
   newestRecord,
@@ -21,40 +18,21 @@ import { commitOutbox } from "./commit.ts";
 import { readInbox, type SetAside } from "./inbox.ts";
 import { idOfPath } from "./layout.ts";
 import { type Outbox, readOutbox } from "./outbox.ts";
-import { Purger } from "./purger.ts";
-import type { GitConfig, Remote } from "./remote.ts";
+import { type PurgeOutcome, Purger } from "./purger.ts";
+import type { Remote } from "./remote.ts";
+import type { SyncContext } from "./sync-context.ts";
 import { Race, Transport } from "./transport.ts";
-import { readRecordSigners, type Signers } from "./trust.ts";
+import { readRecordSigners } from "./trust.ts";
 
 const MOST_ATTEMPTS = 12;
 const BACK_OFF_MS = 60;
 const HELD_LOCK = /Unable to create '(.*\.lock)': File exists/;
 
-export interface SyncContext {
-  store: Store;
-  objectStore: ObjectStore;
-  remote: Remote;
-  config: GitConfig;
-  signers: Signers;
-  redact: Redact;
-  /** The user sends lessons to this remote, though a dry run does not. */
-  isShared: boolean;
-  push: boolean;
-  sign: boolean;
-  /** Removes what is left in this clone of lessons that the store has erased. */
-  removeTraces(purged: ReadonlySet<string>): Promise<void>;
-}
-
-export interface Exchanged {
+export interface Exchanged extends PurgeOutcome {
   /** The lessons that gained a record, or gained or lost trust. */
   received: Set<string>;
   setAside: SetAside[];
   outbox: Outbox;
-  /** The purged lessons that were found in the remote's history. */
-  purges: Set<string>;
-  rewritten: boolean;
-  /** Why the remote would not have its history rewritten. */
-  refusal: string | undefined;
 }
 
 /** Fetch, union, push, purge. Each step is whole or not done, so a sync that is cut short loses nothing. */

@@ -1,11 +1,19 @@
 import { shortDigest } from "../core/digest.ts";
 import { DojoError } from "../core/errors.ts";
 import { cleanTipOf, remoteState, saveCleanTip } from "../store/remotes.ts";
-import type { Exchanged, SyncContext } from "./exchange.ts";
 import { findRemnants, type Remnants } from "./remnants.ts";
 import { rewriteWithout } from "./rewrite.ts";
+import type { SyncContext } from "./sync-context.ts";
 import { obeyTombstones, sendTombstones } from "./tombstones.ts";
 import type { Transport } from "./transport.ts";
+
+export interface PurgeOutcome {
+  /** The purged lessons that were found in the remote's history. */
+  purges: Set<string>;
+  rewritten: boolean;
+  /** Why the remote would not have its history rewritten. */
+  refusal: string | undefined;
+}
 
 /** The part of one sync that keeps purged lessons out of the store, the remote's history and this clone. */
 export class Purger {
@@ -43,7 +51,7 @@ export class Purger {
   }
 
   /** `tip` is what was inspected, or that and the commits which this sync has sent. */
-  async rewrite(tip: string | null): Promise<Pick<Exchanged, "purges" | "rewritten" | "refusal">> {
+  async rewrite(tip: string | null): Promise<PurgeOutcome> {
     const { objectStore, config, remote, push } = this.context;
     const outcome = { purges: this.#remnants?.lessons ?? new Set<string>(), rewritten: false, refusal: undefined };
     if (this.#remnants === undefined) this.#cleanTip = tip;

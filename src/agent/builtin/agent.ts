@@ -10,8 +10,8 @@ import type { Model } from "./model.ts";
 import { PromptSize, tokensOf } from "./prompt-size.ts";
 import { Refusal } from "./refusal.ts";
 import { callsInText, toolsText, withoutThoughts } from "./text-calls.ts";
-import type { ToolContext } from "./tool-context.ts";
-import type { Tool, ToolOutput } from "./tools.ts";
+import type { ToolContext, ToolOutput } from "./tool-context.ts";
+import type { Tool } from "./tools.ts";
 
 const FULL_SHARE = 0.75;
 /** Past this, even the latest turns are summarised. */

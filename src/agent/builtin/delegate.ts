@@ -1,17 +1,9 @@
 import { type Ending, STOP_REASONS } from "../../core/solve.ts";
 import type { Assignment } from "../proposer.ts";
 import type { ToolProcess } from "../tool-process/client.ts";
-import type { ToolOutput } from "./tools.ts";
+import type { Subtask, ToolOutput } from "./tool-context.ts";
 
 const APPLY_MS = 60_000;
-
-export interface Subtask {
-  goal: string;
-  /** Of what is left of the parent's budget. */
-  share: number;
-  /** The sub-agent's changes become the parent's. */
-  keep: boolean;
-}
 
 /** Has a sub-agent work in a reality of its own, which starts from the parent's files. */
 export async function delegate(

@@ -1,16 +1,26 @@
 import type { Action } from "../../clients/client.ts";
+import type { JsonObject } from "../../core/json.ts";
 import { inFolder, upwardFrom } from "../../core/paths.ts";
 import type { Ending } from "../../core/solve.ts";
 import type { Budget } from "../budget.ts";
 import type { ActionOutcome, AgentReality, Ports } from "../ports.ts";
 import type { Assignment } from "../proposer.ts";
 import type { ToolProcess } from "../tool-process/client.ts";
-import type { Subtask } from "./delegate.ts";
-import type { ToolOutput } from "./tools.ts";
 
 /** The first that a folder has is its context. */
 const CONTEXT_FILES = ["AGENTS.md", "CLAUDE.md", ".hermes.md"];
 const LONGEST_CONTEXT = 12_000;
+
+/** What the model is told. One with an `error` has failed. */
+export type ToolOutput = JsonObject;
+
+export interface Subtask {
+  goal: string;
+  /** Of what is left of the parent's budget. */
+  share: number;
+  /** The sub-agent's changes become the parent's. */
+  keep: boolean;
+}
 
 /** What one built-in agent's tools work with. */
 export class ToolContext {

@@ -2,13 +2,10 @@ import type { LanguageModelV3FunctionTool } from "@ai-sdk/provider";
 import * as z from "zod/mini";
 import type { Action } from "../../clients/client.ts";
 import type { JsonObject } from "../../core/json.ts";
-import type { ToolContext } from "./tool-context.ts";
+import type { ToolContext, ToolOutput } from "./tool-context.ts";
 
 const USUAL_TIMEOUT_S = 120;
 const LINES_A_READ = 400;
-
-/** What the model is told. One with an `error` has failed. */
-export type ToolOutput = JsonObject;
 
 export interface Tool extends Pick<LanguageModelV3FunctionTool, "description" | "inputSchema"> {
   call(input: JsonObject, toolContext: ToolContext): Promise<ToolOutput>;

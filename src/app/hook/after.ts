@@ -6,8 +6,8 @@ import { isVariant } from "../../reflex/variant.ts";
 import { awaitsOutcome, noteOutcome } from "../../store/firings.ts";
 import { addSuccess, hasSucceeded } from "../../store/reflexes.ts";
 import { withoutSecrets } from "../guard.ts";
-import type { HookSession } from "./answer.ts";
 import { describeAction } from "./before.ts";
+import type { HookSession } from "./hook-call.ts";
 
 const LONGEST_LINE = 1000;
 const MOST_CANDIDATES = 5;

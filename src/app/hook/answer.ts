@@ -1,29 +1,14 @@
 import { join } from "node:path";
-import type { ClientKind, HookEvent, Reply } from "../../clients/client.ts";
+import type { Reply } from "../../clients/client.ts";
 import { CLIENT_KINDS } from "../../clients/index.ts";
 import type { Client } from "../../core/clients.ts";
 import { readText } from "../../core/files.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { type Place, placeOf } from "../../guard/place.ts";
+import { placeOf } from "../../guard/place.ts";
 import { SessionNotes } from "../../store/sessions.ts";
 import { beforeTool } from "./before.ts";
-import { type OpenRepositories, type OpenRepository, quietly } from "./open-repositories.ts";
-
-/** One event of one agent's session. */
-export interface HookCall {
-  client: string;
-  kind: Pick<ClientKind, "contextFiles" | "isGlobal">;
-  event: HookEvent;
-  /** Unique across clients. */
-  session: string;
-  place: Place;
-  openRepositories: OpenRepositories;
-}
-
-/** A hook call in a checkout that has a store. */
-export interface HookSession extends HookCall, OpenRepository {
-  notes: SessionNotes;
-}
+import type { HookCall, HookSession } from "./hook-call.ts";
+import { type OpenRepositories, quietly } from "./open-repositories.ts";
 
 /** What a hook prints, in its client's dialect. It never throws, and on any fault has no opinion. */
 export async function answerHook(

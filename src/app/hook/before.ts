@@ -7,7 +7,7 @@ import { matchingEdit, rulingOf } from "../../reflex/fire.ts";
 import { addFiring, awaitsNext, noteNext } from "../../store/firings.ts";
 import { SessionNotes } from "../../store/sessions.ts";
 import { askForApproval, type Guarded, guardLine, withoutSecrets } from "../guard.ts";
-import type { HookCall } from "./answer.ts";
+import type { HookCall } from "./hook-call.ts";
 import { quietly } from "./open-repositories.ts";
 
 const LONGEST_ACTION = 500;

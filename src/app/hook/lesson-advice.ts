@@ -8,7 +8,7 @@ import { readAt } from "../../guard/judge.ts";
 import { lessonsForFailure, lessonsInScope, type ScopeTarget } from "../../lesson/retrieval.ts";
 import type { IndexedLesson } from "../../store/lessons.ts";
 import { withinTokens } from "../choose-lessons.ts";
-import type { HookSession } from "./answer.ts";
+import type { HookSession } from "./hook-call.ts";
 
 /** Each is added to a conversation for good. */
 const TOKENS_AN_EVENT = 400;

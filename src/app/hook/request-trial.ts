@@ -12,7 +12,7 @@ import { localPaths } from "../../reality/untracked-files.ts";
 import { oneLine } from "../../report/paint.ts";
 import { forgetOldSessions } from "../../store/sessions.ts";
 import { recentlyTried } from "../../store/trials.ts";
-import type { HookSession } from "./answer.ts";
+import type { HookSession } from "./hook-call.ts";
 
 /** Keeps the checkout as the agent found it, so that a trial can tell its work from the user's own. */
 export async function noteStart({ root, notes, store }: HookSession): Promise<void> {

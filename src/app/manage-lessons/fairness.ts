@@ -12,18 +12,11 @@ import { type Objection, preferWorked, scoresIn } from "../../lesson/weigh-evide
 import { namedArm } from "../../trial/arms.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 import { trialsIn } from "./prior-evidence.ts";
-import type { Proving } from "./prove.ts";
+import type { Control, Proving, Unfairness } from "./proving.ts";
 import { unmetNeed } from "./unmet-needs.ts";
 
 const MOST_CHANGES_READ = 20;
 const MOST_COMMITS_TRIED = 3;
-
-/** Why a run says nothing against a lesson. */
-export interface Unfairness {
-  /** It may be synced, so it quotes no log. */
-  cause: string;
-  remedy: string;
-}
 
 /**
  * A refutation withdraws a lesson from the whole team, so a run has to be shown fair: its code is committed, the lesson
@@ -66,12 +59,6 @@ export async function unfairnessOf(
     remedy:
       "Give it the variables, files, services and tools that it was proven with, and verify it again. If it no longer holds for anyone, use `dojo lesson retire`.",
   };
-}
-
-/** Earlier code of this branch, on which the lesson holds here and now. */
-export interface Control {
-  tree: string;
-  result: TrialResult;
 }
 
 async function findControl(

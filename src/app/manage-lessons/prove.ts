@@ -1,7 +1,7 @@
-import type { Claim, Lesson } from "../../core/lesson.ts";
+import type { Lesson } from "../../core/lesson.ts";
 import type { Attempt } from "../../core/provenance.ts";
-import type { Conditions, Evidence, HeldRecord, RecordBody } from "../../core/records.ts";
-import type { Arm, TrialResult } from "../../core/result.ts";
+import type { Evidence, HeldRecord } from "../../core/records.ts";
+import type { TrialResult } from "../../core/result.ts";
 import { Today } from "../../lesson/conditions.ts";
 import { findLesson, record } from "../../lesson/ledger.ts";
 import { withoutLocalPaths } from "../../lesson/privacy.ts";
@@ -12,29 +12,13 @@ import { recordsOf } from "../../store/records.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 import { awaitingPatch, proveAppliedLessons, untilApplied } from "./applied.ts";
 import { failureOf } from "./failures.ts";
-import { type Unfairness, unfairnessOf } from "./fairness.ts";
+import { unfairnessOf } from "./fairness.ts";
 import { priorEvidenceOf, trialsIn } from "./prior-evidence.ts";
 import type { LessonProver } from "./prover.ts";
+import type { Proving, Unfairness } from "./proving.ts";
 import { compareWithPresentVersion } from "./replace-skill.ts";
 import { warningsFor } from "./warnings.ts";
 import { blamesSandbox } from "./withheld.ts";
-
-/** One attempt to prove a claim. */
-export interface Proving {
-  id: string;
-  claim: Claim;
-  conditions: Conditions;
-  /** Runs a trial, with so many first pairs if that is given. */
-  run(repeat?: number): Promise<TrialResult>;
-  /** Runs a trial on earlier code, if the lesson fits that code. */
-  runOn?(code: Arm): Promise<TrialResult | undefined>;
-  /** Only one trial is to be had. */
-  once?: boolean;
-  /** A solve made the patch, and nobody has taken it yet. */
-  unapplied?: boolean;
-  /** The records of a claim that is being added. They are written together with the evidence. */
-  alongWith?: RecordBody[];
-}
 
 /** Runs the trials, weighs them, and records what they showed. */
 export async function prove(prover: LessonProver, proving: Proving): Promise<Attempt> {

@@ -17,7 +17,7 @@ import { type Checkout, withCheckout } from "../../workspace/checkout.ts";
 import { realStore } from "../../workspace/workspace.ts";
 import { type Consent, requirePerson } from "./actor.ts";
 import { proveAppliedLessons } from "./applied.ts";
-import type { Proving } from "./prove.ts";
+import type { Proving } from "./proving.ts";
 
 /** How a lesson's commands are to be run, and for whom. */
 export interface ProvingOptions extends RunOptions {

@@ -12,7 +12,7 @@ import { commandsOf } from "../../lesson/claim.ts";
 import { runsOfTrial } from "../../store/runs.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 import { failureOf } from "./failures.ts";
-import type { Control, Unfairness } from "./fairness.ts";
+import type { Control, Unfairness } from "./proving.ts";
 import { type UntriedCode, untriedCode } from "./untried-code.ts";
 import { mentions, type Withheld, withheldFrom } from "./withheld.ts";
 

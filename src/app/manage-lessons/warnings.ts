@@ -10,7 +10,7 @@ import { whyPrivate } from "../../sync/outbox.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 import { redactorFor } from "../../workspace/secrets.ts";
 import { failureOf } from "./failures.ts";
-import type { Unfairness } from "./fairness.ts";
+import type { Unfairness } from "./proving.ts";
 
 /** What the person who ran an attempt should know beside its outcome. */
 export async function warningsFor(

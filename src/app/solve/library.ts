@@ -14,7 +14,8 @@ import { SessionNotes } from "../../store/sessions.ts";
 import { trialsMentioning } from "../../store/trials.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 import { withinTokens } from "../choose-lessons.ts";
-import { type HookCall, replyTo } from "../hook/answer.ts";
+import { replyTo } from "../hook/answer.ts";
+import type { HookCall } from "../hook/hook-call.ts";
 import { targetsOf } from "../hook/lesson-advice.ts";
 import type { OpenRepositories } from "../hook/open-repositories.ts";
 
