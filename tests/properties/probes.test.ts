@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { CargoOutput, resultsInLog } from "../../src/runners/probes/cargo-output.ts";
-import { readGoArguments } from "../../src/runners/probes/go-arguments.ts";
-import { goEventReader } from "../../src/runners/probes/go-events.ts";
+import { CargoOutput, resultsInLog } from "../../src/runners/cargo-test/output.ts";
+import { readGoArguments } from "../../src/runners/go-test/arguments.ts";
+import { goEventReader } from "../../src/runners/go-test/events.ts";
 import { damaged, holds, jumble } from "./support.ts";
 
 const state = fc.constantFrom("pass", "fail", "skip");

@@ -2,12 +2,12 @@ import { readFileSync, realpathSync } from "node:fs";
 import Module from "node:module";
 import { dirname } from "node:path";
 import { isMainThread } from "node:worker_threads";
+import { narrowJest, probeJest } from "../jest/node-probe.ts";
+import { probeMocha } from "../mocha/node-probe.ts";
+import { narrowNodeTest, probeNodeTest } from "../node-test/node-probe.ts";
+import { narrowTape, probeTape, probeTapeCommand } from "../tape/node-probe.ts";
+import { probeVitest } from "../vitest/node-probe.ts";
 import { reportFolder, safely } from "./channel.ts";
-import { narrowJest, probeJest } from "./jest.ts";
-import { probeMocha } from "./mocha.ts";
-import { narrowNodeTest, probeNodeTest } from "./node-test.ts";
-import { narrowTape, probeTape, probeTapeCommand } from "./tape.ts";
-import { probeVitest } from "./vitest.ts";
 
 // Every Node process of a run loads this first, through NODE_OPTIONS. It acts only in one that turns out to be a runner.
 

@@ -1,8 +1,8 @@
 import { existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { CargoOutput, resultsInLog } from "./cargo-output.ts";
-import { narrowing, report, reportFolder } from "./channel.ts";
-import { relay } from "./relay.ts";
+import { narrowing, report, reportFolder } from "../probes/channel.ts";
+import { relay } from "../probes/relay.ts";
+import { CargoOutput, resultsInLog } from "./output.ts";
 
 const CHOOSES_TARGETS = /^--(?:lib|bins?|tests?|examples?|benche?s?|all-targets|doc)(?:=|$)/;
 const CHOOSES_PACKAGES = /^(?:-p|--(?:package|exclude|manifest-path)(?:=|$))/;

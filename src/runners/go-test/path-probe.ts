@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
-import { narrowing, report, reportFolder } from "./channel.ts";
-import { type GoArguments, readGoArguments } from "./go-arguments.ts";
-import { goEventReader, UNFINISHED } from "./go-events.ts";
-import { relay } from "./relay.ts";
+import { narrowing, report, reportFolder } from "../probes/channel.ts";
+import { relay } from "../probes/relay.ts";
+import { type GoArguments, readGoArguments } from "./arguments.ts";
+import { goEventReader, UNFINISHED } from "./events.ts";
 
 /** Only Go's own test harness writes this log, and only at its end. Printed lines cannot stand in for it. */
 const CHECK_END = `log=$0/go.$$; program=$1; shift; "$program" -test.testlogfile="$log" "$@" || exit; [ -s "$log" ] || echo "${UNFINISHED}"`;

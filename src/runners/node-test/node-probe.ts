@@ -2,7 +2,7 @@ import { createHook } from "node:async_hooks";
 import { ChildProcess } from "node:child_process";
 import type { EventEmitter } from "node:events";
 import { resolve } from "node:path";
-import { before, describeError, detach, report, SEPARATOR, safely, wanted } from "./channel.ts";
+import { before, describeError, detach, report, SEPARATOR, safely, wanted } from "../probes/channel.ts";
 
 interface Event {
   name: string;

@@ -3,7 +3,7 @@ import Module from "node:module";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
-import { before, detach, narrowing, report, SEPARATOR, type TestRecord, wanted } from "./channel.ts";
+import { before, detach, narrowing, report, SEPARATOR, type TestRecord, wanted } from "../probes/channel.ts";
 
 interface Test {
   name: string;

@@ -1,4 +1,4 @@
-import type { TestRecord } from "./channel.ts";
+import type { TestRecord } from "../probes/channel.ts";
 
 interface Event {
   Action: string;

@@ -1,4 +1,4 @@
-import type { TestRecord } from "./channel.ts";
+import type { TestRecord } from "../probes/channel.ts";
 
 const STATES: Record<string, TestRecord["state"]> = { ok: "pass", failed: "fail", FAILED: "fail", ignored: "skip" };
 const DOC_TEST = /^test (.+?\.(?:rs|md)) - (.*?) ?\(line (\d+)\)(?: - [\w ]+)? \.\.\. (ok|FAILED|ignored)/;

@@ -1,6 +1,15 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { describeError, detach, inProjectOrder, narrowing, report, SEPARATOR, safely, wanted } from "./channel.ts";
+import {
+  describeError,
+  detach,
+  inProjectOrder,
+  narrowing,
+  report,
+  SEPARATOR,
+  safely,
+  wanted,
+} from "../probes/channel.ts";
 
 interface Task {
   name: string;

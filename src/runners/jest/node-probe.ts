@@ -1,4 +1,13 @@
-import { detach, inProjectOrder, narrowing, report, SEPARATOR, safely, type TestRecord, wanted } from "./channel.ts";
+import {
+  detach,
+  inProjectOrder,
+  narrowing,
+  report,
+  SEPARATOR,
+  safely,
+  type TestRecord,
+  wanted,
+} from "../probes/channel.ts";
 
 interface FileResult {
   testFilePath: string;

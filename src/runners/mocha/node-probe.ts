@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { before, describeError, detach, report, SEPARATOR, wanted } from "./channel.ts";
+import { before, describeError, detach, report, SEPARATOR, wanted } from "../probes/channel.ts";
 
 interface Runnable {
   /** Also on the copies that parallel workers send. */
