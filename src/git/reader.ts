@@ -54,8 +54,8 @@ export class ObjectReader {
   /** The names in a tree, each with whether it is a folder. */
   async entries(name: string): Promise<Map<string, boolean>> {
     const entries = new Map<string, boolean>();
-    const { id, content } = (await this.object(name)) ?? { id: "", content: Buffer.alloc(0) };
-    for (let at = 0; at < content.length; ) {
+    const { id, type, content } = (await this.object(name)) ?? { id: "", type: "", content: Buffer.alloc(0) };
+    for (let at = 0; type === "tree" && at < content.length; ) {
       const [space, end] = [content.indexOf(" ", at), content.indexOf(0, at)];
       entries.set(content.toString("utf8", space + 1, end), content.toString("latin1", at, space) === "40000");
       at = end + 1 + id.length / 2;
@@ -111,8 +111,14 @@ export interface TreeFiles {
   id(path: string): Promise<string | undefined>;
 }
 
-export function filesOf(reader: ObjectReader, tree: string): TreeFiles {
+export interface ListedFiles extends TreeFiles {
+  /** The names in a folder, each with whether it is a folder. */
+  entries(folder: string): Promise<Map<string, boolean>>;
+}
+
+export function filesOf(reader: ObjectReader, tree: string): ListedFiles {
   return {
+    entries: (folder) => reader.entries(`${tree}:${folder}`),
     text: (path) => reader.text(`${tree}:${path}`),
     id: async (path) => (await reader.object(`${tree}:${path}`))?.id,
   };
