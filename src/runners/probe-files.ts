@@ -3,10 +3,11 @@ import { delimiter, join } from "node:path";
 import { remove } from "../core/files.ts";
 import { which } from "../process/which.ts";
 import { quote } from "../shell/quote.ts";
+import { RUNNERS } from "./index.ts";
 import type { Narrowing } from "./probes/channel.ts";
+import { NODE_PROBE_LIST } from "./probes/probe.ts";
 
-const PROBES = ["preload.cjs", "shim.cjs", "dojo_pytest.py"];
-const SHIMMED = ["go", "cargo"];
+const PYTHON_STARTUP = "dojo_startup.py";
 
 /** The probes, laid out beside one reality. They reach the runner through the environment, so the command is unchanged. */
 export class ProbeFiles {
@@ -21,17 +22,9 @@ export class ProbeFiles {
     this.#preload = `--require ${JSON.stringify(join(folder, "preload.cjs"))}`;
     remove(folder);
     mkdirSync(join(folder, "bin"), { recursive: true });
-    for (const name of PROBES) copyFileSync(join(shipped, name), join(folder, name));
-    const shim = `${quote(process.execPath)} ${quote(join(folder, "shim.cjs"))}`;
-    for (const name of SHIMMED) {
-      this.#standIn(
-        name,
-        (real) =>
-          `case "$1 $2" in "test "*|"t "*|+*" test"|--*" test"|-[qv]" test") exec ${shim} ${name} ${real} "$@" ;; esac`,
-      );
-    }
+    this.#layOut(shipped);
     const restore = `case $NODE_OPTIONS in *preload.cjs*) ;; *) export NODE_OPTIONS="$NODE_OPTIONS "${quote(this.#preload)} ;; esac`;
-    if (setsNodeOptions) this.#standIn("node", () => restore);
+    if (setsNodeOptions) this.#standIn("node", restore);
   }
 
   /** Empties the report folder for the next run. */
@@ -50,16 +43,40 @@ export class ProbeFiles {
   environment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
     return {
       DOJO_REPORT: this.reportFolder,
-      DOJO_PYTHON_STARTUP: join(this.folder, "dojo_pytest.py"),
+      DOJO_PYTHON_STARTUP: join(this.folder, PYTHON_STARTUP),
       NODE_OPTIONS: [env.NODE_OPTIONS, this.#preload].filter(Boolean).join(" "),
       PATH: [join(this.folder, "bin"), env.PATH].join(delimiter),
     };
   }
 
-  #standIn(name: string, step: (real: string) => string): void {
+  #layOut(shipped: string): void {
+    const files = ["preload.cjs", "shim.cjs"];
+    const nodeProbes: string[] = [];
+    const pythonImports: string[] = [];
+    /** Several runners may be verbs of one program, so each program has a branch for each. */
+    const branches = new Map<string, string>();
+    const shim = `${quote(process.execPath)} ${quote(join(this.folder, "shim.cjs"))}`;
+    for (const { name, probe } of RUNNERS) {
+      if (probe?.kind === "node") nodeProbes.push(name);
+      else if (probe?.kind === "python") {
+        files.push(`${probe.module}.py`);
+        pythonImports.push(`import ${probe.module}\n`);
+      } else if (probe?.kind === "path") {
+        const patterns = probe.firstArguments.map((pattern) => pattern.replaceAll(" ", '" "')).join("|");
+        const branch = `${patterns}) exec ${shim} ${name} "$dojo_real" "$@" ;; `;
+        branches.set(probe.program, (branches.get(probe.program) ?? "") + branch);
+      }
+    }
+    for (const name of files) copyFileSync(join(shipped, name), join(this.folder, name));
+    writeFileSync(join(this.folder, NODE_PROBE_LIST), JSON.stringify(nodeProbes));
+    writeFileSync(join(this.folder, PYTHON_STARTUP), pythonImports.join(""));
+    for (const [program, cases] of branches) this.#standIn(program, `case "$1 $2" in ${cases}esac`);
+  }
+
+  #standIn(name: string, step: string): void {
     const real = which(name, "/");
     if (real === undefined) return;
-    const script = `#!/bin/sh\nif [ -n "$DOJO_REPORT" ]; then ${step(quote(real))}; fi\nexec ${quote(real)} "$@"\n`;
+    const script = `#!/bin/sh\ndojo_real=${quote(real)}\nif [ -n "$DOJO_REPORT" ]; then ${step}; fi\nexec "$dojo_real" "$@"\n`;
     writeFileSync(join(this.folder, "bin", name), script, { mode: 0o755 });
   }
 }

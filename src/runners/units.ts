@@ -1,21 +1,24 @@
-import { folderOf, isWithin, nameOf, upwardFrom } from "../core/paths.ts";
+import { folderOf, nameOf, upwardFrom } from "../core/paths.ts";
 import { escapeRegExp } from "../core/words.ts";
 import type { TreeFiles } from "../git/reader.ts";
+import { RUNNERS } from "./index.ts";
+
+const TEST_FILE = /(?:^|[/._-])(?:test|spec)[._-][^/]*$/;
 
 /**
- * The units, among those that hold tests, that a change to a test file concerns. A unit is a file, a Go package or the
- * root of a Rust crate. Undefined for a helper, a fixture or a setting, which may concern any.
+ * The units, among those that hold tests, that a change to a test file concerns. Undefined for a helper, a fixture or
+ * a setting, which may concern any.
  */
 export function unitsConcerned(path: string, units: ReadonlySet<string>): string[] | undefined {
-  if (/(?:^|\/)src\/.*\.rs$/.test(path)) {
-    const source = path.slice(0, path.lastIndexOf("src/") + 3);
-    const crates = [...units].filter((unit) => isWithin(unit, source));
-    return crates.length > 0 ? crates : undefined;
-  }
-  const snapshotted =
-    /(?:^|\/)__snapshots__\/[^/]+\.snap$/.test(path) && `${folderOf(folderOf(path))}/${nameOf(path).slice(0, -5)}`;
-  const unit = snapshotted ? snapshotted.replace(/^\//, "") : path.endsWith("_test.go") ? folderOf(path) || "." : path;
-  return units.has(unit) ? [unit] : undefined;
+  const named = RUNNERS.map((runner) => runner.unitsConcerned?.(path, units)).filter((each) => each !== undefined);
+  const concerned = [...new Set(named.length > 0 ? named.flat() : [path])].filter((unit) => units.has(unit));
+  return concerned.length > 0 ? concerned : undefined;
+}
+
+/** The unit of a file that no run has reported yet, going by its name. Undefined for a helper. */
+export function unitOfTestFile(path: string): string | undefined {
+  const unit = RUNNERS.map((runner) => runner.unitOfTestFile?.(path)).find((each) => each !== undefined);
+  return unit ?? (TEST_FILE.test(path) ? path : undefined);
 }
 
 /** Whether any tests in a source file are of a kind that Dojo crosses in place or watches for edits. */

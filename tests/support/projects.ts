@@ -1,4 +1,4 @@
-// One small project for each runner: `add` and `negate`, with a test file for each.
+// One small project for each runner: `add` and `negate`, with a test file for each. `runner` is its name in the registry.
 
 /** A test that `call` gives `want`. `mode` is "skip" or "only". */
 export const check = (name, call, want, mode = undefined) => ({ name, call, want, mode });
@@ -16,6 +16,7 @@ const JS_BODIES = {
 function javascript(name, script, header, write, more = {}) {
   return {
     name,
+    runner: name,
     file: "test/add.test.js",
     base: { ".gitignore": "node_modules\n", "package.json": { scripts: { test: script } } },
     source: (body, { negate = "-a", twice = false } = {}) => ({
@@ -54,7 +55,7 @@ export const NODE_TEST = javascript(
   "node --test",
   'const test = require("node:test");',
   asserting("test"),
-  { hasOnly: false },
+  { runner: "node-test", hasOnly: false },
 );
 export const MOCHA = javascript("mocha", "mocha", "", asserting("it"));
 export const JEST = javascript("jest", "jest", "", expecting);
@@ -77,6 +78,7 @@ const PYTHON_BODIES = {
 
 export const PYTEST = {
   name: "pytest",
+  runner: "pytest",
   file: "tests/test_add.py",
   base: { ".gitignore": "__pycache__\n", "pyproject.toml": '[tool.pytest.ini_options]\npythonpath = ["."]\n' },
   source: (body, { negate = "-a", twice = false } = {}) => ({
@@ -114,6 +116,7 @@ const GO_BODIES = {
 
 export const GO = {
   name: "go test",
+  runner: "go-test",
   file: "add",
   base: { "go.mod": "module example.test/app\n\ngo 1.20\n" },
   source: (body, { negate = "-a", twice = false } = {}) => {
@@ -160,6 +163,7 @@ const rustTests = (checks) =>
 
 export const CARGO = {
   name: "cargo test",
+  runner: "cargo-test",
   file: "tests/add.rs",
   base: { ".gitignore": "target\nCargo.lock\n", "Cargo.toml": CARGO_TOML },
   source: (body, options) => ({ "src/lib.rs": rustSource(body, options) }),

@@ -1,11 +1,26 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { RUNNERS } from "../../src/runners/index.ts";
+import * as projects from "./projects.ts";
 import { ADDS, ADDS_ZERO, check } from "./projects.ts";
-import { makeRepo, writeFiles } from "./repo.ts";
+import { makeRepo, PROJECT, writeFiles } from "./repo.ts";
 
 const names = (tests) => tests.map(({ name }) => name.replace(/^(?:test_|Test_|tests::)/, "")).sort();
 
+/** Whether a live test hands one of the runner's projects to `describeRunner`. */
+export function hasContractTest(runner) {
+  const folder = join(PROJECT, "tests/live");
+  const texts = readdirSync(folder)
+    .filter((name) => name.endsWith(".test.ts"))
+    .map((name) => readFileSync(join(folder, name), "utf8"));
+  const described = [...texts.join("\n").matchAll(/^describeRunner\((\w+)/gm)].map(([, name]) => name);
+  return Object.entries(projects).some(([name, project]) => project.runner === runner.name && described.includes(name));
+}
+
 /** What must hold on every runner, with the project's usual command. `install` readies a repository for it. */
 export function describeRunner(project, install = () => {}) {
+  const { narrowsByFile } = RUNNERS.find(({ name }) => name === project.runner);
   const version =
     project.version ??
     ((body, checks, options) => ({ ...project.source(body, options), ...project.tests("add", checks) }));
@@ -36,7 +51,7 @@ export function describeRunner(project, install = () => {}) {
       expect(result.excerpt.text).toMatch(/-1|wrong sum/);
       const { runs } = repo.json(["show", "--logs"]);
       expect(runs.map(({ scope }) => scope)).toEqual([null, null, ...Array(12).fill([project.file])]);
-      expect(runs.at(-1).log).not.toMatch(/negates|app\/negate|test_negate/);
+      if (narrowsByFile) expect(runs.at(-1).log).not.toMatch(/negates|app\/negate|test_negate/);
 
       const next = repo
         .commit()

@@ -1,6 +1,7 @@
 import { existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { narrowing, report, reportFolder } from "../probes/channel.ts";
+import type { PathProbe } from "../probes/probe.ts";
 import { relay } from "../probes/relay.ts";
 import { CargoOutput, resultsInLog } from "./output.ts";
 
@@ -25,7 +26,9 @@ LC_ALL=C grep -qaF RUST_TEST_SHUFFLE_SEED "$program" && set -- --logfile "$0/$$.
 "$program" "$@" || { status=$?; : > "$0/$$.failed"; exit $status; }
 `;
 
-export async function cargoTest(cargo: string, args: string[]): Promise<number> {
+export const probe: PathProbe = cargoTest;
+
+async function cargoTest(cargo: string, args: string[]): Promise<number> {
   const own = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined);
   const usesOwnRunner = Object.keys(process.env).some((name) => /^CARGO_TARGET_.*_RUNNER$/.test(name));
   if (usesOwnRunner || own.includes("--no-run") || args.includes("--list")) return relay(cargo, args);

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { narrowing, report, reportFolder } from "../probes/channel.ts";
+import type { PathProbe } from "../probes/probe.ts";
 import { relay } from "../probes/relay.ts";
 import { type GoArguments, readGoArguments } from "./arguments.ts";
 import { goEventReader, UNFINISHED } from "./events.ts";
@@ -8,8 +9,10 @@ import { goEventReader, UNFINISHED } from "./events.ts";
 /** Only Go's own test harness writes this log, and only at its end. Printed lines cannot stand in for it. */
 const CHECK_END = `log=$0/go.$$; program=$1; shift; "$program" -test.testlogfile="$log" "$@" || exit; [ -s "$log" ] || echo "${UNFINISHED}"`;
 
+export const probe: PathProbe = goTest;
+
 /** Runs `go test` with -json, and prints what it would have printed without. */
-export async function goTest(go: string, [, ...args]: string[]): Promise<number> {
+async function goTest(go: string, [, ...args]: string[]): Promise<number> {
   const has = (flag: string): boolean => args.some((arg) => new RegExp(`^--?${flag}(?:=|$)`).test(arg));
   if (["c", "list", "bench", "fuzz", "C"].some(has)) return relay(go, ["test", ...args]);
   const checksEnd = !has("exec") && !process.env.GOFLAGS?.includes("-exec") && !reportFolder?.includes("'");

@@ -8,6 +8,7 @@ import {
   type TestRecord,
   wanted,
 } from "../probes/channel.ts";
+import type { NodeProbe } from "../probes/probe.ts";
 
 interface FileResult {
   testFilePath: string;
@@ -33,8 +34,15 @@ interface JestCore {
 
 const STATES: Record<string, TestRecord["state"]> = { passed: "pass", failed: "fail" };
 
+export const probe: NodeProbe = {
+  modules: [
+    [/\/node_modules\/@jest\/core\/build\/(?:index|jest)\.js$/, probeJest],
+    [/\/node_modules\/@jest\/test-sequencer\/build\/index\.js$/, narrowJest],
+  ],
+};
+
 /** Reads what jest's own entry point returns, so no flag or reporter of the user's is replaced. */
-export function probeJest(core: JestCore): JestCore {
+function probeJest(core: JestCore): JestCore {
   const runCLI: JestCore["runCLI"] = async (options, projects) => {
     detach();
     const outcome = await core.runCLI({ ...options, ...(narrowing() && { passWithNoTests: true }) }, projects);
@@ -45,7 +53,7 @@ export function probeJest(core: JestCore): JestCore {
 }
 
 /** The sequencer gets the files that the command's filters and shard have left. */
-export function narrowJest({ default: { prototype } }: { default: { prototype: Sequencer } }): void {
+function narrowJest({ default: { prototype } }: { default: { prototype: Sequencer } }): void {
   const { sort } = prototype;
   prototype.sort = function (files) {
     const isWanted = wanted();

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { before, describeError, detach, report, SEPARATOR, wanted } from "../probes/channel.ts";
+import type { NodeProbe } from "../probes/probe.ts";
 
 interface Runnable {
   /** Also on the copies that parallel workers send. */
@@ -16,8 +17,10 @@ interface Mocha {
 
 const STATES = { test: "error", pass: "pass", fail: "fail", pending: "skip", retry: undefined } as const;
 
+export const probe: NodeProbe = { modules: [[/\/node_modules\/mocha\/lib\/mocha\.c?js$/, probeMocha]] };
+
 /** Listens to the runner's events, so the user's reporter stays as it is. A test is an error until it ends. */
-export function probeMocha(exported: { prototype: object; Runner: { prototype: object } }): void {
+function probeMocha(exported: { prototype: object; Runner: { prototype: object } }): void {
   const keys = new Map<unknown, number>();
   let outermost: unknown;
   before(exported.Runner.prototype, "emit", (runner: unknown, event: string, test: Runnable, error: unknown) => {

@@ -1,8 +1,10 @@
 import { createHook } from "node:async_hooks";
 import { ChildProcess } from "node:child_process";
 import type { EventEmitter } from "node:events";
+import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { before, describeError, detach, report, SEPARATOR, safely, wanted } from "../probes/channel.ts";
+import type { NodeProbe } from "../probes/probe.ts";
 
 interface Event {
   name: string;
@@ -18,8 +20,22 @@ interface Spawn {
   args: string[];
 }
 
+export const probe: NodeProbe = {
+  otherwise(main) {
+    const isStartedByRunner = Boolean(process.env.NODE_TEST_CONTEXT);
+    if (process.execArgv.includes("--test") && !isStartedByRunner) narrowNodeTest();
+    else if (main !== undefined && (isStartedByRunner || isNodeTestFile(main))) probeNodeTest(main);
+  },
+};
+
+/** One that is run directly. A script that only drives `run()` leaves the reporting to the files that it starts. */
+function isNodeTestFile(path: string): boolean {
+  const text = path.includes("/node_modules/") ? "" : readFileSync(path, "utf8");
+  return /(?:from\s*|require\()["']node:test["']/.test(text) && !/\brun\b[^;\n]*["']node:test["']/.test(text);
+}
+
 /** In the `node --test` process, which finds the files and starts a process for each. A shell stands in for the unwanted. */
-export function narrowNodeTest(): void {
+function narrowNodeTest(): void {
   const isWanted = wanted();
   before(ChildProcess.prototype, "spawn", (_: unknown, options: Spawn) => {
     if (options.file === process.execPath && !isWanted(resolve(options.args.at(-1) ?? "")))
@@ -31,7 +47,7 @@ export function narrowNodeTest(): void {
  * In the process of one test file. A second `--test-reporter` crashes a command that has its own, so the probe finds
  * the root test as it is made, and listens to its stream of events.
  */
-export function probeNodeTest(file: string): void {
+function probeNodeTest(file: string): void {
   detach();
   let failed = false;
   const hook = createHook({

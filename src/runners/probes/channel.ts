@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, openSync, readFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 
-// The probes run inside the user's test runner, so they use nothing but Node and this folder.
+// The probes run inside the user's test runner, so they use nothing but Node, this folder and their own.
 
 /** A later record with the same key replaces an earlier one, and one with no state withdraws it. */
 export interface TestRecord {

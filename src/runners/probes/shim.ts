@@ -1,8 +1,9 @@
-import { cargoTest } from "../cargo-test/path-probe.ts";
-import { goTest } from "../go-test/path-probe.ts";
+import type { PathProbe } from "./probe.ts";
 
-// Stands in for `go test` or `cargo test`, as `shim.cjs NAME REAL_PROGRAM ARGS...`.
+// Stands in for a program on PATH, as `shim.cjs RUNNER REAL_PROGRAM ARGS...`.
 const [name, program = "", ...args] = process.argv.slice(2);
-(name === "go" ? goTest : cargoTest)(program, args).then((exitCode) => {
+// The bundler takes in every file that the path can match.
+const { probe } = require(`../${name}/path-probe.ts`) as { probe: PathProbe };
+probe(program, args).then((exitCode) => {
   process.exitCode = exitCode;
 });

@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
 import { before, detach, narrowing, report, SEPARATOR, type TestRecord, wanted } from "../probes/channel.ts";
+import type { NodeProbe } from "../probes/probe.ts";
 
 interface Test {
   name: string;
@@ -23,8 +24,16 @@ interface Assertion {
 
 let nextKey = 0;
 
+export const probe: NodeProbe = {
+  modules: [
+    [/\/node_modules\/tape\/lib\/results\.js$/, probeTape],
+    [/\/node_modules\/tape\/bin\/import-or-require\.js$/, narrowTape],
+  ],
+  command: [/\/tape\/bin\/tape$/, probeTapeCommand],
+};
+
 /** Follows tape's test objects. Its TAP cannot tell a comment from a test, nor a failed test from one never started. */
-export function probeTape(results: { prototype: object }): void {
+function probeTape(results: { prototype: object }): void {
   before(results.prototype, "push", (_: unknown, test: Test) => {
     detach();
     follow(test, loadingFile(), []);
@@ -32,12 +41,12 @@ export function probeTape(results: { prototype: object }): void {
 }
 
 /** tape 5's command loads each file through this function. */
-export function narrowTape(load: (file: string) => unknown): (file: string) => unknown {
+function narrowTape(load: (file: string) => unknown): (file: string) => unknown {
   const isWanted = wanted();
   return (file) => (isWanted(resolve(file)) ? load(file) : undefined);
 }
 
-export function probeTapeCommand(command: string): void {
+function probeTapeCommand(command: string): void {
   narrowOldTape(command);
   // When its pattern matches no file, tape prints nothing and exits 0.
   process.on("exit", (code) => {

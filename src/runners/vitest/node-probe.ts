@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import {
   describeError,
@@ -10,6 +10,7 @@ import {
   safely,
   wanted,
 } from "../probes/channel.ts";
+import type { NodeProbe } from "../probes/probe.ts";
 
 interface Task {
   name: string;
@@ -34,11 +35,15 @@ interface Sequencer {
   sort(files: Specification[]): Promise<Specification[]>;
 }
 
+export const probe: NodeProbe = {
+  command: [/\/vitest\/vitest\.mjs$/, (main) => probeVitest(dirname(main)).catch(() => undefined)],
+};
+
 /**
  * A reporter given by flag would replace those in the user's settings. The sequencer sees both the files and the
  * running instance, so the probe narrows there and adds itself beside them.
  */
-export async function probeVitest(packageFolder: string): Promise<void> {
+async function probeVitest(packageFolder: string): Promise<void> {
   detach();
   const { BaseSequencer } = (await import(pathToFileURL(join(packageFolder, "dist/node.js")).href)) as {
     BaseSequencer: { prototype: Sequencer };
