@@ -8,3 +8,8 @@ export const RUNNERS: readonly Runner[] = Object.values(registry);
 export function runnersOf(calls: readonly Call[]): Runner[] {
   return RUNNERS.filter((runner) => calls.some((call) => runner.matches(call)));
 }
+
+/** Whether a call starts a test runner of the named ecosystem. */
+export function startsRunnerOf(ecosystem: string, call: Call): boolean {
+  return runnersOf([call]).some((runner) => runner.ecosystem === ecosystem);
+}

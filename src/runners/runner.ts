@@ -7,6 +7,8 @@ import type { Call } from "../shell/calls.ts";
 export interface Runner {
   /** The name of its folder. */
   name: string;
+  /** The name of the ecosystem whose tools and packages it runs on. */
+  ecosystem: string;
   /** Whether a call starts it. */
   matches(call: Call): boolean;
   /** The test files that a call names, as typed. It is asked of every call, since other programs pass files on to runners. */

@@ -4,6 +4,7 @@ import { type Runner, textOfCall } from "../runner.ts";
 /** Its unit is a crate, known by the file at its root. Each is a program of its own. */
 export const cargoTest: Runner = {
   name: "cargo-test",
+  ecosystem: "rust",
   matches: (call) => /^cargo (?:[+-]\S+ )*t(?:est)?\b/.test(textOfCall(call)),
   output: {
     ranTests: /^test result: .*\b[1-9]\d* (?:passed|failed)/m,

@@ -4,6 +4,7 @@ import { type Runner, textOfCall } from "../runner.ts";
 /** Its unit is a package, known by its folder. Each is a program of its own. */
 export const goTest: Runner = {
   name: "go-test",
+  ecosystem: "go",
   matches: (call) => /^go test\b/.test(textOfCall(call)),
   output: {
     ranTests: /^(?:ok|FAIL)\s+\S+\s(?!.*\[no tests to run\])/m,

@@ -3,6 +3,7 @@ import { unitOfSnapshot } from "../snapshots.ts";
 
 export const jest: Runner = {
   name: "jest",
+  ecosystem: "node",
   matches: (call) => /^(?:jest|react-scripts test)\b/.test(textOfCall(call)),
   filesNamedBy: (call) => (call.name === "jest" ? operandsOf(call) : []),
   output: {

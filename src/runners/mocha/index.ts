@@ -2,6 +2,7 @@ import { operandsOf, type Runner, textOfCall } from "../runner.ts";
 
 export const mocha: Runner = {
   name: "mocha",
+  ecosystem: "node",
   matches: (call) => /^_?mocha\b/.test(textOfCall(call)),
   filesNamedBy: (call) => (/^_?mocha$/.test(call.name) ? operandsOf(call) : []),
   output: {

@@ -2,6 +2,7 @@ import { operandsOf, type Runner, textOfCall } from "../runner.ts";
 
 export const nodeTest: Runner = {
   name: "node-test",
+  ecosystem: "node",
   matches: (call) => /^(?:node|tsx) (?:.* )?--test\b/.test(textOfCall(call)),
   filesNamedBy: (call) => (call.args.includes("--test") ? operandsOf(call) : []),
   output: {

@@ -2,6 +2,7 @@ import { operandsOf, type Runner, textOfCall } from "../runner.ts";
 
 export const pytest: Runner = {
   name: "pytest",
+  ecosystem: "python",
   matches: (call) => /^(?:pytest\b|python[\d.]* .*-m pytest\b)/.test(textOfCall(call)),
   filesNamedBy: (call) =>
     [call.name, ...call.args].includes("pytest") ? operandsOf(call).map((id) => id.replace(/::.*/, "")) : [],

@@ -2,6 +2,7 @@ import { operandsOf, type Runner, textOfCall } from "../runner.ts";
 
 export const tape: Runner = {
   name: "tape",
+  ecosystem: "node",
   matches: (call) => /^tape\b/.test(textOfCall(call)),
   filesNamedBy: (call) => (call.name === "tape" ? operandsOf(call) : []),
   output: {

@@ -9,6 +9,7 @@ const CONTINUES_ELSEWHERE = /projects|workspace|mergeConfig|extends|\.\.\.|(?:fr
 
 export const vitest: Runner = {
   name: "vitest",
+  ecosystem: "node",
   matches: (call) => /^vitest\b/.test(textOfCall(call)),
   filesNamedBy: (call) => (call.name === "vitest" ? operandsOf(call) : []),
   output: {
