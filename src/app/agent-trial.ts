@@ -38,11 +38,11 @@ export async function guardTrial(
   trial: TrialSpec,
   { command }: Pick<TrialRequest, "command">,
 ): Promise<void> {
-  const { question, resolved, settings, uncommitted, fixtures } = trial;
+  const { inputs, resolved, settings, uncommitted, fixtures } = trial;
   const { root } = checkout.repository;
   const own =
     command === undefined && !uncommitted.includes("command")
-      ? (await resolveCommands(checkout, question, [question.baseline.tree])).lines
+      ? (await resolveCommands(checkout, inputs, [inputs.baseline.tree])).lines
       : [];
   const setup = uncommitted.includes("setup") ? [commandLine(settings.setup ?? "")] : [];
   const heldOut = uncommitted.includes("holdout") ? (settings.holdout ?? []) : [];
@@ -54,11 +54,11 @@ export async function guardTrial(
       ...heldOut,
       ...(fixtures?.lines ?? []),
     ])) {
-      const real = placeOf(`${root}/${question.folder}`, { forAgent: true });
+      const real = placeOf(`${root}/${inputs.folder}`, { forAgent: true });
       // With no sandbox, a full path may lead out of the reality to the user's own work.
       const namesCheckout = (): boolean =>
         readAt(line, real).commands.some(({ args }) => args.some(({ text }) => text.includes(root)));
-      const place = !question.sandbox && namesCheckout() ? real : disposablePlace(real.cwd, root, { forAgent: true });
+      const place = !inputs.sandbox && namesCheckout() ? real : disposablePlace(real.cwd, root, { forAgent: true });
       const guarded = await guardLine(line, place, sites, true);
       if (guarded.decision === "deny" || guarded.decision === "ask")
         throw new DojoError(

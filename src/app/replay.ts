@@ -6,9 +6,10 @@ import { worktreeOf } from "../git/worktrees.ts";
 import { REDACTED } from "../process/redact.ts";
 import { commandLine } from "../shell/quote.ts";
 import { namedOrLatestTrial, type StoredTrial } from "../store/trials.ts";
-import { experiment } from "../trial/experiment.ts";
+import { displacesUsualCommand } from "../trial/build-spec.ts";
+import { runSpecs } from "../trial/run.ts";
 import { type RunOptions, resolveCommands, settingsFor, type TrialSpec } from "../trial/spec.ts";
-import { heldOutChecks } from "../trial/stages/held-out.ts";
+import { heldOutChecks } from "../trial/stages/held-out-checks.ts";
 import { type Checkout, withCheckout } from "../workspace/checkout.ts";
 import { realStore } from "../workspace/workspace.ts";
 import { requireTrees } from "./history.ts";
@@ -24,7 +25,7 @@ export interface ReplayRequest extends RunOptions {
 export function replayTrial(request: ReplayRequest): Promise<TrialResult> {
   return withCheckout(request.cwd, async (checkout) => {
     const original = namedOrLatestTrial(realStore(checkout), request.id, worktreeOf(checkout.repository));
-    return experiment(checkout, [await reopen(checkout, original, request)], request, original);
+    return runSpecs(checkout, [{ ...(await reopen(checkout, original, request)), replayOf: original }], request);
   });
 }
 
@@ -54,11 +55,11 @@ export async function reopen(checkout: Checkout, original: StoredTrial, request:
   const found = await settingsFor(checkout, baseline.tree);
   return {
     ...found,
-    question,
+    inputs: question,
     diff: await diffTrees(objectStore, baseline.tree, candidate.tree),
     resolved: await resolveCommands(checkout, question, [baseline.tree, candidate.tree]),
     overruled: [],
     heldOut: heldOutChecks(found.settings.holdout ?? [], repository),
-    displacesUsual: original.result?.verdict === "review",
+    displacesUsual: await displacesUsualCommand(checkout, found, question),
   };
 }

@@ -3,8 +3,9 @@ import { DojoError } from "../core/errors.ts";
 import { freshSeed } from "../stats/seeds.ts";
 import { chooseArms } from "../trial/arms.ts";
 import { buildSpec } from "../trial/build-spec.ts";
-import { withLaboratories } from "../trial/experiment.ts";
+import { withContexts } from "../trial/context.ts";
 import { sweepArms } from "../trial/stages/chaos-sweep.ts";
+import { runFor } from "../trial/stages/index.ts";
 import { withCheckout } from "../workspace/checkout.ts";
 import type { TrialRequest } from "./run-trial.ts";
 
@@ -25,9 +26,7 @@ export function runSweep(request: TrialRequest): Promise<SweepResult> {
       const hint = "Write it as FROM..TO: dojo chaos sweep tcp-latency:env=DATABASE_URL,delay=0ms..5s";
       throw new DojoError("usage", "A sweep takes one candidate, and one parameter as a range.", hint);
     }
-    const sweep = await withLaboratories(checkout, [trial], request, ([{ realityPair }], _, redact) =>
-      sweepArms({ trial, realityPair, checkout, redact }, ranged, request),
-    );
+    const sweep = await withContexts(checkout, [trial], request, ([prepared]) => sweepArms(prepared, ranged, runFor));
     return {
       ...sweep,
       fixtures: request.chaos ?? [],

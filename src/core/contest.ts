@@ -1,5 +1,5 @@
 import { type Cell, type CellTrees, describeCell, mapCells, sourceOf } from "./cells.ts";
-import { testId } from "./evidence.ts";
+import { testId } from "./test-id.ts";
 
 /** Makes a trial one of two commands on the same tree. The trial's own command is the one preferred. */
 export interface Contest {
@@ -27,8 +27,8 @@ export interface Scores extends Record<Contestant, Score> {
 
 /** With a check, these stand as the trial's tests. On the candidate's side both are the check after `prefer`. */
 export const CHECK_AGAINST = {
-  avoid: testId("", "the check, against avoid"),
-  nothing: testId("", "the check, against doing nothing"),
+  avoid: testId("test", "", "the check, against avoid"),
+  nothing: testId("test", "", "the check, against doing nothing"),
 };
 
 /** Ends the log of a sandboxed run in which a connection was refused or had no route. */

@@ -1,4 +1,3 @@
-import { fileOfTest } from "../core/evidence.ts";
 import type { ObjectStore } from "../git/object-store.ts";
 import { git } from "../git/run.ts";
 import type { TrialState } from "../verdict/trial-state.ts";
@@ -9,10 +8,10 @@ const MOST_LINES = 30;
 /** The change to the tests that a `review` is about: that to the edited tests' own files if there is one, removals first. */
 export async function testEditOf(
   objectStore: ObjectStore,
-  { cells, unsplitFiles }: TrialState,
-  edited: readonly string[],
+  { cells, unsplitFiles }: Pick<TrialState, "cells" | "unsplitFiles">,
+  editedUnits: readonly string[],
 ): Promise<string | null> {
-  const files = new Set(edited.map(fileOfTest));
+  const files = new Set(editedUnits);
   const inSource = [...(unsplitFiles ?? [])].filter((file) => files.has(file) || files.has(""));
   const from = inSource.length > 0 ? cells["old/old"] : cells["new/old"];
   const patch = await git(

@@ -1,9 +1,9 @@
 import { describeSweep } from "../core/chaos.ts";
 import { CHECK_AGAINST, type Score, type Scores } from "../core/contest.ts";
 import { shortDigest } from "../core/digest.ts";
-import { nameOfTest } from "../core/evidence.ts";
 import type { Evidence, TrialDigest } from "../core/records.ts";
 import type { TestName, TrialResult } from "../core/result.ts";
+import type { TestId } from "../core/test-id.ts";
 import { listSome } from "../core/words.ts";
 import { commandLine } from "../shell/quote.ts";
 import { missesToRuleOut } from "../stats/e-value.ts";
@@ -62,7 +62,7 @@ export function weigh(results: readonly [TrialResult, ...TrialResult[]], prior: 
 function obstacleToProof(result: TrialResult, scores: Scores, prior: PriorEvidence): string | undefined {
   const { contest, verdict, tests, newCode } = result;
   const { avoid, nothing, prefer } = scores;
-  const isFixed = (test: string): boolean => tests.fixed.some(({ name }) => name === nameOfTest(test));
+  const isFixed = (test: TestId): boolean => tests.fixed.some(({ name }) => name === test.name);
   const named = namedFixes(result);
   if (result.storm && verdict === "inconclusive") return result.reason;
   if (contest) {

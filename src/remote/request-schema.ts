@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { command, MOST_REPEATS, settingsSchema } from "../config/settings.ts";
 import { CELLS } from "../core/cells.ts";
+import { TEST_KINDS } from "../core/test-id.ts";
 import { objectId, ownId } from "./queue/wire.ts";
 
 export const words = z.array(z.string());
@@ -23,7 +24,7 @@ export const keyedPair = z.object({
   findings: z.array(
     z.object({
       kind: z.enum(["fixed", "broken", "edited", "better", "worse"]),
-      test: z.string(),
+      test: z.object({ kind: z.enum(TEST_KINDS), unit: z.string(), name: z.string() }),
       passesOn: cell,
       failsOn: cell,
       byAbsence: z.optional(z.boolean()),

@@ -3,8 +3,9 @@ import { DojoError, type ErrorCode } from "../core/errors.ts";
 import type { Progress, RankedResult, TrialResult } from "../core/result.ts";
 import { keepObjects } from "../git/keep.ts";
 import { harmless } from "../report/paint.ts";
-import { byMerit, type Cases, type experiment } from "../trial/experiment.ts";
-import type { RunOptions } from "../trial/spec.ts";
+import type { runSpecs } from "../trial/run.ts";
+import type { RunOptions, TrialSpecs } from "../trial/spec.ts";
+import { rank } from "../verdict/rank.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { locateSecrets } from "../workspace/past-secrets.ts";
 import { redactQuestion } from "../workspace/secrets.ts";
@@ -18,8 +19,8 @@ import { progressSchema, type RemoteResult, replySchema } from "./result-schema.
 import { type SentCase, storeRemoteResults } from "./store-result.ts";
 import { planUpload, requestFor } from "./upload-plan.ts";
 
-/** Stands in for `experiment`: each candidate's whole trial runs on one worker. */
-export function onWorkers(redisUrl: string | undefined): typeof experiment {
+/** Stands in for `runSpecs`: each candidate's whole trial runs on one worker. */
+export function onWorkers(redisUrl: string | undefined): typeof runSpecs {
   const address = redisAddress(redisUrl);
   return (checkout, cases, options) => remoteExperiment(address, checkout, cases, options);
 }
@@ -27,7 +28,7 @@ export function onWorkers(redisUrl: string | undefined): typeof experiment {
 async function remoteExperiment(
   address: Address,
   checkout: Checkout,
-  cases: Cases,
+  cases: TrialSpecs,
   options: RunOptions,
 ): Promise<RankedResult> {
   const luggage = await planUpload(checkout, cases[0]);
@@ -65,10 +66,10 @@ async function remoteExperiment(
   const ids: string[] = [];
   for (const trial of cases) {
     const order = await requestFor(checkout, trial, luggage, { ...options, newId: options.newId ?? freshId() });
-    await keepObjects(checkout.objectStore, trial.question.candidate.tree, trial.diff);
-    const question = await redactQuestion(luggage.redact, trial.question);
+    await keepObjects(checkout.objectStore, trial.inputs.candidate.tree, trial.diff);
+    const question = await redactQuestion(luggage.redact, trial.inputs);
     const secretPlaces = await locateSecrets(checkout, question, luggage.redact);
-    errands.push(errandFor({ ...trial, question, secretPlaces }, order));
+    errands.push(errandFor({ ...trial, inputs: question, secretPlaces }, order));
     ids.push(order.trial);
   }
   try {
@@ -81,7 +82,5 @@ async function remoteExperiment(
       storeRemoteResults(checkout, luggage, trial, worker, dossiers);
   }
   // A tie goes to the candidate that was named first, not to the quickest worker.
-  results.sort((a, b) => byMerit(a, b) || ids.indexOf(a.id) - ids.indexOf(b.id));
-  const best = results[0] as TrialResult;
-  return results.length === 1 ? best : { ...best, candidates: results };
+  return rank(results.toSorted((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id)));
 }

@@ -9,7 +9,7 @@ import { addPair, pairsOfTrial } from "../store/evidence.ts";
 import { openStore, type Store } from "../store/open.ts";
 import { runsOfTrial } from "../store/runs.ts";
 import { findTrial, listTrials } from "../store/trials.ts";
-import { experiment } from "../trial/experiment.ts";
+import { runSpecs } from "../trial/run.ts";
 import { resolveCommands, type TrialSpec } from "../trial/spec.ts";
 import { resolveFixtures } from "../trial/stages/chaos-fixtures.ts";
 import { type Checkout, withCheckout } from "../workspace/checkout.ts";
@@ -49,7 +49,7 @@ export function runRequest(
     const receivedBytes = await fetchTrees(cwd, treesOf(question), (objects) => assignment.fetch(objects));
     writeFixtures(join(cwd, OWN_FIXTURES), order.fixtures);
     const result = await withCheckout(cwd, async (checkout) =>
-      experiment({ ...checkout, store }, [await caseOf(checkout, order, policy)], {
+      runSpecs({ ...checkout, store }, [await caseOf(checkout, order, policy)], {
         cwd,
         isolation,
         budgetMs,
@@ -98,7 +98,7 @@ async function caseOf(checkout: Checkout, order: RemoteRequest, policy: Policy):
   };
   const diff = await diffTrees(checkout.objectStore, baseline.tree, candidate.tree);
   const resolved = await resolveCommands(checkout, question, [baseline.tree, candidate.tree]);
-  return { question, diff, resolved, fixtures, settings, overruled, uncommitted, displacesUsual, heldOut: [] };
+  return { inputs: question, diff, resolved, fixtures, settings, overruled, uncommitted, displacesUsual, heldOut: [] };
 }
 
 /** Progress goes out with the evidence behind it, so the client holds every pair that its user has seen. */

@@ -5,7 +5,7 @@ import { addPair } from "../store/evidence.ts";
 import { addRun } from "../store/runs.ts";
 import { type SecretPlace, withSecretPlaces } from "../store/secret-places.ts";
 import { finishTrial, startTrial } from "../store/trials.ts";
-import { fingerprinted } from "../trial/examination.ts";
+import { fingerprinted } from "../trial/result.ts";
 import type { TrialSpec } from "../trial/spec.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { redactValues } from "../workspace/secrets.ts";
@@ -62,7 +62,7 @@ export function storeRemoteResults(
 
 /** A replay runs what is stored here, so the worker gets to fill in only a flag and a number. */
 function questionOf(
-  { question, fixtures }: TrialSpec,
+  { inputs: question, fixtures }: TrialSpec,
   { sandbox, calm, fixtures: filledIn }: RemoteResult,
 ): TrialInputs {
   const asked = { ...question, sandbox: question.sandbox || sandbox };

@@ -32,7 +32,7 @@ export interface UploadPlan {
   redact: Redact;
 }
 
-export async function planUpload(checkout: Checkout, { question, settings }: TrialSpec): Promise<UploadPlan> {
+export async function planUpload(checkout: Checkout, { inputs: question, settings }: TrialSpec): Promise<UploadPlan> {
   const { repository, snapshot, reader, objectStore } = checkout;
   const isTracked = async (path: string): Promise<boolean> =>
     (await filesOf(reader, snapshot.tree).id(path)) !== undefined;
@@ -64,7 +64,7 @@ export async function requestFor(
   { project, withheld, redact }: UploadPlan,
   { newId, isolation, budgetMs }: RunOptions & { newId: string },
 ): Promise<RemoteRequest> {
-  const { question, settings, fixtures, overruled, uncommitted, displacesUsual } = trial;
+  const { inputs: question, settings, fixtures, overruled, uncommitted, displacesUsual } = trial;
   const { baseline, candidate, cells, testFiles, command, folder, seed, repeat, timeoutMs, rivals } = question;
   await requirePortable(trial, redact);
   const cuts = withheld.map((path) => ({ path, entry: undefined }));
@@ -98,7 +98,7 @@ export async function requestFor(
 
 /** Leaving any of these behind would change the question without saying so. */
 async function requirePortable(
-  { question, settings, heldOut, fixtures, diff }: TrialSpec,
+  { inputs: question, settings, heldOut, fixtures, diff }: TrialSpec,
   redact: Redact,
 ): Promise<void> {
   if (heldOut.length > 0) throw new DojoError("holdout", "Held-out checks never leave this machine.", RUN_HERE);

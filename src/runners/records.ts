@@ -1,12 +1,13 @@
 import { join } from "node:path";
-import { isFailing, type TestState, testId } from "../core/evidence.ts";
+import { isFailing, type TestState } from "../core/evidence.ts";
 import { listFolder, readText } from "../core/files.ts";
+import { type TestId, testId, wholeUnit } from "../core/test-id.ts";
 import type { TestRecord } from "./probes/channel.ts";
 
 export interface TestResults {
-  tests: Map<string, TestState>;
+  tests: Map<TestId, TestState>;
   /** Why each failing test failed, not yet redacted. */
-  messages: Map<string, string>;
+  messages: Map<TestId, string>;
 }
 
 /** What the probes wrote. Each process has a file of its own, and a killed one may leave half a line. */
@@ -26,26 +27,39 @@ export function readRecords(reportFolder: string): TestRecord[] {
 }
 
 /**
- * Gives each test its identity: its file from the root, its name, and its occurrence among tests of that name. `clean`
- * takes the reality's path and secrets out of names, which are stored.
+ * Gives each test its identity: its unit, its name, and its occurrence among tests of that name. `relative` takes the
+ * reality's path out of both. `mask` takes secrets out of names, which are stored.
  */
-export function identify(records: readonly TestRecord[], clean: (text: string) => string): TestResults {
+export function identify(
+  records: readonly TestRecord[],
+  relative: (text: string) => string,
+  mask: (text: string) => string,
+): TestResults {
   const results: TestResults = { tests: new Map(), messages: new Map() };
-  const ids = records.map(({ file = "", name }) => testId(file ?? "", name.replace(/[\r\n\0]+/g, " ")));
-  const together = clean(ids.join("\n")).split("\n");
-  const cleaned = together.length === ids.length ? together : ids.map(clean);
-  const occurrences = new Map<string, number>();
-  for (const [at, { file, name, state, message }] of records.entries()) {
-    let id = cleaned[at] ?? "";
+  const units = new Map([...new Set(records.map(({ file }) => file))].map((file) => [file, relative(file ?? "")]));
+  const names = inOnePass(
+    records.map(({ name }) => name.replace(/[\r\n\0]+/g, " ")),
+    (text) => mask(relative(text)),
+  );
+  const occurrences = new Map<TestId, number>();
+  for (const [at, { file, kind = "test", state, message }] of records.entries()) {
+    const [unit, name] = [units.get(file) ?? "", names[at] ?? ""];
     if (state === undefined || (!file && name === "")) continue;
+    let id = name === "" ? wholeUnit(unit) : testId(kind, unit, name);
     const earlier = results.tests.get(id);
     if (name === "" && isFailing(earlier)) continue;
     if (name !== "" && earlier !== undefined) {
       occurrences.set(id, (occurrences.get(id) ?? 1) + 1);
-      id = `${id} #${occurrences.get(id)}`;
+      id = testId(kind, unit, `${name} #${occurrences.get(id)}`);
     }
     results.tests.set(id, state);
     if (message && isFailing(state)) results.messages.set(id, message);
   }
   return results;
+}
+
+/** One call for a hundred thousand names is far faster than one for each, unless it joins some of them. */
+function inOnePass(lines: string[], change: (text: string) => string): string[] {
+  const changed = change(lines.join("\n")).split("\n");
+  return changed.length === lines.length ? changed : lines.map(change);
 }

@@ -1,6 +1,7 @@
 import type { Finding } from "../core/evidence.ts";
 import { parseStored } from "./json.ts";
 import type { Store } from "./open.ts";
+import { readTestId } from "./test-ids.ts";
 
 export interface StoredPair {
   /** Its place among the pairs that its trial's seed gives. */
@@ -28,7 +29,7 @@ export function earlierPairs(store: Store, questionKey: string): StoredPair[] {
       "SELECT number, seed, findings FROM pairs WHERE question_key = ? ORDER BY rowid",
     )
     .all(questionKey)
-    .map((row) => ({ ...row, findings: parseStored<Finding[]>(row.findings) }));
+    .map((row) => ({ ...row, findings: readFindings(row.findings) }));
 }
 
 /** A trial's own pairs, after those of earlier trials of its question. */
@@ -39,7 +40,7 @@ export function pairsBehind(store: Store, trialId: string): { earlier: boolean; 
   return store
     .prepare<[string], { trial: string; findings: string }>(sql)
     .all(trialId)
-    .map(({ trial, findings }) => ({ earlier: trial !== trialId, findings: parseStored<Finding[]>(findings) }));
+    .map(({ trial, findings }) => ({ earlier: trial !== trialId, findings: readFindings(findings) }));
 }
 
 /** A pair as it travels between stores. */
@@ -64,5 +65,9 @@ function keyedPairs(store: Store, condition: string, values: string[]): KeyedPai
       `SELECT question_key AS key, number, seed, findings FROM pairs WHERE ${condition} ORDER BY rowid`,
     )
     .all(...values)
-    .map((row) => ({ ...row, findings: parseStored<Finding[]>(row.findings) }));
+    .map((row) => ({ ...row, findings: readFindings(row.findings) }));
+}
+
+function readFindings(text: string): Finding[] {
+  return parseStored<Finding[]>(text).map((finding) => ({ ...finding, test: readTestId(finding.test) }));
 }

@@ -32,7 +32,7 @@ export async function blindSpots(
   realityPair: RealityPair,
   { carried }: UntrackedFiles,
 ): Promise<Notice[]> {
-  const source = trial.diff.files.map(({ path }) => path).filter((path) => !trial.question.testFiles.includes(path));
+  const source = trial.diff.files.map(({ path }) => path).filter((path) => !trial.inputs.testFiles.includes(path));
   const reinstalls = allCalls(trial).some(({ name, args }) => COPIES_AFRESH.test([name, ...args].join(" ")));
   const copies =
     !reinstalls && source.some((path) => path.endsWith(".py"))

@@ -1,8 +1,9 @@
+import type { TrialSettings } from "../config/load.ts";
 import { OWN_FIXTURES } from "../config/paths.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Contest } from "../core/contest.ts";
 import { DojoError } from "../core/errors.ts";
-import type { Command, MetricSpec } from "../core/result.ts";
+import type { Command, MetricSpec, TrialInputs } from "../core/result.ts";
 import { cross } from "../crossing/cross.ts";
 import { testPaths } from "../crossing/test-paths.ts";
 import { filesOf } from "../git/reader.ts";
@@ -11,7 +12,7 @@ import { commandLine } from "../shell/quote.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import type { Arms } from "./arms.ts";
 import { resolveCommands, settingsFor, type TrialSpec } from "./spec.ts";
-import { heldOutChecks } from "./stages/held-out.ts";
+import { heldOutChecks } from "./stages/held-out-checks.ts";
 
 const DEFAULT_TIMEOUT_MS = 600_000;
 const LONGEST_TASK = 1000;
@@ -65,7 +66,7 @@ export async function buildSpec(
   const fixtures = request.chaos?.length
     ? await (await import("./stages/chaos-fixtures.ts")).resolveFixtures(checkout, baseline.tree, request.chaos)
     : undefined;
-  const question = {
+  const inputs = {
     baseline,
     candidate,
     ...crossing,
@@ -81,13 +82,9 @@ export async function buildSpec(
     task: request.task?.slice(0, LONGEST_TASK),
     chaos: fixtures?.chaos,
   };
-  const bySetting = request.command === undefined && found.uncommitted.includes("command");
-  const usual = bySetting
-    ? await usualCommand(checkout.repository.root, "", [filesOf(checkout.reader, baseline.tree)])
-    : undefined;
   return {
     ...found,
-    question,
+    inputs,
     diff,
     resolved,
     fixtures,
@@ -96,8 +93,20 @@ export async function buildSpec(
       ...(fixtures?.overruled.map((name) => `${OWN_FIXTURES}/${name}.toml`) ?? []),
     ],
     heldOut: heldOutChecks(settings.holdout ?? [], checkout.repository),
-    displacesUsual: usual !== undefined && usual.command !== commandLine(command),
+    displacesUsual: request.command === undefined && (await displacesUsualCommand(checkout, found, inputs)),
   };
+}
+
+/** Whether the command comes from a setting that is not committed, and the baseline has another, usual one. */
+export async function displacesUsualCommand(
+  { repository, reader }: Checkout,
+  { settings, uncommitted }: TrialSettings,
+  { command, baseline }: TrialInputs,
+): Promise<boolean> {
+  const line = commandLine(command);
+  if (!uncommitted.includes("command") || commandLine(settings.command ?? "") !== line) return false;
+  const usual = await usualCommand(repository.root, "", [filesOf(reader, baseline.tree)]);
+  return usual !== undefined && usual.command !== line;
 }
 
 /** A typed command runs where the user stands, a configured one at the root, and the usual one in its project. */

@@ -26,13 +26,13 @@ import type { TrialSpec } from "./spec.ts";
 
 export async function fingerprintArms(
   { reader, repository }: Checkout,
-  { question, resolved, diff, settings, heldOut }: TrialSpec,
+  { inputs, resolved, diff, settings, heldOut }: TrialSpec,
   realityPair: RealityPair,
   carried: readonly string[],
   redact: Redact,
 ): Promise<{ baseline: Fingerprint; candidate: Fingerprint }> {
-  const { folder, chaos } = question;
-  const filesFor = (side: Side) => filesOf(reader, question.cells[`${side}/${side}`]);
+  const { folder, chaos } = inputs;
+  const filesFor = (side: Side) => filesOf(reader, inputs.cells[`${side}/${side}`]);
   const toolchainOf = (side: Side): Promise<Facts> =>
     readToolchain(resolved.calls, filesFor(side), folder, {
       lookUpFrom: join(repository.root, folder),
@@ -45,11 +45,11 @@ export async function fingerprintArms(
   );
   const shared = {
     folder,
-    command: await redact(commandLine(question.command)),
+    command: await redact(commandLine(inputs.command)),
     setup: settings.setup && (await redact(commandLine(settings.setup))),
     heldOut: heldOut.map(({ digest }) => digest).join(" "),
-    sandboxed: question.sandbox ?? false,
-    contest: question.contest && (await redact(JSON.stringify(question.contest))),
+    sandboxed: inputs.sandbox ?? false,
+    contest: inputs.contest && (await redact(JSON.stringify(inputs.contest))),
     fixture: needsInjector(chaos)
       ? { names: await redact(chaos.fixtures.join(" ")), content: await redact(JSON.stringify(chaos)) }
       : undefined,

@@ -1,28 +1,29 @@
-import { isFailing, WHOLE_COMMAND } from "../core/evidence.ts";
+import { isFailing } from "../core/evidence.ts";
 import { moduleNameOf } from "../core/paths.ts";
+import { type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
 import { escapeRegExp } from "../core/words.ts";
 import type { ObjectReader } from "../git/reader.ts";
 import { type Change, isFile } from "../git/trees.ts";
 import { missingNames } from "../runners/output-patterns.ts";
-import type { TestResults } from "../runners/records.ts";
+import type { RunOutcome } from "./run-request.ts";
 import type { TrialSpec } from "./spec.ts";
 
 const MOST_FILES_SEARCHED = 200;
 
 /** The failing tests that only lacked a module or a symbol which the patch adds. */
 export async function missingImports(
-  { tests, messages }: TestResults,
+  { observation: { tests }, messages }: RunOutcome,
   log: string,
-  trial: TrialSpec,
+  spec: TrialSpec,
   reader: ObjectReader,
-): Promise<Set<string>> {
-  const source = trial.diff.files.filter(
-    ({ path }) => !trial.question.testFiles.includes(path) || path.endsWith(".rs"),
-  );
-  const failing = [...tests].filter(([, state]) => isFailing(state)).map(([test]) => test);
+): Promise<Set<TestId>> {
+  const source = spec.diff.files.filter(({ path }) => !spec.inputs.testFiles.includes(path) || path.endsWith(".rs"));
+  const failing = [...tests]
+    .filter(([{ kind }, state]) => isFailing(state) && kind !== "held-out")
+    .map(([test]) => test);
   const inLog = missingNames(log);
   const added = new Map<string, boolean>();
-  const found = new Set<string>();
+  const found = new Set<TestId>();
   for (const test of failing.length === 0 ? [WHOLE_COMMAND] : failing) {
     const message = messages.get(test);
     for (const name of message === undefined ? inLog : missingNames(message)) {

@@ -8,48 +8,44 @@ import type { Notice } from "../core/result.ts";
 import { listSome } from "../core/words.ts";
 import { emptyFolders } from "../git/status.ts";
 import type { Change } from "../git/trees.ts";
-import type { UntrackedFiles } from "../reality/untracked-files.ts";
 import { changedSince } from "../reality/watch.ts";
 import { hasLaterSteps, namesRunner } from "../runners/output-patterns.ts";
-import type { Caveats } from "../verdict/judge.ts";
+import type { Caveats } from "../verdict/rules.ts";
 import { listTests } from "../verdict/test-lists.ts";
 import { summaryOf } from "../verdict/test-states.ts";
 import { type TrialState, wholeRunsOf } from "../verdict/trial-state.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { blindSpots } from "./blind-spots.ts";
+import type { PreparedTrial, PreparedTrials } from "./context.ts";
 import type { RealityPair } from "./reality-pair.ts";
 import type { TrialSpec } from "./spec.ts";
 import { uninstallable } from "./uninstallable.ts";
 
 /** What the realities could not reproduce of the change. It reads them before any run has. */
-export async function stagingNotices(
-  checkout: Checkout,
-  trial: TrialSpec,
-  realityPair: RealityPair,
-  untrackedFiles: UntrackedFiles,
-): Promise<Notice[]> {
+export async function openingNotices({ spec, context }: PreparedTrial): Promise<Notice[]> {
+  const { checkout, realityPair, untrackedFiles } = context;
   const notices: Notice[] = [];
   const add = (code: Notice["code"], subjects: string[], say: (listed: string) => string): void => {
     if (subjects.length > 0) notices.push({ code, message: say(listSome(subjects)) });
   };
   add(
     "settings-from-baseline",
-    trial.overruled,
+    spec.overruled,
     (names) =>
-      `Your change to the ${names} setting counts once it is in the baseline: a patch cannot choose its own examiner.`,
+      `Your change to the ${names} setting counts once it is in the baseline: a patch cannot choose how it is tested.`,
   );
   add(
     "sparse",
-    outsideSparseCheckout(checkout, trial, realityPair),
+    outsideSparseCheckout(checkout, spec, realityPair),
     (paths) => `Not tested, being outside your sparse checkout: ${paths}.`,
   );
   add(
     "dependencies-differ",
-    await uninstallable(checkout, trial, realityPair),
+    await uninstallable(checkout, spec, realityPair),
     (paths) =>
       `The patch changes dependencies in ${paths}, but both arms used the ones you have installed. Put an install command in the \`setup\` setting to test that change.`,
   );
-  return [...notices, ...(await blindSpots(checkout, trial, realityPair, untrackedFiles))];
+  return [...notices, ...(await blindSpots(checkout, spec, realityPair, untrackedFiles))];
 }
 
 export function leftOutHint(leftBehind: readonly string[]): string {
@@ -58,25 +54,21 @@ export function leftOutHint(leftBehind: readonly string[]): string {
   return `${leftOut}If the command needs a build, name it in the \`setup\` setting; \`carry\` brings in other ignored files.`;
 }
 
-export async function closingNotices(
-  { repository }: Checkout,
-  trial: TrialSpec,
-  { leftBehind }: UntrackedFiles,
-  inquiry: TrialState,
-): Promise<Notice[]> {
+export async function closingNotices({ spec, context }: PreparedTrial, state: TrialState): Promise<Notice[]> {
+  const [{ repository }, { leftBehind }] = [context.checkout, context.untrackedFiles];
   const notices: Notice[] = [];
-  const whole = CELLS.flatMap((cell) => wholeRunsOf(inquiry, cell));
-  const { stillFailing, fixed } = listTests(inquiry);
-  if (!inquiry.underFaults && stillFailing.length > 0 && fixed.length === 0 && whole.every((run) => !run.succeeded)) {
+  const whole = CELLS.flatMap((cell) => wholeRunsOf(state, cell));
+  const { stillFailing, fixed } = listTests(state);
+  if (!state.underFaults && stillFailing.length > 0 && fixed.length === 0 && whole.every((run) => !run.succeeded)) {
     const folders = await emptyFolders(repository);
     const empty = folders.length === 0 ? "" : ` Git does not carry these empty folders: ${listSome(folders)}.`;
     notices.push({ code: "both-failed", message: `Both sides fail. ${leftOutHint(leftBehind)}${empty}` });
   }
-  const { junit } = trial.settings;
+  const { junit } = spec.settings;
   if (
-    whole.every((run) => summaryOf(run).files.size === 0) &&
+    whole.every((run) => summaryOf(run).units.size === 0) &&
     whole.some(({ succeeded }) => succeeded) &&
-    (junit || namesRunner(trial.resolved))
+    (junit || namesRunner(spec.resolved))
   ) {
     const cause = junit
       ? `The command wrote no JUnit results at ${junit}`
@@ -87,33 +79,33 @@ export async function closingNotices(
 }
 
 /** Settings that came with the patch may judge it only where they do not displace or alter the baseline's own tests. */
-export function caveatsOf(trial: TrialSpec, { realities }: RealityPair, notices: readonly Notice[]): Caveats {
-  const withPatch = trial.diff.files.some(({ path }) => path === SETTINGS_PATH) ? trial.uncommitted : [];
-  const suspect = { command: trial.displacesUsual, setup: realities.new.setupEditsFiles };
+export function caveatsOf({ spec, context }: PreparedTrial, notices: readonly Notice[]): Caveats {
+  const { realities } = context.realityPair;
+  const withPatch = spec.diff.files.some(({ path }) => path === SETTINGS_PATH) ? spec.uncommitted : [];
+  const suspect = { command: spec.displacesUsual, setup: realities.new.setupEditsFiles };
   return {
-    hasLaterSteps: hasLaterSteps(trial.resolved),
+    hasLaterSteps: hasLaterSteps(spec.resolved),
     mayMissChange: notices.some(({ code }) => code === "blind-spot"),
-    ownExaminer:
+    ownSetting:
       (["command", "setup"] as const).find((name) => suspect[name] && withPatch.includes(name)) ??
-      trial.fixtures?.displacing
+      spec.fixtures?.displacing
         .map((name) => `${OWN_FIXTURES}/${name}.toml`)
-        .find((path) => trial.diff.files.some((change) => change.path === path)),
+        .find((path) => spec.diff.files.some((change) => change.path === path)),
   };
 }
 
-export async function checkoutNotices(
-  checkout: Checkout,
-  untrackedFiles: UntrackedFiles,
-  ranPortable: boolean,
-): Promise<Notice[]> {
+/** What concerns every rival candidate. */
+export async function checkoutNotices(trials: PreparedTrials): Promise<Notice[]> {
+  const { checkout, untrackedFiles } = trials[0].context;
+  const ranPortable = trials.some(({ context }) => context.realityPair.ranPortable);
   const isolation = ranPortable ? "portable" : "mounted";
   const changed = await changedSince(checkout.stamp, checkout.repository, untrackedFiles, isolation);
-  if (changed.length === 0) return [];
+  if (changed.length === 0) return checkout.notices;
   const message =
     isolation === "mounted"
       ? `Your dependencies changed during the trial, and its runs may have seen that: ${listSome(changed)}.`
       : `Your checkout changed during the trial: ${listSome(changed)}. Unless that was you, the command wrote there by an absolute path.`;
-  return [{ code: "checkout-changed", message }];
+  return [{ code: "checkout-changed", message }, ...checkout.notices];
 }
 
 function outsideSparseCheckout({ snapshot }: Checkout, { diff }: TrialSpec, { realities }: RealityPair): string[] {

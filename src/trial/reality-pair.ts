@@ -75,7 +75,7 @@ export class RealityPair {
           carried: untrackedFiles.carried,
           symlinks: checkout.snapshot.symlinks,
           setup: trial.settings.setup,
-          timeoutMs: trial.question.timeoutMs,
+          timeoutMs: trial.inputs.timeoutMs,
           signal: options.signal,
           scans: new Map(),
         };
@@ -120,7 +120,7 @@ export class RealityPair {
 
   /** Removes every trace of the runs since a moment. */
   async scrub(side: Side, tree: string, sinceMs: number): Promise<void> {
-    forgetBuildsSince(this.realities[side].slot.root, this.#case.question.folder, sinceMs);
+    forgetBuildsSince(this.realities[side].slot.root, this.#case.inputs.folder, sinceMs);
     await this.realities[side].restore(await this.#contentsOf(side, tree), this.isolation);
   }
 
@@ -143,7 +143,7 @@ export class RealityPair {
   /** Runs one of Dojo's own commands on a side's own tree, without `setup`. */
   launch(side: Side, launch: Launch): Promise<BoundedRun> {
     return this.#inTier(this.isolation, async (tier) => {
-      await this.realities[side].fill(await this.#contentsOf(side, this.#case.question.cells[`${side}/${side}`]), tier);
+      await this.realities[side].fill(await this.#contentsOf(side, this.#case.inputs.cells[`${side}/${side}`]), tier);
       return this.realities[side].launch({ ...launch, leavesNoTrace: true });
     });
   }
@@ -184,15 +184,15 @@ export class RealityPair {
     baseline: Promise<void> | undefined,
   ): Promise<void> {
     const { reader, repository, snapshot } = this.#checkout;
-    const { question, diff } = this.#case;
-    const tree = question.cells[`${side}/${side}`];
+    const { inputs, diff } = this.#case;
+    const tree = inputs.cells[`${side}/${side}`];
     const files = filesOf(reader, tree);
     const tracked = await Promise.all(installed.map(({ path }) => files.id(path)));
     this.dependencies[side] = installed.filter((_, n) => tracked[n] === undefined);
 
     const facts = {
       root: repository.root,
-      folder: question.folder,
+      folder: inputs.folder,
       calls: allCalls(this.#case),
       installed: this.dependencies[side],
       changed: diff.files.map(({ path }) => path),
@@ -226,7 +226,7 @@ export class RealityPair {
   /** A reality's HEAD holds exactly its files, so `git diff --exit-code` in a test means the same in every cell. */
   async #contentsOf(side: Side, tree: string): Promise<Contents> {
     const { reader, objectStore } = this.#checkout;
-    const { baseline, candidate } = this.#case.question;
+    const { baseline, candidate } = this.#case.inputs;
     const { commit } = side === "old" ? baseline : candidate;
     if (!this.#commits.has(tree)) {
       const isCommitted = (await reader.object(`${commit}^{tree}`))?.id === tree;

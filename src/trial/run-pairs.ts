@@ -1,6 +1,7 @@
 import { type Cell, sourceOf } from "../core/cells.ts";
 import type { Finding, Observation } from "../core/evidence.ts";
 import type { Progress } from "../core/result.ts";
+import type { RunScope } from "../core/run-scope.ts";
 import { deriveSeed } from "../stats/seeds.ts";
 import { type PlannedPair, plan, planCrossed, type Runs } from "../verdict/plan.ts";
 import { scorePair } from "../verdict/score-pair.ts";
@@ -16,19 +17,19 @@ export interface PairOrder {
 
 export interface RunOrder extends PairOrder {
   cell: Cell;
-  scope?: ReadonlySet<string>;
+  scope?: RunScope;
 }
 
-/** One candidate's inquiry, and the means to pursue it. */
-export interface Subject {
-  inquiry: TrialState;
+/** What is known of one candidate, and the means to run its cells. */
+export interface Candidate {
+  state: TrialState;
   run(order: RunOrder): Promise<Observation>;
   /** Sees the first pair, by tree, before it counts. Returning false runs it again. */
   accept?(runs: ReadonlyMap<string, Observation>, order: PairOrder): Promise<boolean>;
   onPair?(number: number, pairSeed: number, findings: Finding[]): void;
 }
 
-export interface Conduct {
+export interface PairOptions {
   seed: number;
   /** How many of the seed's pairs earlier trials have used, so that each pair's seed is fresh. */
   firstPair: number;
@@ -38,8 +39,8 @@ export interface Conduct {
   onProgress?(progress: Progress): void;
 }
 
-interface Turn {
-  subject: Subject;
+interface CandidatePair {
+  candidate: Candidate;
   step: PlannedPair;
   order: PairOrder;
   runs: Map<string, Observation>;
@@ -49,51 +50,55 @@ interface Turn {
  * Runs pairs until the planner is done with every candidate. Arms run one at a time, so that a port, a lock or a
  * database that they share cannot fake a result, and in random order, so that neither gains from going first.
  */
-export async function runPairs(subjects: readonly Subject[], how: Conduct): Promise<void> {
+export async function runPairs(candidates: readonly Candidate[], options: PairOptions): Promise<void> {
   for (let pair = 1; ; ) {
-    const number = how.firstPair + pair - 1;
-    const pairSeed = deriveSeed(how.seed, number);
-    const limits = { ...how, outOfBudget: how.outOfBudget() };
-    const turns = subjects.flatMap((subject): Turn[] => {
-      const step = plan(subject.inquiry, limits);
-      return step ? [{ subject, step, order: { pair, pairSeed, timeoutMs: step.timeoutMs }, runs: new Map() }] : [];
+    const number = options.firstPair + pair - 1;
+    const pairSeed = deriveSeed(options.seed, number);
+    const limits = { ...options, outOfBudget: options.outOfBudget() };
+    const pairs = candidates.flatMap((candidate): CandidatePair[] => {
+      const step = plan(candidate.state, limits);
+      return step ? [{ candidate, step, order: { pair, pairSeed, timeoutMs: step.timeoutMs }, runs: new Map() }] : [];
     });
-    if (turns.length === 0) return;
+    if (pairs.length === 0) return;
 
-    await runShuffled(turns, ({ step }) => step, how);
-    const shuffled = turns.map(({ runs }) => new Set(runs.keys()));
-    const firsts = turns.filter(({ step }) => step.purpose === "first");
-    for (const { subject, runs } of firsts) {
-      const { cells, knownBaseline } = subject.inquiry;
+    await runShuffled(pairs, ({ step }) => step, options);
+    const shuffled = pairs.map(({ runs }) => new Set(runs.keys()));
+    const firsts = pairs.filter(({ step }) => step.purpose === "first");
+    for (const { candidate, runs } of firsts) {
+      const { cells, knownBaseline } = candidate.state;
       if (knownBaseline && !runs.has(cells["old/old"])) runs.set(cells["old/old"], knownBaseline);
     }
-    await runShuffled(firsts, ({ subject, runs }) => planCrossed(subject.inquiry, runs), how);
-    if (pair === 1 && !(await allAccept(turns))) continue;
+    await runShuffled(firsts, ({ candidate, runs }) => planCrossed(candidate.state, runs), options);
+    if (pair === 1 && !(await allAccept(pairs))) continue;
 
-    for (const [at, { subject, step, runs }] of turns.entries()) {
-      const findings = scorePair(subject.inquiry, { purpose: step.purpose, runs, shuffled: shuffled[at] ?? new Set() });
-      subject.onPair?.(number, pairSeed, findings);
+    for (const [at, { candidate, step, runs }] of pairs.entries()) {
+      const findings = scorePair(candidate.state, { purpose: step.purpose, runs, shuffled: shuffled[at] ?? new Set() });
+      candidate.onPair?.(number, pairSeed, findings);
     }
     pair++;
   }
 }
 
-async function runShuffled(turns: readonly Turn[], runsFor: (turn: Turn) => Runs, how: Conduct): Promise<void> {
-  const queue = turns.flatMap((turn, at) => {
-    const { cells, scope } = runsFor(turn);
+async function runShuffled(
+  pairs: readonly CandidatePair[],
+  runsFor: (each: CandidatePair) => Runs,
+  options: PairOptions,
+): Promise<void> {
+  const queue = pairs.flatMap((each, at) => {
+    const { cells, scope } = runsFor(each);
     // Candidates share their baseline's runs, so those take one place in the order between them.
     const rankOf = (cell: Cell): number =>
-      deriveSeed(turn.order.pairSeed, `${sourceOf(cell) === "old" ? "" : at} ${cell}`);
-    return cells.map((cell) => ({ turn, cell, scope, rank: rankOf(cell) }));
+      deriveSeed(each.order.pairSeed, `${sourceOf(cell) === "old" ? "" : at} ${cell}`);
+    return cells.map((cell) => ({ each, cell, scope, rank: rankOf(cell) }));
   });
-  for (const { turn, cell, scope } of queue.sort((a, b) => a.rank - b.rank)) {
-    const { subject, step, order, runs } = turn;
-    how.onProgress?.(progressOf(subject.inquiry, step, cell, [...runs.values()], turns.length));
-    runs.set(subject.inquiry.cells[cell], await subject.run({ ...order, cell, scope }));
+  for (const { each, cell, scope } of queue.sort((a, b) => a.rank - b.rank)) {
+    const { candidate, step, order, runs } = each;
+    options.onProgress?.(progressOf(candidate.state, step, cell, [...runs.values()], pairs.length));
+    runs.set(candidate.state.cells[cell], await candidate.run({ ...order, cell, scope }));
   }
 }
 
-async function allAccept(turns: readonly Turn[]): Promise<boolean> {
-  for (const { subject, runs, order } of turns) if ((await subject.accept?.(runs, order)) === false) return false;
+async function allAccept(pairs: readonly CandidatePair[]): Promise<boolean> {
+  for (const { candidate, runs, order } of pairs) if ((await candidate.accept?.(runs, order)) === false) return false;
   return true;
 }

@@ -13,7 +13,7 @@ const NETWORK_FAULTS = new Set(["tcp", "http", "clients"]);
 
 export async function sandboxFor(
   { repository, cache }: Checkout,
-  { heldOut, question }: TrialSpec,
+  { heldOut, inputs }: TrialSpec,
   { dependencies }: UntrackedFiles,
   redact: Redact,
 ): Promise<Sandbox> {
@@ -29,7 +29,7 @@ export async function sandboxFor(
     binFolders: dependencies.map(({ source }) => join(source, "bin")),
     redact,
   });
-  if (!sandbox.hasNamespaces && question.chaos && needsLoopback(question.chaos))
+  if (!sandbox.hasNamespaces && inputs.chaos && needsLoopback(inputs.chaos))
     throw new NoSandbox(
       "This fixture's services and network faults need a loopback, which the macOS sandbox does not have.",
       "Choose a fixture that has neither, or run the trial on Linux.",

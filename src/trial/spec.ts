@@ -1,16 +1,18 @@
 import { type TrialSettings, trialSettings } from "../config/load.ts";
 import { SETTINGS_PATH } from "../config/paths.ts";
-import type { Progress, TrialInputs } from "../core/result.ts";
+import type { ChaosOutcome } from "../core/chaos.ts";
+import type { Progress, TrialInputs, TrialResult } from "../core/result.ts";
 import { filesOf } from "../git/reader.ts";
 import type { TreeDiff } from "../git/trees.ts";
 import { type ResolvedCommand, resolveCommand } from "../runners/resolve-command.ts";
 import { type Call, callsIn } from "../shell/calls.ts";
 import { commandLine } from "../shell/quote.ts";
+import type { StoredTrial } from "../store/trials.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import type { ResolvedFixtures } from "./stages/chaos-fixtures.ts";
-import type { HeldOutCheck } from "./stages/held-out.ts";
+import type { HeldOutCheck } from "./stages/held-out-checks.ts";
 
-/** How to run a trial, whatever its question. */
+/** How to run a trial, whatever it was asked. */
 export interface RunOptions {
   cwd: string;
   isolation?: "auto" | "portable";
@@ -28,16 +30,23 @@ export interface RunOptions {
   onProgress?(progress: Progress): void;
 }
 
-/** A question, with what was learned in framing it. */
+/** What a trial was asked: all that a replay needs, with what follows from it. */
 export interface TrialSpec extends TrialSettings {
-  question: TrialInputs;
+  inputs: TrialInputs;
   diff: TreeDiff;
   resolved: ResolvedCommand;
   heldOut: HeldOutCheck[];
   fixtures?: ResolvedFixtures;
   /** The `command` setting takes the place of another, usual command of the baseline. */
   displacesUsual: boolean;
+  /** The trial that this one repeats. */
+  replayOf?: StoredTrial;
+  /** Under chaos, what was done before the faults were put on. */
+  control?: Pick<ChaosOutcome, "sweep" | "asked"> & { result: TrialResult };
 }
+
+/** One for each rival candidate. */
+export type TrialSpecs = [TrialSpec, ...TrialSpec[]];
 
 export function isOutOfBudget({ startedAt }: Checkout, { budgetMs = Number.POSITIVE_INFINITY }: RunOptions): boolean {
   return Date.now() - startedAt.getTime() >= budgetMs;

@@ -11,10 +11,10 @@ const UNMANAGED_LOCKFILE = /^(?:uv|poetry|Pipfile|Gemfile|composer|bun)\.lockb?$
 /** Changed lists of dependencies for which no arm could be given an install of its own. */
 export async function uninstallable(
   { reader }: Checkout,
-  { diff, question }: TrialSpec,
+  { diff, inputs }: TrialSpec,
   realityPair: RealityPair,
 ): Promise<string[]> {
-  const candidate = filesOf(reader, question.candidate.tree);
+  const candidate = filesOf(reader, inputs.candidate.tree);
   const paths: string[] = [];
   for (const { path, old, new: now } of diff.files) {
     if (UNMANAGED_LOCKFILE.test(nameOf(path)) && !realityPair.installedFrom.has(path)) paths.push(path);

@@ -7,31 +7,31 @@ type Ruling = Pick<TrialResult, "verdict" | "reason" | "confidence" | "newCode" 
 const GRAVEST_FIRST: Verdict[] = ["regressed", "review", "inconclusive", "partial", "failing"];
 
 /** A trial under faults is no better than its control, and says nothing if the candidate never met one of them. */
-export function underControl(stormy: Ruling, control: Ruling, faults: readonly FaultCount[]): Ruling {
+export function underControl(faulted: Ruling, control: Ruling, faults: readonly FaultCount[]): Ruling {
   const idle = faults.find(({ fired }) => fired.new === 0);
   const place = idle?.fired.old ? " on the candidate" : "";
   const unreached = {
-    ...stormy,
+    ...faulted,
     verdict: "inconclusive",
     confidence: null,
     reason: `a fault never fired${place}: ${idle?.fault}`,
   } as const;
-  const isFixed = stormy.verdict === "improved" || stormy.verdict === "partial";
+  const isFixed = faulted.verdict === "improved" || faulted.verdict === "partial";
   const calm: Ruling = {
     ...control,
     verdict: control.verdict === "failing" && isFixed ? "partial" : control.verdict,
     reason: `with no faults, ${control.reason}`,
-    tests: merged(control.tests, stormy.tests),
+    tests: merged(control.tests, faulted.tests),
   };
   const rankOf = ({ verdict }: Ruling): number =>
     GRAVEST_FIRST.includes(verdict) ? GRAVEST_FIRST.indexOf(verdict) : GRAVEST_FIRST.length;
   // What is broken with no faults is the plainer news. Otherwise a tie goes to the trial that was asked for.
-  const rulings = [...(calm.verdict === "regressed" ? [calm] : []), ...(idle ? [unreached] : []), stormy, calm];
+  const rulings = [...(calm.verdict === "regressed" ? [calm] : []), ...(idle ? [unreached] : []), faulted, calm];
   const { verdict, reason, confidence, newCode, tests, excerpt, testEdit } =
-    rulings.toSorted((a, b) => rankOf(a) - rankOf(b))[0] ?? stormy;
+    rulings.toSorted((a, b) => rankOf(a) - rankOf(b))[0] ?? faulted;
   return { verdict, reason, confidence, newCode, tests, excerpt, testEdit };
 }
 
-function merged(control: TestLists, stormy: TestLists): TestLists {
-  return { ...control, fixed: stormy.fixed.length > 0 ? stormy.fixed : control.fixed };
+function merged(control: TestLists, faulted: TestLists): TestLists {
+  return { ...control, fixed: faulted.fixed.length > 0 ? faulted.fixed : control.fixed };
 }

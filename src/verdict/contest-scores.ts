@@ -1,6 +1,7 @@
 import type { Cell } from "../core/cells.ts";
 import { CHECK_AGAINST, type Contest, type Score, type Scores } from "../core/contest.ts";
 import type { Observation } from "../core/evidence.ts";
+import type { TestId } from "../core/test-id.ts";
 import { count } from "../core/words.ts";
 import { isGreen } from "./test-states.ts";
 import { runsOf, type TrialState } from "./trial-state.ts";
@@ -10,7 +11,7 @@ export function scoresOf(trial: TrialState, { check }: Contest): Scores {
     const outcomes = runsOf(trial, cell).flatMap((run) => passed(run) ?? []);
     return { runs: outcomes.length, failed: outcomes.filter((outcome) => !outcome).length };
   };
-  const checked = (test: string) => (run: Observation) =>
+  const checked = (test: TestId) => (run: Observation) =>
     run.tests.has(test) ? run.tests.get(test) === "pass" : undefined;
   const rewrote = [...new Set(runsOf(trial, "new/new").flatMap((run) => run.rewrote ?? []))];
   return {

@@ -1,15 +1,7 @@
 import { CELLS, type Cell, mapCells } from "../core/cells.ts";
-import {
-  type Difference,
-  fileOfTest,
-  isAside,
-  isFailing,
-  isWholeFile,
-  nameOfTest,
-  type TestState,
-  testId,
-  WHOLE_COMMAND,
-} from "../core/evidence.ts";
+import { type Difference, isFailing, type TestState } from "../core/evidence.ts";
+import { isInScope } from "../core/run-scope.ts";
+import { isExtraCheck, isWholeUnit, type TestId, WHOLE_COMMAND, wholeUnit } from "../core/test-id.ts";
 import { unitsConcerned } from "../runners/units.ts";
 import { summaryOf } from "./test-states.ts";
 import { type TrialState, type View, viewOf } from "./trial-state.ts";
@@ -35,41 +27,38 @@ export function differencesIn(trial: TrialState): Difference[] {
 }
 
 /** Every test that does not simply pass wherever it ran. */
-function testsWorthALook({ runs }: View): Set<string> {
+function testsWorthALook({ runs }: View): Set<TestId> {
   const tests = new Set([WHOLE_COMMAND]);
   const distinct = [...new Set(CELLS.flatMap((cell) => runs[cell] ?? []))];
   for (const run of distinct) {
     for (const [test, state] of run.tests) {
-      const lacking = distinct.some(
-        (other) => other !== run && !other.tests.has(test) && (!other.scope || other.scope.has(fileOfTest(test))),
-      );
+      const lacking = distinct.some((other) => other !== run && !other.tests.has(test) && isInScope(test, other.scope));
       if (state !== "pass" || lacking) tests.add(test);
     }
-    for (const file of run.scope && summaryOf(run).aborted ? run.scope : []) tests.add(testId(file, ""));
+    for (const unit of run.scope && summaryOf(run).aborted ? run.scope.units : []) tests.add(wholeUnit(unit));
   }
   return tests;
 }
 
-function judgedState(view: View, cell: Cell, test: string): TestState | undefined {
+function judgedState(view: View, cell: Cell, test: TestId): TestState | undefined {
   const run = view.runs[cell];
   // A cell with no test at all has none that could be fixed, bent or broken.
   if (test === WHOLE_COMMAND)
     return cell !== "new/new" && run?.startFailure === "no-tests" ? undefined : view.state(cell, test);
-  if (run === undefined || run.scope || isAside(fileOfTest(test)) || !summaryOf(run).aborted)
-    return view.state(cell, test);
+  if (run === undefined || run.scope || isExtraCheck(test) || !summaryOf(run).aborted) return view.state(cell, test);
   // A whole run that stopped before any test is the command's failure, and also that of the tests that it could not load.
-  const isNew = cell === "old/new" && !isWholeFile(test) && view.state("old/old", test) === "not-run";
+  const isNew = cell === "old/new" && !isWholeUnit(test) && view.state("old/old", test) === "not-run";
   return isNew ? view.state(cell, test) : undefined;
 }
 
-function whenPassing(trial: TrialState, view: View, test: string, states: States): Difference[] {
+function whenPassing(trial: TrialState, view: View, test: TestId, states: States): Difference[] {
   const existed = states["old/old"] !== "not-run" || view.runs["new/old"]?.tests.has(test);
   const edited = existed && isFailing(states["new/old"]);
   // An old test that only shares a file with a new import was never broken.
   const bystander =
     states["old/old"] === "pass" &&
     test !== WHOLE_COMMAND &&
-    !isWholeFile(test) &&
+    !isWholeUnit(test) &&
     !view.runs["old/new"]?.tests.has(test);
   const fixed = isFailing(states["old/new"]) && !bystander;
   const kind = isUnsplit(trial, test) ? "edited" : "fixed";
@@ -79,25 +68,24 @@ function whenPassing(trial: TrialState, view: View, test: string, states: States
   ];
 }
 
-function whenFailing({ testFiles }: TrialState, test: string, states: States): Difference[] {
+function whenFailing({ testFiles }: TrialState, test: TestId, states: States): Difference[] {
   const broken = (passesOn: Cell, failsOn: Cell): Difference[] => [{ kind: "broken", test, passesOn, failsOn }];
   if (states["old/new"] === "pass") return broken("old/new", "new/new");
   if (states["old/old"] !== "pass") return [];
   if (isFailing(states["new/old"])) return broken("old/old", "new/old");
   // Another test has spoilt this one, whose own file is as it was.
-  const file = fileOfTest(test);
+  const file = test.unit;
   return /\.\w+$/.test(file) && !testFiles.includes(file) && states["old/new"] !== "error"
     ? broken("old/old", "new/new")
     : [];
 }
 
-function whenGone(trial: TrialState, test: string, states: States): Difference[] {
+function whenGone(trial: TrialState, test: TestId, states: States): Difference[] {
   if (states["new/old"] === "pass") return [];
   const failsOn = (["new/old", "old/old"] as const).find((cell) => isFailing(states[cell]));
   if (failsOn) return [{ kind: "edited", test, passesOn: "new/new", failsOn, byAbsence: true }];
   // Neither its file nor its harness made it go, so the source did. A source file may take its own tests with it.
-  const wentWithSource =
-    isWholeFile(test) || nameOfTest(test).startsWith("doctest") || lostItsFile(trial, fileOfTest(test));
+  const wentWithSource = isWholeUnit(test) || test.kind === "doctest" || lostItsFile(trial, test.unit);
   return states["old/old"] === "pass" && !wentWithSource
     ? [{ kind: "broken", test, passesOn: "old/old", failsOn: "new/old" }]
     : [];
@@ -108,38 +96,44 @@ function lostItsFile({ removedSource = [] }: TrialState, unit: string): boolean 
   return removedSource.some((path) => unitsConcerned(path, new Set([unit])) !== undefined);
 }
 
-function isUnsplit({ unsplitFiles, runsDocTests }: TrialState, test: string): boolean {
+function isUnsplit({ unsplitFiles, runsDocTests }: TrialState, test: TestId): boolean {
   if (test === WHOLE_COMMAND) return Boolean(unsplitFiles?.size && runsDocTests);
-  const file = fileOfTest(test);
-  return (unsplitFiles?.has(file) ?? false) && (file.endsWith(".py") || nameOfTest(test).startsWith("doctest"));
+  return test.kind === "doctest" && (unsplitFiles?.has(test.unit) ?? false);
 }
 
 /** A name may come from the source, as a version does. Where a file gains as many passing tests as it loses, none is gone. */
 function withoutRenames({ runs, state }: View, vanished: Difference[]): Difference[] {
   if (vanished.length === 0) return vanished;
   const balance = new Map<string, number>();
-  const add = (test: string, amount: number): unknown =>
-    balance.set(fileOfTest(test), (balance.get(fileOfTest(test)) ?? 0) + amount);
-  for (const { test } of vanished) add(test, -1);
+  const add = (test: TestId, amount: number): unknown => balance.set(test.unit, (balance.get(test.unit) ?? 0) + amount);
+  for (const { test } of vanished) if (!isExtraCheck(test)) add(test, -1);
   for (const test of runs["new/new"]?.tests.keys() ?? []) {
-    if (!isWholeFile(test) && state("new/old", test) === "pass" && state("old/old", test) === "not-run") add(test, 1);
+    if (
+      !isWholeUnit(test) &&
+      !isExtraCheck(test) &&
+      state("new/old", test) === "pass" &&
+      state("old/old", test) === "not-run"
+    )
+      add(test, 1);
   }
-  return vanished.filter(({ kind, test }) => kind !== "broken" || (balance.get(fileOfTest(test)) ?? 0) < 0);
+  return vanished.filter(
+    ({ kind, test }) => kind !== "broken" || isExtraCheck(test) || (balance.get(test.unit) ?? 0) < 0,
+  );
 }
 
 /** A file, or the command, is selected only where no named test in it tells the same story. */
 function mostSpecific(differences: Difference[]): Difference[] {
   const named = new Set(
     differences
-      .filter(({ test }) => test !== WHOLE_COMMAND && !isWholeFile(test))
-      .map(({ kind, test }) => `${kind} ${fileOfTest(test)}`),
+      .filter(({ test }) => test !== WHOLE_COMMAND && !isWholeUnit(test))
+      .map(({ kind, test }) => `${kind} ${test.unit}`),
   );
   const kinds = new Set(
-    differences.filter(({ test }) => test !== WHOLE_COMMAND && !isAside(fileOfTest(test))).map(({ kind }) => kind),
+    differences.filter(({ test }) => test !== WHOLE_COMMAND && !isExtraCheck(test)).map(({ kind }) => kind),
   );
   return differences.filter(({ kind, test }) =>
     test === WHOLE_COMMAND
       ? kind === "broken" || !kinds.has(kind)
-      : !isWholeFile(test) || !named.has(`${kind} ${fileOfTest(test)}`),
+      : !isWholeUnit(test) || !named.has(`${kind} ${test.unit}`),
   );
 }

@@ -1,6 +1,7 @@
 import type { Cell } from "../core/cells.ts";
 import type { Difference, Finding, Observation } from "../core/evidence.ts";
 import { type MetricResult, type MetricSpec, WALL_TIME } from "../core/result.ts";
+import { testId } from "../core/test-id.ts";
 import { spreadOf } from "../stats/spread.ts";
 import { isGreen } from "./test-states.ts";
 import { type Pair, standings, type TrialState, wholeRunsOf } from "./trial-state.ts";
@@ -11,9 +12,10 @@ export function metricDifferences(trial: TrialState, pair: Pair): Difference[] {
   const measured = (cell: Cell): boolean =>
     metric != null && measureOf(metric, pair.runs.get(cells[cell])) !== undefined;
   if (!metric || cells["old/new"] === cells["new/new"] || !measured("old/new") || !measured("new/new")) return [];
+  const test = testId("metric", "", metric.name);
   return [
-    { kind: "better", test: metric.name, passesOn: "new/new", failsOn: "old/new" },
-    { kind: "worse", test: metric.name, passesOn: "old/new", failsOn: "new/new" },
+    { kind: "better", test, passesOn: "new/new", failsOn: "old/new" },
+    { kind: "worse", test, passesOn: "old/new", failsOn: "new/new" },
   ];
 }
 

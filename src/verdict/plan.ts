@@ -1,5 +1,7 @@
 import { CELLS, type Cell } from "../core/cells.ts";
-import { fileOfTest, type Observation } from "../core/evidence.ts";
+import type { Observation } from "../core/evidence.ts";
+import { type RunScope, scopeOfTests, scopeOfUnits } from "../core/run-scope.ts";
+import type { TestId } from "../core/test-id.ts";
 import { unitsConcerned } from "../runners/units.ts";
 import { eValue } from "../stats/e-value.ts";
 import type { Tally } from "./tallies.ts";
@@ -30,8 +32,7 @@ export interface Limits {
 /** Some cells to run, one for each tree. */
 export interface Runs {
   cells: Cell[];
-  /** The files to narrow them to. */
-  scope: ReadonlySet<string> | undefined;
+  scope: RunScope | undefined;
 }
 
 export interface PlannedPair extends Runs {
@@ -44,12 +45,7 @@ export interface PlannedPair extends Runs {
 /** The next pair to run, or undefined when the judge has all it will get. */
 export function plan(trial: TrialState, limits: Limits): PlannedPair | undefined {
   const done = (purpose: Purpose): number => trial.pairs.filter((pair) => pair.purpose === purpose).length;
-  const step = (
-    purpose: Purpose,
-    cells: readonly Cell[],
-    pairsExpected: number,
-    scope?: ReadonlySet<string>,
-  ): PlannedPair => ({
+  const step = (purpose: Purpose, cells: readonly Cell[], pairsExpected: number, scope?: RunScope): PlannedPair => ({
     purpose,
     cells: oneForEachTree(trial, cells),
     scope,
@@ -66,11 +62,11 @@ export function plan(trial: TrialState, limits: Limits): PlannedPair | undefined
   const { broken, edited, fixed, better, worse } = standings(trial);
   const shared = sharedFailures(trial);
   if (shared.length > 0 && done("rerun") < MOST_RERUNS) {
-    const passedAlone = (test: string): boolean =>
+    const passedAlone = (test: TestId): boolean =>
       (["old/new", "new/new"] as const).some((cell) =>
         runsOf(trial, cell).some((run) => stateIn(run, test) === "pass"),
       );
-    const alone = shared.some(passedAlone) ? undefined : scopeOf(shared);
+    const alone = shared.some(passedAlone) ? undefined : scopeOfTests(shared);
     return step("rerun", ["old/new", "new/new"], MOST_RERUNS - done("rerun"), alone);
   }
 
@@ -84,7 +80,12 @@ export function plan(trial: TrialState, limits: Limits): PlannedPair | undefined
     // What a narrowed run lacked may also have misled the narrowed crossed cells, so all four are run whole once.
     if (isWide && done("widen") === 0) return step("widen", CELLS, winsNeeded(trial, open));
     const cells = open.flatMap(({ passesOn, failsOn }) => [passesOn, failsOn]);
-    return step("confirm", cells, winsNeeded(trial, open), isWide ? undefined : scopeOf(open.map(({ test }) => test)));
+    return step(
+      "confirm",
+      cells,
+      winsNeeded(trial, open),
+      isWide ? undefined : scopeOfTests(open.map(({ test }) => test)),
+    );
   }
 
   const decided =
@@ -98,16 +99,16 @@ export function plan(trial: TrialState, limits: Limits): PlannedPair | undefined
 export function planCrossed(trial: TrialState, runs: ReadonlyMap<string, Observation>): Runs {
   const cells = oneForEachTree(trial, ["old/new", "new/old"]).filter((cell) => !runs.has(trial.cells[cell]));
   const summaries = [...runs.values()].map(summaryOf);
-  const units = new Set(summaries.flatMap(({ files }) => [...files]));
+  const units = new Set(summaries.flatMap((summary) => [...summary.units]));
   const concerned = trial.testFiles.map((path) => unitsConcerned(path, units));
   const allReported = [...runs.values()].every(
-    (run) => summaryOf(run).files.size > 0 && (run.succeeded || summaryOf(run).explained),
+    (run) => summaryOf(run).units.size > 0 && (run.succeeded || summaryOf(run).explained),
   );
   const narrows = allReported && !trial.metric && !trial.changesHelper && !concerned.includes(undefined);
-  return { cells, scope: narrows ? new Set(concerned.flatMap((files) => files ?? [])) : undefined };
+  return { cells, scope: narrows ? scopeOfUnits(concerned.flatMap((each) => each ?? [])) : undefined };
 }
 
-/** The mishap that kept every run, in every cell, from testing anything. */
+/** The failure that kept every run, in every cell, from testing anything. */
 export function nothingRuns(trial: TrialState): "not-found" | "no-tests" | "setup-failed" | undefined {
   const startFailures = CELLS.flatMap((cell) => runsOf(trial, cell)).map(({ startFailure }) => startFailure);
   return (["not-found", "no-tests", "setup-failed"] as const).find((kind) =>
@@ -116,7 +117,7 @@ export function nothingRuns(trial: TrialState): "not-found" | "no-tests" | "setu
 }
 
 /** The tests that have failed in every whole run on both sides, which two unlucky runs of a flaky test also do. */
-function sharedFailures(trial: TrialState): string[] {
+function sharedFailures(trial: TrialState): TestId[] {
   // Waiting out a hang three more times would cost the most and tell the least.
   if (runsOf(trial, "new/new").every(({ timedOut }) => timedOut)) return [];
   const view = viewOf(trial);
@@ -127,12 +128,6 @@ function sharedFailures(trial: TrialState): string[] {
       !passedInWholeRun(trial, "old/new", test) &&
       !passedInWholeRun(trial, "new/new", test),
   );
-}
-
-/** Undefined, for a whole run, if any test's file is unknown. */
-export function scopeOf(tests: readonly string[]): Set<string> | undefined {
-  const files = new Set(tests.map(fileOfTest));
-  return files.has("") ? undefined : files;
 }
 
 function oneForEachTree({ cells: trees }: TrialState, cells: readonly Cell[]): Cell[] {

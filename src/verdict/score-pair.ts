@@ -16,7 +16,7 @@ export function scorePair(trial: TrialState, pair: Pair): Finding[] {
     addFinding(trial.tallies, finding, "now");
     findings.push(finding);
   };
-  const selectedByHearsay = viewOf(trial).runs["old/old"]?.reused ?? false;
+  const usedCachedBaseline = viewOf(trial).runs["old/old"]?.reused ?? false;
   trial.pairs.push(pair);
   const isNarrowed = [...pair.shuffled].some((tree) => pair.runs.get(tree)?.scope);
 
@@ -27,12 +27,12 @@ export function scorePair(trial: TrialState, pair: Pair): Finding[] {
     if (isNarrowed) tally.reach ??= outcome === "win" ? "narrow" : "wide";
     // The reused baseline passed, but today's does not.
     const wasMisled =
-      selectedByHearsay && !isNarrowed && tally.kind === "broken" && tally.wins === 0 && !passes(trial, pair, tally);
+      usedCachedBaseline && !isNarrowed && tally.kind === "broken" && tally.wins === 0 && !passes(trial, pair, tally);
     if (wasMisled || isOutdated(tally)) note(tally, "outdated");
   }
   const outdated = findings.some(({ outcome }) => outcome === "outdated");
   const selects = pair.purpose === "first" || (!isNarrowed && (pair.purpose === "widen" || pair.purpose === "rerun"));
-  if (selects || (outdated && !selectedByHearsay)) {
+  if (selects || (outdated && !usedCachedBaseline)) {
     for (const difference of [...differencesIn(trial), ...metricDifferences(trial, pair)]) {
       if (!trial.tallies.has(keyOf(difference))) note(difference, "selected");
     }

@@ -22,7 +22,7 @@ export interface Tally extends Difference {
 export type Tallies = Map<string, Tally>;
 
 export function keyOf({ kind, test }: Difference): string {
-  return `${kind} ${test}`;
+  return JSON.stringify([kind, test.kind, test.unit, test.name]);
 }
 
 export function addFinding(tallies: Tallies, finding: Finding, when: "earlier" | "now"): void {

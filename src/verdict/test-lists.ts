@@ -1,32 +1,33 @@
-import { fileOfTest, isAside, isFailing, isWholeFile, WHOLE_COMMAND } from "../core/evidence.ts";
+import { isFailing } from "../core/evidence.ts";
 import type { TestLists } from "../core/result.ts";
+import { isExtraCheck, isWholeUnit, type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
 import type { Tally } from "./tallies.ts";
 import { failedOnCandidate, passedInWholeRun, standings, type TrialState, viewOf } from "./trial-state.ts";
 
 /** Puts each test that is worth a mention on its list. */
-export function listTests(trial: TrialState): TestLists<string> {
+export function listTests(trial: TrialState): TestLists<TestId> {
   const { broken, edited, fixed } = standings(trial);
   const directions = [broken, edited, fixed];
-  const namesOf = (tallies: Tally[]): string[] => tallies.map(({ test }) => test);
-  const live = new Set(directions.flatMap(({ confirmed, open }) => namesOf([...confirmed, ...open])));
+  const testsOf = (tallies: Tally[]): TestId[] => tallies.map(({ test }) => test);
+  const live = new Set(directions.flatMap(({ confirmed, open }) => testsOf([...confirmed, ...open])));
   // A file's own failure is told by its broken tests, where it has some.
-  const brokenFiles = new Set(namesOf([...broken.confirmed, ...broken.open]).map(fileOfTest));
+  const brokenFiles = new Set(testsOf([...broken.confirmed, ...broken.open]).map(({ unit }) => unit));
   const failed = failedOnCandidate(trial).filter(
-    (test) => !live.has(test) && !(isWholeFile(test) && brokenFiles.has(fileOfTest(test))),
+    (test) => !live.has(test) && !(isWholeUnit(test) && brokenFiles.has(test.unit)),
   );
-  const isKnown = (test: string): boolean => trial.isKnownFailing?.(test) ?? false;
+  const isKnown = (test: TestId): boolean => trial.isKnownFailing?.(test) ?? false;
   // To fail under some faults and not under others is to be fragile, not flaky.
-  const isSteady = (test: string): boolean => trial.underFaults || !passedInWholeRun(trial, "new/new", test);
+  const isSteady = (test: TestId): boolean => trial.underFaults || !passedInWholeRun(trial, "new/new", test);
   const stillFailing = new Set(failed.filter((test) => !isKnown(test) && isSteady(test)));
-  const doubtful = [...directions.flatMap(({ setAside }) => namesOf(setAside)), ...failed];
+  const doubtful = [...directions.flatMap(({ setAside }) => testsOf(setAside)), ...failed];
   const flaky = new Set(doubtful.filter((test) => !live.has(test) && !stillFailing.has(test) && !isKnown(test)));
 
-  const namesSomeFix = fixed.confirmed.some(({ test }) => test !== WHOLE_COMMAND && !isAside(fileOfTest(test)));
-  const bent = new Set(namesOf(edited.confirmed));
+  const namesSomeFix = fixed.confirmed.some(({ test }) => test !== WHOLE_COMMAND && !isExtraCheck(test));
+  const bent = new Set(testsOf(edited.confirmed));
 
   const { runs, state } = viewOf(trial);
-  const namedIn = (cell: "old/old" | "new/new"): string[] =>
-    [...(runs[cell]?.tests.keys() ?? [])].filter((test) => !isWholeFile(test));
+  const namedIn = (cell: "old/old" | "new/new"): TestId[] =>
+    [...(runs[cell]?.tests.keys() ?? [])].filter((test) => !isWholeUnit(test));
   const passedBefore = namedIn("old/old").filter((test) => runs["old/old"]?.tests.get(test) !== "skip");
   const removed = passedBefore.filter(
     (test) =>
@@ -36,12 +37,12 @@ export function listTests(trial: TrialState): TestLists<string> {
   );
   const changesSource = trial.cells["old/new"] !== trial.cells["new/new"];
   const added = changesSource
-    ? namedIn("new/new").filter((test) => !runs["old/old"]?.tests.has(test) && !isAside(fileOfTest(test)))
+    ? namedIn("new/new").filter((test) => !runs["old/old"]?.tests.has(test) && !isExtraCheck(test))
     : [];
   return {
     // A changed expectation fails on the old source too, which proves no fix.
-    fixed: namesOf(fixed.confirmed).filter((test) => !bent.has(test) && (test !== WHOLE_COMMAND || !namesSomeFix)),
-    broken: namesOf(broken.confirmed),
+    fixed: testsOf(fixed.confirmed).filter((test) => !bent.has(test) && (test !== WHOLE_COMMAND || !namesSomeFix)),
+    broken: testsOf(broken.confirmed),
     stillFailing: [...stillFailing],
     edited: [...bent],
     flaky: [...flaky],

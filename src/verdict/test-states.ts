@@ -1,19 +1,12 @@
-import {
-  fileOfTest,
-  isAside,
-  isFailing,
-  isWholeFile,
-  type Observation,
-  type TestState,
-  testId,
-  WHOLE_COMMAND,
-} from "../core/evidence.ts";
+import { isFailing, type Observation, type TestState } from "../core/evidence.ts";
+import { isInScope } from "../core/run-scope.ts";
+import { isExtraCheck, isWholeUnit, type TestId, WHOLE_COMMAND, wholeUnit } from "../core/test-id.ts";
 
 export interface RunSummary {
   /** Held-out checks included. */
-  failing: string[];
-  /** The files that reported anything. */
-  files: Set<string>;
+  failing: TestId[];
+  /** The units that reported anything. */
+  units: Set<string>;
   /** How many of the command's own tests passed or failed. */
   executed: number;
   /** One of the command's own tests accounts for a failing exit code. */
@@ -27,36 +20,34 @@ const summaries = new WeakMap<Observation, RunSummary>();
 export function summaryOf(run: Observation): RunSummary {
   let summary = summaries.get(run);
   if (summary !== undefined) return summary;
-  summary = { failing: [], files: new Set(), executed: 0, explained: false, aborted: false };
+  summary = { failing: [], units: new Set(), executed: 0, explained: false, aborted: false };
   for (const [test, state] of run.tests) {
-    const file = fileOfTest(test);
     if (isFailing(state)) summary.failing.push(test);
-    if (isAside(file)) continue;
-    summary.files.add(file);
+    if (isExtraCheck(test)) continue;
+    summary.units.add(test.unit);
     summary.explained ||= isFailing(state);
-    if (state !== "skip" && !isWholeFile(test)) summary.executed++;
+    if (state !== "skip" && !isWholeUnit(test)) summary.executed++;
   }
-  summary.aborted = !run.succeeded && summary.files.size === 0 && run.startFailure !== "no-tests";
+  summary.aborted = !run.succeeded && summary.units.size === 0 && run.startFailure !== "no-tests";
   summaries.set(run, summary);
   return summary;
 }
 
 /** Undefined where the run says nothing of the test. */
-export function stateIn(run: Observation | undefined, test: string): TestState | undefined {
+export function stateIn(run: Observation | undefined, test: TestId): TestState | undefined {
   if (run === undefined) return undefined;
   const summary = summaryOf(run);
   if (test === WHOLE_COMMAND)
     return run.scope || (summary.explained && !run.succeeded) ? undefined : run.succeeded ? "pass" : "fail";
-  if (run.scope && !run.scope.has(fileOfTest(test))) return undefined;
+  if (!isInScope(test, run.scope)) return undefined;
   const reported = run.tests.get(test);
   if (reported !== undefined) return reported;
-  const file = fileOfTest(test);
-  if (summary.aborted || isFailing(run.tests.get(testId(file, "")))) return "error";
-  return isWholeFile(test) && summary.files.has(file) ? "pass" : "not-run";
+  if (summary.aborted || isFailing(run.tests.get(wholeUnit(test.unit)))) return "error";
+  return isWholeUnit(test) && summary.units.has(test.unit) ? "pass" : "not-run";
 }
 
 /** The tests that failed in a whole run, the command itself among them if none explains its exit code. */
-export function failuresIn(run: Observation): string[] {
+export function failuresIn(run: Observation): TestId[] {
   return stateIn(run, WHOLE_COMMAND) === "fail" ? [WHOLE_COMMAND, ...summaryOf(run).failing] : summaryOf(run).failing;
 }
 

@@ -1,15 +1,9 @@
 import { type Cell, type CellTrees, mapCells } from "../core/cells.ts";
 import type { ChangeFacts } from "../core/change-facts.ts";
 import type { Contest } from "../core/contest.ts";
-import {
-  type DifferenceKind,
-  type Finding,
-  fileOfTest,
-  isWholeFile,
-  type Observation,
-  type TestState,
-} from "../core/evidence.ts";
+import type { DifferenceKind, Finding, Observation, TestState } from "../core/evidence.ts";
 import type { MetricSpec } from "../core/result.ts";
+import { isWholeUnit, type TestId } from "../core/test-id.ts";
 import { CONFIRMED_E } from "../stats/e-value.ts";
 import { addFinding, type Standing, standingOf, type Tallies } from "./tallies.ts";
 import { failuresIn, stateIn, summaryOf } from "./test-states.ts";
@@ -33,7 +27,7 @@ export interface Pair {
 export interface TrialFacts extends ChangeFacts {
   cells: CellTrees;
   testFiles: readonly string[];
-  isKnownFailing?(test: string): boolean;
+  isKnownFailing?(test: TestId): boolean;
   /** How many candidates are being chosen among. */
   rivals?: number;
   metric?: MetricSpec | null;
@@ -64,23 +58,23 @@ export function wholeRunsOf(trial: TrialState, cell: Cell): Observation[] {
 }
 
 /** Passing alone is not enough: a test may fail only among the others. */
-export function passedInWholeRun(trial: TrialState, cell: Cell, test: string): boolean {
+export function passedInWholeRun(trial: TrialState, cell: Cell, test: TestId): boolean {
   return wholeRunsOf(trial, cell).some((run) => stateIn(run, test) === "pass");
 }
 
 /** The tests that failed on new/new in some whole run. */
-export function failedOnCandidate(trial: TrialState): string[] {
+export function failedOnCandidate(trial: TrialState): TestId[] {
   return [...new Set(wholeRunsOf(trial, "new/new").flatMap(failuresIn))];
 }
 
 /** Changed files that were taken for source, but in which the runner has found tests. */
 export function uncrossedTests(trial: TrialState): string[] {
   const runs = [...wholeRunsOf(trial, "old/old"), ...wholeRunsOf(trial, "new/new")];
-  const files = trial.plainSource?.filter((path) => runs.some((run) => summaryOf(run).files.has(path))) ?? [];
+  const files = trial.plainSource?.filter((path) => runs.some((run) => summaryOf(run).units.has(path))) ?? [];
   // A source file that only fails to load, as under --doctest-modules, holds none.
   return files.filter((path) =>
     runs.some(({ tests }) =>
-      [...tests].some(([test, state]) => fileOfTest(test) === path && (state === "pass" || !isWholeFile(test))),
+      [...tests].some(([test, state]) => test.unit === path && (state === "pass" || !isWholeUnit(test))),
     ),
   );
 }
@@ -88,7 +82,7 @@ export function uncrossedTests(trial: TrialState): string[] {
 /** The four cells side by side. */
 export interface View {
   runs: Record<Cell, Observation | undefined>;
-  state(cell: Cell, test: string): TestState | undefined;
+  state(cell: Cell, test: TestId): TestState | undefined;
 }
 
 /** Each cell's latest run that may select. A narrowed crossed cell is, in all other files, like its source's own. */
@@ -99,7 +93,7 @@ export function viewOf({ cells, pairs }: TrialState): View {
   const runs = mapCells((cell) =>
     pairs.findLast((pair) => selects(pair, pair.runs.get(cells[cell])))?.runs.get(cells[cell]),
   );
-  const state = (cell: Cell, test: string): TestState | undefined => {
+  const state = (cell: Cell, test: TestId): TestState | undefined => {
     const run = runs[cell];
     const own = stateIn(run, test);
     return own === undefined && run?.scope ? stateIn(runs[cell === "old/new" ? "old/old" : "new/new"], test) : own;

@@ -10,10 +10,10 @@ const ROUNDS = 5;
 const modules = [
   "runners/records",
   "process/redact",
-  "trial/conduct",
-  "trial/inquiry",
-  "trial/judge",
-  "app/trial/outcome",
+  "trial/run-pairs",
+  "verdict/trial-state",
+  "verdict/judge",
+  "verdict/grid",
 ];
 buildSync({
   stdin: {
@@ -42,26 +42,26 @@ for (const side of ["old", "new"]) {
 const redact = dojo.redactor(["a-secret-value"]);
 const run = async ({ cell, scope }) => {
   const records = dojo.readRecords(join(scratch, cell.slice(0, 3), scope ? "narrow" : "whole"));
-  const { tests } = dojo.identify(records, (text) => redact.quickly(text.replaceAll("/reality/", "")));
+  const { tests } = dojo.identify(records, (text) => text.replaceAll("/reality/", ""), redact.quickly);
   return { succeeded: cell.startsWith("new"), tests, scope, durationMs: 1, timedOut: false };
 };
 
 const samples = [];
 for (let round = 0; round < ROUNDS; round++) {
   const startedAt = performance.now();
-  const inquiry = dojo.openInquiry(
+  const state = dojo.initialState(
     { cells: { "old/old": "a", "old/new": "a", "new/old": "b", "new/new": "b" }, testFiles: [] },
     [],
   );
-  await dojo.conduct([{ inquiry, run }], {
+  await dojo.runPairs([{ state, run }], {
     seed: 1,
     firstPair: 0,
     repeat: 1,
     timeoutMs: 1000,
     outOfBudget: () => false,
   });
-  const { verdict } = dojo.judge(inquiry);
-  if (verdict !== "improved" || dojo.gridOf(inquiry)["new/new"].tests.pass !== TESTS)
+  const { verdict } = dojo.judge(state);
+  if (verdict !== "improved" || dojo.gridOf(state)["new/new"].tests.pass !== TESTS)
     throw new Error(`Unexpected: ${verdict}`);
   samples.push(performance.now() - startedAt);
 }

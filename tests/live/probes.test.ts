@@ -16,8 +16,8 @@ function reported(files, command, narrowing) {
   writePythonRedirect({ dir: outside }, []);
   const probed = { ...env, ...kit.environment(env), PYTHONPATH: pythonRedirectOf({ dir: outside }) };
   spawnSync("sh", ["-c", command], { cwd: root, env: probed });
-  const { tests } = identify(readRecords(kit.reportFolder), (text) => text.replaceAll(`${root}/`, ""));
-  return [...tests].map(([id, state]) => `${id.replace("\0", " ").trim()}: ${state}`);
+  const { tests } = identify(readRecords(kit.reportFolder), (text) => text.replaceAll(`${root}/`, ""), String);
+  return [...tests].map(([id, state]) => `${`${id.unit} ${id.name}`.trim()}: ${state}`);
 }
 
 const goTest = (name, body = "") =>

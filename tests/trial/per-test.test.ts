@@ -50,7 +50,7 @@ describe("narrowing", () => {
     });
     const result = repo.write(NODE_TEST.source("fixed", { negate: "a" })).trial(SERIAL);
     expect([result.verdict, names(result.tests.broken)]).toEqual(["regressed", ["victim"]]);
-    expect(repo.commit().write({ "notes.txt": "" }).trial(SERIAL)).toMatchObject({
+    expect(repo.commit().write({ "unused.js": "" }).trial(SERIAL)).toMatchObject({
       verdict: "failing",
       tests: { flaky: [] },
     });

@@ -202,7 +202,7 @@ describe.each(TIERS)("shared resources, %s", (tier) => {
       'mkdir "$OUTSIDE/lock" || exit 9\ntrap \'rmdir "$OUTSIDE/lock"\' EXIT\nsleep 0.05\ngrep -q good value.txt\n';
     const repo = fixedRepo({ "test.sh": script }, { tier });
     expect(repo.trial(TEST).verdict).toBe("improved");
-    expect(repo.commit().write({ "notes.txt": "" }).trial(TEST).verdict).toBe("unchanged");
+    expect(repo.commit().write({ "unused.js": "" }).trial(TEST).verdict).toBe("unchanged");
   });
 
   test("a fix for a hang is improved, and the hung run may release its lock", () => {

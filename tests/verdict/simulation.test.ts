@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { testId } from "../../src/core/evidence.ts";
+import { testId } from "../../src/core/test-id.ts";
 import { runPairs } from "../../src/trial/run-pairs.ts";
 import { judge } from "../../src/verdict/judge.ts";
 import { initialState } from "../../src/verdict/trial-state.ts";
@@ -18,18 +18,18 @@ function generator(seed) {
 }
 
 /** Runs the real planner and judge. `history` holds the question's earlier pairs, and gains this trial's. */
-async function simulate(cells, seed, run, { repeat = 1, history = [], timeoutMs = 600_000, terms = {} } = {}) {
-  const inquiry = initialState({ cells, testFiles: [], ...terms }, history.flat());
-  const subject = {
-    inquiry,
+async function simulate(cells, seed, run, { repeat = 1, history = [], timeoutMs = 600_000, facts = {} } = {}) {
+  const state = initialState({ cells, testFiles: [], ...facts }, history.flat());
+  const candidate = {
+    state,
     run: async (order) => {
       const { fails, ...rest } = run(order);
       return { succeeded: !fails, tests: new Map(), scope: order.scope, durationMs: 1, timedOut: false, ...rest };
     },
     onPair: (_number, _seed, findings) => history.push(findings),
   };
-  await runPairs([subject], { seed, firstPair: history.length, repeat, timeoutMs, outOfBudget: () => false });
-  return judge(inquiry).verdict;
+  await runPairs([candidate], { seed, firstPair: history.length, repeat, timeoutMs, outOfBudget: () => false });
+  return judge(state).verdict;
 }
 
 async function shares(trials, runOne) {
@@ -68,7 +68,7 @@ describe("a change with no effect is called improved, regressed or review in at 
 
   test("when twenty tests in five files each fail now and then", async () => {
     const random = generator(4);
-    const ids = Array.from({ length: 20 }, (_, n) => testId(`file${n % 5}.js`, `test ${n}`));
+    const ids = Array.from({ length: 20 }, (_, n) => testId("test", `file${n % 5}.js`, `test ${n}`));
     const run = () => {
       const tests = new Map(ids.map((id) => [id, random() < 0.2 ? "fail" : "pass"]));
       return { tests, fails: [...tests.values()].includes("fail") };
@@ -81,9 +81,9 @@ describe("a change with no effect is called improved, regressed or review in at 
     [10, 0.1],
   ])("when a noisy metric with a least effect of %i%% truly differs by a share of %d", async (leastEffect, gain) => {
     const random = generator(5);
-    const terms = { metric: { name: "cost", higherIsBetter: false, leastEffect, relative: true } };
+    const facts = { metric: { name: "cost", higherIsBetter: false, leastEffect, relative: true } };
     const run = ({ cell }) => ({ metric: (100 + 20 * random()) * (cell === "new/new" ? 1 - gain : 1) });
-    expectFewFalseAlarms(await shares(TRIALS, (seed) => simulate(TWO_TREES, seed, run, { terms })));
+    expectFewFalseAlarms(await shares(TRIALS, (seed) => simulate(TWO_TREES, seed, run, { facts })));
   });
 
   test("when someone asks twenty times, hoping for luck", async () => {

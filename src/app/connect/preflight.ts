@@ -4,7 +4,7 @@ import { requireHead } from "../../git/refs.ts";
 import { NoSandbox } from "../../reality/sandbox/refusal.ts";
 import { excerptOf } from "../../report/excerpt.ts";
 import { buildSpec } from "../../trial/build-spec.ts";
-import { withLaboratories } from "../../trial/experiment.ts";
+import { withContexts } from "../../trial/context.ts";
 import type { RunOptions } from "../../trial/spec.ts";
 import { type Checkout, withCheckout } from "../../workspace/checkout.ts";
 
@@ -36,13 +36,22 @@ async function runOnce(checkout: Checkout, sandbox: boolean, options: RunOptions
   const arm = { label: "working tree", tree, commit: requireHead(checkout.repository) };
   const arms = { baseline: arm, candidate: arm, diff: { files: [], folders: [] } };
   const trial = await buildSpec(checkout, arms, { seed: 0, rivals: 1, foundTests: [], sandbox, timeoutMs: LONGEST_MS });
-  return withLaboratories(checkout, [trial], options, async ([{ realityPair }], _, redact) => {
-    options.onProgress?.({ activity: `trying the tests ${sandbox ? "in" : "outside"} the sandbox` });
-    const { command, folder, timeoutMs } = trial.question;
-    const { exitCode, timedOut, output } = await realityPair.run("new", tree, { command, folder, timeoutMs });
-    if (timedOut) return { outcome: "unknown", detail: "They take over 2 minutes." };
-    return exitCode === 0
-      ? { outcome: "passes", detail: "" }
-      : { outcome: "fails", detail: lastLines(excerptOf(await redact(output)), 6) };
-  });
+  return withContexts(
+    checkout,
+    [trial],
+    options,
+    async ([
+      {
+        context: { realityPair, redact },
+      },
+    ]) => {
+      options.onProgress?.({ activity: `trying the tests ${sandbox ? "in" : "outside"} the sandbox` });
+      const { command, folder, timeoutMs } = trial.inputs;
+      const { exitCode, timedOut, output } = await realityPair.run("new", tree, { command, folder, timeoutMs });
+      if (timedOut) return { outcome: "unknown", detail: "They take over 2 minutes." };
+      return exitCode === 0
+        ? { outcome: "passes", detail: "" }
+        : { outcome: "fails", detail: lastLines(excerptOf(await redact(output)), 6) };
+    },
+  );
 }

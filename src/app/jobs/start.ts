@@ -37,11 +37,11 @@ export async function startTrialJob(request: TrialRequest, lesson?: Omit<FromTri
   return withCheckout(cwd, async (checkout) => {
     const arms = await chooseArms(checkout, request);
     // A mistake is told now, and not when someone comes to wait.
-    const { question } = await buildSpec(checkout, arms[0], { ...request, seed, rivals: arms.length, foundTests: [] });
+    const { inputs } = await buildSpec(checkout, arms[0], { ...request, seed, rivals: arms.length, foundTests: [] });
     for (const { candidate, diff } of arms) await keepObjects(checkout.objectStore, candidate.tree, diff);
     const candidates = arms.map(({ candidate }) => candidate);
-    const pinned = { baseline: question.baseline, candidates };
-    const title = `trial of ${candidates.length > 1 ? `${candidates.length} candidates` : question.candidate.label}: ${commandLine(question.command)}`;
+    const pinned = { baseline: inputs.baseline, candidates };
+    const title = `trial of ${candidates.length > 1 ? `${candidates.length} candidates` : inputs.candidate.label}: ${commandLine(inputs.command)}`;
     return start({ kind: "trial", cwd, request: { ...terms, cwd, seed, pinned }, lesson }, title);
   });
 }

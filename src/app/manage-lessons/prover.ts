@@ -11,7 +11,7 @@ import { commandsOf } from "../../lesson/claim.ts";
 import { freshSeed } from "../../stats/seeds.ts";
 import type { Arms } from "../../trial/arms.ts";
 import { buildSpec, type SpecOptions } from "../../trial/build-spec.ts";
-import { experiment } from "../../trial/experiment.ts";
+import { runSpecs } from "../../trial/run.ts";
 import type { RunOptions } from "../../trial/spec.ts";
 import { type Checkout, withCheckout } from "../../workspace/checkout.ts";
 import { realStore } from "../../workspace/workspace.ts";
@@ -112,7 +112,7 @@ export class LessonProver {
       ...framing,
     });
     await this.#guardLines(trial.fixtures?.lines ?? [], "");
-    return experiment({ ...checkout, startedAt: new Date() }, [trial], options);
+    return runSpecs({ ...checkout, startedAt: new Date() }, [trial], options);
   }
 
   arm(label: string, tree = this.checkout.snapshot.tree): Arms["baseline"] {

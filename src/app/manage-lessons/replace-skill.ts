@@ -1,5 +1,4 @@
 import { CHECK_AGAINST } from "../../core/contest.ts";
-import { nameOfTest } from "../../core/evidence.ts";
 import { type Claim, type Lesson, lessonLabel } from "../../core/lesson.ts";
 import type { Retirement, TrialDigest } from "../../core/records.ts";
 import { type MetricSpec, type TrialResult, WALL_TIME } from "../../core/result.ts";
@@ -52,7 +51,7 @@ export async function compareWithPresentVersion(
   };
 
   const { tests, metric, scores } = await runContest(claim, undefined, CLEARLY_FASTER);
-  const passesMore = tests.fixed.some(({ name }) => name === nameOfTest(CHECK_AGAINST.avoid));
+  const passesMore = tests.fixed.some(({ name }) => name === CHECK_AGAINST.avoid.name);
   if (scores?.prefer.failed !== 0 || !(passesMore || metric?.outcome === "better"))
     return { contests, retirements: [], defeat: `it works, but does not beat the present version, ${label}` };
   const hasOwnSituation = (["check", "given", "folder", "chaos"] as const).some(

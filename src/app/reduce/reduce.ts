@@ -1,7 +1,9 @@
 import { DojoError } from "../../core/errors.ts";
-import { type Observation, WHOLE_COMMAND } from "../../core/evidence.ts";
-import { nameOf } from "../../core/paths.ts";
+import type { Observation } from "../../core/evidence.ts";
 import type { TestLists, TrialResult, Verdict } from "../../core/result.ts";
+import { type RunScope, scopeOfTests } from "../../core/run-scope.ts";
+import { type TestId, WHOLE_COMMAND } from "../../core/test-id.ts";
+import { isDependencyFile } from "../../ecosystems/index.ts";
 import { type Hunk, hunksBetween, treeWith } from "../../git/hunks.ts";
 import { worktreeOf } from "../../git/worktrees.ts";
 import { shortId } from "../../report/paint.ts";
@@ -9,21 +11,18 @@ import { commandLine } from "../../shell/quote.ts";
 import { namedOrLatestTrial } from "../../store/trials.ts";
 import { armsOf } from "../../trial/arms.ts";
 import { buildSpec } from "../../trial/build-spec.ts";
-import { Executor } from "../../trial/executor.ts";
-import { experiment, withLaboratories } from "../../trial/experiment.ts";
-import { observeTree } from "../../trial/observe.ts";
-import { idOf } from "../../trial/outcome.ts";
+import { withContexts } from "../../trial/context.ts";
+import { runSpecs } from "../../trial/run.ts";
 import type { TrialSpec } from "../../trial/spec.ts";
-import { scopeOf, timeoutAfter } from "../../verdict/plan.ts";
+import { runFor } from "../../trial/stages/index.ts";
+import { timeoutAfter } from "../../verdict/plan.ts";
+import { idsOf } from "../../verdict/test-names.ts";
 import { failuresIn, stateIn } from "../../verdict/test-states.ts";
 import { type Checkout, withCheckout } from "../../workspace/checkout.ts";
 import { realStore } from "../../workspace/workspace.ts";
 import { patchBetween, readablePatch } from "../patches.ts";
 import { type ReplayRequest, reopen } from "../replay.ts";
 import { minimize } from "./minimize.ts";
-
-/** Every subset runs with the candidate's dependencies, so no run could tell whether these are needed. */
-const ALWAYS_KEPT = /^(?:package\.json|pyproject\.toml|requirements.*\.txt|.*[.-]lock(?:\.json|\.yaml)?|go\.sum)$/;
 
 const DECIDED_BY: Partial<Record<Verdict, keyof TestLists>> = {
   improved: "fixed",
@@ -69,14 +68,14 @@ export function reduceTrial(request: ReplayRequest & { onlyIfSmaller?: boolean }
       );
     }
     const trial = await reopen(checkout, original, request);
-    const { cells, baseline, candidate } = trial.question;
+    const { cells, baseline, candidate } = trial.inputs;
     const hunks = await hunksBetween(checkout.objectStore, cells["old/new"], cells["new/new"]);
     const { kept, unnoticed } = await search(
       checkout,
       trial,
       request,
       hunks,
-      decisive.map((test) => idOf(test, commandLine(result.command))),
+      decisive.map((test) => idsOf(test, commandLine(result.command))),
       result.verdict === "regressed",
     );
 
@@ -87,14 +86,14 @@ export function reduceTrial(request: ReplayRequest & { onlyIfSmaller?: boolean }
       tree,
     });
     const reduced = await buildSpec(checkout, arms, {
-      ...trial.question,
+      ...trial.inputs,
       metric: undefined,
-      chaos: trial.question.chaos?.fixtures,
+      chaos: trial.inputs.chaos?.fixtures,
       rivals: 1,
-      foundTests: trial.question.testFiles.filter((path) => !hunks.some(({ change }) => change.path === path)),
+      foundTests: trial.inputs.testFiles.filter((path) => !hunks.some(({ change }) => change.path === path)),
     });
     const retrial =
-      request.onlyIfSmaller && kept.length === hunks.length ? result : await experiment(checkout, [reduced], request);
+      request.onlyIfSmaller && kept.length === hunks.length ? result : await runSpecs(checkout, [reduced], request);
     const placeOf = ({ change, spans }: Hunk): HunkPlace => ({
       file: change.path,
       line: spans ? spans.new.start + 1 : null,
@@ -118,44 +117,45 @@ function search(
   trial: TrialSpec,
   request: ReplayRequest,
   hunks: Hunk[],
-  decisive: string[],
+  decisiveTests: TestId[][],
   regressed: boolean,
 ): Promise<{ kept: Hunk[]; unnoticed: Hunk[] }> {
-  return withLaboratories(checkout, [trial], request, async ([{ realityPair }], _, redact) => {
-    const executor = new Executor(trial, realityPair, checkout.repository.root, redact);
-    const free = hunks.filter(({ change }) => !ALWAYS_KEPT.test(nameOf(change.path)));
+  return withContexts(checkout, [trial], request, async ([prepared]) => {
+    const runTree = await runFor(prepared);
+    const decisive = decisiveTests.flat();
+    // Every subset runs with the candidate's dependencies, so no run could tell whether their files are needed.
+    const free = hunks.filter(({ change }) => !isDependencyFile(change.path));
     const including = (subset: Hunk[]): Hunk[] => without(hunks, without(free, subset));
-    let { timeoutMs } = trial.question;
-    const run = async (subset: Hunk[], scope?: Set<string>): Promise<Observation> => {
+    let { timeoutMs } = trial.inputs;
+    const run = async (subset: Hunk[], scope?: RunScope): Promise<Observation> => {
       request.onProgress?.({ activity: `trying ${subset.length} of ${free.length} hunks` });
       const tree = await treeWith(
         checkout.objectStore,
         checkout.reader,
-        trial.question.cells["old/new"],
+        trial.inputs.cells["old/new"],
         including(subset),
       );
-      const execution = { side: "new", tree, pairSeed: trial.question.seed, timeoutMs } as const;
-      return (await observeTree({ trial, realityPair, executor, redact }, execution, scope)).observation;
+      return (await runTree({ side: "new", tree, pairSeed: trial.inputs.seed, timeoutMs, scope })).observation;
     };
 
     const full = await run(free);
     // Half a patch may hang.
     if (!full.timedOut) timeoutMs = Math.min(timeoutMs, timeoutAfter(full.durationMs));
-    if (decisive.some((test) => (stateIn(full, test) === "pass") === regressed)) {
+    if (decisiveTests.some((ids) => ids.some((test) => stateIn(full, test) === "pass") === regressed)) {
       throw new DojoError(
         "irreducible",
         "The whole patch no longer does what that trial found.",
         "Run `dojo replay` to see what has changed.",
       );
     }
-    const agreesOn = (tests: Iterable<string>, other: Observation): boolean =>
+    const agreesOn = (tests: Iterable<TestId>, other: Observation): boolean =>
       [...tests].every((test) => stateIn(other, test) === stateIn(full, test));
     const agreesWholly = async (subset: Hunk[]): Promise<boolean> => {
       const other = await run(subset);
       return agreesOn([WHOLE_COMMAND, ...full.tests.keys(), ...failuresIn(other)], other);
     };
     // A test that fails only among the others needs whole runs.
-    const narrow = scopeOf(decisive);
+    const narrow = scopeOfTests(decisive);
     const scope = narrow && agreesOn(decisive, await run(free, narrow)) ? narrow : undefined;
     const keepsEffect = async (subset: Hunk[]): Promise<boolean> => agreesOn(decisive, await run(subset, scope));
 

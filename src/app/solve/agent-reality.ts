@@ -16,7 +16,7 @@ import { Capture } from "../../process/capture.ts";
 import type { Reality } from "../../reality/reality.ts";
 import { snapshotOfSlot } from "../../reality/slot-snapshot.ts";
 import { buildSpec } from "../../trial/build-spec.ts";
-import { withLaboratories } from "../../trial/experiment.ts";
+import { withContexts } from "../../trial/context.ts";
 import type { RunOptions } from "../../trial/spec.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 import { specOptionsOf } from "./judge.ts";
@@ -36,50 +36,47 @@ export async function withAgentReality<T>(
     ...specOptionsOf(commission, 1),
     sandbox: sandbox && agent === null,
   });
-  return withLaboratories(
-    checkout,
-    [trial],
-    { ...options, workshop: true },
-    async ([{ realityPair }], { dependencies, carried }, redact) => {
-      const reality = realityPair.realities.new;
-      const { root } = reality.slot;
-      const setup = await realityPair.run("new", tree, {
-        command: ":",
-        folder: "",
-        timeoutMs: trial.question.timeoutMs,
-      });
-      if (setup.setupFailed)
-        throw new DojoError(
-          "setup_failed",
-          `\`setup\` failed:\n${lastLines(await redact(setup.output), 6)}`,
-          "Mend that setting, and commit it.",
-        );
-      if (!lessons) {
-        const paths = (await listTree(objectStore, tree)).map(({ path }) => path);
-        applyContext(root, planContext({ root, paths, lessons: [], isWithdrawn: () => true, tokens: 0 }));
-      }
-      const files = (): Promise<string> =>
-        snapshotOfSlot(objectStore, reality.slot, [...dependencies.map(({ path }) => path), ...carried]);
-      // What staging has changed is no part of the patch.
-      const staged = await files();
-      const snapshot = async (): Promise<string> => {
-        const { files: changes } = await diffTrees(objectStore, staged, await files());
-        return editTree(
-          objectStore,
-          tree,
-          changes.map(({ path, new: entry }) => ({ path, entry })),
-        );
-      };
-      return use({
-        root,
-        start: tree,
-        // Ctrl-C reaches Git too.
-        snapshot: () => snapshot().catch(snapshot),
-        runAgent: (...args) => runAgent(reality, options, ...args),
-        withHands: (...args) => withHands(reality, ...args),
-      });
-    },
-  );
+  return withContexts(checkout, [trial], { ...options, workshop: true }, async ([{ context }]) => {
+    const { realityPair, redact } = context;
+    const { dependencies, carried } = context.untrackedFiles;
+    const reality = realityPair.realities.new;
+    const { root } = reality.slot;
+    const setup = await realityPair.run("new", tree, {
+      command: ":",
+      folder: "",
+      timeoutMs: trial.inputs.timeoutMs,
+    });
+    if (setup.setupFailed)
+      throw new DojoError(
+        "setup_failed",
+        `\`setup\` failed:\n${lastLines(await redact(setup.output), 6)}`,
+        "Mend that setting, and commit it.",
+      );
+    if (!lessons) {
+      const paths = (await listTree(objectStore, tree)).map(({ path }) => path);
+      applyContext(root, planContext({ root, paths, lessons: [], isWithdrawn: () => true, tokens: 0 }));
+    }
+    const files = (): Promise<string> =>
+      snapshotOfSlot(objectStore, reality.slot, [...dependencies.map(({ path }) => path), ...carried]);
+    // What staging has changed is no part of the patch.
+    const staged = await files();
+    const snapshot = async (): Promise<string> => {
+      const { files: changes } = await diffTrees(objectStore, staged, await files());
+      return editTree(
+        objectStore,
+        tree,
+        changes.map(({ path, new: entry }) => ({ path, entry })),
+      );
+    };
+    return use({
+      root,
+      start: tree,
+      // Ctrl-C reaches Git too.
+      snapshot: () => snapshot().catch(snapshot),
+      runAgent: (...args) => runAgent(reality, options, ...args),
+      withHands: (...args) => withHands(reality, ...args),
+    });
+  });
 }
 
 async function runAgent(

@@ -3,9 +3,11 @@ import { resolve } from "node:path";
 import { parseTasks, type Task } from "../../config/tasks.ts";
 import { mapCells, type Side, sourceOf } from "../../core/cells.ts";
 import { DojoError, messageOf } from "../../core/errors.ts";
-import { nameOfTest, type Observation, type TestState, testId } from "../../core/evidence.ts";
+import type { Observation, TestState } from "../../core/evidence.ts";
 import { textOf } from "../../core/files.ts";
 import type { Arm, Verdict } from "../../core/result.ts";
+import { isInScope } from "../../core/run-scope.ts";
+import { type TestId, testId } from "../../core/test-id.ts";
 import { count } from "../../core/words.ts";
 import { confidenceOf } from "../../stats/e-value.ts";
 import { freshSeed } from "../../stats/seeds.ts";
@@ -51,16 +53,14 @@ export async function evaluate(
   const score = (): TaskScore => ({ runs: 0, solved: 0, failed: 0, tokens: 0, solves: [] });
   const tasks = (await checked(readTasks(resolve(options.cwd, path), path), arms, options)).map((task) => ({
     ...task,
-    id: testId(`${task.name}.task`, task.name),
+    id: testId("test", `${task.name}.task`, task.name),
     old: score(),
     new: score(),
   }));
   const run = async ({ cell, scope, pair }: RunOrder): Promise<Observation> => {
     const [side, startedAt] = [sourceOf(cell), Date.now()];
-    const tests = new Map<string, TestState>();
-    for (const { id, name, task, terms, base, [side]: tally } of tasks.filter(
-      (each) => scope?.has(`${each.name}.task`) ?? true,
-    )) {
+    const tests = new Map<TestId, TestState>();
+    for (const { id, name, task, terms, base, [side]: tally } of tasks.filter((each) => isInScope(each.id, scope))) {
       const onProgress = (): void => options.onProgress?.({ activity: `pair ${pair}, ${arms[side].label}: ${name}` });
       const result = await solve(
         { ...arms[side].terms, ...terms, task, base, learns: false },
@@ -94,11 +94,11 @@ export async function evaluate(
     };
   };
   // A task that neither arm solves tells nothing, and trying it again costs a great deal.
-  const isUnsolved = (id: string): boolean =>
+  const isUnsolved = (id: TestId): boolean =>
     tasks.some((task) => task.id === id && task.old.solved + task.new.solved === 0);
-  const inquiry = initialState({ cells: mapCells(sourceOf), testFiles: [], isKnownFailing: isUnsolved }, []);
+  const state = initialState({ cells: mapCells(sourceOf), testFiles: [], isKnownFailing: isUnsolved }, []);
   const deadline = Date.now() + (options.budgetMs ?? Number.POSITIVE_INFINITY);
-  await runPairs([{ inquiry, run }], {
+  await runPairs([{ state, run }], {
     seed,
     firstPair: 0,
     repeat,
@@ -113,10 +113,8 @@ export async function evaluate(
       "The agent failed in every solve, so nothing was compared.",
       `See \`dojo show ${scores[0]?.solves[0]}\`.`,
     );
-  const { broken, fixed } = standings(inquiry);
-  const [lost = [], gained = []] = [broken, fixed].map(({ confirmed }) =>
-    confirmed.map(({ test }) => nameOfTest(test)),
-  );
+  const { broken, fixed } = standings(state);
+  const [lost = [], gained = []] = [broken, fixed].map(({ confirmed }) => confirmed.map(({ test }) => test.name));
   const rulings: [holds: boolean, Evaluation["verdict"], string, number?][] = [
     [lost.length > 0, "regressed", `${count(lost.length, "task")} solved less often by the candidate`, broken.e],
     [broken.open.length + fixed.open.length > 0, "inconclusive", "the two differ, but not yet beyond chance"],
@@ -127,7 +125,7 @@ export async function evaluate(
     verdict,
     reason,
     confidence: e === undefined ? null : confidenceOf(e),
-    pairs: inquiry.pairs.length,
+    pairs: state.pairs.length,
     seed,
     baseline: arms.old.label,
     candidate: arms.new.label,

@@ -10,8 +10,8 @@ import type { Store } from "../../store/open.ts";
 import { runsOfTrial } from "../../store/runs.ts";
 import { armsOf } from "../../trial/arms.ts";
 import { buildSpec, type SpecOptions } from "../../trial/build-spec.ts";
-import { type Cases, experiment } from "../../trial/experiment.ts";
-import type { RunOptions, TrialSpec } from "../../trial/spec.ts";
+import { runSpecs } from "../../trial/run.ts";
+import type { RunOptions, TrialSpec, TrialSpecs } from "../../trial/spec.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 import { guardTrial } from "../agent-trial.ts";
 
@@ -61,7 +61,7 @@ export async function judgeTrees(
       await guardTrial(checkout, { ...trial, uncommitted: [], fixtures: undefined }, {});
       cases.push(trial);
     }
-    const best = await experiment({ ...checkout, startedAt: new Date() }, cases as Cases, {
+    const best = await runSpecs({ ...checkout, startedAt: new Date() }, cases as TrialSpecs, {
       ...options,
       budgetMs: undefined,
     });
@@ -70,7 +70,7 @@ export async function judgeTrees(
     if (uncrossed.length > 0 && foundTests.length === 0) return run(uncrossed);
     return cases.map((trial) => [
       trial,
-      results.find(({ candidate }) => candidate.tree === trial.question.candidate.tree) ?? best,
+      results.find(({ candidate }) => candidate.tree === trial.inputs.candidate.tree) ?? best,
     ]);
   };
   try {

@@ -4,7 +4,7 @@ import { type SolveResult, STOP_REASONS, type Step, type StopReason } from "../.
 import type { Store } from "../../store/open.ts";
 import { type StoredSolve, stepsOf } from "../../store/solves.ts";
 import { findTrial } from "../../store/trials.ts";
-import { byMerit } from "../../trial/experiment.ts";
+import { byMerit } from "../../verdict/rank.ts";
 
 const OUTCOMES = ["won", "held", "lost"];
 

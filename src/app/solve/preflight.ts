@@ -2,17 +2,13 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { DojoError } from "../../core/errors.ts";
-import { fileOfTest, PROBES } from "../../core/evidence.ts";
 import type { SolveSpec } from "../../core/solve.ts";
 import { escapeRegExp, lastLines } from "../../core/words.ts";
-import type { Redact } from "../../process/redact.ts";
 import { excerptOf } from "../../report/excerpt.ts";
-import { startFailureOf } from "../../runners/output-patterns.ts";
 import { callsIn } from "../../shell/calls.ts";
 import { commandLine } from "../../shell/quote.ts";
-import { Executor } from "../../trial/executor.ts";
-import type { Staged } from "../../trial/experiment.ts";
-import type { Checkout } from "../../workspace/checkout.ts";
+import type { PreparedTrial } from "../../trial/context.ts";
+import { runFor } from "../../trial/stages/index.ts";
 
 /** A command that is wrong fails at once, so one that is still running by now is taken to be right. */
 const LONGEST_MS = 10_000;
@@ -22,12 +18,11 @@ const NPM_LACKS_COMMAND = /^Unknown command: "/m;
 
 /** Runs the test command on the files that a solve starts from, and refuses one that no patch could be judged by. */
 export async function preflightSolve(
-  { repository }: Checkout,
   { task, command: typed }: SolveSpec,
-  { trial, realityPair }: Staged,
-  redact: Redact,
+  { spec: trial, context }: PreparedTrial,
 ): Promise<void> {
-  const { baseline, command, folder, sandbox, seed, timeoutMs } = trial.question;
+  const { realityPair, redact } = context;
+  const { baseline, command, folder, sandbox, seed, timeoutMs } = trial.inputs;
   const line = commandLine(command);
   const paths = callsIn(line)
     .flatMap(({ args }) => args)
@@ -36,17 +31,19 @@ export async function preflightSolve(
   const absent = paths.filter((path) => !existsSync(resolve(root, path)));
   // The task may be to write those very tests.
   if ([line, ...absent].some((name) => task.includes(name))) return;
-  const { run, tests } = await new Executor(trial, realityPair, repository.root, redact).execute({
+  const runOnce = await runFor({ spec: { ...trial, heldOut: [] }, context });
+  const { observation, processes } = await runOnce({
     side: "old",
     tree: baseline.tree,
     pairSeed: seed,
-    calm: true,
+    withoutFaults: true,
     // With no sandbox, a run that is cut short could leave a database half changed.
     timeoutMs: sandbox ? Math.min(timeoutMs, LONGEST_MS) : timeoutMs,
   });
-  if (run.timedOut || run.setupFailed || [...tests.keys()].some((test) => fileOfTest(test) !== PROBES)) return;
+  const run = processes[0]?.run;
+  if (!run || run.timedOut || run.setupFailed || observation.tests.size > 0) return;
   const log = stripVTControlCharacters(run.output);
-  const startFailure = startFailureOf(trial.resolved, run.exitCode, log, false);
+  const { startFailure } = observation;
   const lacksFile = log.split("\n").some((each) => LACKS_FILE.test(each) && absent.some((path) => each.includes(path)));
   // A program that is missed deeper down may be the very bug.
   const isDeeper =

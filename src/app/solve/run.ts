@@ -13,7 +13,7 @@ import { gitBytes } from "../../git/run.ts";
 import { commandLine } from "../../shell/quote.ts";
 import { type StoredSolve, saveSolveResult, stepsOf } from "../../store/solves.ts";
 import { buildSpec } from "../../trial/build-spec.ts";
-import { withLaboratories } from "../../trial/experiment.ts";
+import { withContexts } from "../../trial/context.ts";
 import type { RunOptions } from "../../trial/spec.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 import { redactorFor, redactValues } from "../../workspace/secrets.ts";
@@ -40,10 +40,10 @@ export async function checkSolveSpec(
     specOptionsOf(commission, 1),
   );
   if (commission.sandbox || rehearses)
-    await withLaboratories(checkout, [trial], options, async ([staged], _, redact) => {
-      if (rehearses) await preflightSolve(checkout, commission, staged, redact);
+    await withContexts(checkout, [trial], options, async ([prepared]) => {
+      if (rehearses) await preflightSolve(commission, prepared);
     });
-  return commandLine(trial.question.command);
+  return commandLine(trial.inputs.command);
 }
 
 /** Runs a stored solve from wherever its trace ends, and saves its result. */

@@ -1,54 +1,59 @@
 import { join } from "node:path";
 import { kindOf } from "../../chaos/faults/index.ts";
-import type { ProbeResult } from "../../chaos/injector/messages.ts";
 import { InjectorFiles } from "../../chaos/injector-files.ts";
 import { removingAfterwards } from "../../chaos/leftovers.ts";
 import { userSettings } from "../../config/user.ts";
 import type { Chaos } from "../../core/chaos.ts";
 import { packageFile } from "../../core/package-files.ts";
-import type { Command } from "../../core/result.ts";
-import type { Launch, RealityRun } from "../../reality/reality.ts";
-import type { Slot } from "../../reality/slot.ts";
+import { testId } from "../../core/test-id.ts";
 import { commandArgv } from "../../shell/quote.ts";
+import type { TrialContext } from "../context.ts";
+import { outcomeOf } from "../run-command.ts";
+import type { LoggedProcess, Run, RunOutcome, RunRequest } from "../run-request.ts";
 
-export interface RunWithFaults {
-  run: RealityRun;
-  /** How often each fault fired. */
-  fired: number[];
-  probes: ProbeResult[];
-}
-
-/** Runs a launch under the storm. With no command, only the services, loads and probes run. */
+/** Runs the command under the fault injector. Where only health checks are asked for, it runs the fixture alone. */
 export async function runWithFaults(
   chaos: Chaos,
-  slot: Slot,
-  seed: number,
-  launch: Omit<Launch, "command"> & {
-    command: Command | undefined;
-    extraPaths: Required<Exclude<Launch["extraPaths"], "none" | undefined>>;
-  },
-  run: (launch: Launch) => Promise<RealityRun>,
-): Promise<RunWithFaults> {
-  const kit = new InjectorFiles(packageFile("dist/probes"), join(slot.dir, "storm"));
+  context: TrialContext,
+  request: RunRequest,
+  next: Run,
+): Promise<RunOutcome> {
+  const { side, scope, pairSeed: seed } = request;
+  const isFixtureAlone = scope?.units.size === 0;
+  if (isFixtureAlone && !scope.checks.has("health-check")) return next(request);
+  const { slot } = context.realityPair.realities[side];
+  const files = new InjectorFiles(packageFile("dist/probes"), join(slot.dir, "injector"));
   const allowedHosts = (userSettings().chaos_hosts ?? []).map((host) => host.toLowerCase());
-  kit.arm({ chaos, seed, root: slot.root, allowedHosts });
-  const { command, extraPaths, timeoutMs } = launch;
-  const leftovers = chaos.calm ? [] : chaos.faults.flatMap((fault) => kindOf(fault).leftovers?.(kit.scratch) ?? []);
-  const ran = await removingAfterwards(leftovers, () =>
-    run({
+  files.arm({ chaos, seed, root: slot.root, allowedHosts });
+  const leftovers = chaos.calm ? [] : chaos.faults.flatMap((fault) => kindOf(fault).leftovers?.(files.scratch) ?? []);
+  const wrapLaunch: RunRequest["wrapLaunch"] = ({ command, extraPaths, timeoutMs, ...launch }, start) =>
+    start({
       ...launch,
-      command: kit.wrap(command === undefined ? [] : commandArgv(command)),
+      command: files.wrap(isFixtureAlone ? [] : commandArgv(command)),
       timeoutMs: chaos.calm ? timeoutMs : Math.min(timeoutMs, chaos.limits.timeMs),
-      extraPaths: { readable: [...extraPaths.readable, kit.folder], writable: [...extraPaths.writable, kit.scratch] },
-    }),
+      extraPaths: {
+        readable: [...extraPaths.readable, files.folder],
+        writable: [...extraPaths.writable, files.scratch],
+      },
+    });
+  const outcome = await removingAfterwards(leftovers, () =>
+    next({ ...request, scope: isFixtureAlone ? undefined : scope, wrapLaunch }),
   );
-  const { fired, probes, unstarted } = kit.collect();
-  return {
-    // Under faults, a service that cannot start is a failure like any other.
-    run: { ...ran, setupFailed: ran.setupFailed || (unstarted !== undefined && chaos.calm === true) },
-    fired: chaos.faults.map((_, at) => fired[at] ?? 0),
-    probes,
-  };
+  const { run } = outcome.processes[0] as LoggedProcess;
+  const { fired, probes: healthChecks, unstarted } = files.collect();
+  const [tests, messages] = [new Map(outcome.observation.tests), new Map(outcome.messages)];
+  for (const { name, passed, message } of request.withoutFaults ? [] : healthChecks) {
+    tests.set(testId("health-check", "", name), passed ? "pass" : "fail");
+    messages.set(testId("health-check", "", name), message);
+  }
+  const observation = { ...outcome.observation, tests, scope, fired: chaos.faults.map((_, at) => fired[at] ?? 0) };
+  // Under faults, a service that cannot start is a failure like any other.
+  if (unstarted === undefined || !chaos.calm) return outcomeOf(run, observation, messages);
+  return outcomeOf(
+    { ...run, setupFailed: true },
+    { ...observation, succeeded: false, startFailure: "setup-failed" },
+    messages,
+  );
 }
 
 export function describeFaults({ faults }: Chaos): string[] {

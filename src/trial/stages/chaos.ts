@@ -1,35 +1,88 @@
-import type { Chaos, ChaosOutcome } from "../../core/chaos.ts";
-import type { TrialResult } from "../../core/result.ts";
+import { tellingValue } from "../../chaos/search.ts";
+import type { Side } from "../../core/cells.ts";
+import { type Chaos, needsInjector } from "../../core/chaos.ts";
+import type { Progress, TrialResult } from "../../core/result.ts";
+import { findTrial } from "../../store/trials.ts";
 import { underControl } from "../../verdict/chaos-control.ts";
-import type { Runner } from "../runner.ts";
+import type { PreparedTrial, PreparedTrials } from "../context.ts";
+import type { Stage } from "../stage.ts";
+import { describeFaults, runWithFaults } from "./chaos-faults.ts";
+import { sweepArms } from "./chaos-sweep.ts";
 
-/** What was done before the faults were put on. */
-export interface Prelude extends Pick<ChaosOutcome, "sweep" | "asked"> {
-  control: TrialResult;
-}
+const LONGEST_HEALTH_MESSAGE = 200;
 
-export async function withStorm(
-  own: TrialResult,
-  chaos: Chaos,
-  { control, ...rest }: Prelude,
-  { fired, probesSaid }: Runner,
-): Promise<TrialResult> {
-  const { describeFaults } = await import("./chaos-faults.ts");
-  const faults = describeFaults(chaos).map((fault, at) => ({
-    fault,
-    fired: { old: fired.old[at] ?? 0, new: fired.new[at] ?? 0 },
-  }));
-  const { id, verdict, reason } = control;
-  const notices = [...own.notices, ...control.notices.filter(({ code }) => code === "both-failed")];
+/** Puts the same seeded faults on both arms, after a control that has the services and no faults. */
+export const stage: Stage = {
+  async prepare(trials, { runToVerdict, runFor }) {
+    const [first] = trials;
+    const { inputs, fixtures, replayOf } = first.spec;
+    // A control that is replayed has no control of its own.
+    if (inputs.chaos?.calm) return trials;
+    const controls = await runToVerdict(trials.map(controlOf) as PreparedTrials);
+    const original = replayOf?.result?.storm;
+    let [chaos, sweep] = [inputs.chaos, original?.sweep ?? null];
+    if (fixtures?.ranged && controls[0]?.grid["new/new"].passed) {
+      sweep = await sweepArms(first, fixtures.ranged, runFor);
+      chaos = fixtures.ranged.at(tellingValue(sweep, [sweep.baseline, sweep.candidate]));
+    }
+    const asked = (fixtures?.asked ?? original?.asked ?? chaos?.fixtures ?? []).map(first.context.redact.quickly);
+    first.context.baselineRuns.clear();
+    return trials.map(({ spec, context }, at) => ({
+      spec: {
+        ...spec,
+        inputs: { ...spec.inputs, chaos },
+        control: { result: controls[at] as TrialResult, sweep, asked },
+      },
+      context,
+    })) as PreparedTrials;
+  },
+
+  hooks({ spec, context }) {
+    const chaos = spec.inputs.chaos as Chaos;
+    const faults = describeFaults(chaos).map((fault) => ({ fault, fired: { old: 0, new: 0 } }));
+    const healthChecks = new Map<string, Partial<Record<Side, string>>>();
+    return {
+      facts: { underFaults: !chaos.calm },
+      needsOwnRuns: !chaos.calm,
+      run(request, next) {
+        const wanted = request.withoutFaults ? { ...chaos, calm: true } : chaos;
+        return needsInjector(wanted) ? runWithFaults(wanted, context, request, next) : next(request);
+      },
+      async onRun(side, outcome) {
+        for (const [at, { fired }] of faults.entries()) fired[side] += outcome.observation.fired?.[at] ?? 0;
+        for (const [{ kind, name }, message] of outcome.messages) {
+          if (kind !== "health-check") continue;
+          const said = (await context.redact(message)).trim().slice(0, LONGEST_HEALTH_MESSAGE);
+          healthChecks.set(name, { ...healthChecks.get(name), [side]: said });
+        }
+      },
+      report(result) {
+        if (spec.control === undefined) return result;
+        const { result: control, sweep, asked } = spec.control;
+        const { id, verdict, reason } = control;
+        const probes = [...healthChecks].map(([name, said]) => ({ name, said }));
+        return {
+          ...result,
+          ...underControl(result, control, faults),
+          notices: [...result.notices, ...control.notices.filter(({ code }) => code === "both-failed")],
+          storm: { sweep, asked, faults, probes, control: { id, verdict, reason } },
+        };
+      },
+    };
+  },
+};
+
+function controlOf({ spec, context }: PreparedTrial): PreparedTrial {
+  const { inputs, replayOf } = spec;
+  const original = replayOf?.result?.storm?.control;
+  const onProgress = (progress: Progress): void =>
+    context.options.onProgress?.({ ...progress, activity: `control, ${progress.activity}` });
   return {
-    ...own,
-    ...underControl(own, control, faults),
-    notices,
-    storm: {
-      ...rest,
-      faults,
-      probes: [...probesSaid].map(([name, said]) => ({ name, said })),
-      control: { id, verdict, reason },
+    spec: {
+      ...spec,
+      inputs: { ...inputs, chaos: { ...(inputs.chaos as Chaos), calm: true }, repeat: 1, metric: null },
+      replayOf: original ? findTrial(context.checkout.store, original.id) : replayOf,
     },
+    context: { ...context, options: { ...context.options, newId: undefined, onProgress } },
   };
 }

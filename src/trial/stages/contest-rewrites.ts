@@ -5,16 +5,16 @@ import { ifPresent } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { git, splitNul } from "../../git/run.ts";
 import { slotOptions } from "../../reality/checkout.ts";
-import type { Rig } from "../observe.ts";
+import type { TrialContext } from "../context.ts";
 
 /** A test runner writes a missing snapshot as readily as it rewrites a wrong one. */
 const SNAPSHOTS = ["*.snap", "*.snapshot", "*.ambr", "*.golden", "*.approved.*", "*__snapshots__/*", "*-snapshots/*"];
 
 /** The tracked files whose content the last run left changed in the candidate's reality, and its new snapshots. */
-export async function changedFiles({ realityPair }: Rig): Promise<Map<string, string>> {
+export async function changedFiles({ realityPair, checkout }: TrialContext): Promise<Map<string, string>> {
   const { slot } = realityPair.realities.new;
   // The slot's own index is out of a run's reach, so a run that commits its changes does not hide them.
-  const options = slotOptions(realityPair.stage.objectStore, slot);
+  const options = slotOptions(checkout.objectStore, slot);
   const config = [...(options.config ?? []), "core.fileMode=false"];
   const listings = await Promise.all([
     git(["ls-files", "-z", "--modified"], { ...options, config }),

@@ -1,110 +1,68 @@
-import { copyFileSync, existsSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { shortDigest } from "../../core/digest.ts";
+import { copyFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { DojoError } from "../../core/errors.ts";
-import {
-  fileOfTest,
-  HELD_OUT,
-  isFailing,
-  isWholeFile,
-  nameOfTest,
-  type TestState,
-  testId,
-} from "../../core/evidence.ts";
+import { isFailing, type TestState } from "../../core/evidence.ts";
 import { remove } from "../../core/files.ts";
-import { expandHome } from "../../core/home.ts";
-import { folderOf, isWithin } from "../../core/paths.ts";
-import type { Command } from "../../core/result.ts";
-import type { Repository } from "../../git/repository.ts";
+import { folderOf } from "../../core/paths.ts";
+import { scopeOfUnits } from "../../core/run-scope.ts";
+import { isWholeUnit, type TestId } from "../../core/test-id.ts";
 import { makeFolder } from "../../reality/scan.ts";
 import { unitsConcerned } from "../../runners/units.ts";
-import { callsIn } from "../../shell/calls.ts";
-import type { Executed, Execution, Executor } from "../executor.ts";
+import type { LoggedProcess, Run, RunOutcome, RunRequest } from "../run-request.ts";
+import type { Stage } from "../stage.ts";
+import type { HeldOutCheck } from "./held-out-checks.ts";
 
-/** Known to the rest of Dojo only by its number. Its text, its tests' names and its output go nowhere. */
-export interface HeldOutCheck {
-  id: string;
-  digest: string;
-  /** Absent for a folder of tests, which the trial's own command runs. */
-  command?: Command;
-  folder?: { path: string; files: string[] };
-  /** Where it is kept. A sandbox hides that from every other run. */
-  paths: string[];
-  /** The command has been seen to depend on the folder's files. */
-  reached?: boolean;
-}
-
-export function heldOutChecks(entries: readonly string[], { root, commonDir }: Repository): HeldOutCheck[] {
-  return entries.map((entry, at) => {
-    const name = `check ${at + 1}`;
-    const id = testId(HELD_OUT, name);
-    const pathOf = (text: string): string => resolve(root, expandHome(text));
-    const path = pathOf(entry);
-    if (!existsSync(path)) {
-      const scripts = callsIn(entry)
-        .flatMap(({ args }) => args.map(pathOf))
-        .filter((file) => !isWithin(file, root) && existsSync(file));
-      return {
-        id,
-        command: entry,
-        paths: scripts,
-        digest: digestOf(
-          entry,
-          scripts.filter((file) => statSync(file).isFile()),
-        ),
-      };
-    }
-    if (isWithin(realpathSync(path), root) && !isWithin(realpathSync(path), commonDir)) {
-      throw new DojoError(
-        "holdout",
-        `Held-out ${name} is inside the checkout, where an agent can read it.`,
-        "Move it to a folder outside.",
-      );
-    }
-    const stats = statSync(path);
-    if (stats.isFile())
-      return {
-        id,
-        paths: [path],
-        command: stats.mode & 0o111 ? [path] : ["/bin/sh", path],
-        digest: digestOf("", [path]),
-      };
-    const files = readdirSync(path, { recursive: true, encoding: "utf8" })
-      .filter((file) => statSync(join(path, file)).isFile())
-      .sort();
-    if (files.length === 0)
-      throw new DojoError(
-        "holdout",
-        `The folder of held-out ${name} is empty.`,
-        "Put test files in it, laid out as in the repository.",
-      );
+/** Runs the checks that an agent cannot read, after each run of the command. */
+export const stage: Stage = {
+  hooks({ spec, context }) {
+    const working = new Set<TestId>();
+    const reached = new Set<HeldOutCheck>();
     return {
-      id,
-      paths: [path],
-      folder: { path, files },
-      digest: digestOf(
-        files.join("\n"),
-        files.map((file) => join(path, file)),
-      ),
+      async run(request, next) {
+        const outcome = await next(request);
+        if (request.scope && !request.scope.checks.has("held-out")) return outcome;
+        const tests = new Map(outcome.observation.tests);
+        for (const check of spec.heldOut) {
+          const startedAtMs = Date.now();
+          try {
+            const state = await runCheck(check, { ...request, timeoutMs: spec.inputs.timeoutMs }, next, reached);
+            tests.set(check.id, state ?? "error");
+          } finally {
+            // A reality is in a folder that an agent can read, so nothing of the check may stay there.
+            await context.realityPair.scrub(request.side, request.tree, startedAtMs);
+          }
+        }
+        return { ...outcome, observation: { ...outcome.observation, tests } };
+      },
+      onRun(_, { observation }) {
+        for (const { id } of spec.heldOut) if (/^(?:pass|fail)$/.test(observation.tests.get(id) ?? "")) working.add(id);
+      },
+      report(result, { knownBaseline }) {
+        const idle = spec.heldOut.find(({ id }) => !working.has(id));
+        if (idle !== undefined && !knownBaseline) throw neverRan(idle);
+        return result;
+      },
     };
-  });
-}
+  },
+};
 
-/** Undefined if the check could not be run at all. */
-export async function runHeldOut(
+/** Undefined if the check could not be run at all. `reached` holds the folders that the command is seen to depend on. */
+async function runCheck(
   check: HeldOutCheck,
-  executor: Executor,
-  execution: Execution,
+  request: RunRequest,
+  run: Run,
+  reached: Set<HeldOutCheck>,
 ): Promise<TestState | undefined> {
   const { command, folder } = check;
-  const runWith = (place: (from: string, to: string) => void): Promise<Executed> =>
-    executor.execute({
-      ...execution,
+  const units = folder && unitsOf(folder.files);
+  const runWith = (place: (from: string, to: string) => void): Promise<RunOutcome> =>
+    run({
+      ...request,
       command,
-      calm: true,
+      withoutFaults: true,
       reveals: folder ? [] : check.paths,
-      only: folder && unitsOf(folder.files),
-      before: (root) => {
+      scope: units && scopeOfUnits(units),
+      addFiles(root) {
         for (const file of folder?.files ?? []) {
           makeFolder(root, folderOf(file), "replace");
           remove(join(root, file));
@@ -112,22 +70,22 @@ export async function runHeldOut(
         }
       },
     });
-  const executed = await runWith(copyFileSync);
-  const { exitCode } = executed.run;
+  const exitCodeOf = ({ processes }: RunOutcome): number | null => (processes[0] as LoggedProcess).run.exitCode;
+  const outcome = await runWith(copyFileSync);
+  const [exitCode, { tests }] = [exitCodeOf(outcome), outcome.observation];
   if (exitCode === 126 || exitCode === 127) return undefined;
-  if (folder && [...executed.tests.keys()].some((test) => fileOfTest(test) !== ""))
-    return stateOfFiles(executed, folder.files);
+  if (folder && [...tests.keys()].some(({ unit }) => unit !== "")) return stateOfFiles(tests, folder.files);
   // With no result by file, a pass may be the visible tests' alone. Files that cannot be parsed must then fail it.
-  if (folder && exitCode === 0 && !check.reached) {
-    if ((await runWith((_, to) => writeFileSync(to, ")(\n"))).run.exitCode === 0) throw neverRan(check);
-    check.reached = true;
+  if (folder && exitCode === 0 && !reached.has(check)) {
+    if (exitCodeOf(await runWith((_, to) => writeFileSync(to, ")(\n"))) === 0) throw neverRan(check);
+    reached.add(check);
   }
   return exitCode === 0 ? "pass" : "fail";
 }
 
-export function neverRan({ id }: HeldOutCheck): DojoError {
+function neverRan({ id }: HeldOutCheck): DojoError {
   const hint = "Check that its path exists, and that the test command would find its files.";
-  return new DojoError("holdout", `Held-out ${nameOfTest(id)} ran no test.`, hint);
+  return new DojoError("holdout", `Held-out ${id.name} ran no test.`, hint);
 }
 
 /** The files that look like tests, or for Go their packages. Helpers beside them must not be run as tests. */
@@ -139,14 +97,10 @@ function unitsOf(files: readonly string[]): string[] | undefined {
 }
 
 /** Only the held-out files count, so a visible test that fails does not fail the check. */
-function stateOfFiles({ tests }: Executed, files: readonly string[]): TestState | undefined {
-  const reporting = new Set([...tests.keys()].map(fileOfTest));
+function stateOfFiles(tests: ReadonlyMap<TestId, TestState>, files: readonly string[]): TestState | undefined {
+  const reporting = new Set([...tests.keys()].map(({ unit }) => unit));
   const units = new Set(files.flatMap((file) => unitsConcerned(file, reporting) ?? []));
-  const own = [...tests].filter(([test]) => units.has(fileOfTest(test)));
+  const own = [...tests].filter(([test]) => units.has(test.unit));
   if (own.some(([, state]) => isFailing(state))) return "fail";
-  return own.some(([test, state]) => state === "pass" && (!isWholeFile(test) || own.length === 1)) ? "pass" : undefined;
-}
-
-function digestOf(text: string, files: readonly string[]): string {
-  return shortDigest(Buffer.concat([Buffer.from(text), ...files.map((file) => readFileSync(file))]));
+  return own.some(([test, state]) => state === "pass" && (!isWholeUnit(test) || own.length === 1)) ? "pass" : undefined;
 }

@@ -1,0 +1,89 @@
+import { join } from "node:path";
+import type { Side } from "../core/cells.ts";
+import { isFull, ranOutOfSpace } from "../core/disk.ts";
+import { packageFile } from "../core/package-files.ts";
+import type { Notice } from "../core/result.ts";
+import { filesOf } from "../git/reader.ts";
+import { type Redact, secretsShownIn } from "../process/redact.ts";
+import { cacheFull } from "../reality/space.ts";
+import { classifyUntracked, type UntrackedFiles, withoutEnvFiles } from "../reality/untracked-files.ts";
+import { ProbeFiles } from "../runners/probe-files.ts";
+import { commandLine } from "../shell/quote.ts";
+import type { Checkout } from "../workspace/checkout.ts";
+import { alsoMasking, redactorFor } from "../workspace/secrets.ts";
+import { RealityPair } from "./reality-pair.ts";
+import type { RunOutcome } from "./run-request.ts";
+import type { RunOptions, TrialSpec, TrialSpecs } from "./spec.ts";
+
+/** What a trial runs with. Rival candidates share all of it but `realityPair`, `probeFiles` and `knownUnits`. */
+export interface TrialContext {
+  checkout: Checkout;
+  options: RunOptions;
+  untrackedFiles: UntrackedFiles;
+  redact: Redact;
+  /** What the trial has had to give up, because it made the command fail. */
+  fallbacks: { withoutProbes: boolean; notices: Notice[] };
+  /** The baseline's runs in the present pair, which rivals need not repeat. */
+  baselineRuns: Map<string, RunOutcome>;
+  realityPair: RealityPair;
+  probeFiles: Record<Side, ProbeFiles>;
+  /** The units seen to hold tests. A narrowed run skips these and no others. */
+  knownUnits: Set<string>;
+}
+
+/** One candidate's trial, ready to run. */
+export interface PreparedTrial {
+  spec: TrialSpec;
+  context: TrialContext;
+}
+
+export type PreparedTrials = [PreparedTrial, ...PreparedTrial[]];
+
+/** Claims and fills a reality for each candidate and one for their baseline, and releases them afterwards. */
+export async function withContexts<T>(
+  checkout: Checkout,
+  specs: TrialSpecs,
+  options: RunOptions,
+  use: (trials: PreparedTrials) => Promise<T>,
+): Promise<T> {
+  const { repository, snapshot, reader } = checkout;
+  const isTracked = async (path: string): Promise<boolean> =>
+    (await filesOf(reader, snapshot.tree).id(path)) !== undefined;
+  const [first] = specs;
+  const untrackedFiles = await classifyUntracked(repository, snapshot.leftOut, isTracked, first.settings.carry);
+  const redact = alsoMasking(
+    redactorFor(repository.root, [...untrackedFiles.carried, ...snapshot.variableFiles]),
+    secretsShownIn(commandLine(first.inputs.command)),
+  );
+  options.onProgress?.({ activity: "preparing realities" });
+  const sandbox = first.inputs.sandbox
+    ? await (await import("./sandbox-setup.ts")).sandboxFor(checkout, first, untrackedFiles, redact)
+    : undefined;
+  if (sandbox) untrackedFiles.carried = withoutEnvFiles(untrackedFiles.carried);
+  const fallbacks = { withoutProbes: false, notices: [] };
+  const shared = { checkout, options, untrackedFiles, redact, fallbacks, baselineRuns: new Map() };
+  const pairs: RealityPair[] = [];
+  try {
+    const trials: PreparedTrial[] = [];
+    for (const spec of specs) {
+      const realityPair = new RealityPair(checkout, spec, untrackedFiles, { ...options, sandbox }, pairs[0]);
+      pairs.push(realityPair);
+      await realityPair.prepare(untrackedFiles.dependencies, redact);
+      const probeFiles = probeFilesFor(spec, realityPair);
+      trials.push({ spec, context: { ...shared, realityPair, probeFiles, knownUnits: new Set() } });
+    }
+    return await use(trials as PreparedTrials);
+  } catch (error) {
+    // Releasing the realities makes room again, which would hide where it ran out.
+    throw ranOutOfSpace(error) && isFull(checkout.cache) ? cacheFull(checkout.cache) : error;
+  } finally {
+    for (const realityPair of pairs.toReversed()) await realityPair.close();
+  }
+}
+
+function probeFilesFor({ resolved }: TrialSpec, { realities }: RealityPair): Record<Side, ProbeFiles> {
+  const setsNodeOptions = resolved.lines.some((line) => line.includes("NODE_OPTIONS"));
+  const filesFor = (side: Side): ProbeFiles =>
+    new ProbeFiles(packageFile("dist/probes"), join(realities[side].slot.dir, "probes"), setsNodeOptions);
+  return { old: filesFor("old"), new: filesFor("new") };
+}

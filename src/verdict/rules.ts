@@ -1,0 +1,193 @@
+import { type DifferenceKind, isFailing } from "../core/evidence.ts";
+import type { MetricResult, TestLists, Verdict } from "../core/result.ts";
+import { type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
+import { count } from "../core/words.ts";
+import { failingReason, improvedReason, sentenceAbout } from "./reasons.ts";
+import type { Standing } from "./tallies.ts";
+import { stateIn } from "./test-states.ts";
+import { runsOf, type TrialState, uncrossedTests, type View } from "./trial-state.ts";
+
+/** What is known to weaken a trial, apart from its runs. */
+export interface Caveats {
+  /** The runs may not have met the patch at all. */
+  mayMissChange?: boolean;
+  /** A setting that judged the patch and came with it. */
+  ownSetting?: string;
+  /** The command goes on after its test runner, but only if that succeeds. */
+  hasLaterSteps?: boolean;
+}
+
+export interface RuleInput {
+  trial: TrialState;
+  caveats: Caveats;
+  runs: View["runs"];
+  tests: TestLists<TestId>;
+  metric: MetricResult | null;
+  evidence: Record<DifferenceKind, Standing>;
+  /** How many tests passed or failed on old/old, and on new/new. */
+  executedBefore: number;
+  executed: number;
+  /** Some test fails with the patch, and has not been seen to pass without it. */
+  failing: boolean;
+}
+
+export interface Rule {
+  name: string;
+  verdict: Verdict;
+  /** The differences whose evidence gives the verdict its confidence. */
+  restsOn?: DifferenceKind;
+  holds(input: RuleInput): boolean;
+  reason(input: RuleInput): string;
+}
+
+const ASK_AGAIN = "but not yet beyond chance: run the trial again to add evidence";
+
+export const LAST_RULE: Rule = {
+  name: "no-difference",
+  verdict: "unchanged",
+  holds: () => true,
+  reason({ executed, metric, trial }) {
+    const subject =
+      executed === 0
+        ? "the command passes with and without this patch"
+        : "the tests pass, and none tells the two sides apart";
+    return `${subject}${metric ? `, with no real change in ${metric.name}` : ""} (${count(trial.pairs.length, "pair")})`;
+  },
+};
+
+/** The first that holds gives the verdict. A test keeps the table in docs/trials.md in this order. */
+export const RULES: readonly Rule[] = [
+  {
+    name: "tests-in-source",
+    verdict: "inconclusive",
+    holds: ({ trial }) => uncrossedTests(trial).length > 0,
+    reason: () => "a changed file that was taken for source holds tests, so the trial must start again",
+  },
+  {
+    name: "test-broken",
+    verdict: "regressed",
+    restsOn: "broken",
+    holds: ({ tests }) => tests.broken.length > 0,
+    reason({ tests, runs }) {
+      const fails = tests.broken.some((test) => isFailing(stateIn(runs["new/new"], test)));
+      return sentenceAbout(
+        tests.broken,
+        `pass|es without this patch and ${fails ? "fail|s" : "no longer run|s"} with it`,
+      );
+    },
+  },
+  {
+    name: "metric-worse",
+    verdict: "regressed",
+    restsOn: "worse",
+    holds: ({ metric }) => metric?.outcome === "worse",
+    reason: ({ metric }) => `${metric?.name} is worse with this patch`,
+  },
+  {
+    name: "test-edited",
+    verdict: "review",
+    restsOn: "edited",
+    holds: ({ tests }) => tests.edited.length > 0,
+    reason: ({ tests }) =>
+      `${sentenceAbout(tests.edited, "stop|s failing by being edited, skipped or removed")}: check that change`,
+  },
+  {
+    name: "no-test-left",
+    verdict: "review",
+    holds: ({ executedBefore, executed, failing }) => executedBefore > 0 && executed === 0 && !failing,
+    reason: ({ executedBefore }) =>
+      `the baseline runs ${count(executedBefore, "test")}, and with this patch none is seen to run`,
+  },
+  {
+    name: "unconfirmed",
+    verdict: "inconclusive",
+    holds: ({ evidence: { broken, edited, fixed } }) => [broken, edited, fixed].some(({ open }) => open.length > 0),
+    reason: () => `the two sides differ, ${ASK_AGAIN}`,
+  },
+  {
+    name: "baseline-cannot-start",
+    verdict: "inconclusive",
+    holds: ({ trial }) =>
+      runsOf(trial, "old/old").every(
+        ({ startFailure }) => startFailure === "could-not-start" || startFailure === "setup-failed",
+      ),
+    reason: ({ failing }) =>
+      `the tests cannot start on the baseline, so none is proven fixed; they ${failing ? "fail with this patch too" : "pass with this patch"}`,
+  },
+  {
+    name: "all-set-aside",
+    verdict: "inconclusive",
+    holds({ tests, executed, failing }) {
+      const setAside = [...tests.flaky, ...tests.knownFailing].filter(
+        (test) => executed === 0 || test !== WHOLE_COMMAND,
+      );
+      return !failing && tests.fixed.length === 0 && setAside.length >= Math.max(1, executed);
+    },
+    reason: ({ executed }) =>
+      executed === 0
+        ? "the command is flaky: it both passed and failed on the same code"
+        : "every test is flaky or known to fail",
+  },
+  {
+    name: "some-still-fail",
+    verdict: "partial",
+    restsOn: "fixed",
+    holds: ({ tests, failing }) => failing && tests.fixed.length > 0,
+    reason: ({ tests }) =>
+      `${sentenceAbout(tests.fixed, "is|are fixed")}, but ${sentenceAbout(tests.stillFailing, "still fail|s")}`,
+  },
+  {
+    name: "tests-fail",
+    verdict: "failing",
+    holds: ({ failing }) => failing,
+    reason: ({ trial, tests }) => failingReason(trial, tests.stillFailing),
+  },
+  {
+    name: "own-settings",
+    verdict: "review",
+    holds: ({ caveats }) => caveats.ownSetting !== undefined,
+    reason: ({ caveats }) =>
+      `the tests pass, but by the patch's own ${caveats.ownSetting} setting: check it, and commit it`,
+  },
+  {
+    name: "later-steps-not-run",
+    verdict: "inconclusive",
+    holds: ({ caveats, tests, runs }) =>
+      caveats.hasLaterSteps === true && tests.knownFailing.length > 0 && !runs["new/new"]?.succeeded,
+    reason: () =>
+      "a test that is known to fail stops the command before its later steps: run those in a trial of their own",
+  },
+  {
+    name: "metric-unconfirmed",
+    verdict: "inconclusive",
+    holds: ({ metric }) => metric?.outcome === "unknown" && metric.baseline !== null && metric.candidate !== null,
+    reason: ({ metric }) => `${metric?.name} differs, ${ASK_AGAIN}`,
+  },
+  {
+    name: "test-fixed",
+    verdict: "improved",
+    restsOn: "fixed",
+    holds: ({ tests }) => tests.fixed.length > 0,
+    reason: ({ trial, tests }) => improvedReason(trial, tests.fixed),
+  },
+  {
+    name: "metric-better",
+    verdict: "improved",
+    restsOn: "better",
+    holds: ({ metric }) => metric?.outcome === "better",
+    reason: ({ metric }) => `${metric?.name} is better with this patch, and the tests pass`,
+  },
+  {
+    name: "metric-missing",
+    verdict: "inconclusive",
+    holds: ({ metric }) => metric?.outcome === "unknown",
+    reason: ({ metric }) => `${metric?.name} was not measured on both sides`,
+  },
+  {
+    name: "may-miss-change",
+    verdict: "inconclusive",
+    holds: ({ caveats }) => caveats.mayMissChange === true,
+    reason: () => "both sides pass, but the tests may not have run the changed code",
+  },
+  LAST_RULE,
+];
