@@ -37,17 +37,22 @@ export async function resultOf({ spec, context }: PreparedTrial, parts: ResultPa
   const { state, judgement, record } = parts;
   const { checkout, realityPair, redact } = context;
   const { inputs, environments } = record;
+  const { verdict, reason, confidence, newCode, metric } = judgement;
   const { replayOf } = spec;
   const { old, new: now } = realityPair.realities;
   const edited = judgement.tests.edited.map(({ unit }) => unit);
   const edit =
-    judgement.verdict === "review"
+    verdict === "review"
       ? await testEditOf(checkout.objectStore, { cells: inputs.cells, unsplitFiles: state.unsplitFiles }, edited)
       : null;
   return {
     id: record.id,
     ...inputs,
-    ...judgement,
+    verdict,
+    reason,
+    confidence,
+    newCode,
+    metric,
     tests: nameTests(judgement.tests, commandLine(inputs.command)),
     pairs: state.pairs.length,
     isolation: realityPair.isolation,

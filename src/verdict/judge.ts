@@ -9,6 +9,8 @@ import { summaryOf } from "./test-states.ts";
 import { standings, type TrialState, viewOf } from "./trial-state.ts";
 
 export interface Judgement {
+  /** The name of the rule that decided. */
+  rule: string;
   verdict: Verdict;
   reason: string;
   confidence: number | null;
@@ -28,6 +30,7 @@ export function judge(trial: TrialState, caveats: Caveats = {}): Judgement {
   const input: RuleInput = { trial, caveats, runs, tests, metric, evidence, executedBefore, executed, failing };
   const rule = RULES.find(({ holds }) => holds(input)) ?? LAST_RULE;
   return {
+    rule: rule.name,
     verdict: rule.verdict,
     reason: rule.reason(input),
     confidence: rule.restsOn ? confidenceOf(evidence[rule.restsOn].e) : null,
