@@ -1,21 +1,9 @@
 import * as z from "zod/mini";
 import { command, MOST_REPEATS, settingsSchema } from "../config/settings.ts";
-import { CELLS } from "../core/cells.ts";
+import { cell, commonInputs, objectId, ownId, pathInRepository, whole, words } from "../core/result-schema.ts";
 import { TEST_KINDS } from "../core/test-id.ts";
-import { objectId, ownId } from "./queue/wire.ts";
 
-export const words = z.array(z.string());
-export const cell = z.enum(CELLS);
-export const whole = z.int().check(z.gte(0));
-const inRepository = z.string().check(z.refine((path) => !/^\/|(?:^|\/)\.\.(?:\/|$)|\0/.test(path)));
 const arm = z.object({ label: z.string(), tree: objectId });
-
-export const metricSpec = z.object({
-  name: z.string(),
-  higherIsBetter: z.boolean(),
-  leastEffect: z.number(),
-  relative: z.boolean(),
-});
 
 export const keyedPair = z.object({
   key: z.string().check(z.regex(/^[0-9a-f]{64}$/)),
@@ -33,28 +21,20 @@ export const keyedPair = z.object({
   ),
 });
 
-/** One candidate's framed question. A worker acts on nothing that is not named here. */
+/** The trial of one candidate. A worker acts on nothing that is not named here. */
 export const requestSchema = z.object({
   trial: ownId,
   /** Tells the worker which of its repositories is likely to hold the objects. */
   project: ownId,
-  question: z.object({
+  /** Its `sandbox` can ask for the sandbox. Only the worker's owner can do without it. */
+  question: z.extend(commonInputs, {
     baseline: arm,
     candidate: arm,
-    cells: z.record(cell, objectId),
-    testFiles: words,
     command,
-    folder: inRepository,
-    seed: whole,
-    repeat: z.int().check(z.gte(1), z.lte(MOST_REPEATS)),
-    timeoutMs: z.number().check(z.positive()),
-    rivals: z.int().check(z.gte(1)),
-    metric: z.nullable(metricSpec),
-    /** It can ask for the sandbox. Only the worker's owner can do without it. */
-    sandbox: z.optional(z.boolean()),
+    repeat: commonInputs.shape.repeat.check(z.lte(MOST_REPEATS)),
   }),
   settings: z.extend(z.pick(settingsSchema, { setup: true, tests: true, known_failing: true, variables: true }), {
-    junit: z.optional(inRepository),
+    junit: z.optional(pathInRepository),
   }),
   overruled: words,
   uncommitted: words,
