@@ -1,3 +1,4 @@
+import { parsePatch } from "../core/parse-patch.ts";
 import type { ObjectStore } from "../git/object-store.ts";
 import { git } from "../git/run.ts";
 import type { TrialState } from "../verdict/trial-state.ts";
@@ -27,19 +28,14 @@ export async function testEditOf(
     ],
     objectStore.options(),
   );
-  const hunks = patch.split(/^diff --git .*\n/m).flatMap((section) => {
-    const path =
-      /^(?:\+\+\+ b\/|rename to )(.*?)\t?$/m.exec(section)?.[1] ?? /^--- a\/(.*?)\t?$/m.exec(section)?.[1] ?? "";
-    return section
-      .split(/^(?=@@ )/m)
-      .slice(1)
-      .map((text) => ({ path, text: text.trimEnd(), removes: /^-/m.test(text) }));
-  });
+  const hunks = parsePatch(patch).flatMap(({ name: path, hunks: inFile }) =>
+    inFile.map((hunk) => ({ ...hunk, path, removes: hunk.lines.some(({ kind }) => kind === "removed") })),
+  );
   const own = hunks.filter(({ path }) => files.has(path));
   const relevant = own.length > 0 ? own : hunks;
   const shown = relevant.toSorted((a, b) => Number(b.removes) - Number(a.removes)).slice(0, MOST_HUNKS);
-  const lines = shown.flatMap(({ path, text }) =>
-    text.replace(/^@@.*?@@.*/, (header) => `${/^@@.*?@@/.exec(header)?.[0]} ${path}`).split("\n"),
+  const lines = shown.flatMap(({ path, header, lines: body }) =>
+    [`${/^@@.*?@@/.exec(header)?.[0]} ${path}`, ...body.map(({ text }) => text)].join("\n").trimEnd().split("\n"),
   );
   const isCut = lines.length > MOST_LINES || relevant.length > MOST_HUNKS;
   return lines.length === 0 ? null : [...lines.slice(0, MOST_LINES), ...(isCut ? ["..."] : [])].join("\n");
