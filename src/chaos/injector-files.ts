@@ -3,8 +3,10 @@ import { join } from "node:path";
 import { DojoError } from "../core/errors.ts";
 import { readText, remove } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
+import { packageFile } from "../core/package-files.ts";
 import type { InjectorReport, InjectorRequest } from "./injector/messages.ts";
 
+const SCRIPT = "fault-injector.cjs";
 // NODE_OPTIONS loads the runners' probes and the user's own options, which are for the command and not for the injector.
 const WITHOUT_NODE_OPTIONS = 'DOJO_NODE_OPTIONS=$NODE_OPTIONS NODE_OPTIONS= exec "$@"';
 
@@ -13,23 +15,20 @@ export class InjectorFiles {
   /** The only folder that the injector writes outside the reality. */
   readonly scratch: string;
 
-  constructor(
-    shipped: string,
-    readonly folder: string,
-  ) {
+  constructor(readonly folder: string) {
     this.scratch = join(folder, "run");
     remove(folder);
     mkdirSync(folder, { recursive: true });
-    copyFileSync(join(shipped, "storm.cjs"), join(folder, "storm.cjs"));
+    copyFileSync(packageFile(`dist/programs/${SCRIPT}`), join(folder, SCRIPT));
   }
 
   /** With no command, only the services, loads and health checks run. */
   wrap(argv: readonly string[]): string[] {
-    const injector = ["storm.cjs", "request.json"].map((name) => join(this.folder, name));
+    const injector = [SCRIPT, "request.json"].map((name) => join(this.folder, name));
     return ["/bin/sh", "-c", WITHOUT_NODE_OPTIONS, "dojo", process.execPath, ...injector, ...argv];
   }
 
-  arm(request: Omit<InjectorRequest, "scratch">): void {
+  writeRequest(request: Omit<InjectorRequest, "scratch">): void {
     remove(this.scratch);
     mkdirSync(this.scratch);
     writeFileSync(join(this.folder, "request.json"), JSON.stringify({ ...request, scratch: this.scratch }));
@@ -38,7 +37,7 @@ export class InjectorFiles {
   collect(): InjectorReport {
     const report = {
       fired: [],
-      probes: [],
+      healthChecks: [],
       ...parseObject(readText(join(this.scratch, "report.json"))),
     } as InjectorReport;
     for (const path of [this.scratch, join(this.folder, "request.json")]) remove(path);

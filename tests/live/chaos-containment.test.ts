@@ -93,7 +93,7 @@ describe.each(TIERS)("in the %s tier", (tier) => {
     const { child, done } = repo.start(command, chaosFlags(...faults));
     try {
       await expect.poll(() => processesOf(repo).join("\n"), { timeout: 60_000 }).toMatch(/sleep 3600/);
-      for (const part of ["node api.js", line, "while kill -0", "storm.cjs"])
+      for (const part of ["node api.js", line, "while kill -0", "fault-injector.cjs"])
         expect(processesOf(repo).join("\n")).toContain(part);
       const ports = readFileSync(join(repo.outside, "ports"), "utf8").split(" ").map(Number);
       expect(await Promise.all(ports.map(accepts))).toEqual([true, true]);

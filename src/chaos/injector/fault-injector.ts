@@ -37,7 +37,7 @@ export class FaultInjector {
   restarting: Promise<void> = Promise.resolve();
   /** The command has ended, so a fault that came now would test nothing. */
   isOver = false;
-  readonly #report: InjectorReport = { fired: [], probes: [] };
+  readonly #report: InjectorReport = { fired: [], healthChecks: [] };
   readonly #awaitingExport = new Map<string, Task[]>();
   #bytes = 0;
   #reported = "";
@@ -113,8 +113,12 @@ export class FaultInjector {
     const message = result.message.slice(0, LONGEST_MESSAGE);
     this.say(`${result.name}: ${result.passed ? "passed" : "failed"}: ${message}`);
     // Two faults may check the same thing, and a later pass must not hide a failure.
-    const twins = this.#report.probes.filter(({ name }) => name.startsWith(result.name)).length;
-    this.#report.probes.push({ ...result, name: twins === 0 ? result.name : `${result.name} (${twins + 1})`, message });
+    const twins = this.#report.healthChecks.filter(({ name }) => name.startsWith(result.name)).length;
+    this.#report.healthChecks.push({
+      ...result,
+      name: twins === 0 ? result.name : `${result.name} (${twins + 1})`,
+      message,
+    });
   }
 
   countBytes(bytes: number): void {

@@ -20,7 +20,7 @@ export interface ProbeResult {
 export interface InjectorReport {
   /** For each fault, in order. */
   fired: number[];
-  probes: ProbeResult[];
+  healthChecks: ProbeResult[];
   /** The service that did not start. */
   unstarted?: string;
   /** The faults could not be put on as they were declared, so the run counts for nothing. */

@@ -4,7 +4,6 @@ import { InjectorFiles } from "../../chaos/injector-files.ts";
 import { removingAfterwards } from "../../chaos/leftovers.ts";
 import { userSettings } from "../../config/user.ts";
 import type { Chaos } from "../../core/chaos.ts";
-import { packageFile } from "../../core/package-files.ts";
 import { testId } from "../../core/test-id.ts";
 import { commandArgv } from "../../shell/quote.ts";
 import type { TrialContext } from "../context.ts";
@@ -22,9 +21,9 @@ export async function runWithFaults(
   const isFixtureAlone = scope?.units.size === 0;
   if (isFixtureAlone && !scope.checks.has("health-check")) return next(request);
   const { slot } = context.realityPair.realities[side];
-  const files = new InjectorFiles(packageFile("dist/probes"), join(slot.dir, "injector"));
+  const files = new InjectorFiles(join(slot.dir, "injector"));
   const allowedHosts = (userSettings().chaos_hosts ?? []).map((host) => host.toLowerCase());
-  files.arm({ chaos, seed, root: slot.root, allowedHosts });
+  files.writeRequest({ chaos, seed, root: slot.root, allowedHosts });
   const leftovers = chaos.calm ? [] : chaos.faults.flatMap((fault) => kindOf(fault).leftovers?.(files.scratch) ?? []);
   const wrapLaunch: RunRequest["wrapLaunch"] = ({ command, extraPaths, timeoutMs, ...launch }, start) =>
     start({
@@ -40,7 +39,7 @@ export async function runWithFaults(
     next({ ...request, scope: isFixtureAlone ? undefined : scope, wrapLaunch }),
   );
   const { run } = outcome.processes[0] as LoggedProcess;
-  const { fired, probes: healthChecks, unstarted } = files.collect();
+  const { fired, healthChecks, unstarted } = files.collect();
   const [tests, messages] = [new Map(outcome.observation.tests), new Map(outcome.messages)];
   for (const { name, passed, message } of request.withoutFaults ? [] : healthChecks) {
     tests.set(testId("health-check", "", name), passed ? "pass" : "fail");

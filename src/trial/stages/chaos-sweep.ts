@@ -37,9 +37,9 @@ export async function sweepArms(
   // It also warms the reality, so that a first build is not taken for the fault's doing.
   const runWithoutFaults = async (side: Side, arm: string): Promise<void> => {
     options.onProgress?.({ activity: `sweeping the ${arm}: no faults` });
-    const calm = await observe(side, { ...ranged.at(range.from), calm: true }, seed);
-    if (side === "old" || failures(calm.observation).length === 0) return;
-    const tail = lastLines(excerptOf(await redact(calm.processes[0]?.run.output ?? "")), 6);
+    const control = await observe(side, { ...ranged.at(range.from), calm: true }, seed);
+    if (side === "old" || failures(control.observation).length === 0) return;
+    const tail = lastLines(excerptOf(await redact(control.processes[0]?.run.output ?? "")), 6);
     const message = `The candidate fails with no fault at all, so it has no breaking point${tail ? `:\n${tail}` : "."}`;
     throw new DojoError("chaos", message, "Run a trial without the range, to see why.");
   };

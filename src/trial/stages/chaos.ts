@@ -60,12 +60,12 @@ export const stage: Stage = {
         if (spec.control === undefined) return result;
         const { result: control, sweep, asked } = spec.control;
         const { id, verdict, reason } = control;
-        const probes = [...healthChecks].map(([name, said]) => ({ name, said }));
+        const lastChecks = [...healthChecks].map(([name, said]) => ({ name, said }));
         return {
           ...result,
           ...underControl(result, control, faults),
           notices: [...result.notices, ...control.notices.filter(({ code }) => code === "both-failed")],
-          storm: { sweep, asked, faults, probes, control: { id, verdict, reason } },
+          storm: { sweep, asked, faults, probes: lastChecks, control: { id, verdict, reason } },
         };
       },
     };
