@@ -1,27 +1,26 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Script } from "node:vm";
 
-// Compiling the bundle would take a fifth of a small trial's time, so the build does it, and Node 20 can load compiled
-// code only for a script. Another version of Node rejects that code and compiles the source.
-const loaded = new Map<string, unknown>();
-
-/** Stands in for `require`. A library that few commands use is a bundle of its own, read only when one does. */
-function load(name: string): unknown {
-  const bundle = join(__dirname, "bundles", name.replaceAll("/", "+"));
-  if (name.startsWith("node:") || !existsSync(`${bundle}.cjs`)) return require(name);
-  if (!loaded.has(name)) {
-    const filename = `${bundle}.cjs`;
-    const script = new Script(readFileSync(filename, "latin1"), {
-      filename,
-      cachedData: readFileSync(`${bundle}.cache`),
-    });
-    loaded.set(name, script.runInThisContext()(load, pathToFileURL(__filename).href));
-  }
-  return loaded.get(name);
-}
-
 const [command = "", ...args] = process.argv.slice(2);
 const hasOwnEntry = ["hook", "mcp", "serve"].includes(command) && !args.includes("--help") && !args.includes("-h");
-load(hasOwnEntry ? command : "main");
+const entry = hasOwnEntry ? command : "main";
+
+/** The build reads this to save the code that a run of the hook has compiled. */
+export const hookScript = entry === "hook" ? startHook() : undefined;
+
+if (entry !== "hook") {
+  // Bundled CommonJS libraries call `require` for Node's own modules, and an ES module has none.
+  Object.assign(globalThis, { require });
+  void import(pathToFileURL(join(__dirname, `${entry}.mjs`)).href);
+}
+
+/** Node 20 can load compiled code only for a script. Another version of Node rejects it and compiles the source. */
+function startHook(): Script {
+  const filename = join(__dirname, "hook.cjs");
+  const cachedData = readFileSync(join(__dirname, "hook.cache"));
+  const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
+  script.runInThisContext()(require, pathToFileURL(filename).href);
+  return script;
+}
