@@ -1,6 +1,6 @@
-import { homedir } from "node:os";
 import { join, normalize } from "node:path";
 import { readText } from "../core/files.ts";
+import { homeFolder } from "../core/home-folder.ts";
 import { objectAt, parseObject } from "../core/json.ts";
 import { fromPowerShell } from "../shell/powershell/translate.ts";
 import type { ClientKind, HookEvent } from "./client.ts";
@@ -75,7 +75,7 @@ export const claude: ClientKind = {
     const shared = join(root, ".claude/settings.json");
     if (parseObject(readText(shared) ?? "{}") === undefined)
       return `it ignores ${shared}, which must be plain JSON, with no comment or trailing comma`;
-    const files = [join(root, ".claude/settings.local.json"), shared, join(homedir(), ".claude/settings.json")];
+    const files = [join(root, ".claude/settings.local.json"), shared, join(homeFolder(), ".claude/settings.json")];
     const deciding = files.find((path) => read(path)?.disableAllHooks !== undefined);
     return deciding && read(deciding)?.disableAllHooks ? `${deciding} sets disableAllHooks` : undefined;
   },

@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { ifPresent } from "../core/files.ts";
+import { homeFolder } from "../core/home-folder.ts";
 import { objectAt, parseObject } from "../core/json.ts";
 import { isWithin } from "../core/paths.ts";
 import type { ClientKind } from "./client.ts";
@@ -56,7 +56,7 @@ export const codex: ClientKind = {
   trustStep:
     "Start it here and trust the project, then review Dojo's hooks in /hooks. Until then it skips them silently.",
   obstacle(root, read) {
-    const path = join(process.env.CODEX_HOME ?? join(homedir(), ".codex"), "config.toml");
+    const path = join(process.env.CODEX_HOME ?? join(homeFolder(), ".codex"), "config.toml");
     const projects = objectAt(read(path), "projects");
     const isTrusted = Object.keys(projects).some(
       (folder) => isWithin(root, folder) && objectAt(projects, folder).trust_level === "trusted",

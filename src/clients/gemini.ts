@@ -1,5 +1,5 @@
-import { homedir } from "node:os";
 import { join } from "node:path";
+import { homeFolder } from "../core/home-folder.ts";
 import { objectAt } from "../core/json.ts";
 import { isWithin } from "../core/paths.ts";
 import type { ClientKind } from "./client.ts";
@@ -57,11 +57,11 @@ export const gemini: ClientKind = {
   trustStep:
     "Start it in the repository's root, not in a subfolder, and trust the folder. Headless, set GEMINI_CLI_TRUST_WORKSPACE=true: --skip-trust leaves the hooks off.",
   obstacle(root, read) {
-    const files = [join(root, ".gemini/settings.json"), join(homedir(), ".gemini/settings.json")];
+    const files = [join(root, ".gemini/settings.json"), join(homeFolder(), ".gemini/settings.json")];
     const disabling = files.find((path) => objectAt(read(path), "hooksConfig").enabled === false);
     if (disabling) return `${disabling} turns hooks off`;
     // The rule for the nearest folder decides.
-    const [nearest] = Object.entries(read(join(homedir(), ".gemini/trustedFolders.json")) ?? {})
+    const [nearest] = Object.entries(read(join(homeFolder(), ".gemini/trustedFolders.json")) ?? {})
       .filter(([folder, trust]) => isWithin(root, trust === "TRUST_PARENT" ? join(folder, "..") : folder))
       .sort(([a], [b]) => b.length - a.length);
     const isTrusted = nearest !== undefined && nearest[1] !== "DO_NOT_TRUST";

@@ -1,5 +1,5 @@
-import { homedir } from "node:os";
 import { join } from "node:path";
+import { homeFolder } from "../core/home-folder.ts";
 import { isObject, objectAt, parseObject } from "../core/json.ts";
 import { commandLine } from "../shell/quote.ts";
 import type { ClientKind, KeyPath } from "./client.ts";
@@ -14,7 +14,7 @@ const PHASES = {
 } as const;
 const TOOLS = { terminal: "shell", write_file: "edit", patch: "edit", read_file: "read" } as const;
 
-const home = (): string => process.env.HERMES_HOME ?? join(homedir(), ".hermes");
+const home = (): string => process.env.HERMES_HOME ?? join(homeFolder(), ".hermes");
 
 export const hermes: ClientKind = {
   title: "Hermes Agent",

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { existingPartOf, realPathOf } from "../core/files.ts";
+import { homeFolder } from "../core/home-folder.ts";
 import { isWithin } from "../core/paths.ts";
 
 /** Where a command would run. Its folders are absolute, with links resolved. */
@@ -55,7 +55,7 @@ export function placeOf(cwd: string, { forAgent = false, env = process.env }: Pl
   const checkouts = new Map<string, Checkout>();
   return {
     cwd: realPathOf(resolve(cwd)),
-    home: realPathOf(resolve(env.HOME || homedir())),
+    home: realPathOf(resolve(env.HOME || homeFolder())),
     tempFolders: [...new Set([env.TMPDIR || "/tmp", "/tmp", "/var/tmp", "/dev/shm"])].map((folder) =>
       realPathOf(resolve(folder)),
     ),
