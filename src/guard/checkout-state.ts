@@ -1,8 +1,16 @@
 import { git, splitNul, tryGit } from "../git/run.ts";
 import { readStatus } from "../git/status.ts";
 import { isIrreplaceable } from "./irreplaceable.ts";
-import type { Unsaved } from "./place.ts";
 import { isRebuilt } from "./rebuilt.ts";
+
+/** What no commit holds, by paths from the root. A folder ends in "/". */
+export interface Unsaved {
+  staged: string[];
+  modified: string[];
+  untracked: string[];
+  /** Only those that no build or install brings back, such as `.env`. */
+  ignored: string[];
+}
 
 export async function readUnsaved(root: string): Promise<Unsaved> {
   const [status, staged] = await Promise.all([

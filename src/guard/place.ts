@@ -3,6 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { existingPartOf, realPathOf } from "../core/files.ts";
 import { homeFolder } from "../core/home-folder.ts";
 import { isWithin } from "../core/paths.ts";
+import type { Unsaved } from "./checkout-state.ts";
 
 /** Where a command would run. Its folders are absolute, with links resolved. */
 export interface Place {
@@ -33,15 +34,6 @@ export interface Checkout {
   aliases(): Promise<string[]>;
   /** Whether deleting these branches leaves a commit that no other branch or tag reaches. */
   hasUnmergedWork(branches: string[]): Promise<boolean>;
-}
-
-/** What no commit holds, by paths from the root. A folder ends in "/". */
-export interface Unsaved {
-  staged: string[];
-  modified: string[];
-  untracked: string[];
-  /** Only those that no build or install brings back, such as `.env`. */
-  ignored: string[];
 }
 
 export interface PlaceOptions {

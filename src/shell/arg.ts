@@ -1,5 +1,3 @@
-import type { Search } from "./find.ts";
-
 /** A stretch of a word. Whatever could not be expanded keeps the text that was typed. */
 export type Piece =
   | { kind: "plain" | "glob"; text: string }
@@ -16,6 +14,23 @@ export interface Arg {
   /** It holds an unquoted wildcard. */
   glob: boolean;
   pieces: Piece[];
+}
+
+/** The paths under one root that reach one action of a `find`. Tests that need the disk are taken to pass. */
+export interface Search {
+  root: Arg;
+  /** A path must pass one test of each group. */
+  groups: Test[][];
+  mostDepth: number;
+  /** It picks some files and leaves others, by more than their type. */
+  narrowed: boolean;
+}
+
+/** One condition of a `find`, such as `-name "*.log"`. */
+export interface Test {
+  name: string;
+  value: string;
+  negated: boolean;
 }
 
 export function argOf(pieces: Piece[]): Arg {

@@ -1,23 +1,7 @@
 import { nameOf } from "../core/paths.ts";
-import { type Arg, argOf, plainArg } from "./arg.ts";
+import { type Arg, argOf, plainArg, type Search, type Test } from "./arg.ts";
 import { matchesGlob } from "./glob.ts";
 import { LimitReached } from "./limits.ts";
-
-/** The paths under one root that reach one action of a `find`. Tests that need the disk are taken to pass. */
-export interface Search {
-  root: Arg;
-  /** A path must pass one test of each group. */
-  groups: Test[][];
-  mostDepth: number;
-  /** It picks some files and leaves others, by more than their type. */
-  narrowed: boolean;
-}
-
-interface Test {
-  name: string;
-  value: string;
-  negated: boolean;
-}
 
 export interface FindAction {
   /** Such as `-delete` or `-exec`. A `find` with no action has `-print`. */
