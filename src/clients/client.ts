@@ -52,7 +52,7 @@ export type Wiring = { path: string } & (
       entries?: [KeyPath, unknown][];
       /** Keys without which the client refuses the file. */
       required?: JsonObject;
-      /** What else a file holds that says nothing. */
+      /** What else a file may hold and still count as empty. */
       blank?: JsonObject;
     }
   | { format: "toml"; table: KeyPath; value: JsonObject }
@@ -61,7 +61,7 @@ export type Wiring = { path: string } & (
 
 export interface ClientKind {
   title: string;
-  /** Its programs. One on PATH shows that it is installed, and so does one of the `signs` in the repository. */
+  /** Its programs. One on PATH shows that it is installed, and so does a marker file in the repository. */
   programs: string[];
   signs: string[];
   /** Those that it reads by itself at the start. */

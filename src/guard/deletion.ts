@@ -75,7 +75,7 @@ function checkoutOf(target: Target, { folder }: SimpleCommand, place: Place): Ch
 
 function takesHistory(target: Target, { root }: Checkout): boolean {
   const gitFolder = join(root, ".git");
-  // Removing a stale lock is the usual cure after Git was killed.
+  // Removing a stale lock is the usual fix after Git was killed.
   if (isUnder(target.base, gitFolder)) {
     const names = target.search?.groups.flat().map(({ value }) => value) ?? [];
     return ![target.base, ...target.globs, ...names].some((name) => name.endsWith(".lock"));
@@ -83,7 +83,7 @@ function takesHistory(target: Target, { root }: Checkout): boolean {
   return reaches(target, join(gitFolder, "HEAD"));
 }
 
-/** The home folder is no scratch space, even where it lies in a temp folder. */
+/** The home folder is not temporary, even where it lies in a temp folder. */
 export function tempFolderOf(path: string, { tempFolders, home }: Place): string | undefined {
   return tempFolders.find((temp) => isUnder(path, temp) && !(isUnder(path, home) && isUnder(home, temp)));
 }

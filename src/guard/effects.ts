@@ -101,7 +101,7 @@ function placements(kind: Effect["kind"], sources: Arg[], destination: Arg, merg
     ...effects(kind, [destination]).map((effect) => ({ ...effect, source: only, merges })),
     ...sources.map((source) => ({
       kind,
-      path: landingOf(source, destination),
+      path: pathInside(source, destination),
       recursive: false,
       source,
       merges: true,
@@ -109,7 +109,7 @@ function placements(kind: Effect["kind"], sources: Arg[], destination: Arg, merg
   ];
 }
 
-function landingOf(source: Arg, folder: Arg): Arg {
+function pathInside(source: Arg, folder: Arg): Arg {
   return joinArgs([folder, plainArg(nameOf(source.text))], "/");
 }
 
@@ -118,7 +118,7 @@ function synced(args: Arg[]): Effect[] {
   const destination = options.operands.at(-1);
   if (!destination || options.has("-n --dry-run") || /^[^/]*:/.test(destination.text)) return [];
   const sources = options.operands.slice(0, -1);
-  const landings = sources.map((source) => landingOf(source, destination));
+  const landings = sources.map((source) => pathInside(source, destination));
   if (args.some(({ text }) => /^--del(?:ete|$)/.test(text))) return effects("delete", landings, true);
   // A filter may well leave out the files that matter.
   const mayKeep = options.has("--ignore-existing -b --backup --exclude --exclude-from --filter -f");

@@ -14,13 +14,13 @@ const VERBS = { delete: "wipe", move: "move away", permissions: "change the perm
 export function judgeWipe(effect: Effect, { name, folder }: SimpleCommand, place: Place): Ruling | undefined {
   if (effect.kind === "overwrite" || effect.kind === "edit") return undefined;
   const emptied = withUnsetEmpty(effect.path);
-  const vital = vitalFolderIn({ ...effect, path: emptied ?? effect.path }, folder, place);
+  const vital = protectedFolderIn({ ...effect, path: emptied ?? effect.path }, folder, place);
   if (vital === undefined) return undefined;
   const condition = emptied ? ` if the variable in ${shown(labelOf(effect))} is not set` : "";
   return deny("hardline.wipe", `${shown(name)} would ${VERBS[effect.kind]} ${shown(vital)}${condition}.`);
 }
 
-function vitalFolderIn(effect: Effect, folder: string | undefined, { home }: Place): string | undefined {
+function protectedFolderIn(effect: Effect, folder: string | undefined, { home }: Place): string | undefined {
   const target = targetOf(effect, folder);
   if (!target || target.uncertain || target.search?.narrowed) return undefined;
   const isDeep = target.recursive || target.search !== undefined;

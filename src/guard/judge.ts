@@ -15,7 +15,7 @@ import { judgeReplacement } from "./overwrite.ts";
 import { readingsOf } from "./phrase.ts";
 import type { Place } from "./place.ts";
 import { judgeReservedCommand, judgeReservedPath } from "./reserved.ts";
-import { allow, ask, gravest, type Ruling, shown } from "./ruling.ts";
+import { allow, ask, type Ruling, shown, strictest } from "./ruling.ts";
 import { targetOf } from "./target.ts";
 import { judgeTool } from "./tools.ts";
 
@@ -23,7 +23,7 @@ import { judgeTool } from "./tools.ts";
 export async function judgeCommand(line: string, place: Place): Promise<Ruling> {
   try {
     const { commands: typed, limit } = readAt(line, place);
-    const asTyped = gravest([
+    const asTyped = strictest([
       judgeForkBomb(typed),
       ...typed.map((command) => judgeWords(command, place)),
       limit === undefined ? undefined : ask("limit.unread", `The command ${limit}, so it was not read to its end.`),
@@ -33,7 +33,7 @@ export async function judgeCommand(line: string, place: Place): Promise<Ruling> 
     const ruling =
       commands.length === typed.length
         ? asTyped
-        : gravest([asTyped, ...commands.map((each) => judgeWords(each, place))]);
+        : strictest([asTyped, ...commands.map((each) => judgeWords(each, place))]);
     // State can only lead to asking, so Git is spared once there is a reason to.
     return ruling.decision === "allow" ? await judgeByState(commands, typed, place) : ruling;
   } catch (error) {
@@ -50,7 +50,7 @@ export function readAt(line: string, place: Place): Reading {
 /** The rules that need no checkout's state. */
 function judgeWords(command: SimpleCommand, place: Place): Ruling {
   const gitCall = gitCallOf(command);
-  const ruling = gravest([
+  const ruling = strictest([
     ...effectsOf(command).flatMap((effect) => [
       judgeWipe(effect, command, place),
       judgeDeviceWrite(effect, command),
@@ -94,8 +94,8 @@ async function judgeByState(commands: SimpleCommand[], typed: SimpleCommand[], p
     for (const { folder, when } of effects.length > 0 || gitCall ? otherFoldersOf(command, mayFail, place) : []) {
       // The paths were meant for another folder, so only those that exist here can be harmed.
       const present = effects.filter((effect) => existsSync(targetOf(effect, folder)?.base ?? ""));
-      const stray = await judgeIn({ ...command, folder }, present);
-      if (stray) return { ...stray, reason: `${when} ${stray.reason}` };
+      const elsewhere = await judgeIn({ ...command, folder }, present);
+      if (elsewhere) return { ...elsewhere, reason: `${when} ${elsewhere.reason}` };
     }
     if (gitCall) gitCalls.push(gitCall);
   }

@@ -5,7 +5,7 @@ import type { SimpleCommand } from "../shell/command.ts";
 import { Options } from "../shell/options.ts";
 import { folderAfter } from "../shell/scope.ts";
 import { effectsOf } from "./effects.ts";
-import { isRehearsal, matchPhrase, readingsOf } from "./phrase.ts";
+import { isDryRun, matchPhrase, readingsOf } from "./phrase.ts";
 import type { Place } from "./place.ts";
 import { ask, type Ruling, shown } from "./ruling.ts";
 import { isFolder, takesAll, targetOf } from "./target.ts";
@@ -39,7 +39,7 @@ export function judgeLinkedModules(
 function emptiedByInstall(command: SimpleCommand): string | undefined {
   if (command.name !== "npm" && command.name !== "pnpm") return undefined;
   const [words] = readingsOf(command);
-  if (!words || isRehearsal(words) || !EMPTYING.some((phrase) => matchPhrase(phrase, words))) return undefined;
+  if (!words || isDryRun(words) || !EMPTYING.some((phrase) => matchPhrase(phrase, words))) return undefined;
   const named = new Options(command.args, FOLDER_OPTIONS).value(FOLDER_OPTIONS);
   const start = named ? folderAfter(command.folder, named) : command.folder;
   for (let folder = start; folder !== undefined && folder !== "/"; folder = dirname(folder))

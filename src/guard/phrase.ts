@@ -60,6 +60,6 @@ function matchesTerm(term: string, word: string): boolean {
 }
 
 /** It only prints help, or what it would do. */
-export function isRehearsal(words: Words): boolean {
+export function isDryRun(words: Words): boolean {
   return words.some((word) => /^(?:--?help|--dry-?run(?:=(?!false|none).*)?|--what-if|--preview-only)$/s.test(word));
 }

@@ -83,7 +83,7 @@ function rootAbove(folder: string): string | undefined {
   return folder === "/" ? undefined : rootAbove(dirname(folder));
 }
 
-/** Git and the process runner take longer to load than most rulings take, so they wait until a rule asks. */
+/** Git and the code that starts it take longer to load than most rulings take, so they wait until a rule asks. */
 function checkoutAt(root: string): Checkout {
   const state = () => import("./checkout-state.ts");
   let unsaved: Promise<Unsaved> | undefined;

@@ -8,7 +8,7 @@ import type { Place } from "./place.ts";
 import { allow, deny, type Ruling, shown } from "./ruling.ts";
 import { isUnder, labelOf, reaches, targetOf } from "./target.ts";
 
-/** With these an agent could vouch for its own work, or switch off what checks it. */
+/** With these an agent could approve its own work, or switch off what checks it. */
 const FOR_A_PERSON = [
   "dojo lesson promote|retire|purge|review",
   "dojo lesson verify --imported|--yes|-y",

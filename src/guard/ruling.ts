@@ -1,4 +1,4 @@
-/** Mildest first. */
+/** From the least strict to the strictest. */
 const DECISIONS = ["allow", "advise", "ask", "deny"] as const;
 const MOST_SHOWN_CHARACTERS = 80;
 
@@ -22,8 +22,8 @@ export function deny(rule: string, reason: string): Ruling {
   return { decision: "deny", reason, rule };
 }
 
-/** The first of the gravest. */
-export function gravest(rulings: readonly (Ruling | undefined)[]): Ruling {
+/** The first of the strictest. */
+export function strictest(rulings: readonly (Ruling | undefined)[]): Ruling {
   const weight = ({ decision }: Ruling): number => DECISIONS.indexOf(decision);
   return rulings.reduce<Ruling>((worst, each) => (each && weight(each) > weight(worst) ? each : worst), allow());
 }

@@ -1,8 +1,7 @@
 import { type Stats, statSync } from "node:fs";
 import { basename, dirname, join, normalize } from "node:path";
 import { realPathOf } from "../core/files.ts";
-import type { Search } from "../shell/arg.ts";
-import { type Arg, argOf } from "../shell/arg.ts";
+import { type Arg, argOf, type Search } from "../shell/arg.ts";
 import { foundBy, mayFind, searchIn } from "../shell/find.ts";
 import { escapeGlob, globOf, literalOf, matchesGlob } from "../shell/glob.ts";
 import type { Effect } from "./effects.ts";

@@ -1,4 +1,4 @@
-import { isRehearsal, matchPhrase, type Words } from "./phrase.ts";
+import { isDryRun, matchPhrase, type Words } from "./phrase.ts";
 import { ask, deny, type Ruling, shown } from "./ruling.ts";
 
 interface ToolRule {
@@ -147,7 +147,7 @@ export function judgeTool(words: Words, isProjectScript: boolean): Ruling | unde
     if (isHardline && isProjectScript) continue;
     for (const phrase of phrases) {
       const matched = matchPhrase(phrase, words);
-      if (matched === undefined || isRehearsal(words)) continue;
+      if (matched === undefined || isDryRun(words)) continue;
       return (isHardline ? deny : ask)(rule, `${shown(matched)} ${harm}.`);
     }
   }

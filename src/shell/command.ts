@@ -54,7 +54,7 @@ export interface SimpleCommand {
 }
 
 /** Where a line starts. */
-export interface Surroundings {
+export interface ShellStart {
   cwd: string;
   home: string;
   env: Record<string, string | undefined>;

@@ -52,7 +52,7 @@ function partsOf({ parts, text, value }: Word, scope: Scope): readonly WordPart[
   const [first, ...rest] = all;
   const tilde = /^~([a-z_][\w.-]*)?(?=\/|$)/i.exec(text);
   if (!tilde || first?.type !== "Literal") return all;
-  const { home, env } = scope.surroundings;
+  const { home, env } = scope.start;
   const [, user = env.USER] = tilde;
   const folder = user === env.USER ? home : user === "root" ? "/root" : join(homesFolder(home), user ?? "");
   return [{ ...first, value: folder + first.value.slice(tilde[0].length) }, ...rest];
@@ -93,7 +93,7 @@ function expandPart(part: WordPart, expansion: Expansion, quoted: boolean): Arg[
   }
 }
 
-/** Unquoted, a value is parted at white space and its wildcards come alive. */
+/** Unquoted, a value is parted at white space and its wildcards are expanded. */
 function splitValues(values: Arg[]): Arg[] {
   const fields = values.flatMap(fieldsOf).map(({ pieces }) => argOf(pieces.map(withWildcards)));
   return fields.length > 0 ? fields : [argOf([])];

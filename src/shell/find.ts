@@ -15,7 +15,7 @@ export interface FindAction {
 const MOST_WORDS = 500;
 const RUNS = /^-(?:exec|ok)(?:dir)?$/;
 const PRINTS_OR_DELETES = /^-(?:print[0f]?|delete)$/;
-/** BSD's -depth takes a number, which is then passed over as a stray word. */
+/** BSD's -depth takes a number, which is then passed over as an extra word. */
 const TAKES_NO_VALUE =
   /^-(?:a|and|depth|d|xdev|mount|follow|prune|empty|ls|true|false|no\w+|\w+able|daystart|quit|warn|ignore_\w+)$/;
 const PICKS_NOTHING =

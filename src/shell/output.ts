@@ -42,10 +42,10 @@ export function outputOf(name: string, args: Arg[], input: Arg[] | undefined, sc
   }
 }
 
-function pathPrinted(name: string, args: Arg[], { folder, surroundings }: Scope): string | undefined {
+function pathPrinted(name: string, args: Arg[], { folder, start }: Scope): string | undefined {
   const [only, second] = args;
   if (name === "git" && folder !== undefined && textsOf(args).join(" ") === "rev-parse --show-toplevel") {
-    return surroundings.rootOf?.(folder);
+    return start.rootOf?.(folder);
   }
   if (!only || second || only.unknown || only.glob) return undefined;
   if (name === "realpath") return folderAfter(folder, only);
@@ -85,6 +85,6 @@ function temporaryName(args: Arg[], scope: Scope): Arg[] {
   const options = new Options(args, "-p");
   const [template] = options.operands;
   if (template && !options.has("-t -p --tmpdir")) return [template];
-  const folder = options.value("-p --tmpdir") ?? plainArg(scope.surroundings.env.TMPDIR || "/tmp");
+  const folder = options.value("-p --tmpdir") ?? plainArg(scope.start.env.TMPDIR || "/tmp");
   return [joinArgs([folder, plainArg(join("/", template?.text ?? "tmp.XXXXXXXXXX"))])];
 }

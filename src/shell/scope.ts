@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { type Arg, fieldsOf, plainArg, unknownArg } from "./arg.ts";
-import type { Fact, Fallback, Surroundings } from "./command.ts";
+import type { Fact, Fallback, ShellStart } from "./command.ts";
 import { Options } from "./options.ts";
 
 const MOST_PATH_CHARACTERS = 1024;
@@ -11,7 +11,7 @@ const SET_BY_THE_SHELL = /^(?:[$?!#0_-]|RANDOM|BASH\w*|E?UID|PPID|SECONDS|HOSTNA
 /** What one shell knows: its folder and its variables. A variable holds every value that it may have. */
 export class Scope {
   folder: string | undefined;
-  readonly surroundings: Surroundings;
+  readonly start: ShellStart;
   /** Its wildcards match a leading dot too. */
   hasDotglob = false;
   fallbacks: Fallback[] = [];
@@ -25,9 +25,9 @@ export class Scope {
   readonly #variables = new Map<string, Arg[] | undefined>();
   readonly #parent: Scope | undefined;
 
-  constructor(surroundings: Surroundings, parent?: Scope) {
-    this.surroundings = surroundings;
-    this.folder = parent ? parent.folder : surroundings.cwd;
+  constructor(start: ShellStart, parent?: Scope) {
+    this.start = start;
+    this.folder = parent ? parent.folder : start.cwd;
     this.#parent = parent;
     if (parent) [this.#previous, this.#pushed, this.hasDotglob] = [parent.#previous, parent.#pushed, parent.hasDotglob];
     if (parent) [this.fallbacks, this.facts, this.stopsOnError] = [parent.fallbacks, parent.facts, parent.stopsOnError];
@@ -35,7 +35,7 @@ export class Scope {
 
   /** A subshell: nothing that it changes reaches this one. */
   fork(): Scope {
-    return new Scope(this.surroundings, this);
+    return new Scope(this.start, this);
   }
 
   /** Takes in a fork that may or may not have run. */
@@ -55,7 +55,7 @@ export class Scope {
     if (this.#variables.has(name)) return this.#variables.get(name);
     if (this.#parent) return this.#parent.get(name);
     if (SET_BY_THE_SHELL.test(name)) return [unknownArg(`$${name}`)];
-    const value = name === "HOME" ? this.surroundings.home : this.surroundings.env[name];
+    const value = name === "HOME" ? this.start.home : this.start.env[name];
     return typeof value === "string" ? [plainArg(value)] : undefined;
   }
 
@@ -93,7 +93,7 @@ export class Scope {
     if (name === "cd" || name === "pushd") {
       const [named] = new Options(args).operands;
       const turnsStack = name === "pushd" && (named === undefined || /^\+\d/.test(named.text));
-      const target = turnsStack ? unknownArg("") : (named ?? plainArg(this.surroundings.home));
+      const target = turnsStack ? unknownArg("") : (named ?? plainArg(this.start.home));
       if (name === "pushd") this.#pushed = [this.folder, ...this.#pushed];
       if (target.text === "-") [this.folder, this.#previous, this.fallbacks] = [this.#previous, this.folder, []];
       else this.#tryToEnter(target, at);

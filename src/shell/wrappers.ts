@@ -23,7 +23,7 @@ export interface Wrapper {
 }
 
 const LAUNCHER: Wrapper = { launcher: true };
-const PACKAGE_RUNNER: Wrapper = { valued: "-p --package -w --workspace", script: "-c --call", launcher: true };
+const PACKAGE_LAUNCHER: Wrapper = { valued: "-p --package -w --workspace", script: "-c --call", launcher: true };
 const CONTAINER: Wrapper = { valued: "-e --env -u --user -w --workdir --env-file --index", operands: 1, remote: true };
 
 /** Keyed by the words that start it. */
@@ -37,9 +37,9 @@ const WRAPPERS: Record<string, Wrapper> = {
   nyc: LAUNCHER,
   c8: LAUNCHER,
   "xvfb-run": { valued: "-s --server-args", launcher: true },
-  npx: PACKAGE_RUNNER,
-  bunx: PACKAGE_RUNNER,
-  "npm exec": PACKAGE_RUNNER,
+  npx: PACKAGE_LAUNCHER,
+  bunx: PACKAGE_LAUNCHER,
+  "npm exec": PACKAGE_LAUNCHER,
   "pnpm exec": LAUNCHER,
   "yarn exec": LAUNCHER,
   "uv run": { valued: "--with --python -p --extra --group --project", folder: "--directory", launcher: true },

@@ -12,7 +12,7 @@ const COMMENT = /(?<!:)\/\/|\/\*|#/;
 const LONGEST_BLANK = 1024;
 const OWN_FILE = "// Written by `dojo connect`.";
 
-/** The file's text with Dojo wired in, or taken out. Undefined is no file. It throws where the file cannot be read. */
+/** The file's text with Dojo's settings added or removed. Undefined is no file. It throws where the file cannot be read. */
 export function rewire(wiring: Wiring, text: string | undefined, connect: boolean): string | undefined {
   if (text === undefined && !connect) return undefined;
   if (wiring.format === "whole") {

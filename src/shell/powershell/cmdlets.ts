@@ -2,7 +2,7 @@
 export interface Argument {
   /** In lower case and without the dash, if it names a parameter. */
   parameter: string | undefined;
-  /** Each of `a, b`, with slashes for backslashes and its wildcards live. */
+  /** Each of `a, b`, with slashes for backslashes and its wildcards left unquoted. */
   paths: string[];
   /** The same, with no wildcard. */
   literals: string[];
