@@ -17,7 +17,7 @@ const REPEATED = "the same patch as before, ";
 const OUT_OF_BUDGET: readonly StopReason[] = ["turns", "tokens", "time"];
 
 export interface SolveContext {
-  commission: SolveSpec;
+  solveSpec: SolveSpec;
   brief: Omit<Brief, "failures" | "givingUp">;
   /** From earlier solves of the same task. */
   remembered: readonly FailedAttempt[];
@@ -29,16 +29,16 @@ export interface SolveContext {
 
 /** Proposes, judges and retries. All that it knows is in the trace, so after a crash it goes on from where that ends. */
 export async function runSolveLoop(context: SolveContext): Promise<StopReason> {
-  const { commission, trace, signal } = context;
-  const proposals = (): Proposal[] => proposalsIn(trace.steps, commission.base.tree);
-  for (let attempt = 1; attempt <= commission.attempts; attempt++) {
-    const actors = Array.from({ length: commission.candidates }, (_, at) => `${attempt}.${at + 1}`);
+  const { solveSpec, trace, signal } = context;
+  const proposals = (): Proposal[] => proposalsIn(trace.steps, solveSpec.base.tree);
+  for (let attempt = 1; attempt <= solveSpec.attempts; attempt++) {
+    const actors = Array.from({ length: solveSpec.candidates }, (_, at) => `${attempt}.${at + 1}`);
     const own = (): Proposal[] => proposals().filter(({ actor }) => actors.includes(actor));
     const unfinished = actors.filter(
       (actor) => (own().find((each) => each.actor === actor)?.stop ?? "interrupted") === "interrupted",
     );
     // Made anew, so that the time of judging is not spent from it.
-    const budget = new Budget(commission.allowance, usedIn(trace.steps));
+    const budget = new Budget(solveSpec.allowance, usedIn(trace.steps));
     const exhausted = own().length === 0 ? budget.exhausted() : undefined;
     if (exhausted) return exhausted;
     if (unfinished.length > 0) {
@@ -66,30 +66,30 @@ export async function runSolveLoop(context: SolveContext): Promise<StopReason> {
 }
 
 async function promptFor(
-  { brief, remembered, proposer, ports, commission }: SolveContext,
+  { brief, remembered, proposer, ports, solveSpec }: SolveContext,
   judged: readonly Proposal[],
 ): Promise<string> {
   const failures = await Promise.all(
     judged.map(async ({ tree, feedback }) => ({
       feedback,
-      patch: tree === null ? "" : `${await ports.patchBetween(commission.base.tree, tree)}`,
+      patch: tree === null ? "" : `${await ports.patchBetween(solveSpec.base.tree, tree)}`,
     })),
   );
   return briefText({ ...brief, failures: [...remembered, ...failures], givingUp: proposer.givingUp });
 }
 
 function propose(
-  { commission, proposer, trace, ports, signal }: SolveContext,
+  { solveSpec, proposer, trace, ports, signal }: SolveContext,
   actor: string,
   prompt: string,
   budget: Budget,
 ): Promise<void> {
-  const start = proposalsIn(trace.of(actor), commission.base.tree)[0]?.tree ?? commission.base.tree;
-  return ports.withWorkshop(start, async (reality) => {
+  const start = proposalsIn(trace.of(actor), solveSpec.base.tree)[0]?.tree ?? solveSpec.base.tree;
+  return ports.withReality(start, async (reality) => {
     const startedAt = Date.now();
     const checkpoints = new Checkpoints(actor, reality.snapshot, trace, start);
     const resumed =
-      start === commission.base.tree ? "" : "\n\nYou were interrupted. The files hold your changes so far.";
+      start === solveSpec.base.tree ? "" : "\n\nYou were interrupted. The files hold your changes so far.";
     if (trace.count(actor) === 0) await trace.add(actor, { type: "prompt", text: prompt });
     try {
       const { log = "", ...ending } = await proposer.work({

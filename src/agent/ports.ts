@@ -45,9 +45,9 @@ export interface LessonSource {
 }
 
 export interface Ports {
-  withWorkshop<T>(tree: string, use: (reality: AgentReality) => Promise<T>): Promise<T>;
+  withReality<T>(tree: string, use: (reality: AgentReality) => Promise<T>): Promise<T>;
   /** In fresh realities. `tried` is how many patches have been chosen among, these included. */
   judge(trees: readonly { actor: string; tree: string }[], tried: number, signal?: AbortSignal): Promise<Judged[]>;
   patchBetween(from: string, to: string): Promise<Buffer>;
-  library: LessonSource;
+  lessonSource: LessonSource;
 }

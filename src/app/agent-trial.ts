@@ -21,7 +21,7 @@ export async function sandboxesAgents(cwd: string): Promise<boolean> {
 /** A trial that an agent asks for from outside its own client's guard and sandbox. */
 export async function runAgentTrial(request: TrialRequest): Promise<RankedResult> {
   const sandbox = await sandboxesAgents(request.cwd);
-  const vet = (checkout: Checkout, trial: TrialSpec): Promise<void> => guardTrial(checkout, trial, request);
+  const vet = (checkout: Checkout, spec: TrialSpec): Promise<void> => guardTrial(checkout, spec, request);
   return runTrial({ ...request, sandbox, forAgent: true, vet }).catch((error: unknown) => {
     if (!(error instanceof NoSandbox)) throw error;
     throw new DojoError(
@@ -35,10 +35,10 @@ export async function runAgentTrial(request: TrialRequest): Promise<RankedResult
 /** The agent's own command passes the guard, and so does each script or setting that its patch has changed. */
 export async function guardTrial(
   checkout: Checkout,
-  trial: TrialSpec,
+  spec: TrialSpec,
   { command }: Pick<TrialRequest, "command">,
 ): Promise<void> {
-  const { inputs, resolved, settings, uncommitted, fixtures } = trial;
+  const { inputs, resolved, settings, uncommitted, fixtures } = spec;
   const { root } = checkout.repository;
   const own =
     command === undefined && !uncommitted.includes("command")
@@ -46,7 +46,7 @@ export async function guardTrial(
       : [];
   const setup = uncommitted.includes("setup") ? [commandLine(settings.setup ?? "")] : [];
   const heldOut = uncommitted.includes("holdout") ? (settings.holdout ?? []) : [];
-  const sites = new OpenRepositories();
+  const openRepositories = new OpenRepositories();
   try {
     for (const line of new Set([
       ...resolved.lines.filter((each) => !own.includes(each)),
@@ -59,7 +59,7 @@ export async function guardTrial(
       const namesCheckout = (): boolean =>
         readAt(line, real).commands.some(({ args }) => args.some(({ text }) => text.includes(root)));
       const place = !inputs.sandbox && namesCheckout() ? real : disposablePlace(real.cwd, root, { forAgent: true });
-      const guarded = await guardLine(line, place, sites, true);
+      const guarded = await guardLine(line, place, openRepositories, true);
       if (guarded.decision === "deny" || guarded.decision === "ask")
         throw new DojoError(
           "guarded",
@@ -68,6 +68,6 @@ export async function guardTrial(
         );
     }
   } finally {
-    sites.close();
+    openRepositories.close();
   }
 }

@@ -16,7 +16,7 @@ import { cacheFolder, usableCache } from "../reality/cache.ts";
 import { whyNoSandbox, whyNotMounted } from "../reality/capabilities.ts";
 import { callsIn } from "../shell/calls.ts";
 import { commandLine } from "../shell/quote.ts";
-import { IF_DAMAGED } from "../store/faults.ts";
+import { IF_DAMAGED } from "../store/errors.ts";
 import { openStore, type Store, storePath } from "../store/open.ts";
 import { allRecords } from "../store/records.ts";
 import { isSound } from "../store/soundness.ts";

@@ -4,7 +4,7 @@ import { ifPresent, listFolder, remove } from "../core/files.ts";
 import { homeOf } from "../git/locate.ts";
 import { ObjectStore } from "../git/object-store.ts";
 import { lockObjectStore } from "../git/object-store-lock.ts";
-import { pruneVault } from "../git/prune.ts";
+import { pruneObjectStore } from "../git/prune.ts";
 import type { Repository } from "../git/repository.ts";
 import { cacheFolder } from "../reality/cache.ts";
 import { poolOf } from "../reality/pool.ts";
@@ -76,7 +76,7 @@ async function dropSnapshots(
   if (lock === undefined) return { ...NO_SNAPSHOTS, inUse: true };
   try {
     const roots = objectsToKeep(store, trialsToKeep(store, cutoff), cutoff);
-    const { ids, bytes } = await pruneVault(objectStore, roots, cutoff, dryRun);
+    const { ids, bytes } = await pruneObjectStore(objectStore, roots, cutoff, dryRun);
     if (!dryRun) forgetNotesOf(store, ids);
     return { snapshots: countTrialsNaming(store, ids), bytes, inUse: false };
   } finally {

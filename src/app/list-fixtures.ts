@@ -1,7 +1,7 @@
 import { kindOf } from "../chaos/faults/index.ts";
 import type { Parameter } from "../chaos/fixture.ts";
-import type { Library } from "../chaos/library.ts";
-import { parseSpec, rangeIn } from "../chaos/spec.ts";
+import { parseFixtureRef, rangeIn } from "../chaos/fixture-ref.ts";
+import type { FixtureLibrary } from "../chaos/library.ts";
 import { DojoError } from "../core/errors.ts";
 import { findRepository } from "../git/repository.ts";
 import { libraryAt } from "../trial/stages/chaos-fixtures.ts";
@@ -38,7 +38,7 @@ export async function listFixtures(cwd: string): Promise<FixtureSummary[]> {
 }
 
 export async function viewFixture(cwd: string, typed: string): Promise<FixtureView> {
-  const [library, ref] = [await libraryFor(cwd), parseSpec(typed)];
+  const [library, ref] = [await libraryFor(cwd), parseFixtureRef(typed)];
   const { name, path, description, parameters, text } = library.fixture(ref.name);
   const isComplete = parameters.every((each) => each.default !== null || each.name in ref.values);
   const ranged = rangeIn([ref]);
@@ -59,7 +59,7 @@ export async function checkFixtures(cwd: string, typed: readonly string[]): Prom
   const check = (names: readonly string[], lenient: boolean): FixtureCheck => {
     const name = names.join(" with ");
     try {
-      const refs = names.map(parseSpec);
+      const refs = names.map(parseFixtureRef);
       const ranged = rangeIn(refs);
       for (const each of ranged ? [ranged.range.from, ranged.range.to].map(ranged.at) : [refs])
         library.compose(each, lenient);
@@ -79,6 +79,6 @@ export async function checkFixtures(cwd: string, typed: readonly string[]): Prom
 }
 
 /** Outside a repository there are still the built-in ones. */
-async function libraryFor(cwd: string): Promise<Library> {
+async function libraryFor(cwd: string): Promise<FixtureLibrary> {
   return libraryAt((await findRepository(cwd).catch(() => undefined))?.root);
 }

@@ -4,7 +4,7 @@ import type { ReflexState } from "../core/provenance.ts";
 import { readAt } from "../guard/judge.ts";
 import { placeOf } from "../guard/place.ts";
 import { Today } from "../lesson/conditions.ts";
-import { findLesson } from "../lesson/ledger.ts";
+import { findLesson } from "../lesson/record-index.ts";
 import { refreshReflexes } from "../reflex/compile.ts";
 import { matchingLine } from "../reflex/fire.ts";
 import { normalizeCommands } from "../reflex/normalize-command.ts";

@@ -29,7 +29,7 @@ export function replayTrial(request: ReplayRequest): Promise<TrialResult> {
   });
 }
 
-/** A stored trial's question, ready to be run again. */
+/** A stored trial's spec, ready to be run again. */
 export async function reopen(checkout: Checkout, original: StoredTrial, request: ReplayRequest): Promise<TrialSpec> {
   const { objectStore, reader, repository } = checkout;
   const { baseline, candidate, cells, contest } = original.question;
@@ -37,8 +37,8 @@ export async function reopen(checkout: Checkout, original: StoredTrial, request:
   // A lesson's commands reach real state only when someone says so each time.
   const sandbox = request.sandbox ?? (original.question.sandbox || contest !== undefined);
   if (contest && !sandbox) requirePerson(callingAgent(), "run a lesson's commands outside the sandbox");
-  const question = { ...original.question, command, sandbox };
-  if (JSON.stringify([contest?.reset, question.chaos]).includes(REDACTED)) {
+  const inputs = { ...original.question, command, sandbox };
+  if (JSON.stringify([contest?.reset, inputs.chaos]).includes(REDACTED)) {
     const message = "That trial's reset or fixture held a secret, which was not stored.";
     throw new DojoError("no_command", message, "Run the command that made it again.");
   }
@@ -55,11 +55,11 @@ export async function reopen(checkout: Checkout, original: StoredTrial, request:
   const found = await settingsFor(checkout, baseline.tree);
   return {
     ...found,
-    inputs: question,
+    inputs,
     diff: await diffTrees(objectStore, baseline.tree, candidate.tree),
-    resolved: await resolveCommands(checkout, question, [baseline.tree, candidate.tree]),
+    resolved: await resolveCommands(checkout, inputs, [baseline.tree, candidate.tree]),
     overruled: [],
     heldOut: heldOutChecks(found.settings.holdout ?? [], repository),
-    displacesUsual: await displacesUsualCommand(checkout, found, question),
+    displacesUsual: await displacesUsualCommand(checkout, found, inputs),
   };
 }

@@ -20,13 +20,13 @@ export function runSweep(request: TrialRequest): Promise<SweepResult> {
   return withCheckout(request.cwd, async (checkout) => {
     const [arms, ...rivals] = await chooseArms(checkout, request);
     const seed = request.seed ?? freshSeed();
-    const trial = await buildSpec(checkout, arms, { ...request, seed, rivals: 1, foundTests: [] });
-    const ranged = trial.fixtures?.ranged;
+    const spec = await buildSpec(checkout, arms, { ...request, seed, rivals: 1, foundTests: [] });
+    const ranged = spec.fixtures?.ranged;
     if (ranged === undefined || rivals.length > 0) {
       const hint = "Write it as FROM..TO: dojo chaos sweep tcp-latency:env=DATABASE_URL,delay=0ms..5s";
       throw new DojoError("usage", "A sweep takes one candidate, and one parameter as a range.", hint);
     }
-    const sweep = await withContexts(checkout, [trial], request, ([prepared]) => sweepArms(prepared, ranged, runFor));
+    const sweep = await withContexts(checkout, [spec], request, ([prepared]) => sweepArms(prepared, ranged, runFor));
     return {
       ...sweep,
       fixtures: request.chaos ?? [],

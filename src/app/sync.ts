@@ -11,7 +11,7 @@ import { chooseRemote, LESSONS_REF } from "../sync/remote.ts";
 import type { SyncContext } from "../sync/sync-context.ts";
 import { allowedSigners } from "../sync/trust.ts";
 import { redactorFor } from "../workspace/secrets.ts";
-import { withLedger } from "../workspace/workspace.ts";
+import { withWritableStore } from "../workspace/workspace.ts";
 import { proveAppliedLessons } from "./manage-lessons/applied.ts";
 import { removeTraces } from "./manage-lessons/purged.ts";
 
@@ -35,7 +35,7 @@ export const ALLOW_REWRITE = `Have the remote allow a forced push to ${LESSONS_R
 
 export function syncLessons({ cwd, dryRun, ...request }: SyncRequest): Promise<SyncResult> {
   const settings = readConfig(cwd).catch(() => []);
-  return withLedger(cwd, async ({ repository, objectStore, store: real }) => {
+  return withWritableStore(cwd, async ({ repository, objectStore, store: real }) => {
     await proveAppliedLessons(real, repository.root);
     const config = new Map(await settings);
     const remote = chooseRemote(config, cwd, repository.root, request.remote);

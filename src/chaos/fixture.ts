@@ -7,8 +7,8 @@ import { isObject, type JsonObject } from "../core/json.ts";
 import { suggest } from "../core/suggest.ts";
 import { quote } from "../shell/quote.ts";
 import { FAULTS, kindOf } from "./faults/index.ts";
+import { type FixtureRef, parseFixtureRef } from "./fixture-ref.ts";
 import { fileSchema, limitsSchema, parameterSchema, repeatSchema, serviceSchema } from "./schema.ts";
-import { type FixtureRef, parseSpec } from "./spec.ts";
 
 const PLACEHOLDER = /\{\{\s*([\w-]+)\s*\}\}/g;
 const SHELL_LINES = new Set(["start", "ready_command", "check"]);
@@ -79,7 +79,7 @@ export class Fixture {
     return {
       isComplete: ![...values.values()].includes(null),
       includes: include
-        .map((typed) => this.including(() => parseSpec(typed)))
+        .map((typed) => this.including(() => parseFixtureRef(typed)))
         .map((ref) => ({ ...ref, values: this.#substitute(ref.values, values, 0) as FixtureRef["values"] })),
       repeat: read(repeatSchema, { repeat }).repeat,
       limits: { ...counts, ...(timeMs && { timeMs }) },

@@ -7,7 +7,7 @@ import { suggest } from "../core/suggest.ts";
 import { missesToRuleOut } from "../stats/e-value.ts";
 import { kindOf } from "./faults/index.ts";
 import { type Filled, Fixture } from "./fixture.ts";
-import { type FixtureRef, formatSpec } from "./spec.ts";
+import { type FixtureRef, formatFixtureRef } from "./fixture-ref.ts";
 import { LONGEST_MS } from "./values.ts";
 
 const USUAL_LIMITS: ChaosLimits = { timeMs: LONGEST_MS, faults: 10_000, connections: 512, bytes: 4e9 };
@@ -28,7 +28,7 @@ export function fixtureTexts(folder: string): Map<string, string> {
 }
 
 /** The fixtures that can be named. One of the repository's own hides a built-in one, which only it can then include. */
-export class Library {
+export class FixtureLibrary {
   constructor(
     readonly builtIn: ReadonlyMap<string, string>,
     readonly own: ReadonlyMap<string, string>,
@@ -79,7 +79,7 @@ export class Library {
     for (const service of ownFirst.flatMap((part) => part.services))
       if (!services.has(service.name)) services.set(service.name, service);
     const chaos = {
-      fixtures: refs.map(formatSpec),
+      fixtures: refs.map(formatFixtureRef),
       services: [...services.values()],
       faults: parts.flatMap((part) => part.faults),
       limits: limitsOf(parts),

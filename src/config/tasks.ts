@@ -18,7 +18,7 @@ const taskSchema = z.strictObject({
 export interface Task {
   name: string;
   task: string;
-  terms: Omit<z.output<typeof taskSchema>, "name" | "task">;
+  choices: Omit<z.output<typeof taskSchema>, "name" | "task">;
 }
 
 export function parseTasks(source: string, path: string): Task[] {
@@ -41,9 +41,9 @@ export function parseTasks(source: string, path: string): Task[] {
   return tables.map((table, at) => {
     const from = file.lineOfTable("task", at);
     const read = file.check(taskSchema, table, from);
-    const { task, name = `${at + 1}. ${task.replace(/\s+/g, " ").slice(0, 50)}`, ...terms } = read;
+    const { task, name = `${at + 1}. ${task.replace(/\s+/g, " ").slice(0, 50)}`, ...choices } = read;
     if (names.has(name)) throw file.refuse(from, `two tasks are named "${name}"`, "Rename one.");
     names.add(name);
-    return { name, task, terms };
+    return { name, task, choices };
   });
 }

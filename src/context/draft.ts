@@ -1,5 +1,5 @@
 import { type Lesson, lessonLabel } from "../core/lesson.ts";
-import type { ContextFile } from "./block.ts";
+import type { ContextFile } from "./context-file.ts";
 import { renderEntry, tokensOf, withinBudget } from "./entry.ts";
 import type { ContextFileIndex } from "./file-index.ts";
 import { type BlockEntry, blockOf, type ManagedBlock } from "./managed-block.ts";

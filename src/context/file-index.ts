@@ -4,8 +4,8 @@ import { systemCodeOf } from "../core/errors.ts";
 import { ifPresent } from "../core/files.ts";
 import { folderOf, inFolder, nameOf } from "../core/paths.ts";
 import { escapeRegExp } from "../core/words.ts";
-import { type ContextFile, parsePage } from "./block.ts";
 import { INSTRUCTION_NAMES, OVERVIEW, RULE_FORMATS, type RuleFormat, SKILL_FOLDERS } from "./client-files.ts";
+import { type ContextFile, parsePage } from "./context-file.ts";
 import { locate, statsOf } from "./locate.ts";
 import { isGenerated } from "./managed-block.ts";
 

@@ -1,4 +1,4 @@
-import { brokenBlock, type ContextFile, encoded, withBlock, withoutBlock } from "./block.ts";
+import { brokenBlock, type ContextFile, encoded, withBlock, withoutBlock } from "./context-file.ts";
 import { outsideFences } from "./outside-fences.ts";
 
 const FRONT_MATTER = /^---\r?\n.*?\n---\r?\n(?:\r?\n)?/s;

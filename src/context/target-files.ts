@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { Client } from "../core/clients.ts";
 import { folderOf, inFolder } from "../core/paths.ts";
-import { type ContextFile, decoded } from "./block.ts";
 import { AGENTS, CLAUDE, CLIENT_FILES, INSTRUCTION_NAMES } from "./client-files.ts";
+import { type ContextFile, decoded } from "./context-file.ts";
 import type { ClientInUse } from "./detect-clients.ts";
 import { type ContextFileIndex, cached } from "./file-index.ts";
 import type { Folders } from "./folders.ts";

@@ -1,9 +1,9 @@
 import { accessSync, constants, mkdirSync, readdirSync, realpathSync, rmdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { moveIntoPlace, withDrafts } from "../core/drafts.ts";
 import { DojoError } from "../core/errors.ts";
 import { ifPresent, removeAbandonedDrafts, writeWithMode } from "../core/files.ts";
 import { folderOf, upwardFrom } from "../core/paths.ts";
+import { moveIntoPlace, withDrafts } from "../core/temp-files.ts";
 import { oneLine } from "../report/paint.ts";
 import { locate, statsOf } from "./locate.ts";
 import type { ContextPlan } from "./plan.ts";

@@ -51,7 +51,7 @@ export function needsInjector(chaos: Chaos | undefined): chaos is Chaos {
 export type FaultCount = Infer<typeof schema.faultCount>;
 export type SweepSample = ArmSweep["probes"][number];
 export type ArmSweep = Infer<typeof schema.armSweep>;
-export type Range = Infer<typeof schema.sweepRange>;
+export type SweepRange = Infer<typeof schema.sweepRange>;
 export type Sweep = Infer<typeof schema.sweep>;
 export type ChaosOutcome = Infer<typeof schema.chaosOutcome>;
 

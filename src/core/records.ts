@@ -86,7 +86,7 @@ export type RecordBody =
   | Retirement;
 
 /** A record as it is stored and sent. `id` is the BLAKE3 digest of `text`; a claim's is its lesson's too. */
-export interface Sealed {
+export interface EncodedRecord {
   id: string;
   lesson: string;
   text: string;

@@ -5,7 +5,7 @@ import { git, gitBytes } from "./run.ts";
 import { GITLINK, type TreeDiff } from "./trees.ts";
 
 /**
- * Copies into the vault what a tree has beyond its baseline. Staged files and branch tips are only borrowed, and the
+ * Copies into the object store what a tree has beyond its baseline. Staged files and branch tips are only borrowed, and the
  * user's `git gc` may prune them.
  */
 export async function keepObjects(objectStore: ObjectStore, tree: string, diff: TreeDiff): Promise<void> {

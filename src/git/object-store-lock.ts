@@ -14,7 +14,7 @@ function lockPath(home: string): string {
   return join(home, "locks", "objects");
 }
 
-/** Keeps `dojo gc` from dropping objects. Any number may hold it. Where the vault is read-only, there may be none. */
+/** Keeps `dojo gc` from dropping objects. Any number may hold it. Where the object store is read-only, there may be none. */
 export function shareObjectStore(home: string): Lock | undefined {
   let lock: Database.Database | undefined;
   try {
@@ -27,7 +27,7 @@ export function shareObjectStore(home: string): Lock | undefined {
   }
 }
 
-/** Undefined if the vault stays in use. */
+/** Undefined if the object store stays in use. */
 export async function lockObjectStore(home: string, patienceMs: number): Promise<Lock | undefined> {
   for (const deadline = Date.now() + patienceMs; ; await sleep(POLL_MS)) {
     const lock = tryLockFile(lockPath(home));

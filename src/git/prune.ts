@@ -8,18 +8,18 @@ import { type GitOptions, git } from "./run.ts";
 
 const LARGEST_LFS_POINTER_BYTES = 1024;
 
-export interface Pruned {
+export interface PrunedObjects {
   ids: Set<string>;
   bytes: number;
 }
 
-/** Drops the vault's objects that were written before a time and that no root reaches. The caller locks the vault. */
-export async function pruneVault(
+/** Drops the object store's objects that were written before a time and that no root reaches. The caller locks the object store. */
+export async function pruneObjectStore(
   objectStore: ObjectStore,
   roots: ReadonlySet<string>,
   before: Date,
   dryRun: boolean,
-): Promise<Pruned> {
+): Promise<PrunedObjects> {
   const own = objectStore.options({ env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: "" } });
   const objects = await listObjects(own);
   const isRecent = (path: string): boolean => (ifPresent(() => statSync(path))?.mtimeMs ?? 0) >= before.getTime();
@@ -37,7 +37,7 @@ export async function pruneVault(
   return { ids, bytes: sizes.reduce((sum, bytes) => sum + bytes, 0) };
 }
 
-/** It follows a commit's parents only within the vault, since the user's history may be long, or pruned. */
+/** It follows a commit's parents only within the object store, since the user's history may be long, or pruned. */
 async function reachedFrom(
   objectStore: ObjectStore,
   starts: ListedObject[],

@@ -1,8 +1,8 @@
 import { lstatSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { moveIntoPlace, withDrafts } from "../core/drafts.ts";
 import { ifPresent, removeAbandonedDrafts } from "../core/files.ts";
 import { folderOf, upwardFrom } from "../core/paths.ts";
+import { moveIntoPlace, withDrafts } from "../core/temp-files.ts";
 import type { ObjectStore } from "./object-store.ts";
 import { copyPermissions } from "./permissions.ts";
 import { git, joinNul } from "./run.ts";

@@ -4,7 +4,7 @@ import type { Store } from "../store/open.ts";
 import { erase, isCited, recordsOf } from "../store/records.ts";
 import { contestsOf, findTrial, hasTrial } from "../store/trials.ts";
 import { commandsOf } from "./claim.ts";
-import { ofKind } from "./standing.ts";
+import { ofKind } from "./status.ts";
 
 export function isTombstone({ body }: Pick<HeldRecord, "body">): boolean {
   return body.kind === "retirement" && body.purged;

@@ -8,7 +8,7 @@ import {
   scopesUnder,
 } from "../store/lessons.ts";
 import type { Store } from "../store/open.ts";
-import { digestToken } from "./ledger.ts";
+import { digestToken } from "./record-index.ts";
 import { EVERYWHERE, isLiteral, matchesFile, reachesInto } from "./scope.ts";
 import { lineDigests, wordDigest, wordsIn } from "./signature.ts";
 

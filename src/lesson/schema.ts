@@ -1,12 +1,12 @@
 import * as z from "zod/mini";
 import { digest } from "../core/digest.ts";
 import { parseObject } from "../core/json.ts";
-import { RECORD_FORMAT, type RecordBody, type Sealed } from "../core/records.ts";
+import { type EncodedRecord, RECORD_FORMAT, type RecordBody } from "../core/records.ts";
 import { VERDICTS } from "../core/result.ts";
 import { problemInClaim } from "./claim.ts";
+import { encodedAs } from "./encode-record.ts";
 import { problemInGlob } from "./scope.ts";
-import { encodedAs } from "./seal.ts";
-import { MOST_SUPERSEDED } from "./standing.ts";
+import { MOST_SUPERSEDED } from "./status.ts";
 
 const text = (longest = 4000) => z.string().check(z.maxLength(longest));
 const hex = (length: number) => z.string().check(z.regex(new RegExp(`^[0-9a-f]{${length}}$`)));
@@ -82,7 +82,7 @@ const record = z.discriminatedUnion("kind", [
 ]);
 
 /** The record that `content` holds, or why it cannot be the one named `name`. */
-export function unseal(name: string, content: string): Sealed | string {
+export function unseal(name: string, content: string): EncodedRecord | string {
   if (digest(content) !== name) return "it was altered: its content does not match its digest";
   const value = parseObject(content);
   if (value === undefined) return "it is not a record";

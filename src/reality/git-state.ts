@@ -2,7 +2,7 @@ import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { shortDigest } from "../core/digest.ts";
 import { ifPresent, readText } from "../core/files.ts";
-import { readConfig, type Setting } from "../git/config.ts";
+import { type GitSetting, readConfig } from "../git/config.ts";
 import type { Repository } from "../git/repository.ts";
 import { git } from "../git/run.ts";
 
@@ -17,7 +17,7 @@ export interface GitState {
 const SHAPES_FILES = /^(?:core\.(?:autocrlf|eol|symlinks|ignorecase|precomposeunicode|attributesfile)$|filter\.)/;
 const SPARSE = /^core\.sparsecheckout/;
 const PERSONAL = /^(?:user\.(?:name|email)|remote\..+\.(?:url|fetch))$/;
-const NO_CLEAN_UP: Setting[] = [
+const NO_CLEAN_UP: GitSetting[] = [
   ["gc.auto", "0"],
   ["maintenance.auto", "false"],
 ];
@@ -31,7 +31,7 @@ export async function readGitState({ root, gitDir, commonDir, objectFormat }: Re
     readConfig(root),
   ]);
   const copied = settings.filter(([name]) => SHAPES_FILES.test(name) || PERSONAL.test(name));
-  const format: Setting[] =
+  const format: GitSetting[] =
     objectFormat === "sha1"
       ? [["core.repositoryformatversion", "0"]]
       : [
@@ -51,7 +51,7 @@ export async function readGitState({ root, gitDir, commonDir, objectFormat }: Re
 }
 
 /** A reality's Git reads the user's global settings too, and these would lead a run to their remotes, hooks or watcher. */
-function overruling([name]: Setting): Setting[] {
+function overruling([name]: GitSetting): GitSetting[] {
   if (/^remote\..+\.url$/.test(name)) return [[name.replace(/url$/, "pushurl"), "/dev/null"]];
   if (/^hook\..+\.command$/.test(name)) return [[name.replace(/command$/, "enabled"), "false"]];
   if (name === "core.hookspath") return [[name, ".git/hooks"]];
@@ -84,7 +84,7 @@ export function writePrivateRepository(user: Repository, state: GitState, own: P
   for (const name of SHARED_FILES) ifPresent(() => copyFileSync(join(user.commonDir, name), join(gitDir, name)));
 }
 
-function configLine([name, value]: Setting): string {
+function configLine([name, value]: GitSetting): string {
   const [, section, subsection, key] = /^([^.]+)(?:\.(.+))?\.([^.]+)$/.exec(name) ?? [];
   const quoted = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
   return `[${section}${subsection === undefined ? "" : ` ${quoted(subsection)}`}]\n\t${key} = ${quoted(value)}\n`;

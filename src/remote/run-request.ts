@@ -14,9 +14,9 @@ import { resolveCommands, type TrialSpec } from "../trial/spec.ts";
 import { resolveFixtures } from "../trial/stages/chaos-fixtures.ts";
 import { type Checkout, withCheckout } from "../workspace/checkout.ts";
 import { fetchTrees } from "./objects.ts";
-import type { Assignment } from "./queue/assignment.ts";
+import type { ClaimedJob } from "./queue/claimed-job.ts";
+import type { RemoteProgress, RemoteResult } from "./reply-schema.ts";
 import { type RemoteRequest, treesOf } from "./request-schema.ts";
-import type { RemoteProgress, RemoteResult } from "./result-schema.ts";
 import { withWorkerRepository } from "./worker-repository.ts";
 
 /** What the worker's owner has decided. */
@@ -34,33 +34,37 @@ export function openScratchStore(): Store {
   return store;
 }
 
-/** Runs an order through the ordinary engine, which records it in `store`. */
+/** Runs a request through the ordinary engine, which records it in `store`. */
 export function runRequest(
-  assignment: Assignment,
-  order: RemoteRequest,
+  claimedJob: ClaimedJob,
+  request: RemoteRequest,
   policy: Policy,
   store: Store,
 ): Promise<{ result: TrialResult; receivedBytes: number }> {
-  const { question, isolation, budgetMs } = order;
-  for (const { key, ...pair } of order.earlier) addPair(store, key, "", pair);
-  const onProgress = reporter(assignment, store);
-  return withWorkerRepository(order.project, question.baseline.tree.length === 64 ? "sha256" : "sha1", async (cwd) => {
-    onProgress({ activity: "receiving files" });
-    const receivedBytes = await fetchTrees(cwd, treesOf(question), (objects) => assignment.fetch(objects));
-    writeFixtures(join(cwd, OWN_FIXTURES), order.fixtures);
-    const result = await withCheckout(cwd, async (checkout) =>
-      runSpecs({ ...checkout, store }, [await caseOf(checkout, order, policy)], {
-        cwd,
-        isolation,
-        budgetMs,
-        newId: order.trial,
-        firstInstall: policy.allowInstalls || !policy.sandbox ? "outside" : "confined",
-        signal: assignment.signal,
-        onProgress,
-      }),
-    );
-    return { result, receivedBytes };
-  });
+  const { question, isolation, budgetMs } = request;
+  for (const { key, ...pair } of request.earlier) addPair(store, key, "", pair);
+  const onProgress = reporter(claimedJob, store);
+  return withWorkerRepository(
+    request.project,
+    question.baseline.tree.length === 64 ? "sha256" : "sha1",
+    async (cwd) => {
+      onProgress({ activity: "receiving files" });
+      const receivedBytes = await fetchTrees(cwd, treesOf(question), (objects) => claimedJob.fetch(objects));
+      writeFixtures(join(cwd, OWN_FIXTURES), request.fixtures);
+      const result = await withCheckout(cwd, async (checkout) =>
+        runSpecs({ ...checkout, store }, [await specOf(checkout, request, policy)], {
+          cwd,
+          isolation,
+          budgetMs,
+          newId: request.trial,
+          firstInstall: policy.allowInstalls || !policy.sandbox ? "outside" : "confined",
+          signal: claimedJob.signal,
+          onProgress,
+        }),
+      );
+      return { result, receivedBytes };
+    },
+  );
 }
 
 /** Oldest first. */
@@ -84,31 +88,31 @@ export function resultsIn(store: Store, withRuns: boolean): RemoteResult[] {
     });
 }
 
-async function caseOf(checkout: Checkout, order: RemoteRequest, policy: Policy): Promise<TrialSpec> {
-  const { settings, overruled, uncommitted, displacesUsual } = order;
-  const { baseline, candidate } = order.question;
+async function specOf(checkout: Checkout, request: RemoteRequest, policy: Policy): Promise<TrialSpec> {
+  const { settings, overruled, uncommitted, displacesUsual } = request;
+  const { baseline, candidate } = request.question;
   const commit = requireHead(checkout.repository);
-  const fixtures = order.chaos.length > 0 ? await resolveFixtures(checkout, baseline.tree, order.chaos) : undefined;
-  const question = {
-    ...order.question,
+  const fixtures = request.chaos.length > 0 ? await resolveFixtures(checkout, baseline.tree, request.chaos) : undefined;
+  const inputs = {
+    ...request.question,
     baseline: { ...baseline, commit },
     candidate: { ...candidate, commit },
-    sandbox: policy.sandbox || order.question.sandbox === true,
+    sandbox: policy.sandbox || request.question.sandbox === true,
     chaos: fixtures?.chaos,
   };
   const diff = await diffTrees(checkout.objectStore, baseline.tree, candidate.tree);
-  const resolved = await resolveCommands(checkout, question, [baseline.tree, candidate.tree]);
-  return { inputs: question, diff, resolved, fixtures, settings, overruled, uncommitted, displacesUsual, heldOut: [] };
+  const resolved = await resolveCommands(checkout, inputs, [baseline.tree, candidate.tree]);
+  return { inputs, diff, resolved, fixtures, settings, overruled, uncommitted, displacesUsual, heldOut: [] };
 }
 
 /** Progress goes out with the evidence behind it, so the client holds every pair that its user has seen. */
-function reporter(assignment: Assignment, store: Store): (progress: Progress) => void {
+function reporter(claimedJob: ClaimedJob, store: Store): (progress: Progress) => void {
   let told = 0;
   return (progress) => {
-    const dossiers = resultsIn(store, false);
-    const known = dossiers.reduce((sum, { pairs }) => sum + pairs.length, 0);
-    const news: RemoteProgress = { progress, dossiers: known > told ? dossiers : undefined };
-    void assignment.tell(news).then((arrived) => {
+    const results = resultsIn(store, false);
+    const known = results.reduce((sum, { pairs }) => sum + pairs.length, 0);
+    const update: RemoteProgress = { progress, dossiers: known > told ? results : undefined };
+    void claimedJob.tell(update).then((arrived) => {
       if (arrived) told = known;
     });
   };

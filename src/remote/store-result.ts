@@ -1,4 +1,4 @@
-import { parseSpec, rangeIn } from "../chaos/spec.ts";
+import { parseFixtureRef, rangeIn } from "../chaos/fixture-ref.ts";
 import type { TrialInputs, TrialResult } from "../core/result.ts";
 import { worktreeOf } from "../git/worktrees.ts";
 import { addPair } from "../store/evidence.ts";
@@ -10,10 +10,10 @@ import type { TrialSpec } from "../trial/spec.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { redactValues } from "../workspace/secrets.ts";
 import { malformed } from "./queue/wire.ts";
-import type { RemoteResult } from "./result-schema.ts";
+import type { RemoteResult } from "./reply-schema.ts";
 import type { UploadPlan } from "./upload-plan.ts";
 
-export interface SentCase extends TrialSpec {
+export interface SentSpec extends TrialSpec {
   secretPlaces: readonly SecretPlace[];
 }
 
@@ -21,18 +21,18 @@ export interface SentCase extends TrialSpec {
 export function storeRemoteResults(
   { store, repository, startedAt, recorded, notices }: Checkout,
   { redact, notices: notSent }: UploadPlan,
-  trial: SentCase,
+  spec: SentSpec,
   worker: string,
   remoteResults: readonly RemoteResult[],
 ): TrialResult[] {
   const storeOne = (remoteResult: RemoteResult): TrialResult[] => {
     const { id, firstPair, environments, pairs, runs, findings } = remoteResult;
-    const { chaos, ...asked } = questionOf(trial, remoteResult);
-    const question = { ...asked, chaos: chaos && redactValues(redact, chaos) };
+    const { chaos, ...asked } = inputsOf(spec, remoteResult);
+    const inputs = { ...asked, chaos: chaos && redactValues(redact, chaos) };
     const start = { id, startedAt: startedAt.toISOString() };
     startTrial(
       store,
-      { ...start, firstPair, question, environments: withSecretPlaces(environments, trial.secretPlaces) },
+      { ...start, firstPair, question: inputs, environments: withSecretPlaces(environments, spec.secretPlaces) },
       worktreeOf(repository),
     );
     // The worker has masked its own secrets, and knows none of this machine's.
@@ -41,10 +41,10 @@ export function storeRemoteResults(
     if (findings === undefined) return [];
     const result: TrialResult = {
       ...start,
-      ...question,
+      ...inputs,
       ...findings,
-      baseline: fingerprinted(question.baseline, environments.baseline),
-      candidate: fingerprinted(question.candidate, environments.candidate),
+      baseline: fingerprinted(inputs.baseline, environments.baseline),
+      candidate: fingerprinted(inputs.candidate, environments.candidate),
       excerpt: findings.excerpt && { ...findings.excerpt, text: redact.quickly(findings.excerpt.text) },
       testEdit: findings.testEdit && redact.quickly(findings.testEdit),
       notices: [...findings.notices, ...notSent, ...notices],
@@ -61,15 +61,12 @@ export function storeRemoteResults(
 }
 
 /** A replay runs what is stored here, so the worker gets to fill in only a flag and a number. */
-function questionOf(
-  { inputs: question, fixtures }: TrialSpec,
-  { sandbox, calm, fixtures: filledIn }: RemoteResult,
-): TrialInputs {
-  const asked = { ...question, sandbox: question.sandbox || sandbox };
+function inputsOf({ inputs, fixtures }: TrialSpec, { sandbox, calm, fixtures: filledIn }: RemoteResult): TrialInputs {
+  const asked = { ...inputs, sandbox: inputs.sandbox || sandbox };
   if (calm && asked.chaos) return { ...asked, chaos: { ...asked.chaos, calm }, repeat: 1, metric: null };
   if (fixtures?.ranged === undefined) return asked;
-  const swept = fixtures.asked.findIndex((ref) => rangeIn([parseSpec(ref)]));
-  const value = Number.parseFloat(parseSpec(filledIn[swept] ?? "").values[fixtures.ranged.range.parameter] ?? "");
+  const swept = fixtures.asked.findIndex((ref) => rangeIn([parseFixtureRef(ref)]));
+  const value = Number.parseFloat(parseFixtureRef(filledIn[swept] ?? "").values[fixtures.ranged.range.parameter] ?? "");
   if (!Number.isFinite(value)) throw malformed("it names no value for the swept parameter");
   return { ...asked, chaos: fixtures.ranged.at(value) };
 }

@@ -32,15 +32,15 @@ export interface UploadPlan {
   redact: Redact;
 }
 
-export async function planUpload(checkout: Checkout, { inputs: question, settings }: TrialSpec): Promise<UploadPlan> {
+export async function planUpload(checkout: Checkout, { inputs, settings }: TrialSpec): Promise<UploadPlan> {
   const { repository, snapshot, reader, objectStore } = checkout;
   const isTracked = async (path: string): Promise<boolean> =>
     (await filesOf(reader, snapshot.tree).id(path)) !== undefined;
   const { carried } = await classifyUntracked(repository, snapshot.leftOut, isTracked, settings.carry);
-  const paths = (await listTree(objectStore, question.baseline.tree)).map(({ path }) => path);
+  const paths = (await listTree(objectStore, inputs.baseline.tree)).map(({ path }) => path);
   const withheld = paths.filter(isEnvFile);
   const attributes = await Promise.all(
-    paths.filter((path) => nameOf(path) === ".gitattributes").map(filesOf(reader, question.baseline.tree).text),
+    paths.filter((path) => nameOf(path) === ".gitattributes").map(filesOf(reader, inputs.baseline.tree).text),
   );
   const left = [
     ...withheld,
@@ -60,16 +60,16 @@ export async function planUpload(checkout: Checkout, { inputs: question, setting
 
 export async function requestFor(
   checkout: Checkout,
-  trial: TrialSpec,
+  spec: TrialSpec,
   { project, withheld, redact }: UploadPlan,
   { newId, isolation, budgetMs }: RunOptions & { newId: string },
 ): Promise<RemoteRequest> {
-  const { inputs: question, settings, fixtures, overruled, uncommitted, displacesUsual } = trial;
-  const { baseline, candidate, cells, testFiles, command, folder, seed, repeat, timeoutMs, rivals } = question;
-  await requirePortable(trial, redact);
+  const { inputs, settings, fixtures, overruled, uncommitted, displacesUsual } = spec;
+  const { baseline, candidate, cells, testFiles, command, folder, seed, repeat, timeoutMs, rivals } = inputs;
+  await requirePortable(spec, redact);
   const cuts = withheld.map((path) => ({ path, entry: undefined }));
   const cut = new Map<string, string>();
-  for (const tree of treesOf(question)) cut.set(tree, await editTree(checkout.objectStore, tree, cuts));
+  for (const tree of treesOf(inputs)) cut.set(tree, await editTree(checkout.objectStore, tree, cuts));
   const sent = (tree: string): string => cut.get(tree) as string;
   const { setup, tests, known_failing, junit, variables } = settings;
   const onDisk = fixtureTexts(join(checkout.repository.root, OWN_FIXTURES));
@@ -81,8 +81,8 @@ export async function requestFor(
       candidate: { label: candidate.label, tree: sent(candidate.tree) },
       cells: mapCells((cell) => sent(cells[cell])),
       ...{ testFiles, command, folder, seed, repeat, timeoutMs, rivals },
-      metric: question.metric,
-      sandbox: question.sandbox,
+      metric: inputs.metric,
+      sandbox: inputs.sandbox,
     },
     settings: { setup, tests, known_failing, junit, variables },
     overruled,
@@ -98,7 +98,7 @@ export async function requestFor(
 
 /** Leaving any of these behind would change the question without saying so. */
 async function requirePortable(
-  { inputs: question, settings, heldOut, fixtures, diff }: TrialSpec,
+  { inputs, settings, heldOut, fixtures, diff }: TrialSpec,
   redact: Redact,
 ): Promise<void> {
   if (heldOut.length > 0) throw new DojoError("holdout", "Held-out checks never leave this machine.", RUN_HERE);
@@ -106,7 +106,7 @@ async function requirePortable(
   if (changed.length > 0)
     throw new DojoError("remote", `The patch changes ${listSome(changed)}, and .env files do not travel.`, RUN_HERE);
   const texts = {
-    "The command": commandLine(question.command),
+    "The command": commandLine(inputs.command),
     "The `setup` setting": commandLine(settings.setup ?? ""),
     "A --chaos parameter": fixtures?.asked.join(" ") ?? "",
   };

@@ -5,11 +5,11 @@ import type { Verdict } from "../core/result.ts";
 import { usableCache } from "../reality/cache.ts";
 import { whyNoSandbox } from "../reality/capabilities.ts";
 import { redisAddress } from "./address.ts";
-import type { Assignment } from "./queue/assignment.ts";
+import type { ClaimedJob } from "./queue/claimed-job.ts";
 import { serve } from "./queue/serve.ts";
 import { validate, workerName } from "./queue/wire.ts";
+import type { RemoteReply } from "./reply-schema.ts";
 import { requestSchema } from "./request-schema.ts";
-import type { RemoteReply } from "./result-schema.ts";
 import { openScratchStore, type Policy, resultsIn, runRequest } from "./run-request.ts";
 
 const INSTALL_HINT =
@@ -47,26 +47,26 @@ export async function runWorker(request: WorkerRequest): Promise<void> {
   await serve(address, {
     name,
     signal,
-    perform: (assignment) => answer(assignment, request),
+    perform: (claimedJob) => answer(claimedJob, request),
     onConnection: (isUp) =>
       onEvent(isUp ? { event: "ready", name, redis, sandbox, allowInstalls } : { event: "disconnected", redis }),
   });
 }
 
-async function answer(assignment: Assignment, request: WorkerRequest): Promise<void> {
+async function answer(claimedJob: ClaimedJob, request: WorkerRequest): Promise<void> {
   const { onEvent } = request;
   const store = openScratchStore();
   let trial: string | null = null;
   try {
-    const received = validate(requestSchema, await assignment.request());
+    const received = validate(requestSchema, await claimedJob.request());
     trial = received.trial;
     onEvent({ event: "started", trial, candidate: received.question.candidate.label });
-    const { result, receivedBytes } = await runRequest(assignment, received, request, store);
-    await assignment.answer({ dossiers: resultsIn(store, true) } satisfies RemoteReply);
+    const { result, receivedBytes } = await runRequest(claimedJob, received, request, store);
+    await claimedJob.answer({ dossiers: resultsIn(store, true) } satisfies RemoteReply);
     onEvent({ event: "finished", trial, verdict: result.verdict, receivedBytes });
   } catch (error) {
     const { code, message, hint } = explain(error);
-    if (code === "interrupted" || assignment.signal.aborted) {
+    if (code === "interrupted" || claimedJob.signal.aborted) {
       if (trial) onEvent({ event: "dropped", trial });
       throw interrupted();
     }
@@ -74,7 +74,7 @@ async function answer(assignment: Assignment, request: WorkerRequest): Promise<v
     const isStoppedBySandbox = code === "install_failed" && hint.includes("sandbox");
     const failure = { code, message, hint: isStoppedBySandbox ? INSTALL_HINT : hint };
     // The logs tell why a trial failed, unless their size is why.
-    await assignment.answer({ dossiers: resultsIn(store, code !== "remote"), failure } satisfies RemoteReply);
+    await claimedJob.answer({ dossiers: resultsIn(store, code !== "remote"), failure } satisfies RemoteReply);
   } finally {
     store.close();
   }

@@ -3,8 +3,8 @@ import type { RankedResult } from "../core/result.ts";
 import { count } from "../core/words.ts";
 import { describeContestants, describeSummary } from "./grid.ts";
 import { harmless, oneLine, shortId } from "./paint.ts";
-import { describeMetric, headlineOf, quotesOf, testListsOf } from "./parts.ts";
 import { factRows } from "./trial.ts";
+import { describeMetric, headlineOf, quotesOf, testListsOf } from "./trial-text.ts";
 
 const MOST_TESTS_LISTED = 20;
 const LONGEST_NAME = 300;

@@ -5,8 +5,8 @@ import { count, listSome } from "../core/words.ts";
 import { commandLine } from "../shell/quote.ts";
 import { renderGrid } from "./grid.ts";
 import { harmless, oneLine, type Paint, renderDiff, shortId, VERDICT_STYLES, VERDICT_WIDTH } from "./paint.ts";
-import { describeMetric, headlineOf, quotesOf, testListsOf } from "./parts.ts";
 import { drawSweep } from "./sweep.ts";
+import { describeMetric, headlineOf, quotesOf, testListsOf } from "./trial-text.ts";
 
 export type Row = [label: string, text: string];
 

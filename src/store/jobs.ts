@@ -8,7 +8,7 @@ import { statement } from "./statement.ts";
 
 export interface StoredJob extends Omit<Job, "state"> {
   /** What to run, in the form that its kind reads. */
-  order: unknown;
+  request: unknown;
   cancelled: boolean;
 }
 
@@ -20,13 +20,13 @@ export function addJob(
     title,
     schedule,
     startedAt,
-    order,
-  }: Pick<StoredJob, "id" | "kind" | "title" | "schedule" | "startedAt" | "order">,
+    request,
+  }: Pick<StoredJob, "id" | "kind" | "title" | "schedule" | "startedAt" | "request">,
   worktree: Worktree,
 ): void {
   addOrigin(store, id, worktree);
   const sql = "INSERT INTO jobs (id, kind, title, schedule, started_at, work) VALUES (?, ?, ?, ?, ?, ?)";
-  statement(store, sql).run(id, kind, title, schedule, startedAt, JSON.stringify(order));
+  statement(store, sql).run(id, kind, title, schedule, startedAt, JSON.stringify(request));
 }
 
 export function setProgress(store: Store, id: string, progress: Progress): void {
@@ -73,14 +73,14 @@ export function latestJob(store: Store, worktree: Worktree): StoredJob | undefin
 }
 
 function select(store: Store, clause: string, ...values: unknown[]): StoredJob[] {
-  type Row = Omit<StoredJob, "order" | "progress" | "outcome" | "cancelled"> &
+  type Row = Omit<StoredJob, "request" | "progress" | "outcome" | "cancelled"> &
     Record<"work" | "progress" | "outcome", string | null> & { cancelled: number };
   const sql = `SELECT id, kind, title, schedule, started_at AS startedAt, work, progress, outcome, cancelled, undelivered FROM jobs ${clause}`;
   return statement<Row>(store, sql)
     .all(...values)
     .map(({ work, progress, outcome, cancelled, ...row }) => ({
       ...row,
-      order: parseStored<unknown>(work ?? "null"),
+      request: parseStored<unknown>(work ?? "null"),
       progress: parseStored<Progress | null>(progress ?? "null"),
       outcome: parseStored<JobOutcome | null>(outcome ?? "null"),
       cancelled: cancelled === 1,

@@ -1,4 +1,4 @@
-import { DAMAGED_VALUE } from "./faults.ts";
+import { DAMAGED_VALUE } from "./errors.ts";
 
 /** Dojo wrote this text, so one that does not parse was damaged afterwards. SQLite keeps no checksum that would tell. */
 export function parseStored<T>(text: string): T {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type Database from "better-sqlite3";
 import { systemCodeOf } from "../core/errors.ts";
 import { openDatabase } from "../process/sqlite.ts";
-import { explainStoreFault } from "./faults.ts";
+import { explainStoreFault } from "./errors.ts";
 import { migrate } from "./migrations.ts";
 
 export type Store = Database.Database;

@@ -1,10 +1,10 @@
-import type { HeldRecord, RecordBody, Sealed } from "../core/records.ts";
+import type { EncodedRecord, HeldRecord, RecordBody } from "../core/records.ts";
 import { parseStored } from "./json.ts";
 import type { Store } from "./open.ts";
 import { statement } from "./statement.ts";
 
 /** Returns whether it was new. Of a lesson that was purged here, only tombstones are taken. */
-export function putRecord(store: Store, { id, lesson, text, body }: Sealed, source: string | null): boolean {
+export function putRecord(store: Store, { id, lesson, text, body }: EncodedRecord, source: string | null): boolean {
   if (!(body.kind === "retirement" && body.purged) && isPurged(store, lesson)) return false;
   const sql = "INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?)";
   return statement(store, sql).run(id, lesson, body.kind, source, text).changes > 0;

@@ -108,7 +108,7 @@ export function replaceSetAside(store: Store, remote: number, files: readonly { 
 }
 
 /** Returns the lessons whose trust may have changed. */
-export function saveVouches(
+export function saveRecordSigners(
   store: Store,
   remote: number,
   signers: ReadonlyMap<string, string>,

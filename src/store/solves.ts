@@ -8,14 +8,14 @@ import { statement } from "./statement.ts";
 export interface StoredSolve {
   id: string;
   startedAt: string;
-  commission: SolveSpec;
+  solveSpec: SolveSpec;
   /** Absent while it runs, and after a crash. */
   result: SolveResult | undefined;
 }
 
 export function startSolve(
   store: Store,
-  { id, startedAt, commission }: Omit<StoredSolve, "result">,
+  { id, startedAt, solveSpec }: Omit<StoredSolve, "result">,
   worktree: Worktree,
 ): void {
   addOrigin(store, id, worktree);
@@ -23,7 +23,7 @@ export function startSolve(
     id,
     startedAt,
     startedAt,
-    JSON.stringify(commission),
+    JSON.stringify(solveSpec),
   );
 }
 
@@ -79,12 +79,15 @@ export function solveIfLatest(store: Store, worktree: Worktree): StoredSolve | u
 }
 
 function select(store: Store, clause: string, ...values: unknown[]): StoredSolve[] {
-  type Row = { id: string; startedAt: string; commission: string; result: string | null };
-  return statement<Row>(store, `SELECT id, started_at AS startedAt, commission, result FROM solves ${clause}`)
+  type Row = { id: string; startedAt: string; solveSpec: string; result: string | null };
+  return statement<Row>(
+    store,
+    `SELECT id, started_at AS startedAt, commission AS solveSpec, result FROM solves ${clause}`,
+  )
     .all(...values)
     .map((row) => ({
       ...row,
-      commission: parseStored<SolveSpec>(row.commission),
+      solveSpec: parseStored<SolveSpec>(row.solveSpec),
       result: row.result ? parseStored<SolveResult>(row.result) : undefined,
     }));
 }

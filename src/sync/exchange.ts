@@ -1,15 +1,15 @@
 import { normalize } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DojoError, messageOf } from "../core/errors.ts";
-import { addRecords, reindex } from "../lesson/ledger.ts";
+import { addRecords, reindex } from "../lesson/record-index.ts";
 import { briefsOf } from "../store/lessons.ts";
 import {
   markShared,
   newestRecord,
   remoteState,
   replaceSetAside,
+  saveRecordSigners,
   saveRemote,
-  saveVouches,
   setAsideOf,
   settle,
   unsettle,
@@ -96,7 +96,7 @@ async function receive(
   ]);
   store
     .transaction(() => {
-      const retrusted = saveVouches(store, state.number, recordSigners, keysChanged);
+      const retrusted = saveRecordSigners(store, state.number, recordSigners, keysChanged);
       for (const lesson of addRecords(store, records, remote.name)) received.add(lesson);
       for (const lesson of retrusted) {
         const statusOf = (): unknown => briefsOf(store, [lesson])[0]?.status;

@@ -1,10 +1,10 @@
 import { DojoError } from "../core/errors.ts";
-import type { Sealed } from "../core/records.ts";
+import type { EncodedRecord } from "../core/records.ts";
 import type { ObjectStore } from "../git/object-store.ts";
 import { ObjectReader } from "../git/reader.ts";
 import { git } from "../git/run.ts";
 import { diffTrees, type Edit, listTree } from "../git/trees.ts";
-import { LARGEST_RECORD_BYTES } from "../lesson/seal.ts";
+import { LARGEST_RECORD_BYTES } from "../lesson/encode-record.ts";
 import { idOfPath } from "./layout.ts";
 
 const LARGEST_IMPORT_BYTES = 256 * 1024 * 1024;
@@ -16,7 +16,7 @@ export interface SetAside {
 }
 
 export interface Inbox {
-  records: Sealed[];
+  records: EncodedRecord[];
   setAside: SetAside[];
   /** The records that the remote no longer has whole. "all" where its history tells nothing. */
   lost: string[] | "all";
@@ -65,7 +65,7 @@ async function readFiles(
     );
 
   const reader = new ObjectReader(objectStore);
-  const open = async (path: string, blob: string, size: number): Promise<Sealed | string> => {
+  const open = async (path: string, blob: string, size: number): Promise<EncodedRecord | string> => {
     const id = idOfPath(path);
     if (id === undefined || Number.isNaN(size)) return "it is not a record";
     if (size > LARGEST_RECORD_BYTES) return `it is oversized: ${size} bytes, and the limit is ${LARGEST_RECORD_BYTES}`;

@@ -3,7 +3,7 @@ import type { Retirement } from "../core/records.ts";
 import { commandsOf } from "../lesson/claim.ts";
 import { localPathPattern } from "../lesson/privacy.ts";
 import { isTombstone } from "../lesson/purge.ts";
-import { statusFromRecords } from "../lesson/standing.ts";
+import { statusFromRecords } from "../lesson/status.ts";
 import { REDACTED, type Redact } from "../process/redact.ts";
 import { parseStored } from "../store/json.ts";
 import type { Store } from "../store/open.ts";

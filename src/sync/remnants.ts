@@ -3,7 +3,7 @@ import { parseObject } from "../core/json.ts";
 import type { ObjectStore } from "../git/object-store.ts";
 import { type ListedObject, listObjects } from "../git/objects.ts";
 import { ObjectReader } from "../git/reader.ts";
-import { LARGEST_RECORD_BYTES } from "../lesson/seal.ts";
+import { LARGEST_RECORD_BYTES } from "../lesson/encode-record.ts";
 import { type Commit, readHistory } from "./history.ts";
 
 const BLOBS_AT_ONCE = 500;

@@ -1,7 +1,7 @@
 import type { HeldRecord } from "../core/records.ts";
-import { reindex } from "../lesson/ledger.ts";
 import { eraseLesson, isTombstone } from "../lesson/purge.ts";
-import { isTrusted, ofKind } from "../lesson/standing.ts";
+import { reindex } from "../lesson/record-index.ts";
+import { isTrusted, ofKind } from "../lesson/status.ts";
 import type { Store } from "../store/open.ts";
 import { isPurged, purgedLessons, recordsOf, unmarkPurged } from "../store/records.ts";
 import { markDue, remotesWith, tombstonedOn } from "../store/remotes.ts";

@@ -9,7 +9,7 @@ import { homeOf } from "../git/locate.ts";
 import { ObjectStore } from "../git/object-store.ts";
 import { findRepository, mainCheckoutOf, type Repository } from "../git/repository.ts";
 import { usableCache } from "../reality/cache.ts";
-import { explainStoreFault } from "../store/faults.ts";
+import { explainStoreFault } from "../store/errors.ts";
 import { closeDurably, openExistingStore, openStore, type Store, storePath } from "../store/open.ts";
 
 /** The places that a trial writes to. */
@@ -67,9 +67,9 @@ export function realStore({ store, storeFault }: Workspace): Store {
 }
 
 /** For commands whose whole point is what they store, so that no stand-in will do. */
-export async function withLedger<T>(
+export async function withWritableStore<T>(
   cwd: string,
-  use: (ledger: Pick<Workspace, "repository" | "objectStore" | "store">) => Promise<T>,
+  use: (opened: Pick<Workspace, "repository" | "objectStore" | "store">) => Promise<T>,
 ): Promise<T> {
   const repository = await findRepository(cwd);
   const places = openPlaces(repository, homeOf(repository));

@@ -14,7 +14,7 @@ const report = (name, ms, note = "") => console.log(`${name.padEnd(38)}${ms.toFi
 
 const { record, seal, signatureOf, openStore, recordsOf, contraryTo, withinTokens, lessonsInScope } =
   await importSource(
-    ...["lesson/ledger", "lesson/seal", "lesson/signature", "lesson/standing", "lesson/retrieval"],
+    ...["lesson/record-index", "lesson/encode-record", "lesson/signature", "lesson/status", "lesson/retrieval"],
     ...["store/open", "store/records", "app/choose-lessons"],
   );
 

@@ -8,8 +8,8 @@ import { DOJO, env, importSource, median, scratch, sh, write } from "./measure.j
 const LESSONS = Number(process.argv[2] ?? 10_000);
 const VISITS = 11;
 const { record, seal, openStore, recordsOf } = await importSource(
-  "lesson/ledger",
-  "lesson/seal",
+  "lesson/record-index",
+  "lesson/encode-record",
   "store/open",
   "store/records",
 );

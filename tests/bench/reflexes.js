@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { DOJO, env, importSource, scratch, sh, write } from "./measure.js";
 
 const { record, seal, openStore, recordsOf } = await importSource(
-  "lesson/ledger",
-  "lesson/seal",
+  "lesson/record-index",
+  "lesson/encode-record",
   "store/open",
   "store/records",
 );

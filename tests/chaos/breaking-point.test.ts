@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { findBreak, tellingValue } from "../../src/chaos/breaking-point.ts";
 import { Trigger } from "../../src/chaos/injector/trigger.ts";
-import { findBreak, tellingValue } from "../../src/chaos/search.ts";
 
 const RANGE = { parameter: "n", from: 0, to: 1000, step: 1, unit: "" };
 const search = (passes, range = RANGE, reached = true) =>

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { formatSpec, parseSpec, rangeIn } from "../../src/chaos/spec.ts";
+import { formatFixtureRef, parseFixtureRef, rangeIn } from "../../src/chaos/fixture-ref.ts";
 import { complaintOf } from "./support.ts";
 
-const rangeOf = (typed) => rangeIn([parseSpec(typed)])?.range;
+const rangeOf = (typed) => rangeIn([parseFixtureRef(typed)])?.range;
 
 test.each([
   ["locale", { name: "locale", values: {} }],
@@ -12,11 +12,11 @@ test.each([
   ['a:body={"x":1,"y":2},start=A=1 node b', { name: "a", values: { body: '{"x":1,"y":2}', start: "A=1 node b" } }],
   ["a:value=", { name: "a", values: { value: "" } }],
 ])("%s is read", (typed, spec) => {
-  expect(parseSpec(typed)).toEqual(spec);
+  expect(parseFixtureRef(typed)).toEqual(spec);
 });
 
 test.each(["", ":a=1", "../a", "a:b", "a:b=1,b=2", "a b"])("%j names no fixture", (typed) => {
-  expect(() => parseSpec(typed)).toThrow("does not name a fixture");
+  expect(() => parseFixtureRef(typed)).toThrow("does not name a fixture");
 });
 
 test("a spec reads back as it was written", () => {
@@ -25,7 +25,7 @@ test("a spec reads back as it was written", () => {
   const spec = fc.record({ name: word, values: fc.dictionary(word, value) });
   fc.assert(
     fc.property(spec, (each) => {
-      expect(parseSpec(formatSpec(each))).toEqual(each);
+      expect(parseFixtureRef(formatFixtureRef(each))).toEqual(each);
     }),
     { seed: 5 },
   );
@@ -47,10 +47,13 @@ test.each([
 test("a range with no step has at most 1,001 values, and each is written with its unit", () => {
   fc.assert(
     fc.property(fc.nat(1e6), fc.integer({ min: 1, max: 1e9 }), fc.constantFrom("ms", "B", ""), (from, width, unit) => {
-      const { range, at } = rangeIn([parseSpec("other"), parseSpec(`a:k=1,n=${from}${unit}..${from + width}${unit}`)]);
+      const { range, at } = rangeIn([
+        parseFixtureRef("other"),
+        parseFixtureRef(`a:k=1,n=${from}${unit}..${from + width}${unit}`),
+      ]);
       expect(range).toMatchObject({ from, to: from + width, unit });
       expect(width / range.step).toBeLessThanOrEqual(1000);
-      expect(at(from).map(formatSpec)).toEqual(["other", `a:k=1,n=${from}${unit}`]);
+      expect(at(from).map(formatFixtureRef)).toEqual(["other", `a:k=1,n=${from}${unit}`]);
     }),
     { seed: 5 },
   );

@@ -1,12 +1,15 @@
 import { fileURLToPath } from "node:url";
-import { fixtureTexts, Library } from "../../src/chaos/library.ts";
-import { parseSpec } from "../../src/chaos/spec.ts";
+import { parseFixtureRef } from "../../src/chaos/fixture-ref.ts";
+import { FixtureLibrary, fixtureTexts } from "../../src/chaos/library.ts";
 
 export const BUILT_IN = fixtureTexts(fileURLToPath(new URL("../../chaos", import.meta.url)));
 
 /** Composes typed fixtures, given the texts of a repository's own. */
 export function compose(typed, own = {}, lenient = false) {
-  return new Library(BUILT_IN, new Map(Object.entries(own))).compose([typed].flat().map(parseSpec), lenient);
+  return new FixtureLibrary(BUILT_IN, new Map(Object.entries(own))).compose(
+    [typed].flat().map(parseFixtureRef),
+    lenient,
+  );
 }
 
 /** What the user is told. */

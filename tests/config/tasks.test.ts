@@ -6,8 +6,8 @@ describe("a task list", () => {
 
   test("gives each task a name and its own choices", () => {
     expect(parseTasks(`${TASK}${TASK}name = "b"\nbaseline = "v1"\nrequire = "unchanged"\n`, "t.toml")).toEqual([
-      { name: "1. fix it", task: "fix it", terms: {} },
-      { name: "b", task: "fix it", terms: { baseline: "v1", require: "unchanged" } },
+      { name: "1. fix it", task: "fix it", choices: {} },
+      { name: "b", task: "fix it", choices: { baseline: "v1", require: "unchanged" } },
     ]);
   });
 

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { marked } from "marked";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { parsePage } from "../../src/context/block.ts";
+import { parsePage } from "../../src/context/context-file.ts";
 import { renderEntry } from "../../src/context/entry.ts";
 import { blockOf } from "../../src/context/managed-block.ts";
 import { lesson, Project, skill } from "./support.ts";

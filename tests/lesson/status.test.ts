@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { seal } from "../../src/lesson/seal.ts";
-import { contraryTo, lessonOf, statusFromRecords } from "../../src/lesson/standing.ts";
+import { seal } from "../../src/lesson/encode-record.ts";
+import { contraryTo, lessonOf, statusFromRecords } from "../../src/lesson/status.ts";
 import { claim, event } from "../support/lessons.ts";
 
 const { id } = seal(claim());

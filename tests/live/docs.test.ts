@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { describe, expect, test, vi } from "vitest";
 import { readSchedules } from "../../src/app/jobs/read-schedules.ts";
-import { parseSpec, rangeIn } from "../../src/chaos/spec.ts";
+import { parseFixtureRef, rangeIn } from "../../src/chaos/fixture-ref.ts";
 import { runCli } from "../../src/cli/program.ts";
 import { SETTING_NAMES } from "../../src/config/settings.ts";
 import { parseTasks } from "../../src/config/tasks.ts";
@@ -30,7 +30,7 @@ test.each(onEveryPage(dojoLinesOf))("%s: %s is accepted", async (_, line) => {
   for (const { args } of calls) {
     const flags = await parseCommand(args.map(({ text }) => text));
     const specs = flags?.all("chaos") ?? [];
-    if (specs.length > 0 && !rangeIn(specs.map(parseSpec))) compose(specs);
+    if (specs.length > 0 && !rangeIn(specs.map(parseFixtureRef))) compose(specs);
   }
 });
 

@@ -4,7 +4,7 @@ import { stringify as toToml } from "smol-toml";
 import { describe, expect, test, vi } from "vitest";
 import { stringify as toYaml } from "yaml";
 import { readSchedules } from "../../src/app/jobs/read-schedules.ts";
-import { parseSpec, rangeIn } from "../../src/chaos/spec.ts";
+import { parseFixtureRef, rangeIn } from "../../src/chaos/fixture-ref.ts";
 import { parseBytes } from "../../src/chaos/values.ts";
 import { CLIENT_KINDS } from "../../src/clients/index.ts";
 import { readSettings, rewire } from "../../src/clients/settings/merge.ts";
@@ -116,7 +116,7 @@ test("any spec gives a rising, finite range, no range, or a refusal", () => {
         from: low = 0,
         to: high = 1,
         step = 1,
-      } = outcomeOf(() => rangeIn([parseSpec(`a:n=1${from}..2${to}${rest}`)])).value?.range ?? {};
+      } = outcomeOf(() => rangeIn([parseFixtureRef(`a:n=1${from}..2${to}${rest}`)])).value?.range ?? {};
       expect(low < high && step > 0 && Number.isFinite(high + step)).toBe(true);
     }),
   );

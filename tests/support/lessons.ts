@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { record } from "../../src/lesson/ledger.ts";
-import { seal } from "../../src/lesson/seal.ts";
+import { seal } from "../../src/lesson/encode-record.ts";
+import { record } from "../../src/lesson/record-index.ts";
 import { signatureOf } from "../../src/lesson/signature.ts";
 import { openStore } from "../../src/store/open.ts";
 import { makeRepo } from "./repo.ts";

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { record } from "../../src/lesson/ledger.ts";
+import { seal } from "../../src/lesson/encode-record.ts";
 import { eraseLesson } from "../../src/lesson/purge.ts";
-import { seal } from "../../src/lesson/seal.ts";
+import { record } from "../../src/lesson/record-index.ts";
 import { openStore } from "../../src/store/open.ts";
 import { addStep, stepsOf } from "../../src/store/solves.ts";
 import { pathOfRecord } from "../../src/sync/layout.ts";

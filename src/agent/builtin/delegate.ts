@@ -18,7 +18,7 @@ export async function delegate(
   await trace.add(actor, { type: "prompt", text: goal });
   let tree = from;
   try {
-    const { stop, said } = await ports.withWorkshop(from, async (theirs) => {
+    const { stop, said } = await ports.withReality(from, async (theirs) => {
       // The parent's files stand still meanwhile, so these are the ones that a crash must not lose.
       if (keep) await checkpoints.follow(theirs.snapshot);
       try {

@@ -50,7 +50,7 @@ export function builtInProposer(model: Model, settings: UserSettings, baseTree: 
 
 async function systemPrompt(toolContext: ToolContext): Promise<string> {
   const soul = readText(join(userConfigFolder(), "SOUL.md"))?.trim();
-  const skills = toolContext.ports.library
+  const skills = toolContext.ports.lessonSource
     .skills()
     .slice(0, MOST_SKILLS_LISTED)
     .map(({ name, about }) => `- ${name}: ${about}`);

@@ -48,16 +48,16 @@ export class ToolContext {
 
   /** Guards an action, takes it, and appends the context and lessons of the folders that it is the first to touch. */
   async act(typed: Action, take: () => Promise<ActionOutcome & { result: ToolOutput }>): Promise<ToolOutput> {
-    const { library } = this.ports;
+    const { lessonSource } = this.ports;
     // The guard and the lessons know the repository by its own paths.
     const action = JSON.parse(
       JSON.stringify(typed).replaceAll(JSON.stringify(this.reality.root).slice(1, -1), "."),
     ) as Action;
-    const before = await library.before(this.actor, action);
+    const before = await lessonSource.before(this.actor, action);
     if (before.stop) return { error: before.stop.reason };
     const { result, ...outcome } = await take();
     if (action.kind !== "read") this.assignment.checkpoints.touched();
-    const { advice, folders } = await library.after(this.actor, action, outcome);
+    const { advice, folders } = await lessonSource.after(this.actor, action, outcome);
     const context: string[] = [];
     for (const folder of folders.flatMap((each) => upwardFrom(each).reverse())) {
       if (!this.#seenFolders.has(folder) && this.#seenFolders.add(folder)) context.push(await this.contextOf(folder));
@@ -69,7 +69,7 @@ export class ToolContext {
   /** What was told in turns that have been summarised is told again at the next touch. */
   forget(): void {
     this.#seenFolders = new Set([""]);
-    this.ports.library.forget(this.actor);
+    this.ports.lessonSource.forget(this.actor);
   }
 
   async contextOf(folder: string, names = CONTEXT_FILES): Promise<string> {

@@ -105,11 +105,11 @@ export const TOOLS: Record<string, Tool> = {
     "Search this repository's proven lessons and past trials, by some words or an error.",
     { query: z.string() },
     async ({ query }, { ports }) => ({
-      found: await ports.library.search(query),
+      found: await ports.lessonSource.search(query),
     }),
   ),
   load_skill: tool("Read the steps of a skill.", { name: z.string() }, async ({ name }, { ports }) => {
-    const skills = ports.library.skills();
+    const skills = ports.lessonSource.skills();
     const skill = skills.find((each) => each.name === name);
     return skill
       ? { skill: skill.text }

@@ -6,7 +6,7 @@ import { DojoError } from "../../core/errors.ts";
 import { ifPresent, listFolder, writeAtomically } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { findRepository } from "../../git/repository.ts";
-import { withLedger } from "../../workspace/workspace.ts";
+import { withWritableStore } from "../../workspace/workspace.ts";
 import { keepBlank } from "./blank-settings.ts";
 import { changesFor, clientsInUse, type FileChange, isConnected } from "./plan.ts";
 
@@ -45,7 +45,7 @@ export async function connectClients({ cwd, client, remove, dryRun }: ConnectReq
       if (remove) keepBlank(change.real, undefined);
     }
     // A store tells a client's hooks that this repository uses Dojo.
-    if (!remove) await withLedger(cwd, async () => undefined);
+    if (!remove) await withWritableStore(cwd, async () => undefined);
   }
   return plans.map(({ client: each, changes }) => ({
     client: each,

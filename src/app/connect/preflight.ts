@@ -35,10 +35,10 @@ async function runOnce(checkout: Checkout, sandbox: boolean, options: RunOptions
   const { tree } = checkout.snapshot;
   const arm = { label: "working tree", tree, commit: requireHead(checkout.repository) };
   const arms = { baseline: arm, candidate: arm, diff: { files: [], folders: [] } };
-  const trial = await buildSpec(checkout, arms, { seed: 0, rivals: 1, foundTests: [], sandbox, timeoutMs: LONGEST_MS });
+  const spec = await buildSpec(checkout, arms, { seed: 0, rivals: 1, foundTests: [], sandbox, timeoutMs: LONGEST_MS });
   return withContexts(
     checkout,
-    [trial],
+    [spec],
     options,
     async ([
       {
@@ -46,7 +46,7 @@ async function runOnce(checkout: Checkout, sandbox: boolean, options: RunOptions
       },
     ]) => {
       options.onProgress?.({ activity: `trying the tests ${sandbox ? "in" : "outside"} the sandbox` });
-      const { command, folder, timeoutMs } = trial.inputs;
+      const { command, folder, timeoutMs } = spec.inputs;
       const { exitCode, timedOut, output } = await realityPair.run("new", tree, { command, folder, timeoutMs });
       if (timedOut) return { outcome: "unknown", detail: "They take over 2 minutes." };
       return exitCode === 0

@@ -49,7 +49,7 @@ export function resumeJob(cwd: string, id: string | undefined): Promise<Job> {
     const job = registry.find(id);
     if (/^(?:interrupted|cancelled)$/.test(registry.view(job).state)) {
       setCancelled(store, job.id, false);
-      await registry.launch(job.id, dojoCommand("run-job"), (job.order as JobRequest).cwd);
+      await registry.launch(job.id, dojoCommand("run-job"), (job.request as JobRequest).cwd);
     }
     return registry.view(registry.find(job.id));
   });

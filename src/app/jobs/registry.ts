@@ -60,7 +60,7 @@ export class JobRegistry {
   view(stored: StoredJob): Job {
     const isRunning = stored.outcome === null && isLocked(this.#lockOf(stored.id));
     // It may have ended between the two looks.
-    const { order: _, cancelled, ...job } = isRunning || stored.outcome ? stored : this.find(stored.id);
+    const { request: _, cancelled, ...job } = isRunning || stored.outcome ? stored : this.find(stored.id);
     const state = isRunning ? "running" : job.outcome ? "finished" : cancelled ? "cancelled" : "interrupted";
     return { ...job, state, progress: isRunning ? job.progress : null };
   }

@@ -13,7 +13,7 @@ import { runTool } from "../../process/tool.ts";
 import { type StoredJob, setUndelivered } from "../../store/jobs.ts";
 import { hasTrial } from "../../store/trials.ts";
 import { redactorFor } from "../../workspace/secrets.ts";
-import { withLedger } from "../../workspace/workspace.ts";
+import { withWritableStore } from "../../workspace/workspace.ts";
 import { trialAndLesson } from "../manage-lessons/trial-and-lesson.ts";
 import { runTrial } from "../run-trial.ts";
 import { resumeSolve } from "../solve/solve.ts";
@@ -25,7 +25,7 @@ import { deliver } from "./webhook.ts";
 
 /** The body of a job's own process. */
 export function runJob(cwd: string, id: string): Promise<void> {
-  return withLedger(cwd, async ({ store, objectStore, repository: { root } }) => {
+  return withWritableStore(cwd, async ({ store, objectStore, repository: { root } }) => {
     const registry = new JobRegistry(store, objectStore.home, worktreeOf(objectStore.repository));
     const redact = redactorFor(root);
     const outcome = await registry.runHere(id, async (job, controls) => {
@@ -50,7 +50,7 @@ async function carryOut(
   controls: JobControls,
   newId: string | undefined,
 ): Promise<Omit<JobOutcome, "summary">> {
-  const work = job.order as JobRequest;
+  const work = job.request as JobRequest;
   if (work.kind === "trial") {
     const { pinned } = work.request;
     const trees = pinned ? [pinned.baseline, ...pinned.candidates].map(({ tree }) => tree) : [];

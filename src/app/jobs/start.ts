@@ -13,7 +13,7 @@ import { buildSpec } from "../../trial/build-spec.ts";
 import type { RunOptions } from "../../trial/spec.ts";
 import { withCheckout } from "../../workspace/checkout.ts";
 import { redactorFor, redactValues } from "../../workspace/secrets.ts";
-import { withLedger } from "../../workspace/workspace.ts";
+import { withWritableStore } from "../../workspace/workspace.ts";
 import type { FromTrial } from "../manage-lessons/add.ts";
 import type { TrialRequest } from "../run-trial.ts";
 import { createSolve, type SolveRequest } from "../solve/solve.ts";
@@ -31,7 +31,7 @@ export function dojoCommand(...args: string[]): string[] {
 }
 
 export async function startTrialJob(request: TrialRequest, lesson?: Omit<FromTrial, "trial">): Promise<Job> {
-  const { cwd, signal: _, onProgress: __, patch: ___, ...terms } = request;
+  const { cwd, signal: _, onProgress: __, patch: ___, ...choices } = request;
   const seed = request.seed ?? freshSeed();
   // The job is stored while the checkout is held, so that `dojo gc` cannot drop its snapshot in between.
   return withCheckout(cwd, async (checkout) => {
@@ -42,7 +42,7 @@ export async function startTrialJob(request: TrialRequest, lesson?: Omit<FromTri
     const candidates = arms.map(({ candidate }) => candidate);
     const pinned = { baseline: inputs.baseline, candidates };
     const title = `trial of ${candidates.length > 1 ? `${candidates.length} candidates` : inputs.candidate.label}: ${commandLine(inputs.command)}`;
-    return start({ kind: "trial", cwd, request: { ...terms, cwd, seed, pinned }, lesson }, title);
+    return start({ kind: "trial", cwd, request: { ...choices, cwd, seed, pinned }, lesson }, title);
   });
 }
 
@@ -58,26 +58,26 @@ export function startCommandJob(cwd: string, args: string[], schedule: string | 
   return start({ kind: "command", cwd, args }, commandLine(["dojo", ...args]), freshId(), schedule);
 }
 
-async function start(order: JobRequest, title: string, id = freshId(), schedule: string | null = null): Promise<Job> {
-  await refuseSecrets(order.cwd, order);
-  return withLedger(order.cwd, async ({ store, objectStore, repository }) => {
+async function start(request: JobRequest, title: string, id = freshId(), schedule: string | null = null): Promise<Job> {
+  await refuseSecrets(request.cwd, request);
+  return withWritableStore(request.cwd, async ({ store, objectStore, repository }) => {
     const shown = await redactorFor(repository.root)(title);
     const worktree = worktreeOf(repository);
     addJob(
       store,
-      { id, kind: order.kind, title: shown, schedule, startedAt: new Date().toISOString(), order },
+      { id, kind: request.kind, title: shown, schedule, startedAt: new Date().toISOString(), request },
       worktree,
     );
-    const board = new JobRegistry(store, objectStore.home, worktree);
-    await board.launch(id, dojoCommand("run-job"), order.cwd);
-    return board.view(board.find(id));
+    const registry = new JobRegistry(store, objectStore.home, worktree);
+    await registry.launch(id, dojoCommand("run-job"), request.cwd);
+    return registry.view(registry.find(id));
   });
 }
 
 /** A job is stored whole, so that it can go on after a crash. */
-function refuseSecrets(cwd: string, order: object): Promise<void> {
-  return withLedger(cwd, async ({ repository }) => {
-    if (JSON.stringify(redactValues(redactorFor(repository.root), { ...order, cwd: "" })).includes(REDACTED))
+function refuseSecrets(cwd: string, request: object): Promise<void> {
+  return withWritableStore(cwd, async ({ repository }) => {
+    if (JSON.stringify(redactValues(redactorFor(repository.root), { ...request, cwd: "" })).includes(REDACTED))
       throw new DojoError(
         "usage",
         "A job is stored, so its command cannot hold a secret.",

@@ -3,7 +3,7 @@ import type { Attempt } from "../../core/provenance.ts";
 import type { RecordBody } from "../../core/records.ts";
 import type { TrialResult } from "../../core/result.ts";
 import { worktreeOf } from "../../git/worktrees.ts";
-import { LARGEST_RECORD_BYTES, seal } from "../../lesson/seal.ts";
+import { LARGEST_RECORD_BYTES, seal } from "../../lesson/encode-record.ts";
 import { REDACTED, type Redact } from "../../process/redact.ts";
 import { namedOrLatestTrial, type StoredTrial } from "../../store/trials.ts";
 import { redactorForHistory } from "../../workspace/past-secrets.ts";

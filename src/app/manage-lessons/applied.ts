@@ -1,6 +1,6 @@
 import type { Evidence, HeldRecord } from "../../core/records.ts";
-import { record } from "../../lesson/ledger.ts";
-import { contraryTo, inTimeOrder, isProof, isTrusted, ofKind } from "../../lesson/standing.ts";
+import { record } from "../../lesson/record-index.ts";
+import { contraryTo, inTimeOrder, isProof, isTrusted, ofKind } from "../../lesson/status.ts";
 import { patchCandidates } from "../../store/lessons.ts";
 import type { Store } from "../../store/open.ts";
 import { recordsOf } from "../../store/records.ts";

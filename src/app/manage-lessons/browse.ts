@@ -2,9 +2,9 @@ import { LESSON_STATUSES, type Lesson, type LessonStatus } from "../../core/less
 import type { Actor } from "../../core/records.ts";
 import type { Repository } from "../../git/repository.ts";
 import { Today } from "../../lesson/conditions.ts";
-import { findLesson } from "../../lesson/ledger.ts";
+import { findLesson } from "../../lesson/record-index.ts";
 import { searchLessons } from "../../lesson/retrieval.ts";
-import { isTrusted } from "../../lesson/standing.ts";
+import { isTrusted } from "../../lesson/status.ts";
 import { lessonsWithStatus } from "../../store/lessons.ts";
 import type { Store } from "../../store/open.ts";
 import { recordsOf } from "../../store/records.ts";

@@ -3,17 +3,17 @@ import { isErased, type Lesson, lessonLabel } from "../../core/lesson.ts";
 import type { Actor } from "../../core/records.ts";
 import { readConfig } from "../../git/config.ts";
 import { Today } from "../../lesson/conditions.ts";
-import { findLesson, record } from "../../lesson/ledger.ts";
 import { withoutLocalPaths } from "../../lesson/privacy.ts";
 import { eraseLesson, isTombstone } from "../../lesson/purge.ts";
-import { contraryTo, MOST_SUPERSEDED } from "../../lesson/standing.ts";
+import { findLesson, record } from "../../lesson/record-index.ts";
+import { contraryTo, MOST_SUPERSEDED } from "../../lesson/status.ts";
 import { isPurged, purgedLessons, recordsOf } from "../../store/records.ts";
 import { remotesWith } from "../../store/remotes.ts";
 import { withSyncLock } from "../../sync/lock.ts";
 import { sendTombstones } from "../../sync/tombstones.ts";
 import { withCheckout } from "../../workspace/checkout.ts";
 import { redactorFor } from "../../workspace/secrets.ts";
-import { realStore, withLedger } from "../../workspace/workspace.ts";
+import { realStore, withWritableStore } from "../../workspace/workspace.ts";
 import { type Consent, requireConsent, requirePerson } from "./actor.ts";
 import { conditionsOf } from "./conditions.ts";
 import { removeTraces } from "./purged.ts";
@@ -55,7 +55,7 @@ export function promoteLesson(decision: Decision): Promise<Lesson> {
 
 export function retireLesson(decision: Decision): Promise<Lesson> {
   requirePerson(decision.by, "retire a lesson");
-  return withLedger(decision.cwd, async ({ store, repository }) => {
+  return withWritableStore(decision.cwd, async ({ store, repository }) => {
     const { lesson } = findLesson(store, decision.id);
     if (lesson.status === "retired") return lesson;
     await agree(decision, lesson, "Retire it, here and for everyone who syncs?");
@@ -75,7 +75,7 @@ export function retireLesson(decision: Decision): Promise<Lesson> {
 /** Says that a person has read an agent's prose. */
 export function markReviewed({ cwd, id, by }: Decision): Promise<Lesson> {
   requirePerson(by, "review a lesson");
-  return withLedger(cwd, async ({ store, repository }) => {
+  return withWritableStore(cwd, async ({ store, repository }) => {
     record(store, [{ kind: "review", lesson: findLesson(store, id).lesson.id, at: new Date().toISOString(), by }]);
     return new Today(repository.root, store).assess(findLesson(store, id));
   });
@@ -84,7 +84,7 @@ export function markReviewed({ cwd, id, by }: Decision): Promise<Lesson> {
 /** Erases a lesson from this clone. Its tombstone keeps it from coming back, and has a sync erase it elsewhere. */
 export function purgeLesson(decision: Decision): Promise<Lesson & { wasShared: boolean; contextFiles: string[] }> {
   requirePerson(decision.by, "purge a lesson");
-  return withLedger(decision.cwd, async ({ store, objectStore, repository }) => {
+  return withWritableStore(decision.cwd, async ({ store, objectStore, repository }) => {
     const { lesson } = findLesson(store, decision.id);
     const { id } = lesson;
     await agree(decision, lesson, "Erase it for good, here and for everyone who syncs?");

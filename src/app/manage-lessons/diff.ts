@@ -6,7 +6,7 @@ import { homeOf } from "../../git/locate.ts";
 import { ObjectStore } from "../../git/object-store.ts";
 import { findRepository } from "../../git/repository.ts";
 import { gitBytes, tryGit } from "../../git/run.ts";
-import { ofKind } from "../../lesson/standing.ts";
+import { ofKind } from "../../lesson/status.ts";
 import type { Store } from "../../store/open.ts";
 import { findTrial, hasTrial } from "../../store/trials.ts";
 import { requireTrees } from "../history.ts";

@@ -7,7 +7,7 @@ import { git } from "../../git/run.ts";
 import { diffTrees } from "../../git/trees.ts";
 import { stateOfContent } from "../../lesson/conditions.ts";
 import { isLiteral } from "../../lesson/scope.ts";
-import { inTimeOrder, isProof, type Proof } from "../../lesson/standing.ts";
+import { inTimeOrder, isProof, type Proof } from "../../lesson/status.ts";
 import { type Objection, preferWorked, scoresIn } from "../../lesson/weigh-evidence.ts";
 import { namedArm } from "../../trial/arms.ts";
 import type { Checkout } from "../../workspace/checkout.ts";

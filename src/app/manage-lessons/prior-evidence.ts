@@ -3,7 +3,7 @@ import { SETTINGS_PATH } from "../../config/paths.ts";
 import type { Claim } from "../../core/lesson.ts";
 import type { Actor, HeldRecord, TrialDigest } from "../../core/records.ts";
 import { filesOf } from "../../git/reader.ts";
-import { isProof, isTrusted, ofKind } from "../../lesson/standing.ts";
+import { isProof, isTrusted, ofKind } from "../../lesson/status.ts";
 import type { PriorEvidence } from "../../lesson/weigh-evidence.ts";
 import { usualCommand } from "../../runners/usual-command.ts";
 import { commandLine } from "../../shell/quote.ts";

@@ -1,18 +1,18 @@
 import type { Claim, Lesson } from "../../core/lesson.ts";
 import type { Actor, RecordBody } from "../../core/records.ts";
-import { findLesson, record } from "../../lesson/ledger.ts";
-import { seal } from "../../lesson/seal.ts";
-import { ofKind } from "../../lesson/standing.ts";
+import { seal } from "../../lesson/encode-record.ts";
+import { findLesson, record } from "../../lesson/record-index.ts";
+import { ofKind } from "../../lesson/status.ts";
 import type { Store } from "../../store/open.ts";
 import { recordsOf } from "../../store/records.ts";
 import { redactorFor } from "../../workspace/secrets.ts";
-import { withLedger } from "../../workspace/workspace.ts";
+import { withWritableStore } from "../../workspace/workspace.ts";
 import { claimOf, type LessonDraft, requireSound } from "./draft.ts";
 import { refuseIfWithdrawn } from "./withdrawn.ts";
 
 /** Files a candidate, and runs nothing. */
 export function proposeLesson(cwd: string, draft: LessonDraft, by: Actor): Promise<Lesson> {
-  return withLedger(cwd, async ({ store, repository }) => {
+  return withWritableStore(cwd, async ({ store, repository }) => {
     const claim = claimOf(draft, repository);
     await requireSound(claim, redactorFor(repository.root));
     const { id, alongWith } = proposalOf(store, claim, by);

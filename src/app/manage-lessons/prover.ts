@@ -36,7 +36,7 @@ export type ContestCommands = Pick<Claim, "avoid" | "prefer" | "check" | "given"
 export class LessonProver {
   readonly #guarded = new Set<string>();
 
-  static use<T>(options: ProvingOptions, use: (bench: LessonProver) => Promise<T>): Promise<T> {
+  static use<T>(options: ProvingOptions, use: (prover: LessonProver) => Promise<T>): Promise<T> {
     if (!options.sandbox) requirePerson(options.by, "run a lesson's commands outside the sandbox");
     if (options.sandbox && options.reset !== undefined) {
       const hint = "Add --no-sandbox to reach real state, or use --given to prepare the reality.";
@@ -100,19 +100,19 @@ export class LessonProver {
     };
   }
 
-  async trial(arms: Arms, framing: Partial<SpecOptions>): Promise<TrialResult> {
+  async trial(arms: Arms, specOptions: Partial<SpecOptions>): Promise<TrialResult> {
     const { checkout, options } = this;
     const { sandbox, timeoutMs } = options;
-    const trial = await buildSpec(checkout, arms, {
+    const spec = await buildSpec(checkout, arms, {
       seed: freshSeed(),
       rivals: 1,
       foundTests: [],
       sandbox,
       timeoutMs,
-      ...framing,
+      ...specOptions,
     });
-    await this.#guardLines(trial.fixtures?.lines ?? [], "");
-    return runSpecs({ ...checkout, startedAt: new Date() }, [trial], options);
+    await this.#guardLines(spec.fixtures?.lines ?? [], "");
+    return runSpecs({ ...checkout, startedAt: new Date() }, [spec], options);
   }
 
   arm(label: string, tree = this.checkout.snapshot.tree): Arms["baseline"] {

@@ -2,7 +2,7 @@ import { CHECK_AGAINST } from "../../core/contest.ts";
 import { type Claim, type Lesson, lessonLabel } from "../../core/lesson.ts";
 import type { Retirement, TrialDigest } from "../../core/records.ts";
 import { type MetricSpec, type TrialResult, WALL_TIME } from "../../core/result.ts";
-import { contraryTo } from "../../lesson/standing.ts";
+import { contraryTo } from "../../lesson/status.ts";
 import { digestOf } from "../../lesson/weigh-evidence.ts";
 import { provenSkills } from "../../store/lessons.ts";
 import type { Store } from "../../store/open.ts";

@@ -5,7 +5,7 @@ import { homeOf } from "../../git/locate.ts";
 import { ObjectStore } from "../../git/object-store.ts";
 import type { Repository } from "../../git/repository.ts";
 import { showsFailure } from "../../lesson/signature.ts";
-import { inTimeOrder, ofKind, statusFromRecords } from "../../lesson/standing.ts";
+import { inTimeOrder, ofKind, statusFromRecords } from "../../lesson/status.ts";
 import { refreshReflexes } from "../../reflex/compile.ts";
 import { firingsOf } from "../../store/firings.ts";
 import type { Store } from "../../store/open.ts";

@@ -1,6 +1,6 @@
 import { DojoError } from "../../core/errors.ts";
 import { lessonLabel } from "../../core/lesson.ts";
-import { statusFromRecords } from "../../lesson/standing.ts";
+import { statusFromRecords } from "../../lesson/status.ts";
 import type { Store } from "../../store/open.ts";
 import { isPurged, recordsOf } from "../../store/records.ts";
 

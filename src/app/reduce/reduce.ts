@@ -67,12 +67,12 @@ export function reduceTrial(request: ReplayRequest & { onlyIfSmaller?: boolean }
         hint,
       );
     }
-    const trial = await reopen(checkout, original, request);
-    const { cells, baseline, candidate } = trial.inputs;
+    const spec = await reopen(checkout, original, request);
+    const { cells, baseline, candidate } = spec.inputs;
     const hunks = await hunksBetween(checkout.objectStore, cells["old/new"], cells["new/new"]);
     const { kept, unnoticed } = await search(
       checkout,
-      trial,
+      spec,
       request,
       hunks,
       decisive.map((test) => idsOf(test, commandLine(result.command))),
@@ -86,11 +86,11 @@ export function reduceTrial(request: ReplayRequest & { onlyIfSmaller?: boolean }
       tree,
     });
     const reduced = await buildSpec(checkout, arms, {
-      ...trial.inputs,
+      ...spec.inputs,
       metric: undefined,
-      chaos: trial.inputs.chaos?.fixtures,
+      chaos: spec.inputs.chaos?.fixtures,
       rivals: 1,
-      foundTests: trial.inputs.testFiles.filter((path) => !hunks.some(({ change }) => change.path === path)),
+      foundTests: spec.inputs.testFiles.filter((path) => !hunks.some(({ change }) => change.path === path)),
     });
     const retrial =
       request.onlyIfSmaller && kept.length === hunks.length ? result : await runSpecs(checkout, [reduced], request);
@@ -114,28 +114,28 @@ export function reduceTrial(request: ReplayRequest & { onlyIfSmaller?: boolean }
 
 function search(
   checkout: Checkout,
-  trial: TrialSpec,
+  spec: TrialSpec,
   request: ReplayRequest,
   hunks: Hunk[],
   decisiveTests: TestId[][],
   regressed: boolean,
 ): Promise<{ kept: Hunk[]; unnoticed: Hunk[] }> {
-  return withContexts(checkout, [trial], request, async ([prepared]) => {
+  return withContexts(checkout, [spec], request, async ([prepared]) => {
     const runTree = await runFor(prepared);
     const decisive = decisiveTests.flat();
     // Every subset runs with the candidate's dependencies, so no run could tell whether their files are needed.
     const free = hunks.filter(({ change }) => !isDependencyFile(change.path));
     const including = (subset: Hunk[]): Hunk[] => without(hunks, without(free, subset));
-    let { timeoutMs } = trial.inputs;
+    let { timeoutMs } = spec.inputs;
     const run = async (subset: Hunk[], scope?: RunScope): Promise<Observation> => {
       request.onProgress?.({ activity: `trying ${subset.length} of ${free.length} hunks` });
       const tree = await treeWith(
         checkout.objectStore,
         checkout.reader,
-        trial.inputs.cells["old/new"],
+        spec.inputs.cells["old/new"],
         including(subset),
       );
-      return (await runTree({ side: "new", tree, pairSeed: trial.inputs.seed, timeoutMs, scope })).observation;
+      return (await runTree({ side: "new", tree, pairSeed: spec.inputs.seed, timeoutMs, scope })).observation;
     };
 
     const full = await run(free);

@@ -23,16 +23,16 @@ type AfterWin = Pick<SolveResult, "trial" | "unreduced" | "lesson" | "skill" | "
 /** The failed approaches of earlier solves of this task, oldest first. */
 export async function rememberedFailures(
   { store, objectStore }: Checkout,
-  { id: own, commission: { task, require } }: Pick<StoredSolve, "id" | "commission">,
+  { id: own, solveSpec: { task, require } }: Pick<StoredSolve, "id" | "solveSpec">,
 ): Promise<FailedAttempt[]> {
   const failures = new Map<string, FailedAttempt>();
-  for (const { id, commission } of solvesOfTask(store, task, SOLVES_RECALLED).reverse()) {
+  for (const { id, solveSpec } of solvesOfTask(store, task, SOLVES_RECALLED).reverse()) {
     if (id === own) continue;
-    for (const { tree, outcome, verdict, feedback } of proposalsIn(stepsOf(store, id), commission.base.tree)) {
+    for (const { tree, outcome, verdict, feedback } of proposalsIn(stepsOf(store, id), solveSpec.base.tree)) {
       // What lost then may be just what is asked for now.
       const hasFailed = outcome === "held" || (outcome === "lost" && verdict !== require);
       const bytes =
-        tree && hasFailed && (await patchBetween(objectStore, commission.base.tree, tree).catch(() => undefined));
+        tree && hasFailed && (await patchBetween(objectStore, solveSpec.base.tree, tree).catch(() => undefined));
       const patch = bytes && (await readablePatch(store, objectStore, bytes));
       if (patch) failures.set(patch, { patch, feedback });
     }
@@ -44,7 +44,7 @@ export async function rememberedFailures(
 export async function afterWin(
   checkout: Checkout,
   id: string,
-  commission: SolveSpec,
+  solveSpec: SolveSpec,
   winner: Proposal,
   won: TrialResult,
   options: RunOptions,
@@ -59,7 +59,7 @@ export async function afterWin(
   const { cwd } = options;
   const by = {
     kind: "agent",
-    name: (commission.agent?.split(" ")[0] ?? commission.model.name ?? "solve").replace(/.*\//, "").slice(0, 100),
+    name: (solveSpec.agent?.split(" ")[0] ?? solveSpec.model.name ?? "solve").replace(/.*\//, "").slice(0, 100),
   } as const;
   const isFix = won.verdict === "improved" && won.tests.fixed.length > 0;
 
@@ -68,8 +68,8 @@ export async function afterWin(
       ? await attempt("The patch was not reduced", reduceTrial({ ...options, id: won.id, onlyIfSmaller: true }))
       : undefined;
   const trial = reduction?.confirmed ? reduction.trial : won;
-  const said = commission.agent === null && winner.stop === "done" ? winner.said.trim().split("\n")[0] : "";
-  const insight = [commission.task, said].filter(Boolean).join(": ").slice(0, LONGEST_INSIGHT);
+  const said = solveSpec.agent === null && winner.stop === "done" ? winner.said.trim().split("\n")[0] : "";
+  const insight = [solveSpec.task, said].filter(Boolean).join(": ").slice(0, LONGEST_INSIGHT);
   const lesson =
     isFix && !won.newCode
       ? await attempt(
@@ -82,7 +82,7 @@ export async function afterWin(
   const own = workingSteps(stepsOf(checkout.store, id), winner.actor, check);
   const earlier = (own.length < 2 ? [] : recentSolves(checkout.store, SOLVES_RECALLED)).flatMap((solve) => {
     const actor =
-      solve.id === id || !solve.commission.learns
+      solve.id === id || !solve.solveSpec.learns
         ? undefined
         : solve.result?.proposals.find(({ outcome }) => outcome === "won")?.actor;
     return actor ? [sharedSteps(own, workingSteps(stepsOf(checkout.store, solve.id), actor, check))] : [];

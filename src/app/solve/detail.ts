@@ -67,7 +67,7 @@ async function resultOf(store: Store, solve: StoredSolve, steps: Step[]): Promis
 
 async function patchOf(
   objectStore: ObjectStore,
-  { id, startedAt, commission: { base } }: StoredSolve,
+  { id, startedAt, solveSpec: { base } }: StoredSolve,
   result: SolveResult,
 ): Promise<Buffer> {
   const latest = result.proposals.findLast(({ tree }) => tree !== null);
@@ -86,10 +86,10 @@ export function solveLog(
   limit: number,
 ): Promise<Pick<SolveResult, "id" | "startedAt" | "task" | "solved" | "stop">[]> {
   return withRecord(cwd, (store) =>
-    recentSolves(store, limit).map(({ id, startedAt, commission, result }) => ({
+    recentSolves(store, limit).map(({ id, startedAt, solveSpec, result }) => ({
       id,
       startedAt,
-      task: commission.task,
+      task: solveSpec.task,
       solved: result?.solved ?? false,
       stop: result?.stop ?? null,
     })),

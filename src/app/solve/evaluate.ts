@@ -18,7 +18,7 @@ import { agentOf, checkSolve, type SolveRequest, solve } from "./solve.ts";
 
 export interface EvalRequest {
   tasks: string;
-  arms: Record<Side, { label: string; terms: Omit<SolveRequest, "task"> }>;
+  arms: Record<Side, { label: string; choices: Omit<SolveRequest, "task"> }>;
   repeat: number;
   seed: number | undefined;
 }
@@ -60,17 +60,17 @@ export async function evaluate(
   const run = async ({ cell, scope, pair }: RunOrder): Promise<Observation> => {
     const [side, startedAt] = [sourceOf(cell), Date.now()];
     const tests = new Map<TestId, TestState>();
-    for (const { id, name, task, terms, base, [side]: tally } of tasks.filter((each) => isInScope(each.id, scope))) {
+    for (const { id, name, task, choices, base, [side]: tally } of tasks.filter((each) => isInScope(each.id, scope))) {
       const onProgress = (): void => options.onProgress?.({ activity: `pair ${pair}, ${arms[side].label}: ${name}` });
       const result = await solve(
-        { ...arms[side].terms, ...terms, task, base, learns: false },
+        { ...arms[side].choices, ...choices, task, base, learns: false },
         { ...options, onProgress },
       );
       if (result.stop === "interrupted")
         throw new DojoError("interrupted", "Interrupted.", "`dojo log --solves` lists the solves so far.");
       // A model that cannot be reached has not done worse at the task. An outside agent's exit code does not say why it failed.
       const failure = result.solved ? undefined : result.proposals.find(({ stop }) => stop === "failed");
-      if (failure && agentOf(arms[side].terms) === null)
+      if (failure && agentOf(arms[side].choices) === null)
         throw new DojoError(
           "no_command",
           `${arms[side].label}, ${name}: ${failure.said}.`,
@@ -143,16 +143,16 @@ async function checked(
 ): Promise<(Task & { base: Arm })[]> {
   const ready: (Task & { base: Arm })[] = [];
   for (const each of tasks) {
-    const { name, task, terms } = each;
+    const { name, task, choices } = each;
     const onProgress = (): void => options.onProgress?.({ activity: `checking ${name}` });
-    const base = await checkSolve({ ...arms.new.terms, ...terms, task }, { ...options, onProgress }).catch(
+    const base = await checkSolve({ ...arms.new.choices, ...choices, task }, { ...options, onProgress }).catch(
       (error: unknown) => {
         throw error instanceof DojoError && error.code !== "usage"
           ? new DojoError(error.code, `${name}: ${error.message}`, error.hint)
           : error;
       },
     );
-    if (ready.length === 0) await checkSolve({ ...arms.old.terms, ...terms, task, base }, options);
+    if (ready.length === 0) await checkSolve({ ...arms.old.choices, ...choices, task, base }, options);
     ready.push({ ...each, base });
   }
   return ready;

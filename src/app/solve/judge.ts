@@ -4,7 +4,7 @@ import type { TrialResult } from "../../core/result.ts";
 import type { SolveSpec } from "../../core/solve.ts";
 import { listSome } from "../../core/words.ts";
 import { EXCERPT_LINES, excerptOf } from "../../report/excerpt.ts";
-import { headlineOf, quotesOf, testListsOf } from "../../report/parts.ts";
+import { headlineOf, quotesOf, testListsOf } from "../../report/trial-text.ts";
 import { freshSeed } from "../../stats/seeds.ts";
 import type { Store } from "../../store/open.ts";
 import { runsOfTrial } from "../../store/runs.ts";

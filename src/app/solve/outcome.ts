@@ -11,11 +11,11 @@ const OUTCOMES = ["won", "held", "lost"];
 /** What a solve's saved steps come to. With no `stop` it has not ended. */
 export function outcomeOf(
   store: Store,
-  { id, startedAt, commission }: Omit<StoredSolve, "result">,
+  { id, startedAt, solveSpec }: Omit<StoredSolve, "result">,
   stop: StopReason | null,
   steps: Step[] = stepsOf(store, id),
 ): SolveResult {
-  const proposals = proposalsIn(steps, commission.base.tree);
+  const proposals = proposalsIn(steps, solveSpec.base.tree);
   const judged = proposals.flatMap(({ trial, outcome }) =>
     trial ? [{ outcome, result: findTrial(store, trial).result as TrialResult }] : [],
   );
@@ -28,7 +28,7 @@ export function outcomeOf(
   const waits = stop === "attempts" && review.length > 0 ? ", and a patch is kept for you to decide" : "";
   return {
     id,
-    task: commission.task,
+    task: solveSpec.task,
     startedAt,
     solved: stop === "solved",
     stop,

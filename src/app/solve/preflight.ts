@@ -19,10 +19,10 @@ const NPM_LACKS_COMMAND = /^Unknown command: "/m;
 /** Runs the test command on the files that a solve starts from, and refuses one that no patch could be judged by. */
 export async function preflightSolve(
   { task, command: typed }: SolveSpec,
-  { spec: trial, context }: PreparedTrial,
+  { spec, context }: PreparedTrial,
 ): Promise<void> {
   const { realityPair, redact } = context;
-  const { baseline, command, folder, sandbox, seed, timeoutMs } = trial.inputs;
+  const { baseline, command, folder, sandbox, seed, timeoutMs } = spec.inputs;
   const line = commandLine(command);
   const paths = callsIn(line)
     .flatMap(({ args }) => args)
@@ -31,7 +31,7 @@ export async function preflightSolve(
   const absent = paths.filter((path) => !existsSync(resolve(root, path)));
   // The task may be to write those very tests.
   if ([line, ...absent].some((name) => task.includes(name))) return;
-  const runOnce = await runFor({ spec: { ...trial, heldOut: [] }, context });
+  const runOnce = await runFor({ spec: { ...spec, heldOut: [] }, context });
   const { observation, processes } = await runOnce({
     side: "old",
     tree: baseline.tree,
@@ -48,7 +48,7 @@ export async function preflightSolve(
   // A program that is missed deeper down may be the very bug.
   const isDeeper =
     (run.exitCode === 126 || run.exitCode === 127) &&
-    !trial.resolved.calls.some(({ program }) =>
+    !spec.resolved.calls.some(({ program }) =>
       new RegExp(`(?:^| |')${escapeRegExp(program)}'?: ${NO_PROGRAM}`, "im").test(log),
     );
   const cannotRun =

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
 import { endpointOf, KEY_VARIABLES, OWN_KEY_VARIABLE } from "../../agent/builtin/endpoint.ts";
 import { runSolveLoop } from "../../agent/loop.ts";
-import { outsideProposer } from "../../agent/outside.ts";
+import { outsideProposer } from "../../agent/outside-proposer.ts";
 import type { Ports } from "../../agent/ports.ts";
 import type { Proposer } from "../../agent/proposer.ts";
 import { Trace } from "../../agent/trace.ts";
@@ -21,29 +21,29 @@ import { OpenRepositories } from "../hook/open-repositories.ts";
 import { afterWin, rememberedFailures } from "./after-win.ts";
 import { withAgentReality } from "./agent-reality.ts";
 import { judgeTrees, specOptionsOf } from "./judge.ts";
-import { libraryOf } from "./library.ts";
+import { lessonSourceOf } from "./lesson-source.ts";
 import { outcomeOf } from "./outcome.ts";
 import { preflightSolve } from "./preflight.ts";
 
 /** Finds out, before any token is spent, whether a proposer can be had and a patch could be judged. Gives the test command. */
 export async function checkSolveSpec(
   checkout: Checkout,
-  commission: SolveSpec,
+  solveSpec: SolveSpec,
   options: RunOptions,
-  { rehearses }: { rehearses: boolean },
+  { runsPreflight }: { runsPreflight: boolean },
 ): Promise<string> {
-  const { base, agent, model } = commission;
+  const { base, agent, model } = solveSpec;
   if (agent === null) endpointOf(model, userSettings(), process.env);
-  const trial = await buildSpec(
+  const spec = await buildSpec(
     checkout,
     { baseline: base, candidate: base, diff: { files: [], folders: [] } },
-    specOptionsOf(commission, 1),
+    specOptionsOf(solveSpec, 1),
   );
-  if (commission.sandbox || rehearses)
-    await withContexts(checkout, [trial], options, async ([prepared]) => {
-      if (rehearses) await preflightSolve(commission, prepared);
+  if (solveSpec.sandbox || runsPreflight)
+    await withContexts(checkout, [spec], options, async ([prepared]) => {
+      if (runsPreflight) await preflightSolve(solveSpec, prepared);
     });
-  return commandLine(trial.inputs.command);
+  return commandLine(spec.inputs.command);
 }
 
 /** Runs a stored solve from wherever its trace ends, and saves its result. */
@@ -53,32 +53,32 @@ export async function runSolve(
   command: string,
   given: RunOptions,
 ): Promise<SolveResult> {
-  const { id, commission } = solve;
+  const { id, solveSpec } = solve;
   const { store, objectStore, repository } = checkout;
   const signal = given.signal ?? new AbortController().signal;
   // Each proposer and each of its processes listens.
   setMaxListeners(0, signal);
   const redact = redactorFor(repository.root);
-  const stored = { ...solve, commission: redactValues(redact, commission) };
+  const stored = { ...solve, solveSpec: redactValues(redact, solveSpec) };
   const onStep = (step: Step): void => given.onProgress?.({ activity: describeStep(step) });
   const trace = new Trace(store, id, redact, onStep);
-  const [sites, inTurn] = [new OpenRepositories(), pLimit(1)];
-  const library = libraryOf(checkout, commission, id, sites);
+  const [openRepositories, inTurn] = [new OpenRepositories(), pLimit(1)];
+  const lessonSource = lessonSourceOf(checkout, solveSpec, id, openRepositories);
   const options = { ...given, budgetMs: undefined };
   const ports: Ports = {
-    library,
-    withWorkshop: (tree, use) => withAgentReality(checkout, commission, tree, options, use),
+    lessonSource,
+    withReality: (tree, use) => withAgentReality(checkout, solveSpec, tree, options, use),
     // Trials that overlap could share a port or a database.
     judge: (trees, tried, until = signal) =>
-      inTurn(() => judgeTrees(checkout, commission, { ...options, signal: until }, trees, tried)),
+      inTurn(() => judgeTrees(checkout, solveSpec, { ...options, signal: until }, trees, tried)),
     patchBetween: (from, to) => gitBytes(["diff-tree", "-p", "--binary", from, to], objectStore.options()),
   };
-  const { task, chaos, require, learns } = commission;
-  const brief = { task, command, chaos, require, lessons: await library.lessonsFor(task) };
+  const { task, chaos, require, learns } = solveSpec;
+  const brief = { task, command, chaos, require, lessons: await lessonSource.lessonsFor(task) };
   const remembered = learns ? await rememberedFailures(checkout, stored) : [];
 
-  const result = await withProposer(commission, async (proposer) => {
-    const stop = await runSolveLoop({ commission, brief, remembered, proposer, trace, ports, signal }).catch(
+  const result = await withProposer(solveSpec, async (proposer) => {
+    const stop = await runSolveLoop({ solveSpec, brief, remembered, proposer, trace, ports, signal }).catch(
       async (error: unknown) => {
         if (signal.aborted || (error instanceof DojoError && error.code === "interrupted"))
           return "interrupted" as const;
@@ -94,12 +94,12 @@ export async function runSolve(
     saveSolveResult(store, id, outcome);
     const winner = outcome.proposals.find(({ trial }) => trial === outcome.trial?.id);
     if (!outcome.solved || !learns || !winner || !outcome.trial) return outcome;
-    return { ...outcome, ...(await afterWin(checkout, id, stored.commission, winner, outcome.trial, options)) };
-  }).finally(() => sites.close());
+    return { ...outcome, ...(await afterWin(checkout, id, stored.solveSpec, winner, outcome.trial, options)) };
+  }).finally(() => openRepositories.close());
 
   if (wantsTraces(process.env)) {
     const { exportTrace } = await import("../../agent/otlp.ts");
-    await exportTrace(result, stepsOf(store, id), commission.model).catch((error: unknown) =>
+    await exportTrace(result, stepsOf(store, id), solveSpec.model).catch((error: unknown) =>
       result.notices.push(`The trace was not exported: ${messageOf(error)}`),
     );
   }

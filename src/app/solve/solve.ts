@@ -47,7 +47,7 @@ export interface SolveRequest extends Partial<Omit<SolveSpec, "allowance" | "fol
 /** Returns a patch with a verdict behind it, or what was tried. The checkout changes only with `apply`. */
 export async function solve(request: SolveRequest, options: RunOptions, apply = false): Promise<SolveResult> {
   const result = await withCheckout(options.cwd, async (checkout) => {
-    const { started, command } = await prepare(checkout, request, options, { rehearses: !request.base });
+    const { started, command } = await prepare(checkout, request, options, { runsPreflight: !request.base });
     return withSolveLock(checkout.objectStore.home, started.id, () => {
       store(checkout, started);
       return runSolve(checkout, started, command, { ...options, newId: undefined });
@@ -67,7 +67,7 @@ export async function resumeSolve(
     const [stored, other] = id
       ? solvesStartingWith(checkout.store, id)
       : solvesOfWorktree(checkout.store, worktreeOf(checkout.repository), 100)
-          .filter((each) => each.commission.learns && isOpen(each) && !isRunning(checkout.objectStore.home, each.id))
+          .filter((each) => each.solveSpec.learns && isOpen(each) && !isRunning(checkout.objectStore.home, each.id))
           .slice(0, 1);
     if (!stored || other)
       throw new DojoError(
@@ -78,20 +78,20 @@ export async function resumeSolve(
     if (stored.result && !isOpen(stored))
       return { ...stored.result, notices: ["This solve had already ended, so nothing was run."] };
     const saved = stepsOf(checkout.store, stored.id).flatMap((step) => ("tree" in step ? step.tree : []));
-    const trees = [...new Set([stored.commission.base.tree, ...saved])];
+    const trees = [...new Set([stored.solveSpec.base.tree, ...saved])];
     await refuseIfDropped(checkout.objectStore, `solve ${stored.id}`, stored.startedAt, trees);
-    const { command, agent, chaos } = stored.commission;
+    const { command, agent, chaos } = stored.solveSpec;
     if (JSON.stringify([command, agent, chaos]).includes(REDACTED))
       throw new DojoError(
         "no_command",
         "That solve's command held a secret, which was not stored.",
         `Start it anew. Its patch is in \`dojo show ${stored.id} --diff\`.`,
       );
-    const commission = { ...stored.commission, allowance: { ...stored.commission.allowance, ...limits } };
-    if (!commission.sandbox && (await sandboxesAgents(options.cwd)))
+    const solveSpec = { ...stored.solveSpec, allowance: { ...stored.solveSpec.allowance, ...limits } };
+    if (!solveSpec.sandbox && (await sandboxesAgents(options.cwd)))
       requirePerson(callingAgent(), "go on with a solve that has no sandbox");
-    const rehearses = stepsOf(checkout.store, stored.id).length === 0;
-    const checked = await checkSolveSpec(checkout, commission, options, { rehearses }).catch((error: unknown) => {
+    const runsPreflight = stepsOf(checkout.store, stored.id).length === 0;
+    const checked = await checkSolveSpec(checkout, solveSpec, options, { runsPreflight }).catch((error: unknown) => {
       // One that was stored to run in the background would otherwise pass for one that crashed.
       if (error instanceof DojoError && (error.code === "command_not_found" || error.code === "no_tests"))
         saveSolveResult(checkout.store, stored.id, {
@@ -102,7 +102,7 @@ export async function resumeSolve(
     });
     return withSolveLock(checkout.objectStore.home, stored.id, () => {
       saveSolveResult(checkout.store, stored.id, undefined);
-      return runSolve(checkout, { ...stored, commission }, checked, { ...options, newId: undefined });
+      return runSolve(checkout, { ...stored, solveSpec }, checked, { ...options, newId: undefined });
     });
   });
   return apply ? applied(result, options.cwd) : result;
@@ -111,7 +111,7 @@ export async function resumeSolve(
 /** Stores a solve for `resumeSolve` to run, and returns its id. */
 export function createSolve(request: SolveRequest, options: RunOptions): Promise<string> {
   return withCheckout(options.cwd, async (checkout) => {
-    const { started } = await prepare(checkout, request, options, { rehearses: false });
+    const { started } = await prepare(checkout, request, options, { runsPreflight: false });
     store(checkout, started);
     return started.id;
   });
@@ -120,8 +120,8 @@ export function createSolve(request: SolveRequest, options: RunOptions): Promise
 /** Refuses now what `solve` would refuse later. Gives the files to start from, which later edits do not change. */
 export function checkSolve(request: SolveRequest, options: RunOptions): Promise<Arm> {
   return withCheckout(options.cwd, async (checkout) => {
-    const { started } = await prepare(checkout, request, options, { rehearses: !request.base });
-    return started.commission.base;
+    const { started } = await prepare(checkout, request, options, { runsPreflight: !request.base });
+    return started.solveSpec.base;
   });
 }
 
@@ -129,16 +129,16 @@ async function prepare(
   checkout: Checkout,
   request: SolveRequest,
   options: RunOptions,
-  checks: { rehearses: boolean },
+  checks: { runsPreflight: boolean },
 ): Promise<{ started: Omit<StoredSolve, "result">; command: string }> {
-  const commission = await solveSpecOf(checkout, request, options.cwd);
-  const command = await checkSolveSpec(checkout, commission, options, checks);
-  return { started: { id: options.newId ?? freshId(), startedAt: new Date().toISOString(), commission }, command };
+  const solveSpec = await solveSpecOf(checkout, request, options.cwd);
+  const command = await checkSolveSpec(checkout, solveSpec, options, checks);
+  return { started: { id: options.newId ?? freshId(), startedAt: new Date().toISOString(), solveSpec }, command };
 }
 
 function store(checkout: Checkout, started: Omit<StoredSolve, "result">): void {
-  const commission = redactValues(redactorFor(checkout.repository.root), started.commission);
-  startSolve(checkout.store, { ...started, commission }, worktreeOf(checkout.repository));
+  const solveSpec = redactValues(redactorFor(checkout.repository.root), started.solveSpec);
+  startSolve(checkout.store, { ...started, solveSpec }, worktreeOf(checkout.repository));
 }
 
 /** One that an error has ended, with a patch still to be judged, can go on too. */

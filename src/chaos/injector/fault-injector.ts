@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { DojoError, messageOf } from "../../core/errors.ts";
 import { listFolder, writeAtomically } from "../../core/files.ts";
 import { quote } from "../../shell/quote.ts";
-import type { InjectorReport, InjectorRequest, ProbeResult } from "./messages.ts";
+import type { HealthCheckResult, InjectorReport, InjectorRequest } from "./messages.ts";
 import { freePort, LOOPBACK } from "./network.ts";
 import { Program } from "./program.ts";
 import { type Launcher, RunningService } from "./services.ts";
@@ -109,7 +109,7 @@ export class FaultInjector {
     process.stdout.write(`[dojo: ${text.replace(/\s+/g, " ").trim()}]\n`);
   }
 
-  reportHealthCheck(result: ProbeResult): void {
+  reportHealthCheck(result: HealthCheckResult): void {
     const message = result.message.slice(0, LONGEST_MESSAGE);
     this.say(`${result.name}: ${result.passed ? "passed" : "failed"}: ${message}`);
     // Two faults may check the same thing, and a later pass must not hide a failure.

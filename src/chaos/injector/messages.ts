@@ -10,7 +10,7 @@ export interface InjectorRequest {
   allowedHosts: string[];
 }
 
-export interface ProbeResult {
+export interface HealthCheckResult {
   name: string;
   passed: boolean;
   message: string;
@@ -20,7 +20,7 @@ export interface ProbeResult {
 export interface InjectorReport {
   /** For each fault, in order. */
   fired: number[];
-  healthChecks: ProbeResult[];
+  healthChecks: HealthCheckResult[];
   /** The service that did not start. */
   unstarted?: string;
   /** The faults could not be put on as they were declared, so the run counts for nothing. */

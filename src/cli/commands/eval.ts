@@ -3,8 +3,8 @@ import { MOST_REPEATS } from "../../config/settings.ts";
 import { EXIT_CODES } from "../../core/result.ts";
 import { count } from "../../core/words.ts";
 import { oneLine, VERDICT_STYLES } from "../../report/paint.ts";
-import { headlineOf } from "../../report/parts.ts";
 import { type Row, renderRows } from "../../report/trial.ts";
+import { headlineOf } from "../../report/trial-text.ts";
 import type { Flags } from "../flags.ts";
 import { print } from "../output.ts";
 import { solveChoicesOf } from "../solve-flags.ts";
@@ -38,15 +38,15 @@ export async function run(flags: Flags): Promise<number> {
 
 /** Without lessons against with them, unless a second agent or model is named. */
 function armsOf(flags: Flags): EvalRequest["arms"] {
-  const terms = solveChoicesOf(flags, "time");
+  const choices = solveChoicesOf(flags, "time");
   const [agent, model] = [flags.text("against-agent"), flags.text("against-model")];
   if (agent === undefined && model === undefined)
     return {
-      old: { label: "without lessons", terms: { ...terms, lessons: false } },
-      new: { label: "with lessons", terms },
+      old: { label: "without lessons", choices: { ...choices, lessons: false } },
+      new: { label: "with lessons", choices },
     };
   return {
-    old: { label: agent ?? model ?? "", terms: { ...terms, agent, model: { ...terms.model, name: model } } },
-    new: { label: terms.agent ?? terms.model?.name ?? "your usual proposer", terms },
+    old: { label: agent ?? model ?? "", choices: { ...choices, agent, model: { ...choices.model, name: model } } },
+    new: { label: choices.agent ?? choices.model?.name ?? "your usual proposer", choices },
   };
 }

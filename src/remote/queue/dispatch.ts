@@ -13,10 +13,10 @@ const WITHDRAWAL_MS = 1000;
 
 /** One job, as its client sees it. What it is handed has not been validated. */
 export interface RemoteJob {
-  order: unknown;
+  request: unknown;
   /** A pack of the first of these Git objects, and of as many more as suit one message. */
   pack(objects: readonly string[]): Promise<Buffer>;
-  onNews(worker: string, progress: unknown): void;
+  onProgress(worker: string, progress: unknown): void;
   /** Called once, however often the job ran. */
   onAnswer(worker: string, answer: unknown): void;
 }
@@ -57,7 +57,7 @@ class Dispatcher {
     remoteJobs: readonly RemoteJob[],
     private readonly watcher: Watcher,
   ) {
-    this.#open = new Map(remoteJobs.map((remoteJob) => [freshId(), { remoteJob, encoded: encode(remoteJob.order) }]));
+    this.#open = new Map(remoteJobs.map((remoteJob) => [freshId(), { remoteJob, encoded: encode(remoteJob.request) }]));
     this.#queue = new Queue<Ticket>(QUEUE, {
       connection: redis,
       prefix: PREFIX,
@@ -155,7 +155,7 @@ class Dispatcher {
         });
       };
       remoteJob.pack(message.objects).then(send).catch(this.#fail);
-    } else if (message.kind === "news") remoteJob.onNews(message.worker, message.body);
+    } else if (message.kind === "news") remoteJob.onProgress(message.worker, message.body);
     else {
       this.#open.delete(message.job);
       this.redis.del(KEYS.request(message.job)).catch(() => undefined);

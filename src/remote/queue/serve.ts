@@ -1,7 +1,7 @@
 import { type Job, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import { DojoError } from "../../core/errors.ts";
-import { Assignment } from "./assignment.ts";
+import { ClaimedJob } from "./claimed-job.ts";
 import { type Address, connect, pause, refusal } from "./connection.ts";
 import { BEAT_MS, KEYS, PREFIX, QUEUE, ticketSchema, validate } from "./wire.ts";
 
@@ -16,7 +16,7 @@ export interface WorkerOptions {
   /** Ends the service. The job in hand goes back to its client, which submits it again. */
   signal: AbortSignal;
   /** Answers the assignment, or throws an interruption if it cannot go on. */
-  perform(assignment: Assignment): Promise<void>;
+  perform(claimedJob: ClaimedJob): Promise<void>;
   onConnection(isUp: boolean): void;
 }
 
@@ -74,7 +74,7 @@ async function runJob(redis: Redis, options: WorkerOptions, job: Job, token: str
   };
   void hold();
   try {
-    await options.perform(new Assignment(redis, ticket, options.name, over.signal));
+    await options.perform(new ClaimedJob(redis, ticket, options.name, over.signal));
   } catch (error) {
     if (!(error instanceof DojoError && error.code === "interrupted")) throw error;
   } finally {

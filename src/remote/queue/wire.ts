@@ -4,7 +4,7 @@ import { DojoError } from "../../core/errors.ts";
 import { objectId, ownId } from "../../core/result-schema.ts";
 
 /** Its number changes with the messages, so that a worker never takes a job that it would misread. */
-export const QUEUE = "trials-1";
+export const QUEUE = "trials-2";
 export const PREFIX = "dojo";
 
 const MB = 2 ** 20;

@@ -1,4 +1,4 @@
-import { findBreak } from "../../chaos/search.ts";
+import { findBreak } from "../../chaos/breaking-point.ts";
 import type { Side } from "../../core/cells.ts";
 import type { Chaos } from "../../core/chaos.ts";
 import { type ArmSweep, describeAmount, type Sweep } from "../../core/chaos.ts";

@@ -1,4 +1,4 @@
-import { tellingValue } from "../../chaos/search.ts";
+import { tellingValue } from "../../chaos/breaking-point.ts";
 import type { Side } from "../../core/cells.ts";
 import { type Chaos, needsInjector } from "../../core/chaos.ts";
 import type { Progress, TrialResult } from "../../core/result.ts";

@@ -1,6 +1,6 @@
 import type { TrialResult } from "../../core/result.ts";
 import type { Style } from "../../report/paint.ts";
-import { describeMetric, testListsOf } from "../../report/parts.ts";
+import { describeMetric, testListsOf } from "../../report/trial-text.ts";
 import { Badge } from "../components/badge.tsx";
 import { Some } from "../components/fold.tsx";
 

@@ -1,4 +1,4 @@
-import type { ArmSweep, Range, SweepSample } from "../core/chaos.ts";
+import type { ArmSweep, SweepRange, SweepSample } from "../core/chaos.ts";
 
 const VOTES_WHEN_NOISY = 5;
 
@@ -11,7 +11,7 @@ class Stopped extends Error {}
  * Bisects for the value at which an arm starts to fail, then tries both sides of it again. If either goes the other way,
  * the search is repeated with a majority of runs at each value.
  */
-export async function findBreak({ from, to, step }: Range, attempt: Try): Promise<ArmSweep> {
+export async function findBreak({ from, to, step }: SweepRange, attempt: Try): Promise<ArmSweep> {
   const last = Math.ceil(Number(((to - from) / step).toFixed(9)));
   const valueAt = (index: number): number => Math.min(to, Number((from + index * step).toFixed(9)));
   const samples: SweepSample[] = [];
@@ -54,7 +54,7 @@ export async function findBreak({ from, to, step }: Range, attempt: Try): Promis
 }
 
 /** Where two arms are likeliest to differ: midway between their breaking points, else at the end that is worse. */
-export function tellingValue({ from, to, step }: Range, arms: readonly ArmSweep[]): number {
+export function tellingValue({ from, to, step }: SweepRange, arms: readonly ArmSweep[]): number {
   const lowIsHarsh = arms.some(({ shape }) => shape === "fails-up-to");
   const [mild, harsh] = lowIsHarsh ? [to, from] : [from, to];
   const [a = harsh, b = harsh] = arms.map(({ shape, breaksAt }) => breaksAt ?? (shape === "fails" ? mild : harsh));

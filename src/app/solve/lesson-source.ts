@@ -23,7 +23,7 @@ const TOKENS = 1000;
 const MOST_FOUND = 5;
 
 /** What a proposer can know of the repository. The built-in one meets the guard and the lessons as a hooked client does. */
-export function libraryOf(
+export function lessonSourceOf(
   { repository: { root }, store }: Checkout,
   { lessons, learns, agent }: SolveSpec,
   solve: string,

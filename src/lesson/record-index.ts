@@ -1,15 +1,15 @@
 import { DojoError } from "../core/errors.ts";
 import { type Lesson, lessonLabel } from "../core/lesson.ts";
-import type { HeldRecord, RecordBody, Sealed } from "../core/records.ts";
+import type { EncodedRecord, HeldRecord, RecordBody } from "../core/records.ts";
 import { listSome } from "../core/words.ts";
 import { type IndexedLesson, lessonsStartingWith, putLesson } from "../store/lessons.ts";
 import type { Store } from "../store/open.ts";
 import { putRecord, recordsOf } from "../store/records.ts";
 import { commandsOf } from "./claim.ts";
+import { seal } from "./encode-record.ts";
 import { baseOf, needleOf } from "./scope.ts";
-import { seal } from "./seal.ts";
 import { showsFailure } from "./signature.ts";
-import { isProof, isTrusted, lessonOf, ofKind, statusFromRecords } from "./standing.ts";
+import { isProof, isTrusted, lessonOf, ofKind, statusFromRecords } from "./status.ts";
 
 /** Each machine that proves a lesson adds conditions under which it holds. */
 const MOST_CONDITIONS = 8;
@@ -20,7 +20,7 @@ export function record(store: Store, bodies: readonly RecordBody[]): void {
 }
 
 /** Adds those that are new, and returns the lessons that they belong to. */
-export function addRecords(store: Store, records: readonly Sealed[], source: string | null): string[] {
+export function addRecords(store: Store, records: readonly EncodedRecord[], source: string | null): string[] {
   return store
     .transaction(() => {
       const changed = [

@@ -8,7 +8,7 @@ const RETRY_MS = 100;
 const FIRST_PATIENCE_MS = 5000;
 
 /** One job, as its worker sees it. */
-export class Assignment {
+export class ClaimedJob {
   constructor(
     private readonly redis: Redis,
     private readonly ticket: Ticket,

@@ -1,4 +1,4 @@
-import type { Range } from "../core/chaos.ts";
+import type { SweepRange } from "../core/chaos.ts";
 import { LONGEST_AMOUNT, parseDurationMs } from "../core/duration.ts";
 import { DojoError } from "../core/errors.ts";
 import { parseBytes } from "./values.ts";
@@ -13,7 +13,7 @@ export interface FixtureRef {
   values: Record<string, string>;
 }
 
-export function parseSpec(typed: string): FixtureRef {
+export function parseFixtureRef(typed: string): FixtureRef {
   if (typed.length > LONGEST_REF)
     throw new DojoError(
       "bad_fixture",
@@ -34,13 +34,13 @@ export function parseSpec(typed: string): FixtureRef {
   return { name: name.replace(/\.toml$/, ""), values: Object.fromEntries(pairs) };
 }
 
-export function formatSpec({ name, values }: FixtureRef): string {
+export function formatFixtureRef({ name, values }: FixtureRef): string {
   const pairs = Object.entries(values).map(([key, value]) => `${key}=${value}`);
   return pairs.length === 0 ? name : `${name}:${pairs.join(",")}`;
 }
 
 export interface RangedFixtures {
-  range: Range;
+  range: SweepRange;
   at(value: number): FixtureRef[];
 }
 
@@ -64,7 +64,7 @@ export function rangeIn(refs: readonly FixtureRef[]): RangedFixtures | undefined
   return { range, at };
 }
 
-function rangeOf(parameter: string, typed: string, texts: string[]): Range {
+function rangeOf(parameter: string, typed: string, texts: string[]): SweepRange {
   const unit = texts.some((text) => parseDurationMs(text) !== undefined) ? "ms" : /b/i.test(typed) ? "B" : "";
   const parse = { ms: parseDurationMs, B: parseBytes, "": Number }[unit];
   const [from = Number.NaN, to = Number.NaN, step] = texts.map((text) =>

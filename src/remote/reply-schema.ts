@@ -20,7 +20,7 @@ const remoteResult = z.object({
 });
 export type RemoteResult = z.infer<typeof remoteResult>;
 
-/** Under chaos, the control comes first. Released workers send these under the key `dossiers`. */
+/** Under chaos, the control comes first. A message holds these under the key `dossiers`. */
 const remoteResults = z.array(remoteResult).check(z.maxLength(2));
 
 export const progressSchema = z.object({
