@@ -14,7 +14,7 @@ test.each([
   const repo = makeRepo({ a: "1\n2\n3\n", A: "1\n" }).commit({ a: "one\n2\nthree\n", A: "2\n" });
   vi.stubEnv(name, value);
   onTestFinished(() => vi.unstubAllEnvs());
-  const objectStore = new ObjectStore(await findRepository(repo.root), join(repo.outside, "vault"));
+  const objectStore = new ObjectStore(await findRepository(repo.root), join(repo.outside, "objects"));
   const hunks = await hunksBetween(objectStore, "HEAD^", "HEAD");
   expect(hunks.map(({ change, spans }) => `${change.path} ${spans?.old.start}`)).toEqual(["A 0", "a 0", "a 2"]);
 });
