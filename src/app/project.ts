@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { readText } from "../core/files.ts";
+import { type UsualCommand, usualCommand } from "../ecosystems/usual-command.ts";
 import type { Repository } from "../git/repository.ts";
-import { type UsualCommand, usualCommand } from "../runners/usual-command.ts";
 
 /** The usual test command, going by the files on disk. */
 export function usualCommandHere({ root, folder }: Repository): Promise<UsualCommand | undefined> {

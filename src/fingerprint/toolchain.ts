@@ -6,7 +6,7 @@ import { runTool } from "../process/tool.ts";
 import { which } from "../process/which.ts";
 import type { Call } from "../shell/calls.ts";
 import type { Facts } from "./fingerprint.ts";
-import { TOOL } from "./tools.ts";
+import { TOOL } from "./versions.ts";
 
 const IMPLIED: Record<string, string> = { npm: "node", pnpm: "node", yarn: "node", pytest: "python3", cargo: "rustc" };
 const MARKERS = { "package.json": "node", "pyproject.toml": "python3", "Cargo.toml": "rustc", "go.mod": "go" };

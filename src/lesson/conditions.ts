@@ -4,7 +4,7 @@ import { shortDigest } from "../core/digest.ts";
 import { ifPresent, readText } from "../core/files.ts";
 import type { Lesson } from "../core/lesson.ts";
 import type { Conditions } from "../core/records.ts";
-import { TOOL } from "../fingerprint/tools.ts";
+import { TOOL } from "../fingerprint/versions.ts";
 import { which } from "../process/which.ts";
 import type { IndexedLesson } from "../store/lessons.ts";
 import type { Store } from "../store/open.ts";

@@ -6,7 +6,7 @@ import { shortDigest } from "../core/digest.ts";
 import { systemCodeOf } from "../core/errors.ts";
 import { readText, remove, writeAtomically } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
-import { isPackageMap, movePackageMap } from "./install/plug-and-play.ts";
+import { isPackageMap, movePackageMap } from "../ecosystems/node/plug-and-play.ts";
 import { type Moves, mayNamePaths, relocateFile, relocateLink } from "./relocate.ts";
 import { type Scan, scan, stampOf } from "./scan.ts";
 import type { Slot } from "./slot.ts";

@@ -1,10 +1,10 @@
 import { realpathSync } from "node:fs";
 import { ifPresent } from "../core/files.ts";
 import type { Command, Isolation } from "../core/result.ts";
+import type { OutsideEnvironments } from "../ecosystems/python/find-environments.ts";
 import type { ObjectStore } from "../git/object-store.ts";
 import type { ObjectReader } from "../git/reader.ts";
 import type { Repository } from "../git/repository.ts";
-import type { OutsideEnvironments } from "./environments/find.ts";
 import type { GitState } from "./git-state.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
 import type { Scan } from "./scan.ts";

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { dirname, isAbsolute, join, resolve } from "node:path";
+import { mentionsIn } from "../core/mentions.ts";
 import { isWithin, replaceFolder } from "../core/paths.ts";
-import { mentionsIn } from "./mentions.ts";
 import type { Dependency } from "./untracked-files.ts";
 
 /** Folders, each with the place that it has in a reality. The first that matches wins. */

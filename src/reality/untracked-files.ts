@@ -2,11 +2,11 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DRAFT_PREFIX, ifPresent, readText } from "../core/files.ts";
 import { folderOf, isWithin, nameOf, upwardFrom } from "../core/paths.ts";
+import { outsideEnvironments } from "../ecosystems/python/project-environments.ts";
 import { mainCheckoutOf, type Repository } from "../git/repository.ts";
 import { git, splitNul } from "../git/run.ts";
 import type { LocalPaths } from "../git/snapshot.ts";
 import { HOLDS_VARIABLES } from "../process/secrets.ts";
-import { outsideEnvironments } from "./install/outside-environments.ts";
 
 /** An installed folder (or file) that a reality needs and Git does not hold. */
 export interface Dependency {

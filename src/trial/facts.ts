@@ -1,5 +1,5 @@
 import { inspectChanges } from "../crossing/inspect-changes.ts";
-import { slotOptions } from "../reality/checkout.ts";
+import { slotOptions } from "../reality/slot-tree.ts";
 import type { TrialFacts } from "../verdict/trial-state.ts";
 import type { PreparedTrial } from "./context.ts";
 import { knownFailing } from "./known-failing.ts";

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { pythonRedirectOf, writePythonRedirect } from "../../src/reality/python-redirect.ts";
+import { pythonRedirectOf, writePythonRedirect } from "../../src/ecosystems/python/redirect.ts";
 import { ProbeFiles } from "../../src/runners/probe-files.ts";
 import { identify, readRecords } from "../../src/runners/records.ts";
 import { withGoCache, withRunners } from "../support/live.ts";

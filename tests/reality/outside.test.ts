@@ -1,8 +1,8 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { filesToLink } from "../../src/reality/environments/copy.ts";
-import { findEnvironments, needsProtection } from "../../src/reality/environments/find.ts";
+import { findEnvironments, needsProtection } from "../../src/ecosystems/python/find-environments.ts";
+import { filesToLink } from "../../src/reality/outside/copy.ts";
 import { relocateSettings } from "../../src/reality/relocate.ts";
 import { fixedRepo, scratchFolder, TEST, TIERS, writeFiles } from "../support/repo.ts";
 

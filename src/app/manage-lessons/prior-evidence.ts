@@ -2,10 +2,10 @@ import { parseSettings } from "../../config/parse.ts";
 import { SETTINGS_PATH } from "../../config/paths.ts";
 import type { Claim } from "../../core/lesson.ts";
 import type { Actor, HeldRecord, TrialDigest } from "../../core/records.ts";
+import { usualCommand } from "../../ecosystems/usual-command.ts";
 import { filesOf } from "../../git/reader.ts";
 import { isProof, isTrusted, ofKind } from "../../lesson/status.ts";
 import type { PriorEvidence } from "../../lesson/weigh-evidence.ts";
-import { usualCommand } from "../../runners/usual-command.ts";
 import { commandLine } from "../../shell/quote.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { listFolder } from "../../core/files.ts";
 import { nameOf } from "../../core/paths.ts";
+import { npmInstalled, pnpmInstalled, yarnInstalled } from "../../ecosystems/node/install-records.ts";
 import type { Call } from "../../shell/calls.ts";
 import { quote } from "../../shell/quote.ts";
 import { type Dependency, isPythonEnvironment } from "../untracked-files.ts";
-import { npmInstalled, pnpmInstalled, yarnInstalled } from "./install-records.ts";
 
 export interface Manager {
   lockfile: RegExp;

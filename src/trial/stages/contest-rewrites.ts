@@ -4,7 +4,7 @@ import { digest } from "../../core/digest.ts";
 import { ifPresent } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { git, splitNul } from "../../git/run.ts";
-import { slotOptions } from "../../reality/checkout.ts";
+import { slotOptions } from "../../reality/slot-tree.ts";
 import type { TrialContext } from "../context.ts";
 
 /** A test runner writes a missing snapshot as readily as it rewrites a wrong one. */

@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readText, remove } from "../../core/files.ts";
+import { existing } from "../../core/mentions.ts";
 import { which } from "../../process/which.ts";
+import type { Moves } from "../../reality/relocate.ts";
+import type { Slot } from "../../reality/slot.ts";
 import { quote } from "../../shell/quote.ts";
-import { existing } from "../mentions.ts";
-import { pythonRedirectOf } from "../python-redirect.ts";
-import type { Moves } from "../relocate.ts";
-import type { Slot } from "../slot.ts";
+import { pythonRedirectOf } from "./redirect.ts";
 
 /*
  * A script can reach an environment that nothing else names. Python and the installers are therefore intercepted as they

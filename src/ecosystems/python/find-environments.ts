@@ -2,9 +2,9 @@ import { accessSync, constants } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 import { listFolder } from "../../core/files.ts";
+import { existing, mentionsIn } from "../../core/mentions.ts";
 import { isWithin } from "../../core/paths.ts";
-import { existing, mentionsIn } from "../mentions.ts";
-import { isPythonEnvironment } from "../untracked-files.ts";
+import { isPythonEnvironment } from "../../reality/untracked-files.ts";
 
 /** Some images mark one of these as a conda environment. */
 const SYSTEM_PREFIXES = new Set(["/", "/usr", "/usr/local", "/opt", "/opt/local", "/opt/homebrew"]);

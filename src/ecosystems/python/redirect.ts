@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { remove } from "../core/files.ts";
-import type { Moves } from "./relocate.ts";
-import type { Slot } from "./slot.ts";
+import { remove } from "../../core/files.ts";
+import type { Moves } from "../../reality/relocate.ts";
+import type { Slot } from "../../reality/slot.ts";
 
 const SITE_CUSTOMIZE = `
 import os

@@ -7,7 +7,7 @@ import { type JsonObject, objectAt } from "../../core/json.ts";
 import { folderOf, inFolder, isWithin } from "../../core/paths.ts";
 import { git, splitNul } from "../../git/run.ts";
 import { which } from "../../process/which.ts";
-import type { Dependency } from "../untracked-files.ts";
+import type { Dependency } from "../../reality/untracked-files.ts";
 
 /**
  * The virtualenvs that Poetry and uv keep outside a project, each to be copied in as its `.venv`. Poetry finds its own

@@ -2,10 +2,10 @@ import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { readText } from "../core/files.ts";
 import type { Command } from "../core/result.ts";
+import { uvEnvironmentOutside } from "../ecosystems/python/project-environments.ts";
+import { pythonRedirectOf } from "../ecosystems/python/redirect.ts";
 import { detachedEnvironment } from "../git/environment.ts";
 import { commandArgv, quote } from "../shell/quote.ts";
-import { uvEnvironmentOutside } from "./install/outside-environments.ts";
-import { pythonRedirectOf } from "./python-redirect.ts";
 import { type Moves, relocateAnySpelling } from "./relocate.ts";
 import type { Slot } from "./slot.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { movePackageMap } from "../../src/reality/install/plug-and-play.ts";
+import { movePackageMap } from "../../../src/ecosystems/node/plug-and-play.ts";
 
 const entry = (location) => `"packageLocation": "${location}",\\\n`;
 const ZIP = ".yarn/berry/cache/dep.zip/node_modules/dep/";
