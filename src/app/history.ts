@@ -7,7 +7,7 @@ import { git, tryGit } from "../git/run.ts";
 import { takeSnapshot } from "../git/snapshot.ts";
 import { borrowFromModules } from "../git/submodules.ts";
 import { worktreeOf } from "../git/worktrees.ts";
-import { localPaths } from "../reality/untracked-files.ts";
+import { localPaths } from "../reality/local-paths.ts";
 import { runsOfTrial } from "../store/runs.ts";
 import { listTrials, namedOrLatestTrial, type StoredTrial } from "../store/trials.ts";
 import { redactLogs, redactorFor, redactStored } from "../workspace/secrets.ts";

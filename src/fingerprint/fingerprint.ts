@@ -2,6 +2,7 @@ import { machine, release } from "node:os";
 import { digest, shortDigest } from "../core/digest.ts";
 import { inFolder, upwardFrom } from "../core/paths.ts";
 import type { Fingerprint, FingerprintPart } from "../core/result.ts";
+import { ECOSYSTEMS, LOCKFILES } from "../ecosystems/index.ts";
 import type { TreeFiles } from "../git/reader.ts";
 import { isSecret, type Variables } from "../process/secrets.ts";
 
@@ -29,29 +30,27 @@ export interface FingerprintSources {
   checkout: string;
 }
 
-export const LOCKFILES = `package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock uv.lock poetry.lock
-  Pipfile.lock requirements.txt Cargo.lock go.sum Gemfile.lock composer.lock`.split(/\s+/);
 /** These change what programs do, whichever project it is. */
-const ALWAYS_DECLARED = ["TZ", "LANG", "LC_ALL", "NODE_ENV", "NODE_OPTIONS"];
+const ALWAYS_DECLARED = ["TZ", "LANG", "LC_ALL", ...ECOSYSTEMS.flatMap(({ toolchain }) => toolchain.variables ?? [])];
 
 export async function takeFingerprint(sources: FingerprintSources): Promise<Fingerprint> {
   const { folder, command, setup, heldOut, sandboxed, contest, fixture } = sources;
-  const portable = (text: string): string => withoutAbsolutePaths(text, sources.checkout);
+  const withoutPaths = (text: string): string => withoutAbsolutePaths(text, sources.checkout);
   const parts = {
     platform: partOf({ system: process.platform, kernel: release().split(/[.-]/, 2).join("."), processor: machine() }),
     toolchain: partOf(sources.toolchain),
     dependencies: partOf({ ...(await lockfileFacts(sources.files, folder)), ...sources.installed }),
-    variables: partOf(variableFacts(sources, portable)),
+    variables: partOf(variableFacts(sources, withoutPaths)),
     command: partOf({
-      command: portable(command),
+      command: withoutPaths(command),
       folder: folder || ".",
-      ...(setup && { setup: portable(setup) }),
+      ...(setup && { setup: withoutPaths(setup) }),
       ...(heldOut && { holdout: heldOut }),
       ...(sandboxed && { sandbox: "on" }),
-      ...(contest && { contest: shortDigest(portable(contest)) }),
+      ...(contest && { contest: shortDigest(withoutPaths(contest)) }),
     }),
     ...(fixture && {
-      fixture: partOf({ fixture: portable(fixture.names), faults: shortDigest(portable(fixture.content)) }),
+      fixture: partOf({ fixture: withoutPaths(fixture.names), faults: shortDigest(withoutPaths(fixture.content)) }),
     }),
   };
   const digests = Object.entries(parts).map(([name, part]) => `${name} ${part.digest}`);
@@ -94,11 +93,11 @@ async function lockfileFacts(files: TreeFiles, folder: string): Promise<Facts> {
   return Object.fromEntries(paths.flatMap((path, n) => (ids[n] === undefined ? [] : [[path, ids[n].slice(0, 12)]])));
 }
 
-function variableFacts({ declared, envFiles }: FingerprintSources, portable: (text: string) => string): Facts {
+function variableFacts({ declared, envFiles }: FingerprintSources, withoutPaths: (text: string) => string): Facts {
   const describe = (name: string, value: string | undefined): string => {
     if (value === undefined) return "unset";
     // A digest of a secret could be guessed at.
-    return isSecret(name, value) ? "set" : shortDigest(portable(value));
+    return isSecret(name, value) ? "set" : shortDigest(withoutPaths(value));
   };
   const inFiles = [...envFiles].flatMap(([path, variables]) =>
     Object.entries(variables).map(([name, value]) => [`${path} ${name}`, describe(name, value)]),

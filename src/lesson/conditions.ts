@@ -4,7 +4,7 @@ import { shortDigest } from "../core/digest.ts";
 import { ifPresent, readText } from "../core/files.ts";
 import type { Lesson } from "../core/lesson.ts";
 import type { Conditions } from "../core/records.ts";
-import { TOOL } from "../fingerprint/versions.ts";
+import { namesForTool, SHARED_PINS } from "../ecosystems/names.ts";
 import { which } from "../process/which.ts";
 import type { IndexedLesson } from "../store/lessons.ts";
 import type { Store } from "../store/open.ts";
@@ -14,7 +14,6 @@ import { isLiteral, matchesFile } from "./scope.ts";
 const ABSENT = "absent";
 /** A larger file is known by its size. */
 const LARGEST_READ_BYTES = 4 * 1024 * 1024;
-const PINS = [".nvmrc", ".node-version", ".python-version", ".tool-versions", "mise.toml", "rust-toolchain.toml"];
 
 /** The same for a checkout with either kind of line end. */
 export function stateOfContent(content: Buffer | undefined): string {
@@ -60,15 +59,16 @@ export class Today {
   /** Undefined for a tool that is not on PATH. A name from a record runs nothing but a known tool. */
   version(name: string): Promise<string | undefined> {
     return once(this.#versions, name, async () => {
-      const path = TOOL.test(name) ? which(name, this.root) : undefined;
-      if (path === undefined) return undefined;
+      const names = namesForTool(name);
+      const path = names && which(name, this.root);
+      if (names === undefined || path === undefined) return undefined;
       const chosen = Object.entries(process.env).filter(([variable]) => /_(?:VERSION|TOOLCHAIN)$/.test(variable));
-      const pins = PINS.map((pin) => readText(join(this.root, pin)));
+      const pins = [...names.pins, ...SHARED_PINS].map((pin) => readText(join(this.root, pin)));
       const key = shortDigest(JSON.stringify([realpathSync(path), statSync(path).ctimeMs, pins, chosen]));
       let version = recallVersion(this.store, key);
       if (version === undefined) {
         // A hook comes this far only once an hour, and otherwise does without the process runner.
-        const { askIn, versionOf } = await import("../fingerprint/toolchain.ts");
+        const { askIn, versionOf } = await import("../fingerprint/versions.ts");
         // In a checkout, Yarn runs whichever script the checkout names.
         version = await versionOf(name, path, { lookUpFrom: this.root, ask: askIn(name === "yarn" ? "/" : this.root) });
         rememberVersion(this.store, key, version);

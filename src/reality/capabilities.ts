@@ -7,18 +7,19 @@ import { MountRefused, mayMount, runMounted } from "./mounts.ts";
 import { Sandbox } from "./sandbox/sandbox.ts";
 import { Slot } from "./slot.ts";
 
-const PROBE_TIMEOUT_MS = 10_000;
+const CHECK_TIMEOUT_MS = 10_000;
+const CHECKS_POOL = "checks";
 
-/** Why the mounted tier cannot be had here, or undefined if it can. It makes a trial's mounts over a stand-in. */
+/** Why the mounted tier cannot be had here, or undefined if it can. It makes a trial's mounts over an empty checkout. */
 export async function whyNotMounted(cache: string): Promise<string | undefined> {
   if (!mayMount()) return "it needs Linux with `unshare` and `mount`";
-  const slot = Slot.create(join(cache, "probe"));
+  const slot = Slot.create(join(cache, CHECKS_POOL));
   try {
     const checkout = join(slot.dir, "checkout");
     const dependency = { path: "installed", source: join(checkout, "installed"), origin: checkout };
     for (const folder of [dependency.source, join(slot.root, dependency.path)]) mkdirSync(folder, { recursive: true });
     writeFileSync(join(dependency.source, "file"), "");
-    const bounds = { cwd: slot.root, env: process.env, timeoutMs: PROBE_TIMEOUT_MS };
+    const bounds = { cwd: slot.root, env: process.env, timeoutMs: CHECK_TIMEOUT_MS };
     const run = await runMounted(
       slot,
       { checkout, overlays: [dependency], outside: [], objectDirs: [] },
@@ -36,7 +37,7 @@ export async function whyNotMounted(cache: string): Promise<string | undefined> 
 
 /** Why there is no sandbox here, or undefined if there is. */
 export async function whyNoSandbox(cache: string, readable: readonly string[]): Promise<DojoError | undefined> {
-  const slot = Slot.create(join(cache, "probe"));
+  const slot = Slot.create(join(cache, CHECKS_POOL));
   try {
     mkdirSync(slot.root);
     const sandbox = await Sandbox.open({ hidden: [cache], readable, binFolders: [], redact: redactor([]) });

@@ -6,11 +6,11 @@ import { shortDigest } from "../core/digest.ts";
 import { systemCodeOf } from "../core/errors.ts";
 import { readText, remove, writeAtomically } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
-import { isPackageMap, movePackageMap } from "../ecosystems/node/plug-and-play.ts";
-import { type Moves, mayNamePaths, relocateFile, relocateLink } from "./relocate.ts";
+import type { Moves } from "../core/relocate.ts";
+import type { Dependency } from "../ecosystems/packages.ts";
+import { relocateInstalled, relocateLink, relocatorFor } from "./relocate.ts";
 import { type Scan, scan, stampOf } from "./scan.ts";
 import type { Slot } from "./slot.ts";
-import type { Dependency } from "./untracked-files.ts";
 
 const COPIES_AT_ONCE = 16;
 
@@ -37,40 +37,43 @@ export async function mirror(
   const known = new Set(manifest);
   const recordOf = (key: string, copyStamp: string): string => `${key}\0${source.get(key)}\0${copyStamp}`;
 
-  const sound = new Map<string, string>();
+  const intact = new Map<string, string>();
   for (const [key, stamp] of scan(top)) {
-    if (key !== "" && !sound.has(key.slice(0, key.lastIndexOf("/")))) continue;
+    if (key !== "" && !intact.has(key.slice(0, key.lastIndexOf("/")))) continue;
     const record = recordOf(key, stamp);
-    if (known.has(record)) sound.set(key, record);
+    if (known.has(record)) intact.set(key, record);
     else remove(top + key);
   }
-  if (sound.size === source.size) return;
+  if (intact.size === source.size) return;
 
-  const missing = [...source].filter(([key]) => !sound.has(key));
+  const copyOne = async (key: string): Promise<void> => {
+    const [from, to] = [dependency.source + key, top + key];
+    const relocator = relocatorFor(key, dependency);
+    const moved = relocator && relocateInstalled(readFileSync(from), relocator, moves, slot.root);
+    if (moved === undefined) await copyWithTimes(from, to);
+    else writeFileSync(to, moved, { mode: lstatSync(from).mode, flag: "wx" });
+  };
+  const missing = [...source].filter(([key]) => !intact.has(key));
   for (const [key, stamp] of missing) if (stamp.startsWith("d")) mkdirSync(top + key);
   await pLimit(COPIES_AT_ONCE).map(missing, async ([key, stamp]) => {
     try {
       if (linked?.has(key)) symlinkSync(dependency.source + key, top + key);
-      else if (stamp.startsWith("f")) await copyOne(dependency.source + key, top + key, mayNamePaths(key) ? moves : []);
-      if (isPackageMap(dependency))
-        writeFileSync(top, movePackageMap(readFileSync(top, "utf8"), dependency, slot.root));
+      else if (stamp.startsWith("f")) await copyOne(key);
       if (stamp.startsWith("l")) {
         symlinkSync(relocateLink(readlinkSync(dependency.source + key), key, dependency, moves), top + key);
       }
-      sound.set(key, recordOf(key, stampOf(lstatSync(top + key))));
+      intact.set(key, recordOf(key, stampOf(lstatSync(top + key))));
     } catch (error) {
       // A socket is not copied, and the user's own tools may remove a cache file at any time.
       if (systemCodeOf(error) !== "ENOENT") throw error;
     }
   });
-  writeAtomically(manifestPath, JSON.stringify({ stamps: [...sound.values()] }));
+  writeAtomically(manifestPath, JSON.stringify({ stamps: [...intact.values()] }));
 }
 
-/** Keeps the file's time, by which Python tells that its compiled form is still good. */
-async function copyOne(from: string, to: string, moves: Moves): Promise<void> {
-  const { mode, atimeMs, mtimeMs } = lstatSync(from);
-  const moved = moves.length === 0 ? undefined : relocateFile(readFileSync(from), moves);
-  if (moved !== undefined) return writeFileSync(to, moved, { mode, flag: "wx" });
+/** A compiler may tell by a file's time that its compiled form is still good. */
+async function copyWithTimes(from: string, to: string): Promise<void> {
+  const { atimeMs, mtimeMs } = lstatSync(from);
   await copyFile(from, to, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
   await utimes(to, atimeMs / 1000, mtimeMs / 1000);
 }

@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { remove } from "../core/files.ts";
 import { isWithin } from "../core/paths.ts";
+import type { Dependency } from "../ecosystems/packages.ts";
 import { type BoundedRun, type Bounds, runBounded } from "../process/bounded.ts";
 import { which } from "../process/which.ts";
 import type { Slot } from "./slot.ts";
-import type { Dependency } from "./untracked-files.ts";
 
 export interface Mounts {
   checkout: string;
@@ -39,7 +39,7 @@ export function visibleObjectDirs(slot: Slot, { checkout, objectDirs }: Mounts):
   return objectDirs.map((dir, n) => (isWithin(dir, checkout) ? join(slot.dir, "borrowed", `${n}`, "objects") : dir));
 }
 
-/** Runs a command in mount and pid namespaces of its own. Making the real mounts is also the probe for them. */
+/** Runs a command in mount and pid namespaces of its own. Making the real mounts is also the test of whether they work. */
 export async function runMounted(
   slot: Slot,
   mounts: Mounts,

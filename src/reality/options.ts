@@ -1,11 +1,11 @@
 import { realpathSync } from "node:fs";
 import { ifPresent } from "../core/files.ts";
-import type { Command, Isolation } from "../core/result.ts";
-import type { OutsideEnvironments } from "../ecosystems/python/find-environments.ts";
+import type { Command } from "../core/result.ts";
 import type { ObjectStore } from "../git/object-store.ts";
 import type { ObjectReader } from "../git/reader.ts";
 import type { Repository } from "../git/repository.ts";
 import type { GitState } from "./git-state.ts";
+import type { OutsideEnvironment } from "./outside/environments.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
 import type { Scan } from "./scan.ts";
 
@@ -14,11 +14,9 @@ export interface RealityOptions {
   objectStore: ObjectStore;
   reader: ObjectReader;
   gitState: GitState;
-  /** Falls to portable, for the rest of the trial, when mounts are refused or get in the command's way. */
-  isolation: Isolation;
   sandbox: Sandbox | undefined;
-  /** Grows when a run tries to change one that was not known. */
-  environments: OutsideEnvironments;
+  /** By their source. It grows when a run tries to change one that was not known. */
+  environments: Map<string, OutsideEnvironment>;
   carried: readonly string[];
   symlinks: readonly string[];
   setup: Command | undefined;

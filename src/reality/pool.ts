@@ -17,22 +17,22 @@ export function slotsIn(pool: string): string[] {
     .map((name) => join(pool, name));
 }
 
-/** Takes the free slot that last served this side, since its files and build cache are the nearest. */
-export function claimSlot(pool: string, side: Role): Slot {
+/** Takes the free slot that last had this role, since its files and build cache are the nearest. */
+export function claimSlot(pool: string, role: Role): Slot {
   const ranked = slotsIn(pool)
     .map((dir) => ({ dir, state: readSlotState(dir) }))
-    .filter(({ state }) => state?.side === side && !state.kept)
+    .filter(({ state }) => state?.role === role && !state.kept)
     .sort((a, b) => (b.state?.usedAt ?? 0) - (a.state?.usedAt ?? 0));
   for (const { dir } of ranked) {
     const slot = Slot.tryLock(dir);
     if (slot?.state.busy) slot.discard();
     else if (slot?.state.kept) slot.unlock();
-    else if (slot) return claim(slot, side);
+    else if (slot) return claim(slot, role);
   }
-  return claim(Slot.create(pool), side);
+  return claim(Slot.create(pool), role);
 }
 
-function claim(slot: Slot, side: Role): Slot {
-  slot.update({ busy: true, side });
+function claim(slot: Slot, role: Role): Slot {
+  slot.update({ busy: true, role });
   return slot;
 }

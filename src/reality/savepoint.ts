@@ -1,23 +1,38 @@
 import { remove } from "../core/files.ts";
+import { folderOf, isWithin } from "../core/paths.ts";
+import { buildOutputsIn } from "./build-caches.ts";
 import { type Scan, scan } from "./scan.ts";
 
 /** A slot as `setup` left it, so that a slow build need not be repeated for every run. */
 export type Savepoint = Map<string, Scan>;
 
-const BUILD_CACHE = /\/target\/debug$/;
-
 export function takeSavepoint(tops: readonly string[]): Savepoint {
-  return new Map(tops.map((top) => [top, scan(top, (key) => BUILD_CACHE.test(key))]));
+  return new Map(tops.map((top) => [top, scanAroundBuilds(top).files]));
 }
 
 /** Removes what runs have added. Returns false if they changed or removed anything, which only a refill can undo. */
 export function rollBack(saved: Savepoint): boolean {
-  const present = takeSavepoint([...saved.keys()]);
-  for (const [top, before] of saved) {
-    for (const [key, stamp] of before) if (present.get(top)?.get(key) !== stamp) return false;
+  const scans = [...saved].map(([top, before]) => ({ top, before, ...scanAroundBuilds(top) }));
+  for (const { before, files } of scans) {
+    for (const [key, stamp] of before) if (files.get(key) !== stamp) return false;
   }
-  for (const [top, now] of present) {
-    for (const key of now.keys()) if (!saved.get(top)?.has(key)) remove(top + key);
+  for (const { top, before, files, outputs } of scans) {
+    // A build stays even if `setup` had not begun it, unless a run made its whole project.
+    const kept = [...outputs].filter(([, project]) => before.has(project)).map(([output]) => output);
+    for (const key of files.keys()) {
+      if (!before.has(key) && !kept.some((output) => isWithin(output, key))) remove(top + key);
+    }
   }
   return true;
+}
+
+/** Build outputs are left out of the files, and are listed by key, each with the key of its project. */
+function scanAroundBuilds(top: string): { files: Scan; outputs: Map<string, string> } {
+  const outputs = new Map<string, string>();
+  const files = scan(top, (key) => {
+    if (outputs.has(key)) return true;
+    for (const output of buildOutputsIn(top + key)) outputs.set(output.slice(top.length), folderOf(key));
+    return false;
+  });
+  return { files, outputs };
 }

@@ -3,9 +3,9 @@ import type { ObjectStore } from "../git/object-store.ts";
 import { addFiles, copyIndex } from "../git/snapshot.ts";
 import { readStatus } from "../git/status.ts";
 import { editIndex, writeTree } from "../git/trees.ts";
+import { localPaths } from "./local-paths.ts";
 import type { Slot } from "./slot.ts";
 import { slotIndex, slotOptions } from "./slot-tree.ts";
-import { localPaths } from "./untracked-files.ts";
 
 /** The files of a reality as a tree. No Git folder inside it is consulted, since its settings could name programs to run. */
 export function snapshotOfSlot(objectStore: ObjectStore, slot: Slot, leftOut: readonly string[]): Promise<string> {

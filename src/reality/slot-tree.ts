@@ -25,24 +25,25 @@ export function slotOptions(objectStore: ObjectStore, slot: Slot): GitOptions {
 }
 
 /**
- * Makes a slot hold exactly `tree`, apart from the untracked paths in `spared`. The cost follows what differs, unless
+ * Makes a slot hold exactly `tree`, apart from the untracked paths in `keep`. The cost follows what differs, unless
  * the slot has to start afresh.
  */
 export async function checkOut(
-  stage: RealityOptions,
+  realityOptions: RealityOptions,
   slot: Slot,
   tree: string,
-  spared: readonly string[],
+  keep: readonly string[],
 ): Promise<void> {
-  const { checkoutKey } = stage.gitState;
-  const before = slot.state.holding;
-  slot.state.holding = undefined;
-  const reused = before?.checkoutKey === checkoutKey && (await reuse(stage, slot, before, tree, spared).catch(giveUp));
-  const shape = reused || (await startAfresh(stage, slot, tree));
-  slot.state.holding = { ...shape, tree, checkoutKey, cleanAtMs: diskClockMs(slot) };
+  const { checkoutKey } = realityOptions.gitState;
+  const before = slot.state.contents;
+  slot.state.contents = undefined;
+  const reused =
+    before?.checkoutKey === checkoutKey && (await reuse(realityOptions, slot, before, tree, keep).catch(giveUp));
+  const folderState = reused || (await startAfresh(realityOptions, slot, tree));
+  slot.state.contents = { ...folderState, tree, checkoutKey, cleanAtMs: diskClockMs(slot) };
 }
 
-type Shape = Pick<SlotContents, "folders" | "hosts" | "isSettled">;
+type FolderState = Pick<SlotContents, "folders" | "withUntracked" | "isSettled">;
 
 function diskClockMs(slot: Slot): number {
   const stamp = join(slot.dir, "stamp");
@@ -55,13 +56,13 @@ async function reuse(
   slot: Slot,
   before: SlotContents,
   tree: string,
-  spared: readonly string[],
-): Promise<Shape | false> {
+  keep: readonly string[],
+): Promise<FolderState | false> {
   const diff = await diffTrees(objectStore, before.tree, tree);
   // New attributes can change files that Git sees no reason to write again.
   if (diff.files.some(({ path }) => nameOf(path) === ".gitattributes") || !lstatSync(slot.root).isDirectory())
     return false;
-  const hosts = await cleanUntracked(slot.root, before, spared, reader);
+  const withUntracked = await cleanUntracked(slot.root, before, keep, reader);
   const options = slotOptions(objectStore, slot);
   const isSameTree = tree === before.tree;
   // Looking takes a third of the time of a reset, since Git does it on every core and writes no index.
@@ -70,20 +71,20 @@ async function reuse(
   const isLater = Math.floor(statSync(slotIndex(slot)).mtimeMs / 1000) > Math.floor(before.cleanAtMs / 1000);
   const folders = new Set(before.folders);
   for (const change of diff.folders) folders[change.new ? "add" : "delete"](change.path);
-  // A folder that has left the tree is itself untracked now, and stays on disk if it hosts something.
+  // A folder that has left the tree is itself untracked now, and stays on disk if something in it is kept.
   return {
     folders: [...folders].sort(),
-    hosts: hosts.flatMap((host) => upwardFrom(host).find((at) => folders.has(at)) ?? []),
+    withUntracked: withUntracked.flatMap((folder) => upwardFrom(folder).find((at) => folders.has(at)) ?? []),
     isSettled: isIntact || (isSameTree && isLater),
   };
 }
 
-async function startAfresh({ objectStore }: RealityOptions, slot: Slot, tree: string): Promise<Shape> {
+async function startAfresh({ objectStore }: RealityOptions, slot: Slot, tree: string): Promise<FolderState> {
   for (const path of [slot.root, slotIndex(slot)]) remove(path);
   mkdirSync(slot.root);
   const listing = await git(["ls-tree", "-r", "-d", "-z", "--name-only", tree], objectStore.options());
   await git(["read-tree", "-u", "--reset", tree], slotOptions(objectStore, slot));
-  return { folders: ["", ...splitNul(listing)].sort(), hosts: [], isSettled: false };
+  return { folders: ["", ...splitNul(listing)].sort(), withUntracked: [], isSettled: false };
 }
 
 /** Whatever a run did to a slot, starting afresh mends it. */

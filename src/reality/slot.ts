@@ -8,7 +8,7 @@ import { parseObject } from "../core/json.ts";
 import { type Lock, lockFile, tryLockFile } from "../process/lock.ts";
 import type { SlotContents } from "./clean-untracked.ts";
 
-export type Role = `${"" | "sandboxed "}${Side | "workshop" | "idle"}`;
+export type Role = `${"" | "sandboxed "}${Side | "proposer" | "idle"}`;
 
 export interface SlotState {
   /** Still set after a crash. A Git process of the dead owner may then be writing here, so the slot is dropped. */
@@ -17,8 +17,8 @@ export interface SlotState {
   kept: boolean;
   usedAt: number;
   /** Whose files it holds. What sandboxed code leaves in a build cache must never run outside the sandbox. */
-  side?: Role;
-  holding?: SlotContents;
+  role?: Role;
+  contents?: SlotContents;
 }
 
 /** A locked folder of the pool, which holds one reality and its bookkeeping. */

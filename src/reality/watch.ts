@@ -1,13 +1,13 @@
 import { writeFileSync } from "node:fs";
 import { folderOf } from "../core/paths.ts";
 import type { Isolation } from "../core/result.ts";
+import { PACKAGES } from "../ecosystems/index.ts";
 import type { Repository } from "../git/repository.ts";
 import { splitNul } from "../git/run.ts";
 import { runTool } from "../process/tool.ts";
 import type { UntrackedFiles } from "./untracked-files.ts";
 
-/** The user's own tools write to these all the time. */
-const CACHES = [".cache", ".vite", "__pycache__"].map((name) => ["-name", name]);
+const CACHES = PACKAGES.flatMap(({ liveCaches = [] }) => liveCaches).map((name) => ["-name", name]);
 const GIT_STATE = ["HEAD", "config", "packed-refs", "refs/heads", "refs/tags", "refs/stash", "reftable", "hooks"];
 const MOST_PRUNED = 200;
 

@@ -6,18 +6,12 @@ import { shortDigest } from "../core/digest.ts";
 import { readText } from "../core/files.ts";
 import type { Fingerprint } from "../core/result.ts";
 import { type Facts, takeFingerprint } from "../fingerprint/fingerprint.ts";
-import {
-  askIn,
-  OFFLINE,
-  PINS_A_TOOL,
-  readToolchain,
-  type ToolchainPlaces,
-  VERSION_TIMEOUT_MS,
-} from "../fingerprint/toolchain.ts";
+import { pinsTool, readToolchain } from "../fingerprint/toolchain.ts";
+import { askIn, OFFLINE, type ToolchainPlaces, VERSION_TIMEOUT_MS } from "../fingerprint/versions.ts";
 import { filesOf } from "../git/reader.ts";
 import type { Redact } from "../process/redact.ts";
+import { choosesDependencies, isEnvFile } from "../reality/carried-files.ts";
 import { describeInstalled } from "../reality/install/installed.ts";
-import { CHOOSES_DEPENDENCIES } from "../reality/untracked-files.ts";
 import { commandLine } from "../shell/quote.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { readEnvFiles } from "../workspace/env-files.ts";
@@ -36,10 +30,10 @@ export async function fingerprintArms(
   const toolchainOf = (side: Side): Promise<Facts> =>
     readToolchain(resolved.calls, filesFor(side), folder, {
       lookUpFrom: join(repository.root, folder),
-      ask: realityPair.stage.sandbox ? askConfined(realityPair, side) : askIn(realityPair.realities[side].slot.root),
+      ask: realityPair.isSandboxed ? askInSandbox(realityPair, side) : askIn(realityPair.realities[side].slot.root),
     });
   const newToolchain = await toolchainOf("new");
-  const oldToolchain = diff.files.some(({ path }) => PINS_A_TOOL.test(path)) ? await toolchainOf("old") : newToolchain;
+  const oldToolchain = diff.files.some(({ path }) => pinsTool(path)) ? await toolchainOf("old") : newToolchain;
   const described = new Map(
     [...new Set(Object.values(realityPair.dependencies).flat())].map((each) => [each, describeInstalled(each)]),
   );
@@ -54,14 +48,11 @@ export async function fingerprintArms(
       ? { names: await redact(chaos.fixtures.join(" ")), content: await redact(JSON.stringify(chaos)) }
       : undefined,
     declared: settings.variables ?? [],
-    envFiles: readEnvFiles(
-      repository.root,
-      carried.filter((path) => !path.endsWith(".npmrc")),
-    ),
+    envFiles: readEnvFiles(repository.root, carried.filter(isEnvFile)),
     checkout: repository.root,
   };
   const locks = carried
-    .filter((path) => CHOOSES_DEPENDENCIES.test(path))
+    .filter(choosesDependencies)
     .map((path) => [path, shortDigest(readText(join(repository.root, path)) ?? "")]);
   const take = (side: Side, toolchain: Facts): Promise<Fingerprint> => {
     const installed = [...locks, ...realityPair.dependencies[side].map((each) => [each.path, described.get(each)])];
@@ -71,8 +62,8 @@ export async function fingerprintArms(
   return { baseline, candidate };
 }
 
-/** A tree can make `yarn --version` run its own code. */
-function askConfined(realityPair: RealityPair, side: Side): ToolchainPlaces["ask"] {
+/** A tree can make a package manager run its own code, even for `--version`. */
+function askInSandbox(realityPair: RealityPair, side: Side): ToolchainPlaces["ask"] {
   const inTurn = pLimit(1);
   const launch = { folder: "", timeoutMs: VERSION_TIMEOUT_MS, prepare: () => OFFLINE };
   return (command) => inTurn(async () => (await realityPair.launch(side, { ...launch, command })).output);

@@ -2,37 +2,38 @@ import { SIDES, type Side } from "../core/cells.ts";
 import { DojoError } from "../core/errors.ts";
 import type { Isolation, Notice } from "../core/result.ts";
 import { settleAll } from "../core/settle-all.ts";
-import { findEnvironments, needsProtection } from "../ecosystems/python/find-environments.ts";
-import { takeReported } from "../ecosystems/python/intercept.ts";
-import { filesOf } from "../git/reader.ts";
-import { commitTree } from "../git/trees.ts";
+import type { Dependency } from "../ecosystems/packages.ts";
 import type { BoundedRun } from "../process/bounded.ts";
 import type { Redact } from "../process/redact.ts";
-import { forgetBuildsSince } from "../reality/clean-untracked.ts";
-import { installNeeds } from "../reality/install/needs.ts";
+import { forgetBuildsSince } from "../reality/build-caches.ts";
 import { withOwnInstall } from "../reality/install/own-install.ts";
 import { MountRefused, mayMount } from "../reality/mounts.ts";
 import type { RealityOptions } from "../reality/options.ts";
+import { findOutsideEnvironments, takeRefusedEnvironments } from "../reality/outside/environments.ts";
 import { claimSlot, poolOf } from "../reality/pool.ts";
 import { pruneCacheIfDue } from "../reality/prune-cache.ts";
 import { type Contents, type Launch, Reality, type RealityRun } from "../reality/reality.ts";
-import type { Dependency, UntrackedFiles } from "../reality/untracked-files.ts";
+import type { UntrackedFiles } from "../reality/untracked-files.ts";
 import { commandLine } from "../shell/quote.ts";
 import type { Checkout } from "../workspace/checkout.ts";
-import { allCalls, type RunOptions, type TrialSpec } from "./spec.ts";
+import { CellCommits } from "./cell-commits.ts";
+import { planDependencies } from "./plan-dependencies.ts";
+import type { RunOptions, TrialSpec } from "./spec.ts";
 
 /** A proposer has slots of its own, so that nothing it leaves in a build cache reaches a trial. */
-const WORKSHOP_ROLES = { old: "idle", new: "workshop" } as const;
+const PROPOSER_ROLES = { old: "idle", new: "proposer" } as const;
 /** A script that installs into several environments stops at each in turn. */
 const MOST_RESTARTS = 10;
 
-/** What a trial has had to give up, because it made the command fail. */
-interface Apparatus {
-  usesProbes: boolean;
-  fallbacks: Notice[];
+/** What the pairs of rival candidates share. */
+interface Shared extends RealityOptions {
+  isolation: Isolation;
 }
 
-/** The two realities of a trial. Each holds one side's source, and takes either side's tests in turn. A rival candidate's laboratory shares the baseline's reality and the tier with its host. */
+/**
+ * The two realities of a trial. Each holds one side's source, and takes either side's tests in turn. A rival candidate's
+ * pair shares the baseline's reality and the tier with the first candidate's.
+ */
 export class RealityPair {
   readonly realities: Record<Side, Reality>;
   readonly dependencies: Record<Side, readonly Dependency[]> = { old: [], new: [] };
@@ -42,30 +43,28 @@ export class RealityPair {
   /** Some run had the real checkout within reach. */
   ranPortable = false;
   readonly #checkout: Checkout;
-  readonly #case: TrialSpec;
+  readonly #spec: TrialSpec;
   readonly #options: RunOptions;
-  /** Shared with rivals. */
-  readonly stage: RealityOptions & Apparatus;
+  readonly #shared: Shared;
   readonly #owned: Reality[];
-  readonly #commits = new Map<string, string>();
+  readonly #commits: CellCommits;
 
   constructor(
     checkout: Checkout,
-    trial: TrialSpec,
+    spec: TrialSpec,
     untrackedFiles: UntrackedFiles,
     options: RunOptions & Pick<RealityOptions, "sandbox">,
-    host?: RealityPair,
+    first?: RealityPair,
   ) {
     this.#checkout = checkout;
-    this.#case = trial;
+    this.#spec = spec;
+    this.#commits = new CellCommits(checkout);
     this.#options = options;
     // Mounts end with the run, so a reality that is kept needs its dependencies as real files.
-    const portable = options.keep || (options.isolation ?? trial.settings.isolation) === "portable" || !mayMount();
-    this.stage = host
-      ? host.stage
+    const portable = options.keep || (options.isolation ?? spec.settings.isolation) === "portable" || !mayMount();
+    this.#shared = first
+      ? first.#shared
       : {
-          usesProbes: true,
-          fallbacks: [],
           objectStore: checkout.objectStore,
           reader: checkout.reader,
           gitState: checkout.gitState,
@@ -74,37 +73,41 @@ export class RealityPair {
           environments: new Map(),
           carried: untrackedFiles.carried,
           symlinks: checkout.snapshot.symlinks,
-          setup: trial.settings.setup,
-          timeoutMs: trial.inputs.timeoutMs,
+          setup: spec.settings.setup,
+          timeoutMs: spec.inputs.timeoutMs,
           signal: options.signal,
           scans: new Map(),
         };
     const pool = poolOf(checkout.cache, checkout.repository);
     const reality = (side: Side): Reality =>
       new Reality(
-        this.stage,
-        claimSlot(pool, `${options.sandbox ? "sandboxed " : ""}${options.workshop ? WORKSHOP_ROLES[side] : side}`),
+        this.#shared,
+        claimSlot(pool, `${options.sandbox ? "sandboxed " : ""}${options.forProposer ? PROPOSER_ROLES[side] : side}`),
       );
-    this.realities = { old: host?.realities.old ?? reality("old"), new: reality("new") };
-    this.#owned = host ? [this.realities.new] : Object.values(this.realities);
+    this.realities = { old: first?.realities.old ?? reality("old"), new: reality("new") };
+    this.#owned = first ? [this.realities.new] : Object.values(this.realities);
   }
 
   /** The tier in force, which rivals share. */
   get isolation(): Isolation {
-    return this.stage.isolation;
+    return this.#shared.isolation;
+  }
+
+  get isSandboxed(): boolean {
+    return this.#shared.sandbox !== undefined;
   }
 
   /** Switches to the portable tier for the rest of the trial. */
   usePortable(): void {
-    this.stage.isolation = "portable";
+    this.#shared.isolation = "portable";
   }
 
   async prepare(installed: readonly Dependency[], redact: Redact): Promise<void> {
-    const sides = this.#options.workshop ? (["new"] as const) : SIDES;
+    const sides = this.#options.forProposer ? (["new"] as const) : SIDES;
     this.#findEnvironments();
     let earlier: Promise<void> | undefined;
     const verifySandbox = async (): Promise<void> =>
-      this.stage.sandbox?.verify(this.realities.new.slot, (test) => this.launch("new", test));
+      this.#shared.sandbox?.verify(this.realities.new.slot, (test) => this.launch("new", test));
     await settleAll(
       sides.map((side) => {
         earlier = this.#prepareSide(side, installed, redact, earlier);
@@ -120,11 +123,11 @@ export class RealityPair {
 
   /** Removes every trace of the runs since a moment. */
   async scrub(side: Side, tree: string, sinceMs: number): Promise<void> {
-    forgetBuildsSince(this.realities[side].slot.root, this.#case.inputs.folder, sinceMs);
+    forgetBuildsSince(this.realities[side].slot.root, this.#spec.inputs.folder, sinceMs);
     await this.realities[side].restore(await this.#contentsOf(side, tree), this.isolation);
   }
 
-  /** A run that was kept from changing one of the user's Python environments starts again, with that one protected. */
+  /** A run that was kept from changing one of the user's outside environments starts again, with that one protected. */
   async run(side: Side, tree: string, launch: Launch, isolation?: Isolation): Promise<RealityRun> {
     const reality = this.realities[side];
     const { repository, cache } = this.#checkout;
@@ -132,18 +135,18 @@ export class RealityPair {
       const run = await this.#inTier(isolation ?? this.isolation, async (tier) =>
         reality.run(await this.#contentsOf(side, tree), launch, tier),
       );
-      const refused = takeReported(reality.slot).filter(
-        (path) => !reality.protects(path) && needsProtection(path, repository.root, cache),
+      const refused = takeRefusedEnvironments(reality.slot, repository.root, cache).filter(
+        ({ source }) => !reality.protects(source),
       );
       if (refused.length === 0 || restarts === MOST_RESTARTS) return run;
-      for (const path of refused) this.stage.environments.set(path, "always");
+      for (const environment of refused) this.#shared.environments.set(environment.source, environment);
     }
   }
 
   /** Runs one of Dojo's own commands on a side's own tree, without `setup`. */
   launch(side: Side, launch: Launch): Promise<BoundedRun> {
     return this.#inTier(this.isolation, async (tier) => {
-      await this.realities[side].fill(await this.#contentsOf(side, this.#case.inputs.cells[`${side}/${side}`]), tier);
+      await this.realities[side].fill(await this.#contentsOf(side, this.#spec.inputs.cells[`${side}/${side}`]), tier);
       return this.realities[side].launch({ ...launch, leavesNoTrace: true });
     });
   }
@@ -158,16 +161,17 @@ export class RealityPair {
 
   #findEnvironments(): void {
     const { repository, cache } = this.#checkout;
-    const { environments, sandbox, setup = "" } = this.stage;
-    const lines = [commandLine(setup), ...this.#case.resolved.lines];
-    for (const [path, when] of findEnvironments(repository.root, cache, lines)) {
+    const { environments, sandbox, setup = "" } = this.#shared;
+    const lines = [commandLine(setup), ...this.#spec.resolved.lines];
+    for (const environment of findOutsideEnvironments(repository.root, cache, lines)) {
+      const { source } = environment;
       // Naming a folder must not open it to a sandboxed command.
-      if (!environments.has(path) && (sandbox?.shows(path) ?? true)) environments.set(path, when);
+      if (!environments.has(source) && (sandbox?.shows(source) ?? true)) environments.set(source, environment);
     }
   }
 
   async #inTier<T>(isolation: Isolation, run: (tier: Isolation) => Promise<T>): Promise<T> {
-    this.ranPortable ||= isolation === "portable" && !this.stage.sandbox;
+    this.ranPortable ||= isolation === "portable" && !this.#shared.sandbox;
     try {
       return await run(isolation);
     } catch (error) {
@@ -183,55 +187,38 @@ export class RealityPair {
     redact: Redact,
     baseline: Promise<void> | undefined,
   ): Promise<void> {
-    const { reader, repository, snapshot } = this.#checkout;
-    const { inputs, diff } = this.#case;
-    const tree = inputs.cells[`${side}/${side}`];
-    const files = filesOf(reader, tree);
-    const tracked = await Promise.all(installed.map(({ path }) => files.id(path)));
-    this.dependencies[side] = installed.filter((_, n) => tracked[n] === undefined);
-
-    const facts = {
-      root: repository.root,
-      folder: inputs.folder,
-      calls: allCalls(this.#case),
-      installed: this.dependencies[side],
-      changed: diff.files.map(({ path }) => path),
-      checkout: filesOf(reader, snapshot.tree),
-    };
+    const tree = this.#spec.inputs.cells[`${side}/${side}`];
+    const { usable, needs } = await planDependencies(this.#checkout, this.#spec, side, installed);
+    this.dependencies[side] = usable;
     const arm = side === "old" ? ("baseline" as const) : ("candidate" as const);
     const installer = {
-      stage: this.stage,
+      options: this.#shared,
       reality: this.realities[side],
       redact,
       // Only a baseline's install leaves the sandbox.
       arm: this.#options.firstInstall === "confined" ? ("candidate" as const) : arm,
       onInstall: () => this.#options.onProgress?.({ activity: `installing the ${arm}'s own dependencies` }),
     };
-    for (const need of await installNeeds(facts, files)) {
-      if (side === "old" && this.stage.sandbox && this.#options.forAgent) {
-        const message = `The baseline's ${need.lockfile} differs, but the sandbox cannot install it, so both arms used what you have installed.`;
+    for (const need of needs) {
+      const lockfile = need.lockfile.path;
+      if (side === "old" && this.#shared.sandbox && this.#options.forAgent) {
+        const message = `The baseline's ${lockfile} differs, but the sandbox cannot install it, so both arms used what you have installed.`;
         this.notices.push({ code: "dependencies-differ", message });
         continue;
       }
       // The candidate can share the baseline's install once it is there, and in a sandbox could not download its own.
-      if (this.stage.sandbox || this.#options.firstInstall) await baseline;
+      if (this.#shared.sandbox || this.#options.firstInstall) await baseline;
       this.dependencies[side] = await withOwnInstall(installer, await this.#contentsOf(side, tree), need);
-      this.installedFrom.add(need.lockfile);
-      const message = `The ${arm} has its own install, since its ${need.lockfile} is not what your checkout has installed.`;
+      this.installedFrom.add(lockfile);
+      const message = `The ${arm} has its own install, since its ${lockfile} is not what your checkout has installed.`;
       this.notices.push({ code: "own-install", message });
     }
     await this.realities[side].fill(await this.#contentsOf(side, tree), this.isolation);
   }
 
-  /** A reality's HEAD holds exactly its files, so `git diff --exit-code` in a test means the same in every cell. */
   async #contentsOf(side: Side, tree: string): Promise<Contents> {
-    const { reader, objectStore } = this.#checkout;
-    const { baseline, candidate } = this.#case.inputs;
+    const { baseline, candidate } = this.#spec.inputs;
     const { commit } = side === "old" ? baseline : candidate;
-    if (!this.#commits.has(tree)) {
-      const isCommitted = (await reader.object(`${commit}^{tree}`))?.id === tree;
-      this.#commits.set(tree, isCommitted ? commit : await commitTree(objectStore, tree, commit));
-    }
-    return { tree, commit: this.#commits.get(tree) ?? commit, dependencies: this.dependencies[side] };
+    return { tree, commit: await this.#commits.of(tree, commit), dependencies: this.dependencies[side] };
   }
 }

@@ -25,7 +25,7 @@ export async function sandboxFor(
       cache,
     ],
     readable: userSettings().sandbox_read ?? [],
-    // A virtualenv's interpreter is a link to wherever Python is installed.
+    // An interpreter in a dependency is a link to wherever it is installed.
     binFolders: dependencies.map(({ source }) => join(source, "bin")),
     redact,
   });

@@ -25,7 +25,7 @@ export interface RunOptions {
   /** On a worker nothing is installed, and its owner says whether a baseline's install may leave the sandbox. */
   firstInstall?: "outside" | "confined";
   /** Only the candidate's reality is staged, for a proposer to work in. */
-  workshop?: boolean;
+  forProposer?: boolean;
   signal?: AbortSignal;
   onProgress?(progress: Progress): void;
 }

@@ -3,7 +3,7 @@ import { ObjectReader } from "../git/reader.ts";
 import { requireHead } from "../git/refs.ts";
 import { type Snapshot, takeSnapshot } from "../git/snapshot.ts";
 import { type GitState, readGitState } from "../reality/git-state.ts";
-import { localPaths } from "../reality/untracked-files.ts";
+import { localPaths } from "../reality/local-paths.ts";
 import { startWatch } from "../reality/watch.ts";
 import { type Workspace, withWorkspace } from "./workspace.ts";
 

@@ -2,6 +2,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { findEnvironments, needsProtection } from "../../src/ecosystems/python/find-environments.ts";
+import { outsideEnvironments } from "../../src/ecosystems/python/outside-environments.ts";
 import { filesToLink } from "../../src/reality/outside/copy.ts";
 import { relocateSettings } from "../../src/reality/relocate.ts";
 import { fixedRepo, scratchFolder, TEST, TIERS, writeFiles } from "../support/repo.ts";
@@ -103,7 +104,8 @@ describe("a Python environment outside the checkout", () => {
       "/lib/data": 500,
     };
     const files = new Map(Object.entries(sizes).map(([key, size]) => [key, `f${size} 1 1`]));
-    const linked = (mostBytes) => [...files.keys()].filter((key) => filesToLink(files, mostBytes).has(key));
+    const linked = (mostBytes) =>
+      [...files.keys()].filter((key) => filesToLink(files, outsideEnvironments, mostBytes).has(key));
     expect(linked(1e7)).toEqual([]);
     expect(linked(100)).toEqual(["/lib/a.so", "/lib/data"]);
   });

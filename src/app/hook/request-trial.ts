@@ -8,7 +8,7 @@ import { git } from "../../git/run.ts";
 import { takeSnapshot } from "../../git/snapshot.ts";
 import { commitTree, diffTrees } from "../../git/trees.ts";
 import { worktreeOf } from "../../git/worktrees.ts";
-import { localPaths } from "../../reality/untracked-files.ts";
+import { localPaths } from "../../reality/local-paths.ts";
 import { oneLine } from "../../report/paint.ts";
 import { forgetOldSessions } from "../../store/sessions.ts";
 import { recentlyTried } from "../../store/trials.ts";

@@ -4,7 +4,7 @@ import type { Fix } from "../../core/lesson.ts";
 import { changedLines, type PatchHunk, parsePatch } from "../../core/parse-patch.ts";
 import { folderOf, inFolder, isProse, isWithin, nameOf, upwardFrom } from "../../core/paths.ts";
 import type { Arm, TrialResult } from "../../core/result.ts";
-import { LOCKFILES } from "../../fingerprint/fingerprint.ts";
+import { LOCKFILES } from "../../ecosystems/index.ts";
 import type { ObjectStore } from "../../git/object-store.ts";
 import { complaintOf, git, tryGit } from "../../git/run.ts";
 import { diffTrees, writeTree } from "../../git/trees.ts";

@@ -36,7 +36,7 @@ export async function withAgentReality<T>(
     ...specOptionsOf(commission, 1),
     sandbox: sandbox && agent === null,
   });
-  return withContexts(checkout, [trial], { ...options, workshop: true }, async ([{ context }]) => {
+  return withContexts(checkout, [trial], { ...options, forProposer: true }, async ([{ context }]) => {
     const { realityPair, redact } = context;
     const { dependencies, carried } = context.untrackedFiles;
     const reality = realityPair.realities.new;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { readText } from "../../core/files.ts";
+import { listFolder, readText } from "../../core/files.ts";
 import { isObject, type JsonObject, objectAt, parseObject } from "../../core/json.ts";
 
 /**
@@ -39,11 +39,22 @@ export function pnpmInstalled(lockText: string | undefined, project: string): tr
 
 /** Yarn 1 keeps the address and digest of each package that it installed. */
 export function yarnInstalled(lockText: string | undefined, project: string): boolean | undefined {
-  const receipt = parseObject(readText(join(project, "node_modules/.yarn-integrity")));
-  if (receipt === undefined) return undefined;
-  const installed = new Set(Object.values(objectAt(receipt, "lockfileEntries")).filter(Boolean));
+  const record = parseObject(readText(join(project, "node_modules/.yarn-integrity")));
+  if (record === undefined) return undefined;
+  const installed = new Set(Object.values(objectAt(record, "lockfileEntries")).filter(Boolean));
   const wanted = new Set([...(lockText ?? "").matchAll(/^ {2}resolved "?([^"\r\n]+)/gm)].map(([, address]) => address));
   return isDeepStrictEqual(installed, wanted);
+}
+
+/** The packages in a `node_modules`, by whichever manager's records it has. */
+export function listInstalled(source: string): string[] {
+  const npmPackages = objectAt(parseObject(readText(join(source, ".package-lock.json"))), "packages");
+  const yarnPackages = objectAt(parseObject(readText(join(source, ".yarn-integrity"))), "lockfileEntries");
+  return [
+    ...Object.keys(npmPackages).map((path) => `${path}@${objectAt(npmPackages, path).version}`),
+    ...Object.entries(yarnPackages).map(([name, url]) => `${name} ${String(url).replace(/^.*\//, "")}`),
+    ...listFolder(join(source, ".pnpm")),
+  ];
 }
 
 function packagesOf(text: string | undefined): Map<string, JsonObject> | undefined {

@@ -1,6 +1,6 @@
 import { dirname, join, relative } from "node:path";
 import { isWithin, nameOf } from "../../core/paths.ts";
-import type { Dependency } from "../../reality/untracked-files.ts";
+import type { Dependency } from "../packages.ts";
 
 const LOCATION = /(?<="packageLocation": ?")(?:[^"\\]|\\.)*/g;
 /** A package with peer dependencies is named through this folder, then a count of steps up from the folder's parent. */

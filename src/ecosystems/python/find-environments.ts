@@ -4,7 +4,8 @@ import { delimiter, isAbsolute, join } from "node:path";
 import { listFolder } from "../../core/files.ts";
 import { existing, mentionsIn } from "../../core/mentions.ts";
 import { isWithin } from "../../core/paths.ts";
-import { isPythonEnvironment } from "../../reality/untracked-files.ts";
+import type { CopyTime } from "../ecosystem.ts";
+import { isEnvironment } from "./environment.ts";
 
 /** Some images mark one of these as a conda environment. */
 const SYSTEM_PREFIXES = new Set(["/", "/usr", "/usr/local", "/opt", "/opt/local", "/opt/homebrew"]);
@@ -13,14 +14,8 @@ const NAMES_CONDA = /^_*(?:CONDA|MAMBA)_(?!PREFIX$)/;
 /** Python with pip and pytest comes to about 35. */
 const MANY_PACKAGES = 50;
 
-/**
- * Virtualenvs and conda environments outside the checkout, by real path. In the portable tier one that is `on-demand`
- * is copied only once a run tries to change it.
- */
-export type OutsideEnvironments = Map<string, "always" | "on-demand">;
-
-/** Those that the user's variables or some command lines lead to. */
-export function findEnvironments(root: string, cache: string, lines: readonly string[]): OutsideEnvironments {
+/** The virtualenvs and conda environments outside the checkout that the user's variables or some command lines lead to. */
+export function findEnvironments(root: string, cache: string, lines: readonly string[]): Map<string, CopyTime> {
   const inVariables = Object.entries(process.env)
     .flatMap(([name, value = ""]) => (NAMES_CONDA.test(name) ? [] : value.split(delimiter)))
     .flatMap((path) => (isAbsolute(path) ? (existing(path.replace(/\/bin(?:\/[^/]*)?$/, "")) ?? []) : []));
@@ -35,7 +30,7 @@ export function findEnvironments(root: string, cache: string, lines: readonly st
 }
 
 export function needsProtection(path: string, root: string, cache: string): boolean {
-  if (!isPythonEnvironment(path) || isWithin(path, root) || isWithin(path, cache)) return false;
+  if (!isEnvironment(path) || isWithin(path, root) || isWithin(path, cache)) return false;
   const holdsEverything = [homedir(), tmpdir(), cache].some((folder) => isWithin(existing(folder) ?? folder, path));
   return !SYSTEM_PREFIXES.has(path) && !holdsEverything && isWritable(path);
 }

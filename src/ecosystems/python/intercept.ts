@@ -3,9 +3,8 @@ import { join } from "node:path";
 import { readText, remove } from "../../core/files.ts";
 import { existing } from "../../core/mentions.ts";
 import { which } from "../../process/which.ts";
-import type { Moves } from "../../reality/relocate.ts";
-import type { Slot } from "../../reality/slot.ts";
 import { quote } from "../../shell/quote.ts";
+import type { EnvironmentProtection, RealityPaths } from "../ecosystem.ts";
 import { pythonRedirectOf } from "./redirect.ts";
 
 /*
@@ -120,20 +119,12 @@ done
 exec "$program" "$@"
 `;
 
-export interface Interception {
-  /** Folders in which any change is thrown away. */
-  safe: readonly string[];
-  copies: Moves;
-  /** Environments that have no copy yet. */
-  deferred: readonly string[];
-}
-
 /** Writes the installers' wrappers. Returns their folder, if there are any, and the code for Python to run as it starts. */
 export function writeInterception(
-  slot: Slot,
-  { safe, copies, deferred }: Interception,
+  reality: RealityPaths,
+  { safe, copies, deferred }: EnvironmentProtection,
 ): { bin?: string; python: string } {
-  const folder = folderOf(slot);
+  const folder = folderOf(reality);
   const [bin, stamp, report] = [join(folder, "bin"), join(folder, "stamp"), join(folder, "report")];
   remove(folder);
   mkdirSync(bin, { recursive: true });
@@ -141,7 +132,7 @@ export function writeInterception(
   const script = [
     "#!/bin/sh",
     `stamp=${quote(stamp)} report=${quote(report)} user_path=${quote(process.env.PATH ?? "")}`,
-    `redirect=${quote(pythonRedirectOf(slot))}`,
+    `redirect=${quote(pythonRedirectOf(reality))}`,
     "copy_of() { case $1/ in",
     ...safe.map((path) => `  ${quote(`${path}/`)}*) ;;`),
     ...copies.map(([source, copy]) => `  ${quote(`${source}/`)}) echo ${quote(copy)} ;;`),
@@ -160,13 +151,13 @@ export function writeInterception(
 }
 
 /** The environments that runs have been refused since the last call. */
-export function takeReported(slot: Slot): string[] {
-  const report = join(folderOf(slot), "report");
+export function takeReported(reality: RealityPaths): string[] {
+  const report = join(folderOf(reality), "report");
   const lines = readText(report)?.split("\n") ?? [];
   remove(report);
   return [...new Set(lines.filter(Boolean))];
 }
 
-function folderOf(slot: Slot): string {
-  return join(slot.dir, "intercept");
+function folderOf(reality: RealityPaths): string {
+  return join(reality.dir, "intercept");
 }

@@ -7,13 +7,13 @@ import { type JsonObject, objectAt } from "../../core/json.ts";
 import { folderOf, inFolder, isWithin } from "../../core/paths.ts";
 import { git, splitNul } from "../../git/run.ts";
 import { which } from "../../process/which.ts";
-import type { Dependency } from "../../reality/untracked-files.ts";
+import type { Dependency } from "../packages.ts";
 
 /**
  * The virtualenvs that Poetry and uv keep outside a project, each to be copied in as its `.venv`. Poetry finds its own
  * by the project's path, so a reality would get an empty one. uv would point the user's at the reality's source.
  */
-export async function outsideEnvironments(root: string, inside: readonly Dependency[]): Promise<Dependency[]> {
+export async function projectEnvironments(root: string, inside: readonly Dependency[]): Promise<Dependency[]> {
   const found: Dependency[] = [];
   const add = (project: string, source: string | undefined): void => {
     const path = inFolder(project, ".venv");

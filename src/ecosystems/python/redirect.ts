@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { remove } from "../../core/files.ts";
-import type { Moves } from "../../reality/relocate.ts";
-import type { Slot } from "../../reality/slot.ts";
+import type { Moves } from "../../core/relocate.ts";
+import type { RealityPaths } from "../ecosystem.ts";
 
 const SITE_CUSTOMIZE = `
 import os
@@ -48,8 +48,8 @@ except ImportError:
     sys.modules["sitecustomize"] = this
 `;
 
-export function pythonRedirectOf(slot: Slot): string {
-  return join(slot.dir, "python");
+export function pythonRedirectOf(reality: RealityPaths): string {
+  return join(reality.dir, "python");
 }
 
 /**
@@ -57,8 +57,8 @@ export function pythonRedirectOf(slot: Slot): string {
  * loads this module at start-up; it points those imports at the reality, then hands over to any module of its name.
  * The `prelude` runs first.
  */
-export function writePythonRedirect(slot: Slot, moves: Moves, prelude = ""): void {
-  const folder = pythonRedirectOf(slot);
+export function writePythonRedirect(reality: RealityPaths, moves: Moves, prelude = ""): void {
+  const folder = pythonRedirectOf(reality);
   remove(folder);
   mkdirSync(folder);
   writeFileSync(

@@ -6,23 +6,24 @@ import { DojoError } from "../../core/errors.ts";
 import { readText, remove } from "../../core/files.ts";
 import { folderOf, isWithin, nameOf } from "../../core/paths.ts";
 import { lastLines } from "../../core/words.ts";
+import type { Dependency } from "../../ecosystems/packages.ts";
 import { git, splitNul } from "../../git/run.ts";
 import type { Redact } from "../../process/redact.ts";
 import type { RealityOptions } from "../options.ts";
 import { INSTALLS } from "../pool.ts";
 import type { Contents, Reality } from "../reality.ts";
 import { slotOptions } from "../slot-tree.ts";
-import { type Dependency, dependencyPaths } from "../untracked-files.ts";
+import { dependencyPaths } from "../untracked-files.ts";
 import { describeInstalled } from "./installed.ts";
 import type { InstallNeed } from "./needs.ts";
 
-interface InstallRecord {
+interface CachedInstall {
   origin: string;
   paths: string[];
 }
 
 export interface Installer {
-  stage: RealityOptions;
+  options: RealityOptions;
   reality: Reality;
   redact: Redact;
   /** Whose install this is, for messages. */
@@ -36,18 +37,19 @@ export async function withOwnInstall(
   contents: Contents,
   need: InstallNeed,
 ): Promise<Dependency[]> {
-  const project = folderOf(need.lockfile);
+  const { path: lockfile, packages, manager } = need.lockfile;
+  const project = folderOf(lockfile);
   const isReplaced = (each: Dependency): boolean => need.replaces.some(({ path }) => path === each.path);
   const others = contents.dependencies.filter((each) => !isReplaced(each));
-  const seeds = need.manager.amends ? contents.dependencies.filter(isReplaced) : [];
-  const line = need.manager.install(relative(project, seeds[0]?.path ?? project), nameOf(need.lockfile));
+  const amended = packages.amendsInstall ? contents.dependencies.filter(isReplaced) : [];
+  const line = manager.install(relative(project, amended[0]?.path ?? project), nameOf(lockfile));
 
-  const key = [line, need.lockfile, need.inputs, process.versions.modules, ...seeds.map(describeInstalled)].join("\0");
+  const key = [line, lockfile, need.inputs, process.versions.modules, ...amended.map(describeInstalled)].join("\0");
   const cached = join(dirname(installer.reality.slot.dir), INSTALLS, shortDigest(key));
   if (recordIn(cached) === undefined) {
     installer.onInstall();
-    await install(installer, { ...contents, dependencies: [...others, ...seeds] }, project, line);
-    await store(installer, cached, (dependency) => isWithin(dependency.path, project) && need.manager.owns(dependency));
+    await install(installer, { ...contents, dependencies: [...others, ...amended] }, project, line);
+    await store(installer, cached, (dependency) => isWithin(dependency.path, project) && packages.owns(dependency));
   }
   utimesSync(cached, new Date(), new Date());
   const { origin, paths } = recordIn(cached) ?? { origin: "", paths: [] };
@@ -56,7 +58,7 @@ export async function withOwnInstall(
 }
 
 async function install(
-  { stage, reality, redact, arm }: Installer,
+  { options, reality, redact, arm }: Installer,
   contents: Contents,
   project: string,
   line: string,
@@ -64,25 +66,25 @@ async function install(
   await reality.fill(contents, "portable");
   // An install needs the network, which only the baseline, being the user's own commit, can be given.
   const extraPaths = arm === "baseline" ? "none" : {};
-  const run = await reality.launch({ command: line, folder: project, timeoutMs: stage.timeoutMs, extraPaths });
+  const run = await reality.launch({ command: line, folder: project, timeoutMs: options.timeoutMs, extraPaths });
   if (run.exitCode === 0) return;
   throw new DojoError(
     "install_failed",
     `The ${arm} needs its own dependencies, and \`${line}\` ${run.timedOut ? "timed out" : "failed"} there:\n${lastLines(await redact(run.output), 8)}`,
-    stage.sandbox && extraPaths !== "none"
+    options.sandbox && extraPaths !== "none"
       ? "The sandbox has no network. Install that change's dependencies in your checkout, or add --no-sandbox."
       : "Mend the lockfile, or put an install command that works in the `setup` setting.",
   );
 }
 
 async function store(
-  { stage, reality }: Installer,
+  { options, reality }: Installer,
   cached: string,
   wanted: (dependency: Dependency) => boolean,
 ): Promise<void> {
   const origin = reality.slot.root;
   const untracked = splitNul(
-    await git(["ls-files", "-z", "--others", "--directory"], slotOptions(stage.objectStore, reality.slot)),
+    await git(["ls-files", "-z", "--others", "--directory"], slotOptions(options.objectStore, reality.slot)),
   );
   const found = dependencyPaths(
     origin,
@@ -95,7 +97,7 @@ async function store(
     mkdirSync(dirname(join(draft, "files", path)), { recursive: true });
     renameSync(join(origin, path), join(draft, "files", path));
   }
-  writeFileSync(join(draft, "install.json"), JSON.stringify({ origin, paths } satisfies InstallRecord));
+  writeFileSync(join(draft, "install.json"), JSON.stringify({ origin, paths } satisfies CachedInstall));
   try {
     renameSync(draft, cached);
   } catch {
@@ -106,7 +108,7 @@ async function store(
   }
 }
 
-function recordIn(cached: string): InstallRecord | undefined {
+function recordIn(cached: string): CachedInstall | undefined {
   const text = readText(join(cached, "install.json"));
-  return text === undefined ? undefined : (JSON.parse(text) as InstallRecord);
+  return text === undefined ? undefined : (JSON.parse(text) as CachedInstall);
 }

@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import { isWithin } from "../../core/paths.ts";
+import type { Moves } from "../../core/relocate.ts";
+import type { Dependency } from "../../ecosystems/packages.ts";
 import type { RealityOptions } from "../options.ts";
-import type { Moves } from "../relocate.ts";
 import type { Slot } from "../slot.ts";
-import { type Dependency, isPythonEnvironment } from "../untracked-files.ts";
 import { copyEnvironment, scanEnvironment } from "./copy.ts";
+import { isEnvironment } from "./environments.ts";
 
-/** How one reality keeps its runs from the user's Python environments. */
+/** How one reality keeps its runs from the user's outside environments. */
 export interface Protection {
   /** Environments that are overlaid where they stand. */
   overlaid: string[];
@@ -16,7 +17,7 @@ export interface Protection {
   deferred: string[];
 }
 
-/** `copied` are the dependencies that the reality holds copies of, such as Poetry's virtualenv. They need no second. */
+/** `copied` are the dependencies that the reality holds copies of. An environment among them needs no second. */
 export async function protectEnvironments(
   { environments, scans, sandbox, objectStore }: RealityOptions,
   slot: Slot,
@@ -25,16 +26,16 @@ export async function protectEnvironments(
 ): Promise<Protection> {
   const checkout = objectStore.repository.root;
   const copies = new Map(
-    copied
-      .filter(({ source }) => isPythonEnvironment(source))
-      .map(({ source, path }) => [source, join(slot.root, path)]),
+    copied.filter(({ source }) => isEnvironment(source)).map(({ source, path }) => [source, join(slot.root, path)]),
   );
-  const wanted = [...environments].flatMap(([source, when]) => (mounted || when === "always" ? [source] : []));
-  for (const source of mounted ? [] : wanted.filter((each) => !copies.has(each))) {
+  const protectedNow = [...environments.values()].filter(({ copyTime }) => mounted || copyTime === "always");
+  const wanted = protectedNow.map(({ source }) => source);
+  for (const environment of mounted ? [] : protectedNow.filter(({ source }) => !copies.has(source))) {
+    const { source } = environment;
     const key = `environment ${source}`;
-    const files = scans.get(key) ?? scanEnvironment(source, [checkout, ...(sandbox?.hidden ?? [])]);
+    const files = scans.get(key) ?? scanEnvironment(environment, [checkout, ...(sandbox?.hidden ?? [])]);
     scans.set(key, files);
-    copies.set(source, await copyEnvironment(source, files, slot, [[checkout, slot.root]]));
+    copies.set(source, await copyEnvironment(environment, files, slot, [[checkout, slot.root]]));
   }
   const isInner = (source: string): boolean => wanted.some((other) => other !== source && isWithin(source, other));
   return {

@@ -23,10 +23,10 @@ export const bubblewrap: Mechanism = {
   program: "bwrap",
   hasNamespaces: true,
   remedy,
-  options: (walls, cwd) => [
+  options: (policy, cwd) => [
     ...NAMESPACES,
     ...["--proc", "/proc", "--dev", "/dev"],
-    ...mountsOf(walls).flatMap(({ words }) => words),
+    ...mountsOf(policy).flatMap(({ words }) => words),
     ...["--remount-ro", "/", "--chdir", cwd, "--"],
   ],
 };

@@ -11,7 +11,7 @@ export interface SandboxPolicy {
   aliases: readonly string[];
 }
 
-/** One platform's way to put up walls. */
+/** One platform's way to enforce a policy. */
 export interface Mechanism {
   program: string;
   /** A run gets a loopback of its own, and a folder can be shown at another path. */
@@ -19,5 +19,5 @@ export interface Mechanism {
   /** What to do, given what the program printed. Undefined where it is missing. */
   remedy(complaint: string | undefined): string;
   /** The words that go between the program and the command. */
-  options(walls: SandboxPolicy, cwd: string): string[];
+  options(policy: SandboxPolicy, cwd: string): string[];
 }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { readText, remove } from "../../core/files.ts";
 import { expandHome, userConfigFolder } from "../../core/home.ts";
 import { isWithin } from "../../core/paths.ts";
+import { SANDBOX_NEEDS } from "../../ecosystems/index.ts";
 import type { BoundedRun } from "../../process/bounded.ts";
 import { REDACTED, type Redact } from "../../process/redact.ts";
 import { isSecret } from "../../process/secrets.ts";
@@ -22,13 +23,12 @@ const COPY_LINE = 'read -r line < "$1" && echo "$line" > "$2"';
 
 /** Root can read these, and they lie in folders that programs need. */
 const SYSTEM_SECRETS = [
-  ...["shadow", "shadow-", "gshadow", "gshadow-", "ssh", "ssl/private", "environment", "npmrc", "pip.conf"].map(
-    (name) => `/etc/${name}`,
-  ),
+  ...["shadow", "shadow-", "gshadow", "gshadow-", "ssh", "ssl/private", "environment"].map((name) => `/etc/${name}`),
   "/Library/Keychains",
 ];
 /** Nothing that they lead to is within reach. */
 const LEADS_OUT = /^(?:SSH_AUTH_SOCK|DBUS_SESSION_BUS_ADDRESS|XDG_\w+_(?:HOME|DIR)|TMP|TEMP|(?:https?|all)_proxy)$/i;
+const CACHES = SANDBOX_NEEDS.flatMap(({ caches = {} }) => Object.entries(caches));
 
 export interface SandboxOptions {
   /** What must stay out of reach wherever it is, such as held-out checks. */
@@ -67,14 +67,11 @@ export class Sandbox {
       const isCredential = name !== "PATH" && name !== "HOME" && (await redact(value)).includes(REDACTED);
       if (isCredential || isSecret(name, value) || LEADS_OUT.test(name)) dropped.add(name);
     }
-    const cargoHome = process.env.CARGO_HOME ?? join(homedir(), ".cargo");
     const toolchains = toolchainFolders(binFolders);
-    const npmSettings = toolchains.filter((folder) => folder.endsWith("/bin")).map((bin) => join(bin, "../etc/npmrc"));
     const secrets = [
-      ...npmSettings,
+      ...SANDBOX_NEEDS.flatMap((needs) => needs.secrets?.(toolchains) ?? []),
       homedir(),
       userConfigFolder(),
-      join(cargoHome, "credentials.toml"),
       ...SYSTEM_SECRETS,
     ];
     return new Sandbox(
@@ -133,12 +130,8 @@ export class Sandbox {
     return {
       ...Object.fromEntries(Object.entries(env).filter(([name]) => !this.dropped.has(name))),
       ...(this.hasNamespaces ? { TMPDIR: "/tmp" } : { TMPDIR: join(slot.dir, "tmp"), HOME: join(slot.dir, "home") }),
-      // The home folder is new for each run, and Go would compile its standard library each time.
-      GOCACHE: join(slot.dir, "go-cache"),
-      // With no network, npm and npx would try for over a minute before they gave up.
-      npm_config_fetch_retries: "0",
-      // `uv run` would build the project again for its new path, and could not fetch the build backend.
-      UV_NO_SYNC: "1",
+      ...Object.fromEntries(CACHES.map(([name, folder]) => [name, join(slot.dir, folder)])),
+      ...Object.fromEntries(SANDBOX_NEEDS.flatMap(({ variables = {} }) => Object.entries(variables))),
     };
   }
 
@@ -148,7 +141,7 @@ export class Sandbox {
     cwd: string,
     own: Pick<SandboxPolicy, "moved" | "aliases"> & ExtraPaths,
   ): string[] {
-    const scratch = ["tmp", "go-cache"].map((name) => join(slot.dir, name));
+    const scratch = ["tmp", ...CACHES.map(([, folder]) => folder)].map((name) => join(slot.dir, name));
     remove(join(slot.dir, "tmp"));
     for (const folder of scratch) mkdirSync(folder, { recursive: true });
     if (!this.hasNamespaces) {
@@ -156,7 +149,7 @@ export class Sandbox {
       scratch.push(join(slot.dir, "home"));
     }
     const opened = withTargets(own.readable ?? []);
-    const walls = {
+    const policy = {
       ...own,
       root: slot.root,
       readable: [...this.readable, ...opened],
@@ -164,6 +157,6 @@ export class Sandbox {
       hidden: this.hidden.filter((path) => !opened.includes(path)),
     };
     // The shell gives a missing program its usual exit code.
-    return [this.program, ...this.mechanism.options(walls, cwd), "/bin/sh", "-c", 'exec "$@"', "dojo", ...argv];
+    return [this.program, ...this.mechanism.options(policy, cwd), "/bin/sh", "-c", 'exec "$@"', "dojo", ...argv];
   }
 }

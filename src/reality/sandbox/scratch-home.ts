@@ -5,8 +5,8 @@ import { remove } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 
 /**
- * A home folder for a sandbox that cannot cover the real one. Git and Yarn stop at settings that exist and cannot be
- * read. Links keep each readable path, such as `.rustup`, where its program looks for it.
+ * A home folder for a sandbox that cannot cover the real one. Git and others stop at settings that exist and cannot be
+ * read. Links keep each readable path where its program looks for it.
  */
 export function makeScratchHome(folder: string, readable: readonly string[], home = homedir()): void {
   remove(folder);

@@ -26,7 +26,7 @@ export function seatbelt(temp = "/private/tmp"): Mechanism {
     program: "/usr/bin/sandbox-exec",
     hasNamespaces: false,
     remedy: () => "Run Dojo outside any other sandbox, since macOS does not nest them.",
-    options: (walls) => ["-p", [...BASE, ...tempRules, ...pathRules(walls)].join("\n")],
+    options: (policy) => ["-p", [...BASE, ...tempRules, ...pathRules(policy)].join("\n")],
   };
 }
 

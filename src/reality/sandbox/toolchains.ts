@@ -3,26 +3,15 @@ import { homedir, tmpdir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import { listFolder } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
+import { SANDBOX_NEEDS } from "../../ecosystems/index.ts";
 
 const words = (text: string): string[] => text.split(/\s+/);
 
 const SYSTEM = words(`/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /nix/store /snap /run/current-system
   /sys/devices/system/cpu /sys/fs/cgroup /System /Library /private/etc /private/var/select
   /private/var/db/timezone /private/var/db/dyld /private/var/db/xcode_select_link`);
-/** Where version managers and package caches keep programs and code, and no credential. */
-const IN_HOME = words(`.nvm .volta .pyenv .rbenv .rvm .asdf .tool-versions .sdkman/candidates .rustup .bun/bin
-  .cargo/registry .cargo/git go/pkg/mod .m2/repository .gem/ruby .cache/node/corepack .cache/ms-playwright
-  .cache/pypoetry/virtualenvs .local/share/mise .local/share/uv/python .local/share/uv/tools .local/share/pipx
-  .local/pipx .local/share/fnm .local/share/pnpm .yarn/berry/cache .local/share/yarn/berry/cache`);
-const IN_MAC_LIBRARY = [
-  ...words("pnpm Python Java/JavaVirtualMachines Caches/ms-playwright Caches/pypoetry/virtualenvs"),
-  ...words("fnm pipx uv/python uv/tools pypoetry/venv").map((path) => `Application Support/${path}`),
-];
-const IN_VARIABLES = words(`NVM_DIR VOLTA_HOME PYENV_ROOT ASDF_DATA_DIR MISE_DATA_DIR RUSTUP_HOME GOROOT GOMODCACHE
-  JAVA_HOME VIRTUAL_ENV CONDA_PREFIX COREPACK_HOME`);
 const BESIDE_BIN = ["lib", "lib64", "libexec", "include"];
-/** A folder with one of these is one installation from top to bottom. */
-const INSTALLATION_MARKS = ["conda-meta", "pyvenv.cfg", "pkg/tool", "lib/jvm.cfg"];
+const INSTALLATION_MARKS = SANDBOX_NEEDS.flatMap(({ installationMarks = [] }) => installationMarks);
 
 /** The system's folders, and those of the programs on PATH and in `binFolders`, wherever they are installed. */
 export function toolchainFolders(binFolders: readonly string[]): string[] {
@@ -35,11 +24,9 @@ export function toolchainFolders(binFolders: readonly string[]): string[] {
   );
   const folders = [
     ...SYSTEM,
-    ...IN_HOME.map((path) => join(homedir(), path)),
-    ...IN_MAC_LIBRARY.map((path) => join(homedir(), "Library", path)),
+    ...SANDBOX_NEEDS.flatMap(({ homeFolders }) => homeFolders).map((path) => join(homedir(), path)),
     ...xcodeFolders(),
-    ...IN_VARIABLES.flatMap((name) => env[name] ?? []),
-    ...["registry", "git"].flatMap((name) => (env.CARGO_HOME ? join(env.CARGO_HOME, name) : [])),
+    ...SANDBOX_NEEDS.flatMap(({ namedFolders }) => namedFolders(env)).filter((folder) => folder !== undefined),
     ...[...new Set([...bins, ...linked.map(dirname).filter(holdsPrograms)])].flatMap(installationOf),
     ...linked.filter((path) => !bins.includes(dirname(path))),
   ];
@@ -48,7 +35,7 @@ export function toolchainFolders(binFolders: readonly string[]): string[] {
   return withTargets(folders.filter((folder) => isAbsolute(folder))).filter((folder) => !holdsEverything(folder));
 }
 
-/** On macOS `git`, `python3` and `cc` start from whichever Xcode is selected, which may have any name and place. */
+/** On macOS `git`, `cc` and others start from whichever Xcode is selected, which may have any name and place. */
 function xcodeFolders(): string[] {
   const selected = withTargets([process.env.DEVELOPER_DIR ?? "", "/private/var/db/xcode_select_link"]);
   const installed = listFolder("/Applications").filter((name) => /^Xcode.*\.app$/.test(name));
@@ -64,12 +51,16 @@ export function withTargets(paths: readonly string[]): string[] {
 }
 
 function holdsPrograms(folder: string): boolean {
-  return basename(folder) === "bin" || folder.includes("/node_modules/");
+  return basename(folder) === "bin" || knownInstallation(folder) !== undefined;
+}
+
+function knownInstallation(programFolder: string): string | undefined {
+  return SANDBOX_NEEDS.map((needs) => needs.installationOf?.(programFolder)).find(Boolean);
 }
 
 function installationOf(bin: string): string[] {
-  const modules = /^.*?\/node_modules(?=\/)/.exec(bin)?.[0];
-  if (modules !== undefined) return [modules];
+  const known = knownInstallation(bin);
+  if (known !== undefined) return [known];
   if (basename(bin) !== "bin") return [bin];
   const prefix = dirname(bin);
   const isWhole = INSTALLATION_MARKS.some((mark) => existsSync(join(prefix, mark)));

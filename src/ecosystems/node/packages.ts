@@ -1,0 +1,79 @@
+import { realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { ifPresent } from "../../core/files.ts";
+import { objectAt, parseObject } from "../../core/json.ts";
+import { folderOf, inFolder, isWithin, nameOf, upwardFrom } from "../../core/paths.ts";
+import { relocateScript } from "../../core/relocate.ts";
+import type { TreeFiles } from "../../git/reader.ts";
+import { mainCheckoutOf, type Repository } from "../../git/repository.ts";
+import type { Call } from "../../shell/calls.ts";
+import type { Dependency, Packages, Patch, Relocator } from "../packages.ts";
+import { listInstalled } from "./install-records.ts";
+import { MANAGED_LOCKFILES, MANAGERS, UNMANAGED_LOCKFILES } from "./managers.ts";
+import { isPackageMap, movePackageMap } from "./plug-and-play.ts";
+
+const MANIFEST = "package.json";
+const DEPENDENCY =
+  /(?:^|\/)(?:node_modules(?:\/.+)?|\.pnp\.(?:cjs|loader\.mjs|data\.json)|\.yarn(?:\/(?:cache|unplugged|install-state\.gz))?)$/;
+/** Launchers and pnpm's records. */
+const NAMES_PATHS = /\/\.bin\/[^/]+$|\/(?:\.modules\.yaml|\.pnpm-workspace-state[^/]*)$/;
+const NODE_PROGRAM = /^(?:npm|pnpm|yarn|node|tsx|tsc|jest|vitest|mocha|tape|ava|eslint)$/;
+
+export const packages: Packages = {
+  manifest: MANIFEST,
+  managers: MANAGERS,
+  installCall: /^(?:(?:npm|pnpm|yarn) (?:ci|i|install|clean-install)\b|yarn(?: --(?:frozen-lockfile|immutable))?$)/,
+  isDependency: (path) => DEPENDENCY.test(path),
+  owns: ({ path }) => /(?:^|\/)(?:node_modules|\.pnp\.[\w.]+|\.yarn)(?:\/|$)/.test(path),
+  findElsewhere: inheritedModules,
+  listInstalled,
+  relocatorFor,
+  liveCaches: [".cache", ".vite"],
+  fillsSubfolders: true,
+  patchesFolder: "patches",
+  needsFirstInstall,
+  needsUnmadeInstall,
+};
+
+/** A worktree nested in its main checkout finds that checkout's packages by Node's upward search. */
+async function inheritedModules(repository: Repository, inside: readonly Dependency[]): Promise<Dependency[]> {
+  const main = mainCheckoutOf(repository);
+  if (main === undefined || !isWithin(dirname(repository.root), main)) return [];
+  const path = "node_modules";
+  const source = ifPresent(() => realpathSync(join(main, path)));
+  return source === undefined || inside.some((each) => each.path === path) ? [] : [{ path, source, origin: main }];
+}
+
+function relocatorFor(key: string, dependency: Dependency): Relocator | undefined {
+  if (key === "" && isPackageMap(dependency)) return (text, _, reality) => movePackageMap(text, dependency, reality);
+  return NAMES_PATHS.test(key) ? relocateScript : undefined;
+}
+
+/** A fresh clone or worktree has no `node_modules` at all. */
+async function needsFirstInstall(project: string, calls: readonly Call[], files: TreeFiles): Promise<boolean> {
+  if (!calls.some(({ program, name }) => NODE_PROGRAM.test(name) || program.includes("node_modules/"))) return false;
+  const manifest = parseObject(await files.text(inFolder(project, MANIFEST)));
+  const declares = ["dependencies", "devDependencies"].some((key) => Object.keys(objectAt(manifest, key)).length > 0);
+  return (
+    declares ||
+    manifest?.workspaces !== undefined ||
+    (await files.id(inFolder(project, "pnpm-workspace.yaml"))) !== undefined
+  );
+}
+
+/** Installs follow the lockfile, so a manifest that changes without it has no effect. */
+async function needsUnmadeInstall(path: string, { changed, before, after }: Patch): Promise<boolean> {
+  if (nameOf(path) !== MANIFEST) return UNMANAGED_LOCKFILES.includes(nameOf(path));
+  const [old, now] = await Promise.all([before.text(path), after.text(path)]);
+  if (old === undefined || now === undefined || declaredPackages(old) === declaredPackages(now)) return false;
+  const lockfiles = upwardFrom(folderOf(path)).flatMap((folder) =>
+    MANAGED_LOCKFILES.map((name) => inFolder(folder, name)),
+  );
+  const lockChanged = lockfiles.some((lockfile) => changed.includes(lockfile));
+  return !(lockChanged && (await Promise.all(lockfiles.map(after.id))).some(Boolean));
+}
+
+function declaredPackages(text: string): string {
+  const manifest = parseObject(text);
+  return JSON.stringify(["dependencies", "devDependencies", "overrides"].map((key) => objectAt(manifest, key)));
+}

@@ -1,0 +1,37 @@
+import { lstatSync, readdirSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { ifPresent, remove } from "../core/files.ts";
+import { inFolder, nameOf, upwardFrom } from "../core/paths.ts";
+import { ECOSYSTEMS } from "../ecosystems/index.ts";
+
+const BUILD_CACHES = ECOSYSTEMS.flatMap(({ buildCache }) => buildCache ?? []);
+
+/** The outputs that a build tool keeps up to date in a folder, if it is a build folder. Paths are absolute. */
+export function buildOutputsIn(folder: string): string[] {
+  const name = nameOf(folder);
+  return BUILD_CACHES.flatMap((cache) => (cache.folder === name ? cache.outputsIn(folder) : []));
+}
+
+/** The folders that outlast a reset, in any build folder at or above a reality's `folder`. Paths are from the root. */
+export function keptBuildFolders(root: string, folder: string): string[] {
+  return BUILD_CACHES.flatMap((cache) =>
+    upwardFrom(folder)
+      .filter((path) => nameOf(path) === cache.folder)
+      .flatMap((path) => cache.outputsIn(`${root}/${path}`))
+      .flatMap((output) => cache.kept.map((name) => inFolder(output.slice(root.length + 1), name))),
+  );
+}
+
+/** Drops what was compiled since a moment, for a run whose source must leave no trace. */
+export function forgetBuildsSince(root: string, folder: string, sinceMs: number): void {
+  const compiled = BUILD_CACHES.flatMap((cache) =>
+    upwardFrom(folder)
+      .flatMap((above) => cache.outputsIn(join(root, above, cache.folder)))
+      .flatMap((output) => cache.revealsSource.map((name) => join(output, name))),
+  );
+  for (const parent of compiled) {
+    if (ifPresent(() => realpathSync(parent)) !== parent) continue;
+    for (const path of readdirSync(parent).map((name) => join(parent, name)))
+      if (lstatSync(path).ctimeMs >= sinceMs) remove(path);
+  }
+}
