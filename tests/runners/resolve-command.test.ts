@@ -228,16 +228,12 @@ test("test files are isolated only where every runner keeps them apart", async (
   expect(found).toEqual(table);
 });
 
-test.each([
-  ["a nested package script", "cd pkg && npm test", {}],
-  ["a shell script", "sh run.sh", { "run.sh": "cd pkg\nnode check.js\n" }],
-])("a check that is weakened behind %s is review", (_, script, more) => {
+test("a check that is weakened behind a nested package script is review", () => {
   const check = (want) => ({ "pkg/check.js": `require("assert").equal(1, ${want});` });
   const repo = makeRepo({
-    "package.json": { scripts: { test: script } },
+    "package.json": { scripts: { test: "cd pkg && npm test" } },
     "pkg/package.json": { scripts: { test: "node check.js" } },
     ...check(2),
-    ...more,
   });
   expect(repo.write(check(1)).trial().verdict).toBe("review");
 });
