@@ -7,7 +7,7 @@ import { folderOf } from "../../core/paths.ts";
 import { scopeOfUnits } from "../../core/run-scope.ts";
 import { isWholeUnit, type TestId } from "../../core/test-id.ts";
 import { makeFolder } from "../../reality/scan.ts";
-import { unitsConcerned } from "../../runners/units.ts";
+import { unitOfTestFile, unitsConcerned } from "../../runners/units.ts";
 import type { LoggedProcess, Run, RunOutcome, RunRequest } from "../run-request.ts";
 import type { Stage } from "../stage.ts";
 import type { HeldOutCheck } from "./held-out-checks.ts";
@@ -88,12 +88,10 @@ function neverRan({ id }: HeldOutCheck): DojoError {
   return new DojoError("holdout", `Held-out ${id.name} ran no test.`, hint);
 }
 
-/** The files that look like tests, or for Go their packages. Helpers beside them must not be run as tests. */
+/** Helpers beside the test files must not be run as tests. */
 function unitsOf(files: readonly string[]): string[] | undefined {
-  const tests = files.filter((file) => /(?:^|[/._-])(?:test|spec)[._-][^/]*$|^tests\/[^/]+\.rs$/.test(file));
-  return tests.length === 0
-    ? undefined
-    : tests.map((file) => (file.endsWith("_test.go") ? folderOf(file) || "." : file));
+  const units = files.flatMap((file) => unitOfTestFile(file) ?? []);
+  return units.length > 0 ? units : undefined;
 }
 
 /** Only the held-out files count, so a visible test that fails does not fail the check. */
