@@ -1,11 +1,11 @@
 /** What the changed files show before any run, beyond which of them are tests. */
 export interface ChangeFacts {
-  /** A changed test file may reach the tests of another file, which imports it or shares its process. */
+  /** Another test file may import a changed one. */
   changesHelper?: boolean;
-  /** Files whose documentation tests were edited, and could not be crossed. */
+  /** On new/old, tests outside the changed files may differ from new/new, as where all files share a process. */
+  needsAllOldTests?: boolean;
+  /** Source files whose tests may have changed, and could not be separated from the source. */
   unsplitFiles?: ReadonlySet<string>;
-  /** The command is known to run them, even if it reports none. */
-  runsDocTests?: boolean;
   /** Changed files that were taken for source through and through. */
   plainSource?: readonly string[];
   removedSource?: readonly string[];

@@ -1,18 +1,27 @@
 import pLimit from "p-limit";
 import type { CellTrees } from "../core/cells.ts";
+import { folderOf } from "../core/paths.ts";
 import { settleAll } from "../core/settle-all.ts";
+import { rulesFor, settingsSwapFor } from "../ecosystems/test-files.ts";
+import type { Versions } from "../ecosystems/test-rules.ts";
 import type { ObjectStore } from "../git/object-store.ts";
-import { filesOf, type ObjectReader } from "../git/reader.ts";
+import type { ObjectReader } from "../git/reader.ts";
 import { type Change, type Edit, type Entry, editTree, isFile, writeBlob } from "../git/trees.ts";
 import { onlyLints } from "../runners/linters.ts";
 import type { ResolvedCommand } from "../runners/resolve-command.ts";
-import { isRustTestModule } from "../runners/units.ts";
-import { graftFor } from "./inline-tests/index.ts";
-import { movedImports, rewriteImports } from "./inline-tests/moved-imports.ts";
-import { namesAnExaminer, type TestPaths } from "./test-paths.ts";
+import { RUNNER_SETTINGS_KEYS } from "../runners/settings.ts";
+import { isModified, textsOf } from "./changed-file.ts";
+import { swapInlineTests } from "./inline-tests.ts";
+import { isTest } from "./is-test.ts";
+import { movedExamples } from "./moved-examples.ts";
+import { followMovedImports, type SourceMoves } from "./moved-imports.ts";
+import { sourceTree } from "./source-tree.ts";
+import type { TestPaths } from "./test-paths.ts";
 
 /** Git answers look-ups far faster in a stream than one by one. */
 const FILES_AT_ONCE = 64;
+/** Where a folder loses and gains more tests than this, none is compared with another. */
+const MOST_RENAMED_TESTS = 10;
 
 export interface Crossing {
   cells: CellTrees;
@@ -29,6 +38,14 @@ export interface CrossRequest {
   testPaths: TestPaths;
 }
 
+interface CrossContext extends CrossRequest {
+  moves: SourceMoves;
+  /** The tests that only one side has, by folder. */
+  oneSided: ReadonlyMap<string, Change[]>;
+  /** By path, the old examples to run in a file of the candidate. */
+  examples: ReadonlyMap<string, string>;
+}
+
 /** What one changed file holds in the two crossed cells. */
 interface Crossed {
   change: Change;
@@ -38,25 +55,38 @@ interface Crossed {
 
 /** Builds the two trees that pair each side's source with the other side's tests. */
 export async function cross(request: CrossRequest): Promise<Crossing> {
-  const { objectStore, baseline, candidate, resolved } = request;
+  const { objectStore, reader, baseline, candidate, resolved } = request;
   const changes = onlyLints(resolved) ? [] : request.changes;
-  const testModules = new Set<string>();
-  for (const { path, old } of changes) {
-    if (await isRustTestModule(path, filesOf(request.reader, old ? baseline : candidate))) testModules.add(path);
-  }
-  const isTest = ({ path, old }: Change): boolean =>
-    request.testPaths(path) ??
-    (testModules.has(path) || (resolved.programFiles.has(path) && (old === undefined || namesAnExaminer(path))));
-  const removedSource = changes.filter((change) => !change.new && !isTest(change)).map(({ path }) => path);
-  // A command that names a new test cannot run without it, so there the added tests stand on both sides.
-  const needsAdded = changes.some((change) => !change.old && isTest(change) && resolved.programFiles.has(change.path));
-
-  const crossOne = async (change: Change): Promise<Crossed[]> => {
-    const file = isTest(change) ? await crossTest(request, change, removedSource) : await crossMixed(request, change);
-    return file ? [needsAdded && !change.old ? { ...file, newOld: change.new } : file] : [];
-  };
   const limit = pLimit(FILES_AT_ONCE);
-  const crossed = (await settleAll(changes.map((change) => limit(crossOne, change)))).flat();
+  const forEach = <T>(use: (change: Change) => Promise<T>): Promise<T[]> =>
+    settleAll(changes.map((change) => limit(use, change)));
+
+  const trees = { old: sourceTree(objectStore, reader, baseline), new: sourceTree(objectStore, reader, candidate) };
+  const answers = await forEach((change) => isTest(change, { ...request, trees }));
+  const tests = new Set(changes.filter((_, at) => answers[at]));
+  const source = changes.filter((change) => !tests.has(change));
+  const context: CrossContext = {
+    ...request,
+    moves: {
+      baseline: trees.old,
+      candidate: trees.new,
+      removed: source.filter((change) => !change.new).map(({ path }) => path),
+      written: source.filter((change) => change.new).map(({ path }) => path),
+    },
+    oneSided: byFolder([...tests].filter((change) => !change.old || !change.new)),
+    examples: await movedExamples(
+      reader,
+      source.filter(({ path }) => request.testPaths(path) !== false),
+    ),
+  };
+  // A command that names a new test cannot run without it, so there the added tests stand on both sides.
+  const needsAdded = [...tests].some((change) => !change.old && resolved.programFiles.has(change.path));
+  const crossOne = async (change: Change): Promise<Crossed[]> => {
+    if (!tests.has(change)) return crossSource(context, change);
+    const file = await crossTest(context, change);
+    return [needsAdded && !change.old ? { ...file, newOld: change.new } : file];
+  };
+  const crossed = (await forEach(crossOne)).flat();
 
   const whole = crossed.length === request.changes.length;
   const build = (from: "old" | "new", key: "oldNew" | "newOld"): Promise<string> | string => {
@@ -75,57 +105,80 @@ export async function cross(request: CrossRequest): Promise<Crossing> {
 }
 
 /** A test travels whole, except for imports that follow a moved module: those travel with the source. */
-async function crossTest(request: CrossRequest, change: Change, removedSource: string[]): Promise<Crossed | undefined> {
-  const texts = removedSource.length === 0 ? undefined : await bothTexts(request.reader, change);
-  const moves = texts ? movedImports(texts.old, texts.new, removedSource) : [];
-  if (!texts || moves.length === 0) return { change, oldNew: change.new, newOld: change.old };
-  const backward = new Map(moves.map(([from, to]) => [to, from]));
-  return store(
-    request.objectStore,
-    change,
-    texts,
-    rewriteImports(texts.new, backward),
-    rewriteImports(texts.old, new Map(moves)),
-  );
+async function crossTest(context: CrossContext, change: Change): Promise<Crossed> {
+  const { path } = change;
+  const mayFollow = context.moves.removed.length > 0 && rulesFor(path) !== undefined;
+  for (const { old, new: now } of mayFollow ? versionsOf(change, context.oneSided) : []) {
+    const texts = await textsOf(context.reader, { path, old, new: now });
+    const followed = await followMovedImports(path, texts, context.moves);
+    if (followed === texts) continue;
+    const [oldNew, newOld] = await settleAll([
+      change.new && entryFor(context, change, texts, followed.new),
+      change.old && entryFor(context, change, texts, followed.old),
+    ]);
+    return { change, oldNew, newOld };
+  }
+  return { change, oldNew: change.new, newOld: change.old };
 }
 
-async function crossMixed(request: CrossRequest, change: Change): Promise<Crossed | undefined> {
-  const graft = request.testPaths(change.path) === false ? undefined : graftFor(change.path);
-  const texts = graft && (await bothTexts(request.reader, change));
-  if (!graft || !texts) return undefined;
-  const { resolved, objectStore } = request;
-  return store(
-    objectStore,
-    change,
-    texts,
-    graft(texts.old, texts.new, resolved),
-    graft(texts.new, texts.old, resolved),
-  );
+/** A test that is renamed with its module may have its other version in any test that its folder gains or loses. */
+function versionsOf(change: Change, oneSided: CrossContext["oneSided"]): Pick<Change, "old" | "new">[] {
+  if (change.old && change.new) return isModified(change) ? [change] : [];
+  const neighbours = oneSided.get(folderOf(change.path)) ?? [];
+  if (neighbours.length > 2 * MOST_RENAMED_TESTS) return [];
+  return neighbours
+    .filter(({ path }) => rulesFor(path) === rulesFor(change.path))
+    .map((other) => ({ old: change.old ?? other.old, new: change.new ?? other.new }))
+    .filter((both) => isFile(both.old) && isFile(both.new));
 }
 
-interface Texts {
-  old: string;
-  new: string;
+/** Source stays on its own side, except for the tests and test settings inside it. */
+async function crossSource(context: CrossContext, change: Change): Promise<Crossed[]> {
+  const { reader, resolved, examples, moves } = context;
+  const { path } = change;
+  const swapSettings = settingsSwapFor(path);
+  const mayMix =
+    (swapSettings || rulesFor(path)?.inlineTests) && isModified(change) && context.testPaths(path) !== false;
+  if (!mayMix && !examples.has(path)) return [];
+  const texts = await textsOf(reader, change);
+  const swap = async (source: string, tests: string): Promise<string> =>
+    swapSettings?.(source, tests, { scripts: resolved.scripts, runnerKeys: RUNNER_SETTINGS_KEYS }) ??
+    swapInlineTests(reader, path, source, tests);
+  const swapBoth = async (tests: Versions): Promise<Versions> => ({
+    old: await swap(texts.old, tests.new),
+    new: await swap(texts.new, tests.old),
+  });
+  const differs = (swapped: Versions): boolean => swapped.old !== texts.old || swapped.new !== texts.new;
+
+  let swapped = mayMix ? await swapBoth(texts) : texts;
+  const followed = differs(swapped) ? await followMovedImports(path, texts, moves) : texts;
+  if (followed !== texts) swapped = await swapBoth(followed);
+  swapped = { ...swapped, new: swapped.new + (examples.get(path) ?? "") };
+  if (!differs(swapped)) return [];
+  const [oldNew, newOld] = await settleAll([
+    change.old && entryFor(context, change, texts, swapped.old),
+    entryFor(context, change, texts, swapped.new),
+  ]);
+  return [{ change, oldNew, newOld }];
 }
 
-async function bothTexts(reader: ObjectReader, change: Change): Promise<Texts | undefined> {
-  if (!isFile(change.old) || !isFile(change.new)) return undefined;
-  const [old, current] = await settleAll([reader.text(change.old.id), reader.text(change.new.id)]);
-  return old === undefined || current === undefined ? undefined : { old, new: current };
-}
-
-async function store(
-  objectStore: ObjectStore,
+/** Keeps a side's own entry where it can, so that equal cells keep equal trees. */
+async function entryFor(
+  { objectStore }: CrossContext,
   change: Change,
-  texts: Texts,
-  oldNew: string,
-  newOld: string,
-): Promise<Crossed | undefined> {
-  if (oldNew === texts.old && newOld === texts.new) return undefined;
-  const entryFor = async (text: string): Promise<Entry | undefined> => {
-    if (text === texts.old) return change.old;
-    if (text === texts.new) return change.new;
-    return change.new && { mode: change.new.mode, id: await writeBlob(objectStore, text) };
-  };
-  return { change, oldNew: await entryFor(oldNew), newOld: await entryFor(newOld) };
+  texts: Versions,
+  text: string,
+): Promise<Entry | undefined> {
+  const own = (text === texts.old && change.old) || (text === texts.new && change.new);
+  const mode = (change.new ?? change.old)?.mode;
+  return own || (mode === undefined ? undefined : { mode, id: await writeBlob(objectStore, text) });
+}
+
+function byFolder(changes: readonly Change[]): Map<string, Change[]> {
+  const folders = new Map<string, Change[]>();
+  for (const change of changes) {
+    const folder = folderOf(change.path);
+    if (!folders.get(folder)?.push(change)) folders.set(folder, [change]);
+  }
+  return folders;
 }

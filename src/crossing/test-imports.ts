@@ -1,58 +1,46 @@
-import { posix } from "node:path";
-import { folderOf, moduleNameOf, nameOf } from "../core/paths.ts";
-import { escapeRegExp } from "../core/words.ts";
-import { type GitOptions, tryGit } from "../git/run.ts";
+import { folderOf, inFolder } from "../core/paths.ts";
+import { rulesFor } from "../ecosystems/test-files.ts";
+import { TEST_PATHSPECS } from "../ecosystems/test-names.ts";
+import type { TreeFiles } from "../git/reader.ts";
+import { type GitOptions, splitNul, tryGit } from "../git/run.ts";
 
-const SCRIPT = /\.(?:[cm]?[jt]sx?|coffee)$/;
-const RELATIVE_PATH = /["'`](\.\.?(?:\/[^"'`]*)?)["'`]/g;
 /** With more, to search costs more than it can save. */
 const MOST_FILES = 200;
 
-interface Line {
-  file: string;
-  text: string;
-}
-
 /** Whether any of these test files may serve another as a helper, as a base class or a shared assertion does. */
-export async function lendsToOtherTests(worktree: GitOptions, testFiles: readonly string[]): Promise<boolean> {
-  const modules = testFiles.filter((path) => SCRIPT.test(path) || /\.(?:py|rs)$/.test(path));
+export async function isImportedByOtherTests(
+  worktree: GitOptions,
+  files: TreeFiles,
+  testFiles: readonly string[],
+): Promise<boolean> {
+  const modules = testFiles
+    .map((path) => ({ path, mentions: rulesFor(path)?.imports.mentionsOf(path) ?? [] }))
+    .filter(({ mentions }) => mentions.length > 0);
+  if (modules.length === 0) return false;
   if (modules.length > MOST_FILES) return true;
-  const neighbours = modules.map((path) => `:(glob)${posix.join(folderOf(path).replace(/[*?[\\]/g, "\\$&"), "*")}`);
-  const names = modules.map(moduleNameOf);
-  const lines = await linesNaming(worktree, names, [":(icase)*test*", ":(icase)*spec*", ...neighbours]);
-  return lines.some((line) => modules.some((path) => path !== line.file && imports(line, path)));
+  const neighbours = modules.map(({ path }) => `:(glob)${inFolder(folderOf(path).replace(/[*?[\\]/g, "\\$&"), "*")}`);
+  const { stdout } = await tryGit(["grep", "-lzIF", "-f", "-", "--", ...new Set([...TEST_PATHSPECS, ...neighbours])], {
+    ...worktree,
+    input: modules.flatMap(({ mentions }) => mentions).join("\n"),
+  });
+  const suspects = splitNul(stdout.toString()).filter((file) => modules.some(({ path }) => mayImport(file, path)));
+  if (suspects.length > MOST_FILES) return true;
+  for (const file of suspects) {
+    const wanted = modules.map(({ path }) => path).filter((path) => mayImport(file, path));
+    if (await importsAny(file, wanted, files)) return true;
+  }
+  return false;
 }
 
-/** The Rust files that may take their documentation, and so their tests, from one of these pages. */
-export async function filesIncluding(worktree: GitOptions, pages: readonly string[]): Promise<string[]> {
-  const lines = await linesNaming(worktree, pages.map(nameOf), ["*.rs"]);
-  return lines.filter(({ text }) => /doc|include_str/.test(text)).map(({ file }) => file);
+function mayImport(file: string, path: string): boolean {
+  return file !== path && rulesFor(file) === rulesFor(path);
 }
 
-function imports({ file, text }: Line, path: string): boolean {
-  const name = escapeRegExp(moduleNameOf(path));
-  if (path.endsWith(".py"))
-    return (
-      file.endsWith(".py") && new RegExp(String.raw`^\s*(?:(?:from|import)\b.*\b${name}\b|${name},?\s*$)`).test(text)
-    );
-  // A module of a crate's source is already run with the whole crate.
-  if (path.endsWith(".rs"))
-    return !/(?:^|\/)src\//.test(path) && new RegExp(String.raw`\bmod ${name};|\b${name}\.rs"`).test(text);
-  const bare = (at: string): string => at.replace(SCRIPT, "").replace(/\/(?:index)?$/, "");
-  return (
-    SCRIPT.test(file) &&
-    [...text.matchAll(RELATIVE_PATH)].some(([, to = ""]) => bare(posix.join(folderOf(file), to)) === bare(path))
-  );
-}
-
-async function linesNaming(worktree: GitOptions, names: readonly string[], where: string[]): Promise<Line[]> {
-  if (names.length === 0) return [];
-  const { stdout } = await tryGit(
-    ["grep", "-zIF", "--no-line-number", "--no-column", "-f", "-", "--", ...new Set(where)],
-    { ...worktree, input: names.join("\n") },
-  );
-  return [...stdout.toString().matchAll(/([^\0]*)\0([^\n]*)\n/g)].map(([, file = "", text = ""]) => ({
-    file,
-    text,
-  }));
+/** A file that cannot be parsed may import anything. */
+async function importsAny(file: string, paths: readonly string[], files: TreeFiles): Promise<boolean> {
+  const rules = rulesFor(file)?.imports;
+  const imports = await rules?.list(file, (await files.text(file)) ?? "");
+  if (!rules || !imports) return true;
+  for (const { specifier } of imports) if (paths.some(await rules.resolve(specifier, file, files))) return true;
+  return false;
 }

@@ -1,4 +1,4 @@
-import type { ParseResult, ParserOptions } from "oxc-parser";
+import type { Node, ParseResult, ParserOptions } from "oxc-parser";
 
 /**
  * Parses JavaScript or TypeScript, in the dialect that the extension of `path` names. Offsets count UTF-16 units, as
@@ -14,4 +14,13 @@ export async function loadJavaScriptParser(): Promise<JavaScriptParser> {
     const result = parseSync(path, source, /\.[cm]?js$/.test(path) ? { lang: "jsx", ...options } : options);
     return result.errors.length === 0 ? result : undefined;
   };
+}
+
+/** A node and all the nodes below it, parents first. */
+export function nodesIn(root: Node): Node[] {
+  const nodes = [root];
+  for (const node of nodes) {
+    for (const child of Object.values(node).flat()) if (typeof child?.type === "string") nodes.push(child);
+  }
+  return nodes;
 }

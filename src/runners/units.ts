@@ -1,6 +1,3 @@
-import { folderOf, nameOf, upwardFrom } from "../core/paths.ts";
-import { escapeRegExp } from "../core/words.ts";
-import type { TreeFiles } from "../git/reader.ts";
 import { RUNNERS } from "./index.ts";
 
 const TEST_FILE = /(?:^|[/._-])(?:test|spec)[._-][^/]*$/;
@@ -19,23 +16,4 @@ export function unitsConcerned(path: string, units: ReadonlySet<string>): string
 export function unitOfTestFile(path: string): string | undefined {
   const unit = RUNNERS.map((runner) => runner.unitOfTestFile?.(path)).find((each) => each !== undefined);
   return unit ?? (TEST_FILE.test(path) ? path : undefined);
-}
-
-/** Whether any tests in a source file are of a kind that Dojo crosses in place or watches for edits. */
-export function mixesKnownTests(path: string, text: string): boolean {
-  if (path.endsWith(".py")) return text.includes(">>> ") && !/^[ \t]*(?:async )?def test/m.test(text);
-  return path.endsWith(".rs") || /^if \(import\.meta\.vitest\) \{/m.test(text);
-}
-
-/** Whether a Rust file is, or lies in, a module that is declared under `#[cfg(test)]`. */
-export async function isRustTestModule(path: string, files: TreeFiles): Promise<boolean> {
-  if (!path.endsWith(".rs")) return false;
-  for (const module of upwardFrom(path.replace(/(?:\/mod)?\.rs$/, "")).slice(0, -1)) {
-    const declaration = new RegExp(
-      String.raw`#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub\S* )?mod ${escapeRegExp(nameOf(module))};`,
-    );
-    const parents = ["/lib.rs", "/main.rs", "/mod.rs", ".rs"].map((ending) => files.text(folderOf(module) + ending));
-    if ((await Promise.all(parents)).some((text) => declaration.test(text ?? ""))) return true;
-  }
-  return false;
 }

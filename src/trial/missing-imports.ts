@@ -2,6 +2,8 @@ import { isFailing } from "../core/evidence.ts";
 import { moduleNameOf } from "../core/paths.ts";
 import { type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
 import { escapeRegExp } from "../core/words.ts";
+import { testPaths } from "../crossing/test-paths.ts";
+import { rulesFor } from "../ecosystems/test-files.ts";
 import type { ObjectReader } from "../git/reader.ts";
 import { type Change, isFile } from "../git/trees.ts";
 import { missingNames } from "../runners/output-patterns.ts";
@@ -17,7 +19,11 @@ export async function missingImports(
   spec: TrialSpec,
   reader: ObjectReader,
 ): Promise<Set<TestId>> {
-  const source = spec.diff.files.filter(({ path }) => !spec.inputs.testFiles.includes(path) || path.endsWith(".rs"));
+  // A file that was crossed may be source with tests inside it.
+  const isTest = testPaths(spec.settings.tests);
+  const source = spec.diff.files.filter(
+    ({ path }) => !spec.inputs.testFiles.includes(path) || (rulesFor(path)?.inlineTests && !isTest(path)),
+  );
   const failing = [...tests]
     .filter(([{ kind }, state]) => isFailing(state) && kind !== "held-out")
     .map(([test]) => test);

@@ -1,5 +1,7 @@
 import { isProse, nameOf } from "../core/paths.ts";
 import { testPaths } from "../crossing/test-paths.ts";
+import { rulesFor } from "../ecosystems/test-files.ts";
+import { hasDoubtfulTestName } from "../ecosystems/test-names.ts";
 import { tryGit } from "../git/run.ts";
 import { diffTrees } from "../git/trees.ts";
 import type { Checkout } from "../workspace/checkout.ts";
@@ -22,7 +24,12 @@ export async function differsOnlyByStrayFiles(
   hasOwnCommits: () => Promise<boolean>,
 ): Promise<boolean> {
   const untracked = new Set(snapshot.untracked);
-  if (untracked.size === 0 || snapshot.untracked.some(testPaths([]))) return false;
+  const isTest = testPaths();
+  if (
+    untracked.size === 0 ||
+    snapshot.untracked.some((path) => isTest(path) || (rulesFor(path) && hasDoubtfulTestName(path)))
+  )
+    return false;
   const changed = (await diffTrees(objectStore, headTree, snapshot.tree)).files.map(({ path }) => path);
   if (!changed.every((path) => untracked.has(path))) return false;
   // A branch's commits are the work in hand, and the merge base covers a new source file as well.

@@ -96,8 +96,8 @@ function lostItsFile({ removedSource = [] }: TrialState, unit: string): boolean 
   return removedSource.some((path) => unitsConcerned(path, new Set([unit])) !== undefined);
 }
 
-function isUnsplit({ unsplitFiles, runsDocTests }: TrialState, test: TestId): boolean {
-  if (test === WHOLE_COMMAND) return Boolean(unsplitFiles?.size && runsDocTests);
+function isUnsplit({ unsplitFiles }: TrialState, test: TestId): boolean {
+  if (test === WHOLE_COMMAND) return Boolean(unsplitFiles?.size);
   return test.kind === "doctest" && (unsplitFiles?.has(test.unit) ?? false);
 }
 

@@ -33,6 +33,8 @@ export interface Limits {
 export interface Runs {
   cells: Cell[];
   scope: RunScope | undefined;
+  /** For the cells that are narrowed where the others are not. */
+  scopeByCell?: Partial<Record<Cell, RunScope>>;
 }
 
 export interface PlannedPair extends Runs {
@@ -105,7 +107,9 @@ export function planCrossed(trial: TrialState, runs: ReadonlyMap<string, Observa
     (run) => summaryOf(run).units.size > 0 && (run.succeeded || summaryOf(run).explained),
   );
   const narrows = allReported && !trial.metric && !trial.changesHelper && !concerned.includes(undefined);
-  return { cells, scope: narrows ? scopeOfUnits(concerned.flatMap((each) => each ?? [])) : undefined };
+  const scope = narrows ? scopeOfUnits(concerned.flatMap((each) => each ?? [])) : undefined;
+  // Only new/old can show a failure that a changed test hides from the others, so old/new stays narrow.
+  return trial.needsAllOldTests ? { cells, scope: undefined, scopeByCell: { "old/new": scope } } : { cells, scope };
 }
 
 /** The failure that kept every run, in every cell, from testing anything. */

@@ -4,6 +4,7 @@ import type { Contest } from "../core/contest.ts";
 import type { DifferenceKind, Finding, Observation, TestState } from "../core/evidence.ts";
 import type { MetricSpec } from "../core/result.ts";
 import { isWholeUnit, type TestId } from "../core/test-id.ts";
+import { unitsConcerned } from "../runners/units.ts";
 import { CONFIRMED_E } from "../stats/e-value.ts";
 import { addFinding, type Standing, standingOf, type Tallies } from "./tallies.ts";
 import { failuresIn, stateIn, summaryOf } from "./test-states.ts";
@@ -77,6 +78,13 @@ export function uncrossedTests(trial: TrialState): string[] {
       [...tests].some(([test, state]) => test.unit === path && (state === "pass" || !isWholeUnit(test))),
     ),
   );
+}
+
+/** The unsplit files whose tests the command may have run. A runner that names no unit may have run any. */
+export function unsplitTests(trial: TrialState): string[] {
+  const runs = [...wholeRunsOf(trial, "old/old"), ...wholeRunsOf(trial, "new/new")];
+  const units = new Set(runs.flatMap((run) => [...summaryOf(run).units]).filter(Boolean));
+  return [...(trial.unsplitFiles ?? [])].filter((path) => units.size === 0 || unitsConcerned(path, units));
 }
 
 /** The four cells side by side. */
