@@ -1,9 +1,8 @@
-import { nameOf } from "../core/paths.ts";
 import { rulesFor, TEST_RULES } from "../ecosystems/test-files.ts";
-import { namesACheck } from "../ecosystems/test-names.ts";
 import type { SourceTree } from "../ecosystems/test-rules.ts";
 import type { ObjectReader } from "../git/reader.ts";
 import { type Change, isFile } from "../git/trees.ts";
+import { namesCheck } from "../runners/resolve/programs.ts";
 import type { ResolvedCommand } from "../runners/resolve-command.ts";
 import { textsOf } from "./changed-file.ts";
 import type { TestPaths } from "./test-paths.ts";
@@ -24,7 +23,7 @@ export async function isTest(change: Change, { reader, trees, resolved, testPath
   const byPath = testPaths(path);
   if (byPath !== undefined) return byPath;
   if (resolved.scripts.has(path)) return true;
-  if (resolved.programFiles.has(path) && (change.old === undefined || namesACheck(nameOf(path)))) return true;
+  if (resolved.programFiles.has(path) && (change.old === undefined || namesCheck(path))) return true;
   for (const side of ["old", "new"] as const) {
     if (isFile(change[side]) && (await rulesFor(path)?.isTestFile(path, trees[side]))) return true;
   }

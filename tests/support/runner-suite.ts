@@ -50,7 +50,17 @@ export function describeRunner(project, install = () => {}) {
       expect(result.grid["old/new"].tests).toEqual({ pass: 3, fail: 1, skip: 1 });
       expect(result.excerpt.text).toMatch(/-1|wrong sum/);
       const { runs } = repo.json(["show", "--logs"]);
-      expect(runs.map(({ scope }) => scope)).toEqual([null, null, ...Array(12).fill([project.file])]);
+      // Where test files share a process, all the old tests run beside the new source.
+      const whole = [
+        "new/new",
+        ...(/^(?:mocha|tape|pytest|unittest)/.test(project.name) ? ["new/old"] : []),
+        "old/old",
+      ];
+      const wholeRuns = runs.filter(({ scope }) => scope === null);
+      expect(wholeRuns.map(({ cell, pair }) => `${pair} ${cell}`).sort()).toEqual(whole.map((cell) => `1 ${cell}`));
+      expect(runs.filter(({ scope }) => scope).map(({ scope }) => scope)).toEqual(
+        Array(14 - whole.length).fill([project.file]),
+      );
       if (narrowsByFile) expect(runs.at(-1).log).not.toMatch(/negates|app\/negate|test_negate/);
 
       const next = repo

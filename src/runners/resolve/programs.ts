@@ -1,4 +1,5 @@
 import { nameOf } from "../../core/paths.ts";
+import { namesACheck } from "../../ecosystems/test-names.ts";
 import { type Arg, joinArgs, plainArg, textsOf, unknownArg } from "../../shell/arg.ts";
 import type { Call } from "../../shell/calls.ts";
 import type { SimpleCommand } from "../../shell/command.ts";
@@ -23,9 +24,6 @@ const LINT_VERBS = new Map([
   ["deno", ["check", "lint"]],
 ]);
 
-const CHECK_WORD = /test|spec|check|verify|assert|repro|^ci\b/i;
-const OTHER_WORD = /(?:la|con|fas|shor)test|inspec|speci|checkout|checksum|checkpoint/gi;
-
 export function callOf({ program, name, args }: SimpleCommand): Call {
   return { program, name, args: textsOf(args) };
 }
@@ -45,7 +43,7 @@ export function isKnownProgram(call: Call): boolean {
 
 /** For a file, a script or a Make target that a command runs: `check.sh` examines the program, while `server.js` is the program. */
 export function namesCheck(path: string): boolean {
-  return CHECK_WORD.test(nameOf(path).replace(OTHER_WORD, ""));
+  return namesACheck(nameOf(path));
 }
 
 /** The test files that a call hands to a runner. */
