@@ -20,7 +20,7 @@ const PASSWORD = "correct-horse-battery";
 const patch = (value) => `--- a/value.txt\n+++ b/value.txt\n@@ -1 +1 @@\n-bad\n+${value}\n`;
 
 describe("a remote trial", () => {
-  test("comes home whole, so that show, log, replay, reduce, apply and --lesson work on it", async () => {
+  test("is stored whole, so that show, log, replay, reduce, apply and --lesson work on it", async () => {
     const redis = await startRedis({ password: PASSWORD });
     const worker = await startWorker(redis, "north", [], { TZ: "Asia/Tokyo" });
     const repo = makeRepo({ "value.txt": "bad\n", "test/check.sh": "true\n" });
@@ -203,7 +203,7 @@ describe("a worker's sandbox", () => {
 });
 
 describe("Dojo refuses", () => {
-  test("a missing, unreadable or unstaffed server, and never prints the password", async () => {
+  test("a missing, unreadable or workerless server, and never prints the password", async () => {
     const redis = await startRedis({ password: PASSWORD });
     const repo = fixedRepo();
     for (const [flags, expected] of [
@@ -238,7 +238,7 @@ describe("Dojo refuses", () => {
     const repo = fixedRepo();
     await connection.set(KEYS.presence, "a stand-in");
     const commit = repo.sh("git rev-parse HEAD");
-    let order = {};
+    let request = {};
     for (const [message, expected] of [
       [{ kind: "answer", body: { dossiers: [{ id: "x" }] } }, "dossiers.0.id is not valid"],
       [{ kind: "wants", request: "0".repeat(12), objects: [commit] }, "outside the trial's trees"],
@@ -246,7 +246,7 @@ describe("Dojo refuses", () => {
       const trial = remoteTrial(repo, redis, TEST);
       await until(async () => (await queue.getWaitingCount()) === 1);
       const [{ data }] = await queue.getWaiting();
-      order = decode(await connection.getBuffer(KEYS.order(data.job)));
+      request = decode(await connection.getBuffer(KEYS.request(data.job)));
       await connection.rpush(KEYS.inbox(data.client), encode({ ...message, job: data.job, worker: "stand-in" }));
       expect((await trial).error.message).toContain(expected);
       await queue.drain();
@@ -257,9 +257,9 @@ describe("Dojo refuses", () => {
     const ticket = { job: "a".repeat(12), client: "b".repeat(12) };
     for (const [bytes, expected] of [
       [gzipSync("{"), "not compressed JSON"],
-      [encode({ ...order, question: { ...order.question, folder: "../up" } }), "question.folder is not valid"],
+      [encode({ ...request, question: { ...request.question, folder: "../up" } }), "question.folder is not valid"],
     ]) {
-      await connection.set(KEYS.order(ticket.job), bytes);
+      await connection.set(KEYS.request(ticket.job), bytes);
       await queue.add("trial", ticket);
       const [, reply] = await connection.blpopBuffer(KEYS.inbox(ticket.client), 60);
       expect(decode(reply).body.failure.message).toContain(expected);
