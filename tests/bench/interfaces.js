@@ -6,7 +6,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { DOJO, env } from "./measure.js";
 
 /** Each way to call Dojo in a repository. The MCP server and the Bridge stay up between calls. */
-export async function openFaces(cwd) {
+export async function openInterfaces(cwd) {
   const client = new Client({ name: "bench", version: "1" });
   await client.connect(new StdioClientTransport({ command: process.execPath, args: [DOJO, "mcp"], cwd, env }));
   const server = spawn(process.execPath, [DOJO, "serve", "--json", "--port", "0"], { cwd, env });

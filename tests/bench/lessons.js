@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { openFaces, shell, stopwatch } from "./faces.js";
+import { openInterfaces, shell, stopwatch } from "./interfaces.js";
 import { DOJO, env, importSource, median, timeMs, scratch as top } from "./measure.js";
 
 const LESSONS = Number(process.argv[2] ?? 10_000);
@@ -106,7 +106,7 @@ const promotions = Array.from({ length: 51 }, () => {
 });
 report("promotion, in process", median(promotions));
 
-const faces = await openFaces(join(top, "a"));
+const interfaces = await openInterfaces(join(top, "a"));
 const { times: calls, time } = stopwatch();
 const label = real.id.slice(0, 12);
 for (let round = 0; round < 7; round++) {
@@ -130,17 +130,17 @@ for (let round = 0; round < 7; round++) {
     ["doctor"],
     ["gc", "--dry-run"],
   ])
-    await time(`dojo ${args.join(" ")}`.slice(0, 37), () => faces.dojo(args));
-  await time("hook: start", () => faces.hook(`${round}`, "SessionStart"));
-  await time("hook: everyday command", () => faces.hook(`${round}`, "PreToolUse", shell("npm test")));
+    await time(`dojo ${args.join(" ")}`.slice(0, 37), () => interfaces.dojo(args));
+  await time("hook: start", () => interfaces.hook(`${round}`, "SessionStart"));
+  await time("hook: everyday command", () => interfaces.hook(`${round}`, "PreToolUse", shell("npm test")));
   const failure = { ...shell("npm test"), error: `Exit code 1\n${errorOf(7)}` };
-  await time("hook: a failed command", () => faces.hook(`${round}`, "PostToolUseFailure", failure));
-  await time("MCP: lessons for a path", () => faces.tool("lessons", { path: "pkg7/src/dir7/a.js" }));
-  await time("MCP: lessons for an error", () => faces.tool("lessons", { error: errorOf(7) }));
+  await time("hook: a failed command", () => interfaces.hook(`${round}`, "PostToolUseFailure", failure));
+  await time("MCP: lessons for a path", () => interfaces.tool("lessons", { path: "pkg7/src/dir7/a.js" }));
+  await time("MCP: lessons for an error", () => interfaces.tool("lessons", { error: errorOf(7) }));
   for (const path of ["overview", "lessons", "lessons?q=module", `lessons/${label}`, "context", "reflexes", "trials"])
-    await time(`Bridge: ${path}`, () => faces.get(path));
+    await time(`Bridge: ${path}`, () => interfaces.get(path));
 }
-await faces.stop();
+await interfaces.stop();
 for (const [name, times] of Object.entries(calls)) report(name, median(times), `first: ${times[0].toFixed(0)} ms`);
 report(
   "dojo context --write",

@@ -1,30 +1,14 @@
 // Times reading and comparing the results of 100,000 tests on each side, one of which is fixed.
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { buildSync } from "esbuild";
-import { median, scratch, write } from "./measure.js";
+import { importSource, median, scratch, write } from "./measure.js";
 
 const TESTS = 100_000;
 const ROUNDS = 5;
 
-const modules = [
-  "runners/records",
-  "process/redact",
-  "trial/run-pairs",
-  "verdict/trial-state",
-  "verdict/judge",
-  "verdict/grid",
-];
-buildSync({
-  stdin: {
-    contents: modules.map((name) => `export * from "./${name}.ts";`).join("\n"),
-    resolveDir: fileURLToPath(new URL("../../src", import.meta.url)),
-  },
-  bundle: true,
-  platform: "node",
-  outfile: join(scratch, "dojo.cjs"),
-});
-const dojo = (await import(join(scratch, "dojo.cjs"))).default;
+const dojo = await importSource(
+  ...["runners/records", "process/redact", "trial/run-pairs"],
+  ...["verdict/trial-state", "verdict/judge", "verdict/grid"],
+);
 
 const recordOf = (side, n) => ({
   key: n,

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { appendFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { openFaces, shell, stopwatch } from "./faces.js";
+import { openInterfaces, shell, stopwatch } from "./interfaces.js";
 import { DOJO, env, median, scratch, sh } from "./measure.js";
 
 const ROUNDS = 3;
@@ -26,7 +26,7 @@ function makeRepository(files) {
 }
 
 async function measure(cwd, changed) {
-  const { dojo, hook, tool, get, stop } = await openFaces(cwd);
+  const { dojo, hook, tool, get, stop } = await openInterfaces(cwd);
   const { times, time } = stopwatch();
   const command = (line, ...more) => time(line, () => dojo([...line.split(" "), ...more]));
   for (let round = -2; round < ROUNDS; round++) {
