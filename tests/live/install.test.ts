@@ -120,6 +120,22 @@ describe("the tarball", () => {
     expectWorking(home, env);
   });
 
+  test("takes under 18 MB, parsers and installed packages aside, and its parsers load with no warning", () => {
+    const [prefix, env] = [scratchFolder(), node22(12)];
+    install(prefix, env);
+    const root = join(prefix, "lib/node_modules/hardknock-dojo");
+    expect(Number.parseInt(sh("du -sk --exclude=node_modules --exclude=parsers .", root), 10)).toBeLessThan(18 * 1024);
+    const script = `
+      const { parseSync } = await import("oxc-parser");
+      const chunk = fs.readdirSync("dist").find((name) => name.startsWith("web-tree-sitter"));
+      const { Parser, Language } = await import("./dist/" + chunk);
+      await Parser.init({ locateFile: () => "dist/parsers/web-tree-sitter.wasm" });
+      const go = new Parser().setLanguage(await Language.load("dist/parsers/tree-sitter-go.wasm"));
+      console.log(parseSync("a.ts", "let a: b").program.type, go.parse("package a").rootNode.type);`;
+    const loaded = spawnSync(NODE_22, ["--input-type=module", "-e", script], { cwd: root, encoding: "utf8" });
+    expect(loaded).toMatchObject({ stdout: "Program source_file\n", stderr: "" });
+  });
+
   test("without SQLite's module, Dojo names a command that installs it", () => {
     const [prefix, env] = [scratchFolder(), node22(12)];
     install(prefix, env);
