@@ -58,7 +58,6 @@ async function buildProbes() {
     entryPoints: {
       preload: "src/runners/probes/preload.ts",
       shim: "src/runners/probes/shim.ts",
-      storm: "src/chaos/injector/main.ts",
       hands: "src/agent/tool-process/main.ts",
     },
     outdir: "dist/probes",
