@@ -39,8 +39,12 @@ export interface Packages {
   fillsSubfolders?: boolean;
   /** A project's folder of `.patch` files, which an install applies to packages. */
   patchesFolder?: string;
-  /** Whether a project for which the user has nothing installed must have an install. */
-  needsFirstInstall?(project: string, calls: readonly Call[], files: TreeFiles): Promise<boolean>;
+  /** Present where a project for which the user has nothing installed can be given an install. */
+  firstInstall?: {
+    /** Whether a call may need the packages. One that starts a test runner of this ecosystem always does. */
+    usesPackages(call: Call): boolean;
+    declaresPackages(project: string, files: TreeFiles): Promise<boolean>;
+  };
   /** Whether a changed file that led to no install asks for other dependencies than the runs have. */
   needsUnmadeInstall?(path: string, patch: Patch): Promise<boolean>;
   /** A warning, where tests may load an installed copy of the changed source. */

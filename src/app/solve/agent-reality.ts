@@ -109,10 +109,10 @@ async function runAgent(
 async function withHands<T>(reality: Reality, timeoutMs: number, use: (hands: ToolProcess) => Promise<T>): Promise<T> {
   // A socket's path must be short.
   const line = realpathSync(mkdtempSync(join(tmpdir(), "dojo-")));
-  const kit = join(reality.slot.dir, "hands");
+  const kit = join(reality.slot.dir, "tool-process");
   mkdirSync(kit, { recursive: true });
-  copyFileSync(packageFile("dist/probes/hands.cjs"), join(kit, "hands.cjs"));
-  const command = [process.execPath, join(kit, "hands.cjs"), join(line, "s")];
+  copyFileSync(packageFile("dist/programs/tool-process.cjs"), join(kit, "tool-process.cjs"));
+  const command = [process.execPath, join(kit, "tool-process.cjs"), join(line, "s")];
   const hands = new ToolProcess(join(line, "s"), () =>
     reality.launch({
       command,

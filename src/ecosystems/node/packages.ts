@@ -6,7 +6,6 @@ import { folderOf, inFolder, isWithin, nameOf, upwardFrom } from "../../core/pat
 import { relocateScript } from "../../core/relocate.ts";
 import type { TreeFiles } from "../../git/reader.ts";
 import { mainCheckoutOf, type Repository } from "../../git/repository.ts";
-import type { Call } from "../../shell/calls.ts";
 import type { Dependency, Packages, Patch, Relocator } from "../packages.ts";
 import { listInstalled } from "./install-records.ts";
 import { MANAGED_LOCKFILES, MANAGERS, UNMANAGED_LOCKFILES } from "./managers.ts";
@@ -17,7 +16,7 @@ const DEPENDENCY =
   /(?:^|\/)(?:node_modules(?:\/.+)?|\.pnp\.(?:cjs|loader\.mjs|data\.json)|\.yarn(?:\/(?:cache|unplugged|install-state\.gz))?)$/;
 /** Launchers and pnpm's records. */
 const NAMES_PATHS = /\/\.bin\/[^/]+$|\/(?:\.modules\.yaml|\.pnpm-workspace-state[^/]*)$/;
-const NODE_PROGRAM = /^(?:npm|pnpm|yarn|node|tsx|tsc|jest|vitest|mocha|tape|ava|eslint)$/;
+const NODE_PROGRAM = /^(?:npm|pnpm|yarn|node|tsx|tsc|ava|eslint)$/;
 
 export const packages: Packages = {
   manifest: MANIFEST,
@@ -31,7 +30,11 @@ export const packages: Packages = {
   liveCaches: [".cache", ".vite"],
   fillsSubfolders: true,
   patchesFolder: "patches",
-  needsFirstInstall,
+  // A fresh clone or worktree has no `node_modules` at all.
+  firstInstall: {
+    usesPackages: ({ program, name }) => NODE_PROGRAM.test(name) || program.includes("node_modules/"),
+    declaresPackages,
+  },
   needsUnmadeInstall,
 };
 
@@ -49,9 +52,7 @@ function relocatorFor(key: string, dependency: Dependency): Relocator | undefine
   return NAMES_PATHS.test(key) ? relocateScript : undefined;
 }
 
-/** A fresh clone or worktree has no `node_modules` at all. */
-async function needsFirstInstall(project: string, calls: readonly Call[], files: TreeFiles): Promise<boolean> {
-  if (!calls.some(({ program, name }) => NODE_PROGRAM.test(name) || program.includes("node_modules/"))) return false;
+async function declaresPackages(project: string, files: TreeFiles): Promise<boolean> {
   const manifest = parseObject(await files.text(inFolder(project, MANIFEST)));
   const declares = ["dependencies", "devDependencies"].some((key) => Object.keys(objectAt(manifest, key)).length > 0);
   return (

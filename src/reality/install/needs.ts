@@ -2,8 +2,10 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent } from "../../core/files.ts";
 import { folderOf, inFolder, isWithin } from "../../core/paths.ts";
-import type { Dependency } from "../../ecosystems/packages.ts";
+import { ECOSYSTEMS } from "../../ecosystems/index.ts";
+import type { Dependency, Packages } from "../../ecosystems/packages.ts";
 import type { TreeFiles } from "../../git/reader.ts";
+import { startsRunnerOf } from "../../runners/index.ts";
 import type { Call } from "../../shell/calls.ts";
 import { findLockfiles, isPackagePatch, type Lockfile, type LockfileSearch } from "./lockfiles.ts";
 
@@ -43,7 +45,7 @@ async function needOf(facts: InstallFacts, arm: TreeFiles, lockfile: Lockfile): 
   const owned = facts.installed.filter((each) => isWithin(each.path, project) && packages.owns(each));
   const main = owned.find(({ path }) => folderOf(path) === project);
   if (main === undefined) {
-    const isNeeded = runsInProject && (await packages.needsFirstInstall?.(project, facts.calls, arm));
+    const isNeeded = runsInProject && (await needsFirstInstall(packages, project, facts.calls, arm));
     return isNeeded ? { lockfile, inputs, replaces: owned } : undefined;
   }
 
@@ -61,6 +63,19 @@ async function needOf(facts: InstallFacts, arm: TreeFiles, lockfile: Lockfile): 
   const inputPaths = [lockfile.path, ...(patched ? inPatches : [])];
   const installedAt = newest(manager.installRecords(main.source)) || newest([main.source]);
   return inCheckout && installedAt >= newest(inputPaths.map((path) => join(facts.root, path))) ? undefined : need;
+}
+
+async function needsFirstInstall(
+  packages: Packages,
+  project: string,
+  calls: readonly Call[],
+  arm: TreeFiles,
+): Promise<boolean> {
+  const { firstInstall } = packages;
+  const ecosystem = ECOSYSTEMS.find((each) => each.packages === packages);
+  if (firstInstall === undefined || ecosystem === undefined) return false;
+  const isUsed = calls.some((call) => firstInstall.usesPackages(call) || startsRunnerOf(ecosystem.name, call));
+  return isUsed && firstInstall.declaresPackages(project, arm);
 }
 
 function newest(paths: readonly string[]): number {
