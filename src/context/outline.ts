@@ -1,7 +1,7 @@
 import type { Lesson } from "../core/lesson.ts";
 
 /** Enough of a lesson to choose its file. Of many thousands, only those that may fit a budget are read. */
-export interface Outline {
+export interface LessonOutline {
   id: string;
   scope: string[];
   confidence: number | null;
@@ -9,7 +9,7 @@ export interface Outline {
   read(): Lesson;
 }
 
-export type ListedLesson = Lesson | Outline;
+export type ListedLesson = Lesson | LessonOutline;
 
 export function* inFull(lessons: Iterable<ListedLesson>): Generator<Lesson> {
   for (const lesson of lessons) yield wholeOf(lesson);
