@@ -22,11 +22,11 @@ export function keptBuildFolders(root: string, folder: string): string[] {
   );
 }
 
-/** Drops what was compiled since a moment, for a run whose source must leave no trace. */
-export function forgetBuildsSince(root: string, folder: string, sinceMs: number): void {
+/** Drops what was compiled since a moment in any of some projects' folders, for a run whose source must leave no trace. */
+export function forgetBuildsSince(root: string, projects: readonly string[], sinceMs: number): void {
   const compiled = BUILD_CACHES.flatMap((cache) =>
-    upwardFrom(folder)
-      .flatMap((above) => cache.outputsIn(join(root, above, cache.folder)))
+    projects
+      .flatMap((project) => cache.outputsIn(join(root, project, cache.folder)))
       .flatMap((output) => cache.revealsSource.map((name) => join(output, name))),
   );
   for (const parent of compiled) {

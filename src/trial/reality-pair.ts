@@ -123,7 +123,9 @@ export class RealityPair {
 
   /** Removes every trace of the runs since a moment. */
   async scrub(side: Side, tree: string, sinceMs: number): Promise<void> {
-    forgetBuildsSince(this.realities[side].slot.root, this.#spec.inputs.folder, sinceMs);
+    const { root, state } = this.realities[side].slot;
+    // The command may have built in any folder, since it can change to another.
+    forgetBuildsSince(root, state.contents?.folders ?? [], sinceMs);
     await this.realities[side].restore(await this.#contentsOf(side, tree), this.isolation);
   }
 
