@@ -9,6 +9,8 @@ import { fileURLToPath } from "node:url";
 const NAME = "better-sqlite3";
 /** The last version that has a binary for Node 20 to download. It compiles where it has none. */
 const FALLBACK_VERSION = "12.9.0";
+/** SQLite's source and the compiler's leftovers are most of the package's size. */
+const ONLY_FOR_COMPILING = ["deps", "build/Release/obj", "build/Release/obj.target", "build/Release/sqlite3.a"];
 
 const manifestOf = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
 const isPackage = (folder) => existsSync(join(folder, "package.json"));
@@ -21,8 +23,9 @@ const root = ["../..", "../hardknock-dojo"]
 if (root === undefined) process.exit(0);
 
 const ignoresScripts = process.argv.includes("--ignore-scripts");
+const isClone = existsSync(join(root, "src"));
 // In a clone the tests import it too. In an installed copy, npm would prune it from the package's own node_modules.
-const modules = join(root, existsSync(join(root, "src")) ? "node_modules" : "dist/node_modules");
+const modules = join(root, isClone ? "node_modules" : "dist/node_modules");
 
 const shipsBinaries = (version) => Number.parseInt(version, 10) >= 13;
 /** Those binaries crash a Node that lacks Node-API 10. */
@@ -64,7 +67,10 @@ function install(version) {
       stdio: ["ignore", 2, 2],
     });
     const fetched = join(project, "node_modules", NAME);
-    if (status !== 0 || !works(fetched)) return false;
+    if (status !== 0) return false;
+    // In a clone, `npm rebuild` may want them again.
+    if (!isClone) for (const path of ONLY_FOR_COMPILING) rmSync(join(fetched, path), { recursive: true, force: true });
+    if (!works(fetched)) return false;
     rmSync(join(modules, NAME), { recursive: true, force: true });
     renameSync(fetched, join(modules, NAME));
     return true;
