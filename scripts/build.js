@@ -55,11 +55,7 @@ async function buildProbes() {
   const result = await build({
     ...FOR_NODE,
     ...AS_COMMONJS,
-    entryPoints: {
-      preload: "src/runners/probes/preload.ts",
-      shim: "src/runners/probes/shim.ts",
-      hands: "src/agent/tool-process/main.ts",
-    },
+    entryPoints: ["src/runners/probes/preload.ts", "src/runners/probes/shim.ts"],
     outdir: "dist/probes",
   });
   for (const file of readdirSync("src/runners", { recursive: true }).filter((name) => /\.(?!ts$|pyc$)\w+$/.test(name)))
