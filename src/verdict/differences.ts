@@ -96,9 +96,10 @@ function lostItsFile({ removedSource = [] }: TrialState, unit: string): boolean 
   return removedSource.some((path) => unitsConcerned(path, new Set([unit])) !== undefined);
 }
 
+/** Whether a test may have been edited on new/old too, where it would then pass without a fix. */
 function isUnsplit({ unsplitFiles }: TrialState, test: TestId): boolean {
   if (test === WHOLE_COMMAND) return Boolean(unsplitFiles?.size);
-  return test.kind === "doctest" && (unsplitFiles?.has(test.unit) ?? false);
+  return [...(unsplitFiles ?? [])].some((path) => unitsConcerned(path, new Set([test.unit])) !== undefined);
 }
 
 /** A name may come from the source, as a version does. Where a file gains as many passing tests as it loses, none is gone. */
