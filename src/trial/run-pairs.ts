@@ -85,11 +85,11 @@ async function runShuffled(
   options: PairOptions,
 ): Promise<void> {
   const queue = pairs.flatMap((each, at) => {
-    const { cells, scope } = runsFor(each);
+    const { cells, scope, scopeByCell } = runsFor(each);
     // Candidates share their baseline's runs, so those take one place in the order between them.
     const rankOf = (cell: Cell): number =>
       deriveSeed(each.order.pairSeed, `${sourceOf(cell) === "old" ? "" : at} ${cell}`);
-    return cells.map((cell) => ({ each, cell, scope, rank: rankOf(cell) }));
+    return cells.map((cell) => ({ each, cell, scope: scopeByCell?.[cell] ?? scope, rank: rankOf(cell) }));
   });
   for (const { each, cell, scope } of queue.sort((a, b) => a.rank - b.rank)) {
     const { candidate, step, order, runs } = each;

@@ -1,11 +1,11 @@
 import { type DifferenceKind, isFailing } from "../core/evidence.ts";
 import type { MetricResult, TestLists, Verdict } from "../core/result.ts";
 import { type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
-import { count } from "../core/words.ts";
+import { count, listSome } from "../core/words.ts";
 import { failingReason, improvedReason, sentenceAbout } from "./reasons.ts";
 import type { Standing } from "./tallies.ts";
 import { stateIn } from "./test-states.ts";
-import { runsOf, type TrialState, uncrossedTests, type View } from "./trial-state.ts";
+import { runsOf, type TrialState, uncrossedTests, unsplitTests, type View } from "./trial-state.ts";
 
 /** What is known to weaken a trial, apart from its runs. */
 export interface Caveats {
@@ -148,6 +148,13 @@ export const RULES: readonly Rule[] = [
     holds: ({ caveats }) => caveats.ownSetting !== undefined,
     reason: ({ caveats }) =>
       `the tests pass, but by the patch's own ${caveats.ownSetting} setting: check it, and commit it`,
+  },
+  {
+    name: "tests-not-separable",
+    verdict: "review",
+    holds: ({ trial }) => unsplitTests(trial).length > 0,
+    reason: ({ trial }) =>
+      `the tests pass, but test code in ${listSome(unsplitTests(trial))} may have changed and cannot be separated from the source: check that change`,
   },
   {
     name: "later-steps-not-run",

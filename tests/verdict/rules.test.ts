@@ -89,6 +89,7 @@ const CASES = [
   ["some-still-fail", [FIXED, FAILING], { caveats: { ownSetting: "command" } }],
   ["tests-fail", [FAILING], { caveats: { ownSetting: "command" } }],
   ["own-settings", [FIXED], { caveats: { ownSetting: "command" } }],
+  ["tests-not-separable", [STEADY], { facts: { unsplitFiles: new Set([FILE]) } }],
   ["later-steps-not-run", [FAILING, FIXED], { ...known, caveats: { hasLaterSteps: true } }],
   ["metric-unconfirmed", [STEADY], { ...costing(2, 1), pairs: 2, caveats: { mayMissChange: true } }],
   ["test-fixed", [FIXED], { ...costing(2, 1), caveats: { mayMissChange: true } }],
@@ -115,4 +116,9 @@ test("a documentation test may go with its source, and is not fixed by an edit t
   expect(await judged(["P P - -", STEADY], { kind })).toMatchObject({ verdict: "unchanged", listed: "removed" });
   const facts = { unsplitFiles: new Set([FILE]) };
   expect(await judged([FIXED], { kind, facts })).toMatchObject({ verdict: "review", listed: "edited" });
+});
+
+test("test code that could not be separated is review, unless no test of its file ran", async () => {
+  const verdictWith = async (path) => (await judged([STEADY], { facts: { unsplitFiles: new Set([path]) } })).verdict;
+  expect([await verdictWith(FILE), await verdictWith("other.py")]).toEqual(["review", "unchanged"]);
 });
