@@ -15,7 +15,7 @@ export interface AgentReality {
   /** For an outside agent, which is not confined. */
   runAgent(line: string, prompt: string, timeoutMs: number): Promise<BoundedRun>;
   /** For the built-in proposer. */
-  withHands<T>(timeoutMs: number, use: (toolProcess: ToolProcess) => Promise<T>): Promise<T>;
+  withToolProcess<T>(timeoutMs: number, use: (toolProcess: ToolProcess) => Promise<T>): Promise<T>;
 }
 
 export interface Judged {

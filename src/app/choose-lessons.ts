@@ -1,6 +1,6 @@
 import { withinBudget } from "../context/entry.ts";
 import type { Lesson } from "../core/lesson.ts";
-import { Today } from "../lesson/conditions.ts";
+import { CurrentConditions } from "../lesson/conditions.ts";
 import type { IndexedLesson } from "../store/lessons.ts";
 import type { Store } from "../store/open.ts";
 
@@ -18,7 +18,7 @@ export async function withinTokens(
       yield indexed.lesson;
     }
   };
-  const today = new Today(root, store);
+  const today = new CurrentConditions(root, store);
   const chosen = await Promise.all(
     withinBudget(reading(), tokens).map((lesson) => today.assess(read.get(lesson) as IndexedLesson)),
   );

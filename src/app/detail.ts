@@ -3,7 +3,7 @@ import { DojoError } from "../core/errors.ts";
 import { homeOf } from "../git/locate.ts";
 import { ObjectStore } from "../git/object-store.ts";
 import { worktreeOf } from "../git/worktrees.ts";
-import { Today } from "../lesson/conditions.ts";
+import { CurrentConditions } from "../lesson/conditions.ts";
 import { withoutSigns } from "../process/mask-diff.ts";
 import { secretsShownIn } from "../process/redact.ts";
 import { pairsBehind } from "../store/evidence.ts";
@@ -12,12 +12,12 @@ import { runsOfTrial } from "../store/runs.ts";
 import { namedOrLatestTrial } from "../store/trials.ts";
 import { curveOf } from "../verdict/evidence-curve.ts";
 import { alsoMasking, redactLogs, redactorFor, redactStored } from "../workspace/secrets.ts";
-import { withRecord } from "../workspace/workspace.ts";
+import { withExistingStore } from "../workspace/workspace.ts";
 import { patchOf } from "./history.ts";
 import { readablePatch } from "./patches.ts";
 
 export function trialDetail(cwd: string, id: string | undefined): Promise<TrialDetail> {
-  return withRecord(cwd, async (store, repository) => {
+  return withExistingStore(cwd, async (store, repository) => {
     const trial = namedOrLatestTrial(store, id, worktreeOf(repository));
     const objectStore = new ObjectStore(repository, homeOf(repository));
     const patch = await patchOf(objectStore, trial).catch((error: unknown) => {
@@ -40,9 +40,9 @@ export function trialDetail(cwd: string, id: string | undefined): Promise<TrialD
 }
 
 export function overview(cwd: string): Promise<Overview> {
-  return withRecord(cwd, async (store, { root }) => {
+  return withExistingStore(cwd, async (store, { root }) => {
     const stored = countLessons(store);
-    const today = new Today(root, store);
+    const today = new CurrentConditions(root, store);
     let stale = 0;
     for (const { sample, total } of provenByConditions(store))
       if ((await today.assess(sample)).status === "stale") stale += total;

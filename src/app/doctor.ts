@@ -21,8 +21,8 @@ import { openStore, type Store, storePath } from "../store/open.ts";
 import { allRecords } from "../store/records.ts";
 import { isSound } from "../store/soundness.ts";
 import { redactorFor } from "../workspace/secrets.ts";
-import { withRecord } from "../workspace/workspace.ts";
-import { connectedClients, examineClient } from "./connect/health.ts";
+import { withExistingStore } from "../workspace/workspace.ts";
+import { checkClient, connectedClients } from "./connect/health.ts";
 import { usualCommandHere } from "./project.ts";
 
 type Finding = Omit<Check, "name">;
@@ -30,19 +30,19 @@ const ok = (detail: string): Finding => ({ status: "ok", detail });
 const warn = (detail: string): Finding => ({ status: "warning", detail });
 
 /** Tries each thing that a trial depends on. */
-export async function examineSetup(cwd: string): Promise<Check[]> {
+export async function checkSetup(cwd: string): Promise<Check[]> {
   const checks: Check[] = [];
-  const check = async (name: string, examine: () => Finding | Promise<Finding>): Promise<void> => {
+  const check = async (name: string, run: () => Finding | Promise<Finding>): Promise<void> => {
     try {
-      checks.push({ name, ...(await examine()) });
+      checks.push({ name, ...(await run()) });
     } catch (error) {
       const detail = error instanceof DojoError ? `${error.message} ${error.hint}` : messageOf(error);
       checks.push({ name, status: "problem", detail });
     }
   };
   let repository: Repository | undefined;
-  await check("node", examineNode);
-  await check("git", () => examineGit(cwd));
+  await check("node", checkNode);
+  await check("git", () => checkGit(cwd));
   await check("repository", async () => {
     repository = await findRepository(cwd);
     requireHead(repository);
@@ -54,11 +54,11 @@ export async function examineSetup(cwd: string): Promise<Check[]> {
       checkoutSettings(found.root);
       return ok(existsSync(join(found.root, SETTINGS_PATH)) ? SETTINGS_PATH : "none, and none is needed");
     });
-    if (checks.at(-1)?.status === "ok") await check("command", () => examineCommand(found));
-    await check("store", () => withRecord(cwd, examineStore));
-    if (checks.at(-1)?.status === "ok") await check("records", () => withRecord(cwd, examineRecords));
+    if (checks.at(-1)?.status === "ok") await check("command", () => checkTestCommand(found));
+    await check("store", () => withExistingStore(cwd, checkStore));
+    if (checks.at(-1)?.status === "ok") await check("records", () => withExistingStore(cwd, checkRecords));
     for (const client of connectedClients(found))
-      await check(client, () => withRecord(cwd, (store) => examineClient(client, found, store)));
+      await check(client, () => withExistingStore(cwd, (store) => checkClient(client, found, store)));
   }
   const cache = usableCache(found ? [found.root] : [], found);
   const unusable = `${cacheFolder()} cannot hold realities, so every trial starts cold. Point XDG_CACHE_HOME at a writable folder with free space, outside the checkout.`;
@@ -76,18 +76,18 @@ export async function examineSetup(cwd: string): Promise<Check[]> {
   return checks;
 }
 
-function examineNode(): Finding {
+function checkNode(): Finding {
   openStore(":memory:").close();
   return ok(process.versions.node);
 }
 
-async function examineGit(cwd: string): Promise<Finding> {
+async function checkGit(cwd: string): Promise<Finding> {
   const version = /\d+\.\d+\S*/.exec(await git(["version"], { cwd }))?.[0] ?? "";
   const recent = version.localeCompare(OLDEST_GIT, "en", { numeric: true }) >= 0;
   return recent ? ok(version) : { status: "problem", detail: `${version} is too old. Install ${OLDEST_GIT} or later.` };
 }
 
-async function examineCommand(repository: Repository): Promise<Finding> {
+async function checkTestCommand(repository: Repository): Promise<Finding> {
   const { command } = checkoutSettings(repository.root);
   const chosen = command === undefined ? await usualCommandHere(repository) : { command, folder: "" };
   if (chosen === undefined) return warn("none found. Give one after `--`, or set `command` with `dojo init`.");
@@ -99,13 +99,13 @@ async function examineCommand(repository: Repository): Promise<Finding> {
   return warn(`${shown}, but ${first.program} is not on your PATH.`);
 }
 
-function examineStore(store: Store, repository: Repository): Finding {
+function checkStore(store: Store, repository: Repository): Finding {
   if (!isSound(store))
     return { status: "problem", detail: `${storePath(homeOf(repository))} is damaged. ${IF_DAMAGED}` };
   return ok(count(store.prepare<[], number>("SELECT count(*) FROM trials").pluck().get() ?? 0, "trial"));
 }
 
-function examineRecords(store: Store): Finding {
+function checkRecords(store: Store): Finding {
   let total = 0;
   const altered: string[] = [];
   for (const { id, text } of allRecords(store)) {

@@ -12,7 +12,7 @@ import { type Pruned, pruneCache } from "../reality/prune-cache.ts";
 import { type Store, storePath } from "../store/open.ts";
 import { countTrialsNaming, forgetNotesOf, objectsToKeep, trialsSince, trialsToKeep } from "../store/retention.ts";
 import { dropLogs } from "../store/runs.ts";
-import { withRecord } from "../workspace/workspace.ts";
+import { withExistingStore } from "../workspace/workspace.ts";
 
 const DAY_MS = 86_400_000;
 /** Long enough for a hook to take its snapshot. */
@@ -49,7 +49,7 @@ export async function collectGarbage(request: GcRequest): Promise<Collected> {
   const cache = cacheFolder();
   if (all && !cutoff && !logCutoff)
     return { ...NO_SNAPSHOTS, ...(await pruneCache(cache, { empty: () => true, dryRun })), logs: 0, dryRun };
-  return withRecord(cwd, async (store, repository) => {
+  return withExistingStore(cwd, async (store, repository) => {
     const swept = await pruneCache(cache, { empty: (pool) => all || pool === poolOf(cache, repository), dryRun });
     const pruned = cutoff ? await dropSnapshots(store, repository, cutoff, dryRun) : NO_SNAPSHOTS;
     const keep = (): string[] => {

@@ -5,7 +5,7 @@ import type { Ruling } from "../guard/ruling.ts";
 import { refreshReflexes } from "../reflex/compile.ts";
 import { matchingLine, rulingOf } from "../reflex/fire.ts";
 import { normalizeCommands } from "../reflex/normalize-command.ts";
-import { OpenRepositories, type OpenRepository, quietly } from "./hook/open-repositories.ts";
+import { ignoringErrors, OpenRepositories, type OpenRepository } from "./hook/open-repositories.ts";
 
 export interface Guarded extends Ruling {
   /** The lesson whose reflex matched. */
@@ -24,14 +24,14 @@ export async function guardLine(
 ): Promise<Guarded> {
   const ruling = await judgeCommand(line, place);
   if (ruling.decision === "deny") return ruling;
-  const reflex = await quietly(() => reflexFor(line, place, openRepositories));
+  const reflex = await ignoringErrors(() => reflexFor(line, place, openRepositories));
   const stop: Guarded | undefined =
     reflex?.decision === "deny" ? reflex : ruling.decision === "ask" ? ruling : undefined;
   if (stop === undefined) return reflex ?? ruling;
 
   const { approvalCode, isGranted, useApproval } = await import("../reflex/approvals.ts");
   const approval = approvalCode(line, placeName(place));
-  if (quietly(() => (spend ? useApproval : isGranted)(approval)))
+  if (ignoringErrors(() => (spend ? useApproval : isGranted)(approval)))
     return { decision: "allow", rule: "approved", reason: "A person approved it once." };
   // A person who lifts a reflex must hear of the other danger too.
   return {
@@ -44,7 +44,7 @@ export async function guardLine(
 /** Files the request, so that `dojo approve` can show it, and says how to get it granted. */
 export async function askForApproval(line: string, place: Place, { approval, reason }: Guarded): Promise<string> {
   if (approval === undefined) return reason;
-  await quietly(async () => {
+  await ignoringErrors(async () => {
     const { requestApproval } = await import("../reflex/approvals.ts");
     requestApproval({
       code: approval,
@@ -85,7 +85,7 @@ async function reflexFor(line: string, place: Place, openRepositories: OpenRepos
   const { commands } = readAt(line, place);
   const found = new Set(commands.flatMap(({ folder }) => (folder && openRepositories.at(place, folder, false)) || []));
   for (const openRepository of found) {
-    quietly(() => refreshReflexes(openRepository.store, openRepository.root));
+    ignoringErrors(() => refreshReflexes(openRepository.store, openRepository.root));
     const lessons = matchingLine(openRepository.store, normalizeCommands(commands, openRepository.root), place.env);
     const ruling = lessons.length > 0 ? await rulingOf(openRepository.store, openRepository.root, lessons) : undefined;
     if (ruling) return { ...ruling, openRepository };

@@ -11,7 +11,7 @@ import { localPaths } from "../reality/local-paths.ts";
 import { runsOfTrial } from "../store/runs.ts";
 import { listTrials, namedOrLatestTrial, type StoredTrial } from "../store/trials.ts";
 import { redactLogs, redactorFor, redactStored } from "../workspace/secrets.ts";
-import { withRecord } from "../workspace/workspace.ts";
+import { withExistingStore } from "../workspace/workspace.ts";
 import { patchBetween, readablePatch } from "./patches.ts";
 
 export interface TrialView {
@@ -21,7 +21,7 @@ export interface TrialView {
 }
 
 export function trialLog(cwd: string, limit: number): Promise<TrialSummary[]> {
-  return withRecord(cwd, (store) => listTrials(store, limit));
+  return withExistingStore(cwd, (store) => listTrials(store, limit));
 }
 
 export function viewTrial(
@@ -29,7 +29,7 @@ export function viewTrial(
   id: string | undefined,
   parts: { logs: boolean; diff: boolean },
 ): Promise<TrialView> {
-  return withRecord(cwd, async (store, repository) => {
+  return withExistingStore(cwd, async (store, repository) => {
     const trial = namedOrLatestTrial(store, id, worktreeOf(repository));
     const objectStore = new ObjectStore(repository, homeOf(repository));
     const redact = redactorFor(repository.root, []);
@@ -43,7 +43,7 @@ export function viewTrial(
 
 /** The exact bytes that a trial tested. */
 export function trialPatch(cwd: string, id: string | undefined): Promise<Buffer> {
-  return withRecord(cwd, (store, repository) =>
+  return withExistingStore(cwd, (store, repository) =>
     patchOf(new ObjectStore(repository, homeOf(repository)), namedOrLatestTrial(store, id, worktreeOf(repository))),
   );
 }

@@ -3,7 +3,7 @@ import { type Lesson, lessonLabel } from "../core/lesson.ts";
 import type { ReflexState } from "../core/provenance.ts";
 import { readAt } from "../guard/judge.ts";
 import { placeOf } from "../guard/place.ts";
-import { Today } from "../lesson/conditions.ts";
+import { CurrentConditions } from "../lesson/conditions.ts";
 import { findLesson } from "../lesson/record-index.ts";
 import { refreshReflexes } from "../reflex/compile.ts";
 import { matchingLine } from "../reflex/fire.ts";
@@ -11,7 +11,7 @@ import { normalizeCommands } from "../reflex/normalize-command.ts";
 import { firingCounts } from "../store/firings.ts";
 import type { Store } from "../store/open.ts";
 import { allReflexes, type ReflexRow, reflexOf, setSwitch } from "../store/reflexes.ts";
-import { withRecord } from "../workspace/workspace.ts";
+import { withExistingStore } from "../workspace/workspace.ts";
 import { requireConsent, requirePerson } from "./manage-lessons/actor.ts";
 import type { Decision } from "./manage-lessons/decide.ts";
 
@@ -21,7 +21,7 @@ export interface ReflexView extends Pick<Lesson, "id" | "insight" | "avoid" | "p
 }
 
 export function listReflexes(cwd: string): Promise<ReflexView[]> {
-  return withRecord(cwd, (store, { root }) => {
+  return withExistingStore(cwd, (store, { root }) => {
     refreshReflexes(store, root);
     return viewsOf(store, root, allReflexes(store));
   });
@@ -29,7 +29,7 @@ export function listReflexes(cwd: string): Promise<ReflexView[]> {
 
 /** The armed reflexes that a line would set off from here. */
 export function testReflexes(cwd: string, line: string): Promise<ReflexView[]> {
-  return withRecord(cwd, (store, { root }) => {
+  return withExistingStore(cwd, (store, { root }) => {
     refreshReflexes(store, root);
     return viewsOf(
       store,
@@ -44,7 +44,7 @@ export function testReflexes(cwd: string, line: string): Promise<ReflexView[]> {
 /** Arming starts the back-test afresh from now. Either holds in this clone only. */
 export function switchReflex({ cwd, id, by, consent }: Decision, armed: boolean): Promise<ReflexView> {
   requirePerson(by, `${armed ? "arm" : "disarm"} a reflex`);
-  return withRecord(cwd, async (store, { root }) => {
+  return withExistingStore(cwd, async (store, { root }) => {
     const { lesson } = findLesson(store, id);
     const { insight, avoid, status } = lesson;
     refreshReflexes(store, root);
@@ -69,7 +69,7 @@ export function stateOfReflex({ obstacle }: ReflexRow, { status, fix }: Lesson):
 }
 
 function viewsOf(store: Store, root: string, rows: readonly ReflexRow[]): Promise<ReflexView[]> {
-  const [today, counts] = [new Today(root, store), firingCounts(store)];
+  const [today, counts] = [new CurrentConditions(root, store), firingCounts(store)];
   const viewOf = async (row: ReflexRow): Promise<ReflexView> => {
     const lesson = await today.assess(findLesson(store, row.lesson));
     const { id, insight, avoid, prefer, scope, fix } = lesson;

@@ -1,6 +1,6 @@
 import { readFileSync, writeSync } from "node:fs";
 import { answerHook } from "../app/hook/answer.ts";
-import { OpenRepositories, quietly } from "../app/hook/open-repositories.ts";
+import { ignoringErrors, OpenRepositories } from "../app/hook/open-repositories.ts";
 import { CLIENTS } from "../core/clients.ts";
 import { textOf } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
@@ -15,12 +15,12 @@ async function main(name: string | undefined): Promise<void> {
     );
     return;
   }
-  const payload = parseObject(quietly(() => textOf(readFileSync(0))));
-  const sites = new OpenRepositories();
-  const reply = await answerHook(client, payload ?? {}, sites);
+  const payload = parseObject(ignoringErrors(() => textOf(readFileSync(0))));
+  const openRepositories = new OpenRepositories();
+  const reply = await answerHook(client, payload ?? {}, openRepositories);
   if (reply) writeSync(1, `${JSON.stringify(reply)}\n`);
-  sites.close();
+  openRepositories.close();
 }
 
 process.on("uncaughtException", () => process.exit(0));
-quietly(() => main(process.argv[3]))?.then(() => process.exit(0));
+ignoringErrors(() => main(process.argv[3]))?.then(() => process.exit(0));

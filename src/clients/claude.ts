@@ -30,7 +30,7 @@ const TOOLS = {
 export const claude: ClientKind = {
   title: "Claude Code",
   programs: ["claude"],
-  signs: [".claude", "CLAUDE.md"],
+  markerFiles: [".claude", "CLAUDE.md"],
   headless: "claude -p --permission-mode acceptEdits --allowedTools Bash",
   contextFiles: ["CLAUDE.md", ".claude/CLAUDE.md"],
   parse(payload) {
@@ -56,7 +56,7 @@ export const claude: ClientKind = {
     return { ...event, cwd, session, outcome: { failed, output }, can: { advise: event.phase !== "stop", ask: true } };
   },
   encode: nestedReply,
-  wiring({ argv, hookLine }) {
+  settingsEdits({ argv, hookLine }) {
     const tools = Object.keys(TOOLS).join("|");
     const events = {
       SessionStart: "",

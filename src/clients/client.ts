@@ -36,7 +36,7 @@ export interface Reply {
 }
 
 /** How this installation of Dojo is started. */
-export interface Launch {
+export interface DojoCommand {
   argv: string[];
   /** A shell line that runs the hook, and exits 0 whatever happens. */
   hookLine: string;
@@ -45,7 +45,7 @@ export interface Launch {
 export type KeyPath = string[];
 
 /** What `dojo connect` puts into one file. A path is from the root, or absolute. */
-export type Wiring = { path: string } & (
+export type SettingsEdit = { path: string } & (
   | {
       format: "json" | "yaml";
       values?: [KeyPath, unknown][];
@@ -63,7 +63,7 @@ export interface ClientKind {
   title: string;
   /** Its programs. One on PATH shows that it is installed, and so does a marker file in the repository. */
   programs: string[];
-  signs: string[];
+  markerFiles: string[];
   /** Those that it reads by itself at the start. */
   contextFiles: string[];
   /** Its hooks fire in every folder, so they must leave a repository that does not use Dojo alone. */
@@ -72,7 +72,7 @@ export interface ClientKind {
   parse(payload: JsonObject): HookEvent | undefined;
   /** Undefined prints nothing. */
   encode(reply: Reply, payload: JsonObject): JsonObject | undefined;
-  wiring(launch: Launch, root: string): Wiring[];
+  settingsEdits(launch: DojoCommand, root: string): SettingsEdit[];
   /** A shell line that has it do one task unattended, with the prompt on standard input. */
   headless: string;
   /** What the user must still do before its hooks run. */

@@ -20,7 +20,7 @@ const TRANSCRIPT_TAIL_BYTES = 4 * 1024 * 1024;
 export const codex: ClientKind = {
   title: "Codex",
   programs: ["codex"],
-  signs: [".codex"],
+  markerFiles: [".codex"],
   headless: "codex exec -s workspace-write -",
   contextFiles: ["AGENTS.md"],
   parse(payload) {
@@ -38,7 +38,7 @@ export const codex: ClientKind = {
     };
   },
   encode: nestedReply,
-  wiring({ argv, hookLine }) {
+  settingsEdits({ argv, hookLine }) {
     const tools = Object.keys(TOOLS).join("|");
     return [
       {

@@ -16,7 +16,7 @@ const TOOLS = { Shell: "shell", Write: "edit", Delete: "edit", Read: "read" } as
 export const cursor: ClientKind = {
   title: "Cursor",
   programs: ["cursor", "cursor-agent"],
-  signs: [".cursor", ".cursorrules"],
+  markerFiles: [".cursor", ".cursorrules"],
   headless: 'cursor-agent -p --force --trust --approve-mcps "$(cat)"',
   contextFiles: ["AGENTS.md"],
   parse(payload) {
@@ -50,7 +50,7 @@ export const cursor: ClientKind = {
     // Some versions take silence for a refusal, and "allow" could skip the user's own prompt.
     return advice ? { additional_context: advice } : {};
   },
-  wiring({ argv, hookLine }) {
+  settingsEdits({ argv, hookLine }) {
     const command = hookLine.replace(/true$/, "echo {}");
     const entry = (event: string, matcher?: string): [KeyPath, unknown] => [
       ["hooks", event],

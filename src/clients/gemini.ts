@@ -23,7 +23,7 @@ const TOOLS = {
 export const gemini: ClientKind = {
   title: "Gemini CLI",
   programs: ["gemini"],
-  signs: [".gemini", "GEMINI.md"],
+  markerFiles: [".gemini", "GEMINI.md"],
   headless: "GEMINI_CLI_TRUST_WORKSPACE=true gemini --approval-mode yolo -p 'Do the task above.'",
   contextFiles: ["GEMINI.md"],
   parse(payload) {
@@ -42,7 +42,7 @@ export const gemini: ClientKind = {
   },
   encode: (reply, payload) =>
     reply.stop ? { decision: "deny", reason: reply.stop.reason } : nestedReply(reply, payload),
-  wiring({ argv, hookLine }) {
+  settingsEdits({ argv, hookLine }) {
     const events = {
       SessionStart: "",
       BeforeTool: "run_shell_command|write_file|replace",

@@ -19,7 +19,7 @@ const home = (): string => process.env.HERMES_HOME ?? join(homeFolder(), ".herme
 export const hermes: ClientKind = {
   title: "Hermes Agent",
   programs: ["hermes"],
-  signs: [".hermes", ".hermes.md", "HERMES.md"],
+  markerFiles: [".hermes", ".hermes.md", "HERMES.md"],
   headless: 'hermes --accept-hooks -z "$(cat)"',
   contextFiles: [".hermes.md", "AGENTS.md"],
   isGlobal: true,
@@ -40,7 +40,7 @@ export const hermes: ClientKind = {
     const reason = stop?.reason ?? goOn;
     return reason ? { decision: "block", reason } : advice ? { context: advice } : undefined;
   },
-  wiring({ argv }) {
+  settingsEdits({ argv }) {
     // It splits the command into words and uses no shell.
     const hook = { command: commandLine([...argv, "hook", "hermes"]), timeout: HOOK_TIMEOUT_S };
     const matcher = Object.keys(TOOLS).join("|");

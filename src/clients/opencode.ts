@@ -64,7 +64,7 @@ export const Dojo = async ({ client, directory }) => {
 export const opencode: ClientKind = {
   title: "OpenCode",
   programs: ["opencode"],
-  signs: [".opencode", "opencode.json", "opencode.jsonc"],
+  markerFiles: [".opencode", "opencode.json", "opencode.jsonc"],
   // Given as an argument, the prompt would reach the model with its quotes escaped.
   headless: "opencode run --auto",
   contextFiles: ["AGENTS.md"],
@@ -75,7 +75,7 @@ export const opencode: ClientKind = {
     return event && { ...event, outcome, can: { advise: event.phase === "after", ask: false } };
   },
   encode: ({ stop, advice, goOn }) => (stop || advice || goOn ? { deny: stop?.reason, advice, goOn } : undefined),
-  wiring: ({ argv, hookLine }, root) => [
+  settingsEdits: ({ argv, hookLine }, root) => [
     { path: ".opencode/plugins/dojo.js", format: "whole", text: pluginFor(hookLine) },
     {
       path: existsSync(join(root, "opencode.jsonc")) ? "opencode.jsonc" : "opencode.json",

@@ -2,7 +2,7 @@ import { parse, TomlError } from "smol-toml";
 import type * as z from "zod/mini";
 import { DojoError, type ErrorCode } from "../core/errors.ts";
 import { isTooDeep, MOST_LEVELS } from "../core/json.ts";
-import { syntaxFault } from "../core/syntax-hints.ts";
+import { syntaxProblem } from "../core/syntax-hints.ts";
 import { escapeRegExp } from "../core/words.ts";
 import { type Mistake, mistakeIn } from "./mistake.ts";
 
@@ -37,7 +37,7 @@ export class TomlFile {
     } catch (error) {
       if (!(error instanceof TomlError)) throw error;
       const hint = 'Write each setting as name = "value", with straight quotes and ordinary spaces.';
-      throw this.refuse(error.line, syntaxFault(text, error.line, error.message), hint);
+      throw this.refuse(error.line, syntaxProblem(text, error.line, error.message), hint);
     }
   }
 

@@ -24,7 +24,7 @@ export interface ContextFile {
   eol: string;
 }
 
-export function parsePage(path: string, bytes: Buffer | undefined): ContextFile {
+export function parseContextFile(path: string, bytes: Buffer | undefined): ContextFile {
   const whole = bytes?.toString("latin1") ?? "";
   const bom = whole.startsWith(BOM) ? BOM : "";
   const text = whole.slice(bom.length);

@@ -5,7 +5,7 @@ import { ifPresent } from "../core/files.ts";
 import { folderOf, inFolder, nameOf } from "../core/paths.ts";
 import { escapeRegExp } from "../core/words.ts";
 import { INSTRUCTION_NAMES, OVERVIEW, RULE_FORMATS, type RuleFormat, SKILL_FOLDERS } from "./client-files.ts";
-import { type ContextFile, parsePage } from "./context-file.ts";
+import { type ContextFile, parseContextFile } from "./context-file.ts";
 import { locate, statsOf } from "./locate.ts";
 import { isGenerated } from "./managed-block.ts";
 
@@ -82,7 +82,7 @@ export class ContextFileIndex {
     const real = cached(this.#located, path, () => locate(this.#root, path));
     if (real === undefined) return undefined;
     const read = () => readFileSync(join(this.#root, real));
-    return cached(this.#files, real, () => parsePage(real, ifPresent(read)));
+    return cached(this.#files, real, () => parseContextFile(real, ifPresent(read)));
   }
 
   namesIn(folder: string): string[] {

@@ -13,7 +13,7 @@ function pasteMistakeOn(text: string, line: number): string | undefined {
 }
 
 /** A parser's complaint, in one line, with its likely cause. */
-export function syntaxFault(text: string, line: number, complaint: string): string {
+export function syntaxProblem(text: string, line: number, complaint: string): string {
   const mistake = pasteMistakeOn(text, line);
   const problem = (complaint.split("\n")[0] ?? "").replace(/^Invalid TOML document: |\.$/g, "");
   return mistake ? `${problem}; the line has ${mistake}` : problem;

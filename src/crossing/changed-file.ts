@@ -1,9 +1,9 @@
 import { rulesFor } from "../ecosystems/test-files.ts";
-import type { Outline, Span, Versions } from "../ecosystems/test-rules.ts";
+import type { Outline, SourceSpan, Versions } from "../ecosystems/test-rules.ts";
 import type { ObjectReader } from "../git/reader.ts";
 import { type Change, type Entry, isFile } from "../git/trees.ts";
 
-export interface Replacement extends Span {
+export interface Replacement extends SourceSpan {
   text: string;
 }
 

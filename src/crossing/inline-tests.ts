@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Outline, Span, Versions } from "../ecosystems/test-rules.ts";
+import type { Outline, SourceSpan, Versions } from "../ecosystems/test-rules.ts";
 import type { ObjectReader } from "../git/reader.ts";
 import { mayHoldTests, outlineOf, type Replacement, replaceSpans } from "./changed-file.ts";
 
@@ -38,7 +38,7 @@ function swapDocs(own: Outline, other: Outline): Replacement[] {
 }
 
 function swapBlocks(own: Outlined, other: Outlined): Replacement[] {
-  const textOf = ({ start, end }: Span): string => other.text.slice(start, end);
+  const textOf = ({ start, end }: SourceSpan): string => other.text.slice(start, end);
   const wanted = new Map(other.blocks.map((block) => [block.key, textOf(block)]));
   const present = new Map(own.blocks.map((block) => [block.key, block]));
   const added = other.blocks.flatMap((block, at) => {

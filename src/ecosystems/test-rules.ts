@@ -24,7 +24,7 @@ export interface SourceTree extends TreeFiles {
 }
 
 /** A stretch of a file's text. */
-export interface Span {
+export interface SourceSpan {
   start: number;
   end: number;
 }
@@ -74,14 +74,14 @@ export interface Outline {
   hasOtherTests: boolean;
 }
 
-export interface TestBlock extends Span {
+export interface TestBlock extends SourceSpan {
   /** Pairs it with its twin in the other version of the file. */
   key: string;
   /** The scopes around it, innermost first. */
   scopes: readonly string[];
 }
 
-export interface DocComment extends Span {
+export interface DocComment extends SourceSpan {
   /** Pairs it with its twin in the other version of the file. */
   key: string;
   /** The name of the item that it documents. */
@@ -99,7 +99,7 @@ export interface PageRules {
 }
 
 /** The span is that of the specifier, which names the module. */
-export interface Import extends Span {
+export interface Import extends SourceSpan {
   specifier: string;
   /** What it takes from the module, and under which names. */
   names: string[];

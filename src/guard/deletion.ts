@@ -4,7 +4,7 @@ import type { SimpleCommand } from "../shell/command.ts";
 import { searchIn } from "../shell/find.ts";
 import type { Effect } from "./effects.ts";
 import { judgeNested } from "./nested.ts";
-import type { Checkout, Place } from "./place.ts";
+import type { GuardedCheckout, Place } from "./place.ts";
 import { isRebuilt, looksBuilt } from "./rebuilt.ts";
 import { ask, type Ruling, shown } from "./ruling.ts";
 import { isUnder, labelOf, reaches, type Target, takesAll, targetOf } from "./target.ts";
@@ -62,7 +62,7 @@ export function judgeOverwrite(effect: Effect, command: SimpleCommand, place: Pl
  * The checkout whose state decides. Tools keep checkouts of their own, such as ~/.nvm, so one counts only if the
  * command works in it or it is in a temp folder. A home folder kept in Git is still the home folder.
  */
-function checkoutOf(target: Target, { folder }: SimpleCommand, place: Place): Checkout | undefined {
+function checkoutOf(target: Target, { folder }: SimpleCommand, place: Place): GuardedCheckout | undefined {
   const isInside = target.globs.length > 0 || target.search !== undefined || target.base === folder;
   const checkout = place.checkout(isInside ? target.base : dirname(target.base));
   if (!checkout || isUnder(place.home, checkout.root)) return undefined;
@@ -73,7 +73,7 @@ function checkoutOf(target: Target, { folder }: SimpleCommand, place: Place): Ch
   return isWorkedIn || tempFolderOf(checkout.root, place) !== undefined ? checkout : undefined;
 }
 
-function takesHistory(target: Target, { root }: Checkout): boolean {
+function takesHistory(target: Target, { root }: GuardedCheckout): boolean {
   const gitFolder = join(root, ".git");
   // Removing a stale lock is the usual fix after Git was killed.
   if (isUnder(target.base, gitFolder)) {

@@ -8,7 +8,7 @@ import { folderAfter } from "../shell/scope.ts";
 import type { Unsaved } from "./checkout-state.ts";
 import type { GitCall } from "./git-call.ts";
 import { judgeNested } from "./nested.ts";
-import type { Checkout, Place } from "./place.ts";
+import type { GuardedCheckout, Place } from "./place.ts";
 import { ask, type Ruling, shown } from "./ruling.ts";
 import { wholeFolder } from "./target.ts";
 import { judgeLoss } from "./unsaved.ts";
@@ -174,14 +174,14 @@ function stashesAll({ verb, options }: GitCall): boolean {
   );
 }
 
-async function judgeStashDrop(checkout: Checkout, before: GitCall[]): Promise<Ruling | undefined> {
+async function judgeStashDrop(checkout: GuardedCheckout, before: GitCall[]): Promise<Ruling | undefined> {
   const isStashedFirst =
     before.some(stashesAll) && Object.values(await checkout.unsaved()).some((paths) => paths.length > 0);
   if (!isStashedFirst && !(await checkout.hasStash())) return undefined;
   return ask("rollback.stash", "`git stash` would drop stashed work.");
 }
 
-async function judgeBranchDeletion(checkout: Checkout, options: Options): Promise<Ruling | undefined> {
+async function judgeBranchDeletion(checkout: GuardedCheckout, options: Options): Promise<Ruling | undefined> {
   const { operands } = options;
   if (operands.length === 0 || options.has("-r --remotes")) return undefined;
   const branches = textsOf(operands);

@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import { realPathOf } from "../core/files.ts";
-import type { Checkout, Place } from "./place.ts";
+import type { GuardedCheckout, Place } from "./place.ts";
 import { isRebuilt } from "./rebuilt.ts";
 import { ask, type Ruling, shown } from "./ruling.ts";
 import { mayReachInto, reaches, type Target } from "./target.ts";
@@ -17,7 +17,7 @@ export async function judgeNested(
   action: string,
   target: Target,
   place: Place,
-  counts: (checkout: Checkout) => boolean | Promise<boolean>,
+  counts: (checkout: GuardedCheckout) => boolean | Promise<boolean>,
 ): Promise<Ruling | undefined> {
   for (const root of rootsUnder(target)) {
     const checkout = place.checkout(root);

@@ -14,10 +14,10 @@ export interface Place {
   /** An agent gave the command, so what is reserved for a person is denied. */
   forAgent: boolean;
   /** The checkout that holds a folder. Asking for it runs no Git. */
-  checkout(folder: string): Checkout | undefined;
+  checkout(folder: string): GuardedCheckout | undefined;
 }
 
-export interface Checkout {
+export interface GuardedCheckout {
   root: string;
   /** It stands for a throwaway worktree. */
   isDisposable?: boolean;
@@ -44,7 +44,7 @@ export interface PlaceOptions {
 
 /** A place reads each checkout's state once, so make a new one for each line. */
 export function placeOf(cwd: string, { forAgent = false, env = process.env }: PlaceOptions = {}): Place {
-  const checkouts = new Map<string, Checkout>();
+  const checkouts = new Map<string, GuardedCheckout>();
   return {
     cwd: realPathOf(resolve(cwd)),
     home: realPathOf(resolve(env.HOME || homeFolder())),
@@ -65,7 +65,7 @@ export function placeOf(cwd: string, { forAgent = false, env = process.env }: Pl
 /** For a command in a throwaway worktree at `root`, where nothing is unsaved. */
 export function disposablePlace(cwd: string, root: string, options: PlaceOptions = {}): Place {
   const place = placeOf(cwd, options);
-  const disposable: Checkout = {
+  const disposable: GuardedCheckout = {
     ...checkoutAt(realPathOf(resolve(root))),
     isDisposable: true,
     unsaved: async () => ({ staged: [], modified: [], untracked: [], ignored: [] }),
@@ -84,7 +84,7 @@ function rootAbove(folder: string): string | undefined {
 }
 
 /** Git and the code that starts it take longer to load than most rulings take, so they wait until a rule asks. */
-function checkoutAt(root: string): Checkout {
+function checkoutAt(root: string): GuardedCheckout {
   const state = () => import("./checkout-state.ts");
   let unsaved: Promise<Unsaved> | undefined;
   let aliases: Promise<string[]> | undefined;

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { count } from "../core/words.ts";
-import type { Checkout } from "./place.ts";
+import type { GuardedCheckout } from "./place.ts";
 import { ask, type Ruling, shown } from "./ruling.ts";
 import { reaches, type Target } from "./target.ts";
 
 /** The unsaved files that a deletion reaches. What is staged lies in the index, which only `takesIndex` loses. */
-export async function lostTo(target: Target, checkout: Checkout, takesIndex = false): Promise<string[]> {
+export async function lostTo(target: Target, checkout: GuardedCheckout, takesIndex = false): Promise<string[]> {
   const { staged, modified, untracked, ignored } = await checkout.unsaved();
   return [...(takesIndex ? staged : []), ...modified, ...untracked, ...ignored].filter((path) =>
     reaches(target, join(checkout.root, path).replace(/\/$/, ""), path.endsWith("/")),

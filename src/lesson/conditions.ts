@@ -23,7 +23,7 @@ export function stateOfContent(content: Buffer | undefined): string {
 }
 
 /** Today's tools and files, each looked at once however many lessons depend on it. */
-export class Today {
+export class CurrentConditions {
   readonly #versions = new Map<string, Promise<string | undefined>>();
   readonly #states = new Map<string, Promise<string>>();
   #paths: Promise<string[]> | undefined;

@@ -5,7 +5,7 @@ import { type EncodedRecord, RECORD_FORMAT, type RecordBody } from "../core/reco
 export const LARGEST_RECORD_BYTES = 256 * 1024;
 
 /** Keys are sorted, so that equal content has one text and one id. */
-export function seal(body: RecordBody): EncodedRecord {
+export function encodeRecord(body: RecordBody): EncodedRecord {
   const sorted = (_: string, value: unknown): unknown =>
     isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
   const text = `${JSON.stringify({ ...body, format: RECORD_FORMAT }, sorted)}\n`;

@@ -6,7 +6,7 @@ import { type IndexedLesson, lessonsStartingWith, putLesson } from "../store/les
 import type { Store } from "../store/open.ts";
 import { putRecord, recordsOf } from "../store/records.ts";
 import { commandsOf } from "./claim.ts";
-import { seal } from "./encode-record.ts";
+import { encodeRecord } from "./encode-record.ts";
 import { baseOf, needleOf } from "./scope.ts";
 import { showsFailure } from "./signature.ts";
 import { isProof, isTrusted, lessonOf, ofKind, statusFromRecords } from "./status.ts";
@@ -16,7 +16,7 @@ const MOST_CONDITIONS = 8;
 
 /** Writes records made here, all or none. */
 export function record(store: Store, bodies: readonly RecordBody[]): void {
-  addRecords(store, bodies.map(seal), null);
+  addRecords(store, bodies.map(encodeRecord), null);
 }
 
 /** Adds those that are new, and returns the lessons that they belong to. */

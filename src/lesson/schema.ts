@@ -82,7 +82,7 @@ const record = z.discriminatedUnion("kind", [
 ]);
 
 /** The record that `content` holds, or why it cannot be the one named `name`. */
-export function unseal(name: string, content: string): EncodedRecord | string {
+export function decodeRecord(name: string, content: string): EncodedRecord | string {
   if (digest(content) !== name) return "it was altered: its content does not match its digest";
   const value = parseObject(content);
   if (value === undefined) return "it is not a record";

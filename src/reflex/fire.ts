@@ -1,7 +1,7 @@
 import { type Lesson, lessonLabel } from "../core/lesson.ts";
 import { describeConfidence } from "../core/words.ts";
 import type { Ruling } from "../guard/ruling.ts";
-import { Today } from "../lesson/conditions.ts";
+import { CurrentConditions } from "../lesson/conditions.ts";
 import { oneLine } from "../report/paint.ts";
 import { type IndexedLesson, lessonsStartingWith } from "../store/lessons.ts";
 import type { Store } from "../store/open.ts";
@@ -28,7 +28,7 @@ export function matchingEdit(store: Store, file: string, written: string, replac
 
 /** A stale lesson only advises, and so does one about code. */
 export async function rulingOf(store: Store, root: string, ids: readonly string[]): Promise<ReflexRuling | undefined> {
-  const today = new Today(root, store);
+  const today = new CurrentConditions(root, store);
   const indexed = ids.slice(0, MOST_ASSESSED).flatMap((id): IndexedLesson[] => lessonsStartingWith(store, id));
   // The queue may not have been worked off, if the store is locked.
   const lessons = await Promise.all(

@@ -8,7 +8,7 @@ import type { RunOptions, TrialSpecs } from "../trial/spec.ts";
 import { rank } from "../verdict/rank.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { locateSecrets } from "../workspace/past-secrets.ts";
-import { redactQuestion } from "../workspace/secrets.ts";
+import { redactInputs } from "../workspace/secrets.ts";
 import { redisAddress } from "./address.ts";
 import { packerOf } from "./objects.ts";
 import type { Address } from "./queue/connection.ts";
@@ -67,7 +67,7 @@ async function runOnWorkers(
   for (const spec of specs) {
     const request = await requestFor(checkout, spec, upload, { ...options, newId: options.newId ?? freshId() });
     await keepObjects(checkout.objectStore, spec.inputs.candidate.tree, spec.diff);
-    const inputs = await redactQuestion(upload.redact, spec.inputs);
+    const inputs = await redactInputs(upload.redact, spec.inputs);
     const secretPlaces = await locateSecrets(checkout, inputs, upload.redact);
     jobs.push(jobFor({ ...spec, inputs, secretPlaces }, request));
     ids.push(request.trial);

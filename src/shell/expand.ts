@@ -2,12 +2,12 @@ import { dirname, join } from "node:path";
 import type { ParameterExpansionPart, ParsedScript, Word, WordPart } from "unbash";
 import { isObject } from "../core/json.ts";
 import { type Arg, argOf, fieldsOf, type Piece, plainArg, splitArg, unknownArg } from "./arg.ts";
-import type { Budget } from "./limits.ts";
+import type { ReadingBudget } from "./limits.ts";
 import type { Scope } from "./scope.ts";
 
 export interface Expansion {
   scope: Scope;
-  budget: Budget;
+  budget: ReadingBudget;
   /** Reads the commands of a substitution, and gives what they print if that is known. */
   substitute(script: ParsedScript): Arg[] | undefined;
 }

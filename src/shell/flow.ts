@@ -3,7 +3,7 @@ import type { Fallback } from "./command.ts";
 import { chained, type Outcomes, outcomesOf, together } from "./conditions.ts";
 import { type Context, deeper, subshell } from "./context.ts";
 import { expandWord } from "./expand.ts";
-import type { Budget } from "./limits.ts";
+import type { ReadingBudget } from "./limits.ts";
 import { folderAfter, type Scope } from "./scope.ts";
 
 /** What reading a condition needs of the reader. */
@@ -11,7 +11,7 @@ export interface Flow {
   read(node: SyntaxNode, context: Context): unknown;
   /** Of the command that was listed last. */
   lastIndex(): number;
-  budget: Budget;
+  budget: ReadingBudget;
 }
 
 interface Chain {

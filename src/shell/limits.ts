@@ -19,7 +19,7 @@ export function withinLimits(script: string): string {
 }
 
 /** The work that one line may cost. */
-export class Budget {
+export class ReadingBudget {
   #words = MOST_WORDS;
   #characters = MOST_EXPANDED_CHARACTERS;
 

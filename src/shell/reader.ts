@@ -17,7 +17,7 @@ import { type Context, deeper, subshell } from "./context.ts";
 import { type Expansion, expandParts, expandValue, expandWord, substituteWithin } from "./expand.ts";
 import { dropRuledOut, type Flow, readChain, readIf } from "./flow.ts";
 import { type Inner, innerOf } from "./inner.ts";
-import { Budget, LimitReached, TOO_DEEP, withinLimits } from "./limits.ts";
+import { LimitReached, ReadingBudget, TOO_DEEP, withinLimits } from "./limits.ts";
 import { outputOf } from "./output.ts";
 
 /** What a command prints, if that is known. */
@@ -30,7 +30,7 @@ const MOST_TURNS = 16;
 export class Reader {
   readonly commands: SimpleCommand[] = [];
   readonly #asTyped: boolean;
-  readonly #budget = new Budget();
+  readonly #budget = new ReadingBudget();
   readonly #functions = new Map<string, SyntaxNode>();
   readonly #uncalled = new Map<SyntaxNode, string>();
 

@@ -52,7 +52,7 @@ async function readFiles(
   const read: Omit<Inbox, "lost"> = { records: [], setAside: [] };
   if (files.length === 0) return read;
   const input = files.map(([, blob]) => `${blob}\n`).join("");
-  const [listing, { unseal }] = await Promise.all([
+  const [listing, { decodeRecord }] = await Promise.all([
     git(["cat-file", "--batch-check=%(objectsize)", "--buffer"], objectStore.options({ input })),
     import("../lesson/schema.ts"),
   ]);
@@ -69,7 +69,7 @@ async function readFiles(
     const id = idOfPath(path);
     if (id === undefined || Number.isNaN(size)) return "it is not a record";
     if (size > LARGEST_RECORD_BYTES) return `it is oversized: ${size} bytes, and the limit is ${LARGEST_RECORD_BYTES}`;
-    return unseal(id, (await reader.text(blob)) ?? "");
+    return decodeRecord(id, (await reader.text(blob)) ?? "");
   };
   try {
     const opened = await Promise.all(files.map(([path, blob], at) => open(path, blob, sizes[at] ?? Number.NaN)));

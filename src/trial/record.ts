@@ -16,7 +16,7 @@ import { finishTrial, type StoredTrial, startTrial } from "../store/trials.ts";
 import { isGreen } from "../verdict/test-states.ts";
 import { initialState, runsOf, type TrialState, wholeRunsOf } from "../verdict/trial-state.ts";
 import { locateSecrets } from "../workspace/past-secrets.ts";
-import { redactQuestion } from "../workspace/secrets.ts";
+import { redactInputs } from "../workspace/secrets.ts";
 import type { PreparedTrial } from "./context.ts";
 import { fingerprintArms } from "./fingerprints.ts";
 import type { StageHooks } from "./stage.ts";
@@ -46,7 +46,7 @@ export class TrialRecord {
     const { checkout, realityPair, untrackedFiles, redact } = context;
     const { baseline, candidate } = spec.inputs;
     const [inputs, fingerprints, secretPlaces, size] = await settleAll([
-      redactQuestion(redact, spec.inputs),
+      redactInputs(redact, spec.inputs),
       fingerprintArms(checkout, spec, realityPair, untrackedFiles.carried, redact),
       locateSecrets(checkout, spec.inputs, redact),
       diffSize(checkout.objectStore, baseline.tree, candidate.tree),

@@ -17,7 +17,7 @@ export function underControl(faulted: Ruling, control: Ruling, faults: readonly 
     reason: `a fault never fired${place}: ${idle?.fault}`,
   } as const;
   const isFixed = faulted.verdict === "improved" || faulted.verdict === "partial";
-  const calm: Ruling = {
+  const withoutFaults: Ruling = {
     ...control,
     verdict: control.verdict === "failing" && isFixed ? "partial" : control.verdict,
     reason: `with no faults, ${control.reason}`,
@@ -26,7 +26,12 @@ export function underControl(faulted: Ruling, control: Ruling, faults: readonly 
   const rankOf = ({ verdict }: Ruling): number =>
     GRAVEST_FIRST.includes(verdict) ? GRAVEST_FIRST.indexOf(verdict) : GRAVEST_FIRST.length;
   // What is broken with no faults is the plainer news. Otherwise a tie goes to the trial that was asked for.
-  const rulings = [...(calm.verdict === "regressed" ? [calm] : []), ...(idle ? [unreached] : []), faulted, calm];
+  const rulings = [
+    ...(withoutFaults.verdict === "regressed" ? [withoutFaults] : []),
+    ...(idle ? [unreached] : []),
+    faulted,
+    withoutFaults,
+  ];
   const { verdict, reason, confidence, newCode, tests, excerpt, testEdit } =
     rulings.toSorted((a, b) => rankOf(a) - rankOf(b))[0] ?? faulted;
   return { verdict, reason, confidence, newCode, tests, excerpt, testEdit };

@@ -23,7 +23,7 @@ export function alsoMasking(redact: Redact, secrets: readonly string[]): Redact 
 }
 
 /** The question as it may be stored. A lesson's own commands are known to hold no secret, but its reset may. */
-export async function redactQuestion(redact: Redact, question: TrialInputs): Promise<TrialInputs> {
+export async function redactInputs(redact: Redact, question: TrialInputs): Promise<TrialInputs> {
   const { command, contest, chaos } = question;
   return {
     ...question,

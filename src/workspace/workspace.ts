@@ -83,7 +83,7 @@ export async function withWritableStore<T>(
 }
 
 /** For commands that only look at the record. */
-export async function withRecord<T>(
+export async function withExistingStore<T>(
   cwd: string,
   use: (store: Store, repository: Repository) => T | Promise<T>,
 ): Promise<T> {

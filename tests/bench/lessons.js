@@ -12,7 +12,7 @@ const run = (cwd, program, ...args) =>
 const dojo = (cwd, ...args) => run(cwd, process.execPath, DOJO, ...args);
 const report = (name, ms, note = "") => console.log(`${name.padEnd(38)}${ms.toFixed(1).padStart(8)} ms  ${note}`);
 
-const { record, seal, signatureOf, openStore, recordsOf, contraryTo, withinTokens, lessonsInScope } =
+const { record, encodeRecord, signatureOf, openStore, recordsOf, contraryTo, withinTokens, lessonsInScope } =
   await importSource(
     ...["lesson/record-index", "lesson/encode-record", "lesson/signature", "lesson/status", "lesson/retrieval"],
     ...["store/open", "store/records", "app/choose-lessons"],
@@ -64,7 +64,7 @@ function lessonRecords(n, outcome = "proven") {
     insight: `Use ${word(n)} when the ${word(n + 7)} of a module fails to build, since ${word(n + 9)} holds lock ${n}`,
     scope: [scopeOf(n)],
   };
-  const lesson = seal(body).id;
+  const lesson = encodeRecord(body).id;
   return [
     body,
     { ...proposal, lesson },
@@ -164,7 +164,7 @@ const times = Array.from({ length: 11 }, () => {
   const sync = timeMs(() => dojo("a", "sync"));
   // The same change again under another name, as objects that the remote lacks.
   const files = lessonRecords(next++)
-    .map(seal)
+    .map(encodeRecord)
     .map(({ id, text }) => `M 100644 inline records/${id.slice(0, 2)}/${id}.json\ndata ${text.length}\n${text}`);
   const input = `commit ${REF}\nmark :1\ncommitter a <a@localhost> 0 +0000\ndata 0\nfrom ${commit ?? run("remote", "git", "rev-parse", REF).trim()}\n${files.join("\n")}\nget-mark :1\n`;
   commit = execFileSync("git", ["fast-import", "--quiet", "--force"], {

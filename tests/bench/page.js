@@ -7,7 +7,7 @@ import { DOJO, env, importSource, median, scratch, sh, write } from "./measure.j
 
 const LESSONS = Number(process.argv[2] ?? 10_000);
 const VISITS = 11;
-const { record, seal, openStore, recordsOf } = await importSource(
+const { record, encodeRecord, openStore, recordsOf } = await importSource(
   "lesson/record-index",
   "lesson/encode-record",
   "store/open",
@@ -25,7 +25,7 @@ const [claim, ...events] = ["claim", "proposal", "evidence"].map(
 );
 const lessonRecords = (_, n) => {
   const body = { ...claim, insight: `Build module${n} alone, since it holds a lock`, scope: [`pkg${n % 100}/**`] };
-  const lesson = seal(body).id;
+  const lesson = encodeRecord(body).id;
   return [body, ...events.map((event) => ({ ...event, lesson }))];
 };
 record(store, Array.from({ length: LESSONS }, lessonRecords).flat());

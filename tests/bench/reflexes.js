@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { DOJO, env, importSource, scratch, sh, write } from "./measure.js";
 
-const { record, seal, openStore, recordsOf } = await importSource(
+const { record, encodeRecord, openStore, recordsOf } = await importSource(
   "lesson/record-index",
   "lesson/encode-record",
   "store/open",
@@ -32,7 +32,7 @@ export function repositoryWithReflexes(size) {
       prefer: `${avoid} --safe`,
       scope: [n % 2 ? "**" : `pkg${n % 100}/**`],
     };
-    return [body, { ...evidence, lesson: seal(body).id }];
+    return [body, { ...evidence, lesson: encodeRecord(body).id }];
   });
   record(store, bodies.flat());
   store.close();

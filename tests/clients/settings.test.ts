@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { CLIENT_KINDS } from "../../src/clients/index.ts";
-import { readSettings, rewire } from "../../src/clients/settings/merge.ts";
+import { applySettingsEdit, readSettings } from "../../src/clients/settings/merge.ts";
 
 function wiringOf(client, at, folder = "/opt/a b") {
   const hookLine = `node '${folder}/dojo.js' hook ${client} || true`;
@@ -63,26 +63,26 @@ test.each(FILES)(
     const wiring = wiringOf(client, at);
     const read = (text) => readSettings(wiring.path, text);
     for (const original of Object.values(SPELLINGS).map((spell) => spell(sample))) {
-      const merged = rewire(wiring, original, true);
-      const fresh = read(rewire(wiring, undefined, true));
+      const merged = applySettingsEdit(wiring, original, true);
+      const fresh = read(applySettingsEdit(wiring, undefined, true));
       expect(Object.keys(read(merged))).toEqual(expect.arrayContaining(Object.keys(fresh)));
       for (const [path, entry] of wiring.entries ?? []) expect(read(merged).hooks[path[1]].at(-1)).toEqual(entry);
       if (original.includes("\r")) expect(merged).not.toMatch(/(?<!\r)\n/);
-      expect(rewire(wiring, merged, true)).toBe(merged);
-      expect(rewire(wiring, merged, false)).toBe(original);
+      expect(applySettingsEdit(wiring, merged, true)).toBe(merged);
+      expect(applySettingsEdit(wiring, merged, false)).toBe(original);
 
-      const moved = rewire(wiringOf(client, at, "/moved"), merged, true);
-      expect(read(moved)).toEqual(read(rewire(wiringOf(client, at, "/moved"), original, true)));
-      expect(rewire(wiring, moved, false)).toBe(original);
+      const moved = applySettingsEdit(wiringOf(client, at, "/moved"), merged, true);
+      expect(read(moved)).toEqual(read(applySettingsEdit(wiringOf(client, at, "/moved"), original, true)));
+      expect(applySettingsEdit(wiring, moved, false)).toBe(original);
     }
   },
 );
 
 test.each(Object.keys(CLIENT_KINDS))("the files that were made for %s are deleted again", (client) => {
   for (const wiring of [wiringOf(client, 0), wiringOf(client, 1) ?? []].flat()) {
-    const made = rewire(wiring, undefined, true);
+    const made = applySettingsEdit(wiring, undefined, true);
     expect(made).toContain("dojo.js");
-    expect([rewire(wiring, made, true), rewire(wiring, made, false)]).toEqual([made, undefined]);
+    expect([applySettingsEdit(wiring, made, true), applySettingsEdit(wiring, made, false)]).toEqual([made, undefined]);
   }
 });
 
@@ -93,28 +93,30 @@ test.each([
   ["hermes", '{"model": "a"}\n'],
 ])("an empty or inline place in %s's file is filled: %j", (client, text) => {
   const wiring = wiringOf(client, 0);
-  const merged = rewire(wiring, text, true);
-  expect(readSettings(wiring.path, merged)).toMatchObject(readSettings(wiring.path, rewire(wiring, undefined, true)));
+  const merged = applySettingsEdit(wiring, text, true);
+  expect(readSettings(wiring.path, merged)).toMatchObject(
+    readSettings(wiring.path, applySettingsEdit(wiring, undefined, true)),
+  );
   expect(merged.includes("# none")).toBe(text.includes("# none"));
 });
 
 test("a new file has the key that OpenCode would add to it", () => {
-  expect(JSON.parse(rewire(wiringOf("opencode", 1), undefined, true))).toHaveProperty("$schema");
+  expect(JSON.parse(applySettingsEdit(wiringOf("opencode", 1), undefined, true))).toHaveProperty("$schema");
 });
 
 test("what the user added to Dojo's own entries stays", () => {
   const table = '[mcp_servers."dojo"]\ncommand = "old" # why\n\n# slow\ntool_timeout_sec = 900\n[b]\nc = 1\n';
-  const updated = rewire(wiringOf("codex", 1), table, true);
+  const updated = applySettingsEdit(wiringOf("codex", 1), table, true);
   expect(updated).toContain('command = "node" # why\n\n# slow\ntool_timeout_sec = 900\nargs = ');
-  expect(rewire(wiringOf("codex", 1), updated, false)).toBe("# slow\n[b]\nc = 1\n");
+  expect(applySettingsEdit(wiringOf("codex", 1), updated, false)).toBe("# slow\n[b]\nc = 1\n");
 
   const wiring = wiringOf("gemini", 0);
-  const settings = JSON.parse(rewire(wiring, undefined, true));
+  const settings = JSON.parse(applySettingsEdit(wiring, undefined, true));
   settings.mcpServers.dojo.trust = true;
   settings.hooks.AfterAgent[0].hooks.push({ command: "mine" });
-  const again = rewire(wiring, JSON.stringify(settings, null, 2), true);
+  const again = applySettingsEdit(wiring, JSON.stringify(settings, null, 2), true);
   expect(JSON.parse(again).mcpServers.dojo.trust).toBe(true);
-  expect(JSON.parse(rewire(wiring, again, false))).toEqual({
+  expect(JSON.parse(applySettingsEdit(wiring, again, false))).toEqual({
     hooks: { AfterAgent: [{ hooks: [{ command: "mine" }] }] },
   });
 });
@@ -132,5 +134,5 @@ test.each([
   ["codex", 1, '[mcp_servers]\ndojo.command = "a"\n', "cannot edit"],
   ["opencode", 0, "export const Mine = 1;\n", "not the file that Dojo wrote"],
 ])("%s's file %i is refused when it holds %j", (client, at, text, cause) => {
-  expect(() => rewire(wiringOf(client, at), text, true)).toThrow(cause);
+  expect(() => applySettingsEdit(wiringOf(client, at), text, true)).toThrow(cause);
 });

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { marked } from "marked";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { parsePage } from "../../src/context/context-file.ts";
+import { parseContextFile } from "../../src/context/context-file.ts";
 import { renderEntry } from "../../src/context/entry.ts";
 import { blockOf } from "../../src/context/managed-block.ts";
 import { lesson, Project, skill } from "./support.ts";
@@ -66,7 +66,7 @@ test("every file keeps its block, its entry and its front matter, whatever the l
     const { changes } = project.plan([one], { clients: ["claude", "gemini"] });
     expect(changes.filter(({ path }) => /SKILL|rules/.test(path))).toHaveLength(3);
     for (const { path, content } of changes) {
-      const { entries } = blockOf(parsePage(path, content));
+      const { entries } = blockOf(parseContextFile(path, content));
       expect(entries.every(({ label }) => one.id.startsWith(label))).toBe(true);
       for (const entry of entries) expectOnlyText(entry.text);
       if (!/SKILL|rules/.test(path)) continue;

@@ -1,22 +1,27 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { seal } from "../../src/lesson/encode-record.ts";
+import { encodeRecord } from "../../src/lesson/encode-record.ts";
 import { contraryTo, lessonOf, statusFromRecords } from "../../src/lesson/status.ts";
 import { claim, event } from "../support/lessons.ts";
 
-const { id } = seal(claim());
+const { id } = encodeRecord(claim());
 const DECISIONS = ["proven", "refuted", "unproven", "promotion", "retirement"];
 
 /** Each step is a decision, with "?" if an untrusted remote sent it, and "!" if its author knew of no other. */
 function history(steps, source = null) {
-  const records = [claim(), event("proposal", id)].map((body) => ({ id: seal(body).id, body, source, signer: null }));
+  const records = [claim(), event("proposal", id)].map((body) => ({
+    id: encodeRecord(body).id,
+    body,
+    source,
+    signer: null,
+  }));
   for (const step of steps) {
     const decision = step.replace(/\W/g, "");
     const supersedes = contraryTo(decision, step.includes("!") ? [] : records);
     const body = /promotion|retirement/.test(decision)
       ? event(decision, id, { supersedes })
       : event("evidence", id, { supersedes, outcome: decision });
-    records.push({ id: seal(body).id, body, source: step.includes("?") ? "origin" : null, signer: null });
+    records.push({ id: encodeRecord(body).id, body, source: step.includes("?") ? "origin" : null, signer: null });
   }
   return records;
 }

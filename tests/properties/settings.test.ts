@@ -7,7 +7,7 @@ import { readSchedules } from "../../src/app/jobs/read-schedules.ts";
 import { parseFixtureRef, rangeIn } from "../../src/chaos/fixture-ref.ts";
 import { parseBytes } from "../../src/chaos/values.ts";
 import { CLIENT_KINDS } from "../../src/clients/index.ts";
-import { readSettings, rewire } from "../../src/clients/settings/merge.ts";
+import { applySettingsEdit, readSettings } from "../../src/clients/settings/merge.ts";
 import { parseSettings } from "../../src/config/parse.ts";
 import { parseTasks } from "../../src/config/tasks.ts";
 import { parseDurationMs } from "../../src/core/duration.ts";
@@ -193,19 +193,19 @@ describe.each([
           "\n",
           eol,
         );
-        const after = rewire(wiring, before, true);
+        const after = applySettingsEdit(wiring, before, true);
         expect(after).toContain("dojo.js");
         expect(readSettings(wiring.path, after)).toMatchObject(readSettings(wiring.path, before));
-        expect(rewire(wiring, after, true)).toBe(after);
-        expect(rewire(wiring, after, false)).toBe(before);
+        expect(applySettingsEdit(wiring, after, true)).toBe(after);
+        expect(applySettingsEdit(wiring, after, false)).toBe(before);
       }),
       client === "hermes" ? 12 : 50,
     );
   });
 
   test("are refused when too large, too deep or pasted", () => {
-    expect(() => rewire(wiring, "1".repeat(262_145), true)).toThrow("over 256 kB");
-    expect(() => rewire(wiring, deep, true)).toThrow("nests more than 64 levels");
-    expect(() => rewire(wiring, pasted, true)).toThrow(/^line 2: .*no-break space/);
+    expect(() => applySettingsEdit(wiring, "1".repeat(262_145), true)).toThrow("over 256 kB");
+    expect(() => applySettingsEdit(wiring, deep, true)).toThrow("nests more than 64 levels");
+    expect(() => applySettingsEdit(wiring, pasted, true)).toThrow(/^line 2: .*no-break space/);
   });
 });

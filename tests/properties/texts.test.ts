@@ -2,11 +2,11 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { callsInText, responseText } from "../../src/agent/builtin/text-calls.ts";
 import { CLIENT_KINDS } from "../../src/clients/index.ts";
-import { parsePage, withBlock, withoutBlock } from "../../src/context/context-file.ts";
+import { parseContextFile, withBlock, withoutBlock } from "../../src/context/context-file.ts";
 import { digest } from "../../src/core/digest.ts";
 import { readPatchText } from "../../src/git/patch-text.ts";
-import { seal } from "../../src/lesson/encode-record.ts";
-import { unseal } from "../../src/lesson/schema.ts";
+import { encodeRecord } from "../../src/lesson/encode-record.ts";
+import { decodeRecord } from "../../src/lesson/schema.ts";
 import { junitRecords, parseJunit } from "../../src/runners/junit.ts";
 import { OutputScanner } from "../../src/runners/output-scanner.ts";
 import { readRecords } from "../../src/runners/records.ts";
@@ -195,9 +195,9 @@ test("a block reads back from any page, and taking it out restores every byte", 
   holds(
     fc.property(jumble(pieces, 8), (text) => {
       const bytes = Buffer.from(text, "latin1");
-      const { value, refusal } = outcomeOf(() => withBlock(parsePage("A.md", bytes), "é\nb"));
+      const { value, refusal } = outcomeOf(() => withBlock(parseContextFile("A.md", bytes), "é\nb"));
       if (refusal) return void expect(text).toMatch(/```|dojo:end/);
-      const page = parsePage("A.md", value);
+      const page = parseContextFile("A.md", value);
       expect(page.body).toBe("é\nb");
       expect(withoutBlock(page).toString("latin1")).toBe(text);
     }),
@@ -206,27 +206,27 @@ test("a block reads back from any page, and taking it out restores every byte", 
 });
 
 test("a page is refused if it is too large, or if its block's lines end in CR alone", () => {
-  const written = (text) => withBlock(parsePage("A.md", Buffer.from(text)), "a").toString();
+  const written = (text) => withBlock(parseContextFile("A.md", Buffer.from(text)), "a").toString();
   expect(() => written("a".repeat(2 ** 21 + 1))).toThrow("A.md is over 2 MB");
   expect(() => written(written("a\n").replaceAll("\n", "\r"))).toThrow("A.md has lines that end in CR alone");
 });
 
 test("a sealed record opens as itself, and one with any value changed is opened or set aside", () => {
-  const { id } = seal(claim());
+  const { id } = encodeRecord(claim());
   const bodies = [
     claim(),
     claim({ skill: { name: "a", steps: ["b"] }, prefer: "b" }),
     event("evidence", id),
     event("retirement", id),
   ];
-  for (const sealed of bodies.map(seal)) {
-    expect(unseal(sealed.id, sealed.text)).toMatchObject(sealed);
+  for (const encoded of bodies.map(encodeRecord)) {
+    expect(decodeRecord(encoded.id, encoded.text)).toMatchObject(encoded);
     holds(
-      fc.property(altered(JSON.parse(sealed.text)), (body) => {
+      fc.property(altered(JSON.parse(encoded.text)), (body) => {
         const text = JSON.stringify(body);
-        const opened = unseal(digest(text), text);
+        const opened = decodeRecord(digest(text), text);
         if (typeof opened !== "string") expect(body).toMatchObject(opened.body);
-        expect(unseal(sealed.id, text)).toContain("altered");
+        expect(decodeRecord(encoded.id, text)).toContain("altered");
       }),
       60,
     );

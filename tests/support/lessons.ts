@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { seal } from "../../src/lesson/encode-record.ts";
+import { encodeRecord } from "../../src/lesson/encode-record.ts";
 import { record } from "../../src/lesson/record-index.ts";
 import { signatureOf } from "../../src/lesson/signature.ts";
 import { openStore } from "../../src/store/open.ts";
@@ -72,7 +72,7 @@ function trialDigest() {
 
 /** Writes a proven lesson straight into a store, for tests of what comes after its trial. */
 export function plant(store, parts = {}, evidence = {}) {
-  const { id } = seal(claim(parts));
+  const { id } = encodeRecord(claim(parts));
   record(store, [claim(parts), event("proposal", id), event("evidence", id, evidence)]);
   return id;
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { seal } from "../../src/lesson/encode-record.ts";
+import { encodeRecord } from "../../src/lesson/encode-record.ts";
 import { eraseLesson } from "../../src/lesson/purge.ts";
 import { record } from "../../src/lesson/record-index.ts";
 import { openStore } from "../../src/store/open.ts";
@@ -80,7 +80,9 @@ test("a purged lesson that is pushed back, as history or as a record, is taken o
   const copy = author.at(join(author.outside, "copy"));
   remote.sh("git init -q ../copy");
   copy.sh(`git fetch -q ${remote.root} ${LESSONS_REF}; git checkout -q FETCH_HEAD`);
-  copy.commit({ [pathOfRecord(id)]: seal(claim(SECRET)).text }).sh(`git push -q ${remote.root} HEAD:${LESSONS_REF}`);
+  copy
+    .commit({ [pathOfRecord(id)]: encodeRecord(claim(SECRET)).text })
+    .sh(`git push -q ${remote.root} HEAD:${LESSONS_REF}`);
   expect(sync(author).purges.removed).toEqual([id]);
   expect(historyOn(remote)).toContain("Later");
   expect(historyOn(remote)).not.toContain("Zanzibar");

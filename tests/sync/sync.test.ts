@@ -6,7 +6,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { syncLessons } from "../../src/app/sync.ts";
 import { digest } from "../../src/core/digest.ts";
-import { seal } from "../../src/lesson/encode-record.ts";
+import { encodeRecord } from "../../src/lesson/encode-record.ts";
 import { findLesson, record } from "../../src/lesson/record-index.ts";
 import { contraryTo } from "../../src/lesson/status.ts";
 import { lessonsWithStatus } from "../../src/store/lessons.ts";
@@ -94,13 +94,16 @@ test("altered, oversized and unknown records are set aside by name, and an alter
   const [good, altered] = ["Good", "Altered"].map((insight) => plant(storeOf(author), { insight }));
   sync(author);
   const texts = {
-    oversized: seal(claim({ insight: "x".repeat(300_000) })).text,
-    format: seal(claim()).text.replace('"format":1', '"format":2'),
-    kind: seal({ kind: "rumour", lesson: good }).text,
-    "not a path inside": seal(claim({ scope: ["../../**"] })).text,
+    oversized: encodeRecord(claim({ insight: "x".repeat(300_000) })).text,
+    format: encodeRecord(claim()).text.replace('"format":1', '"format":2'),
+    kind: encodeRecord({ kind: "rumour", lesson: good }).text,
+    "not a path inside": encodeRecord(claim({ scope: ["../../**"] })).text,
   };
   const bad = Object.entries(texts).map(([reason, text]) => [pathOfRecord(digest(text)), text, reason]);
-  bad.push([pathOfRecord(altered), seal(claim({ prefer: "other" })).text, "altered"], ["README", "", "not a record"]);
+  bad.push(
+    [pathOfRecord(altered), encodeRecord(claim({ prefer: "other" })).text, "altered"],
+    ["README", "", "not a record"],
+  );
   tamper(remote, Object.fromEntries(bad));
 
   const { received, setAside } = sync(mate);
@@ -183,7 +186,7 @@ test("clones that add, refute, retire and sync in any order end with the same re
       for (const [n, action, choice] of [...steps, ...settle]) {
         const store = stores[n];
         const wasRetired = lessonsWithStatus(store, ["retired"]);
-        const { id } = seal(claim({ insight: `Lesson ${choice}` }));
+        const { id } = encodeRecord(claim({ insight: `Lesson ${choice}` }));
         const known = recordsOf(store, id);
         if (action === "sync") await syncLessons({ cwd: clones[n].root, dryRun: false, sign: false });
         else if (action === "add")

@@ -21,7 +21,7 @@ export function builtInProposer(model: Model, settings: UserSettings, baseTree: 
   const work = (assignment: Assignment, tools: Record<string, Tool>): Promise<Ending> => {
     const { reality, budget } = assignment;
     const { delegate: _, ...ofSubAgent } = tools;
-    return reality.withHands(budget.left.timeMs + GRACE_MS, (toolProcess) =>
+    return reality.withToolProcess(budget.left.timeMs + GRACE_MS, (toolProcess) =>
       budget.timed(assignment.signal, async (signal) => {
         const toolContext = new ToolContext(assignment, toolProcess, signal, baseTree, (subtask) =>
           delegate(assignment, toolProcess, subtask, (part) => work(part, ofSubAgent)),

@@ -15,7 +15,7 @@ export function connectedClients({ root }: Repository): Client[] {
 }
 
 /** A guard that is off looks just like one with nothing to say, so each way in which it can be off is looked for. */
-export function examineClient(client: Client, repository: Repository, store: Store): Omit<Check, "name"> {
+export function checkClient(client: Client, repository: Repository, store: Store): Omit<Check, "name"> {
   const { title, trustStep, obstacle } = CLIENT_KINDS[client];
   const outdated = changesFor(client, repository.root, true).map(({ path }) => path);
   if (outdated.length > 0)

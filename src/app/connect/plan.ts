@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import type { Launch, Wiring } from "../../clients/client.ts";
+import type { DojoCommand, SettingsEdit } from "../../clients/client.ts";
 import { CLIENT_KINDS } from "../../clients/index.ts";
-import { isBlank, mentionsHook, rewire } from "../../clients/settings/merge.ts";
+import { applySettingsEdit, isBlank, mentionsHook } from "../../clients/settings/merge.ts";
 import { CLIENTS, type Client } from "../../core/clients.ts";
 import { DojoError, messageOf } from "../../core/errors.ts";
 import { ifPresent, readText, realPathOf } from "../../core/files.ts";
@@ -25,7 +25,7 @@ export interface FileChange {
 }
 
 /** This Node is named in full, since SQLite's module loads in no other. A teammate's machine falls back on PATH. */
-function launchFor(client: Client): Launch {
+function launchFor(client: Client): DojoCommand {
   const argv = [process.execPath, packageFile("dist/dojo.js")];
   return {
     argv,
@@ -33,9 +33,9 @@ function launchFor(client: Client): Launch {
   };
 }
 
-export function wiringOf(client: Client, root: string): (Wiring & { file: string })[] {
+export function wiringOf(client: Client, root: string): (SettingsEdit & { file: string })[] {
   return CLIENT_KINDS[client]
-    .wiring(launchFor(client), root)
+    .settingsEdits(launchFor(client), root)
     .map((wiring) => ({ ...wiring, file: isAbsolute(wiring.path) ? wiring.path : join(root, wiring.path) }));
 }
 
@@ -44,7 +44,7 @@ export function isConnected(client: Client, root: string): boolean {
   return wiringOf(client, root).some((wiring) => {
     const text = readText(wiring.file);
     try {
-      return rewire(wiring, text, false) !== text;
+      return applySettingsEdit(wiring, text, false) !== text;
     } catch {
       return mentionsHook(text ?? "");
     }
@@ -53,8 +53,8 @@ export function isConnected(client: Client, root: string): boolean {
 
 export function clientsInUse(root: string): Client[] {
   return CLIENTS.filter((client) => {
-    const { programs, signs } = CLIENT_KINDS[client];
-    return programs.some((program) => which(program, "/")) || signs.some((sign) => existsSync(join(root, sign)));
+    const { programs, markerFiles } = CLIENT_KINDS[client];
+    return programs.some((program) => which(program, "/")) || markerFiles.some((sign) => existsSync(join(root, sign)));
   });
 }
 
@@ -70,7 +70,7 @@ export function changesFor(client: Client, root: string, connect: boolean): File
       if (bytes && (bytes.includes(0) || !bytes.equals(Buffer.from(saved ?? "")))) throw new Error("it is not UTF-8");
       const mark = saved?.startsWith(BOM) ? BOM : "";
       const original = saved?.slice(mark.length);
-      const changed = rewire(wiring, original, connect);
+      const changed = applySettingsEdit(wiring, original, connect);
       if (changed === original) return [];
       const text = changed === undefined ? ifPresent(() => readFileSync(blankCopyOf(real), "utf8")) : mark + changed;
       const action = saved === undefined ? "create" : text === undefined ? "delete" : "update";

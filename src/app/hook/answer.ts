@@ -8,7 +8,7 @@ import { placeOf } from "../../guard/place.ts";
 import { SessionNotes } from "../../store/sessions.ts";
 import { beforeTool } from "./before.ts";
 import type { HookCall, HookSession } from "./hook-call.ts";
-import { type OpenRepositories, quietly } from "./open-repositories.ts";
+import { ignoringErrors, type OpenRepositories } from "./open-repositories.ts";
 
 /** What a hook prints, in its client's dialect. It never throws, and on any fault has no opinion. */
 export async function answerHook(
@@ -19,7 +19,7 @@ export async function answerHook(
   // Cursor runs Claude Code's hooks as well as its own, with its own payload.
   const client = named === "claude" && payload.cursor_version !== undefined ? "cursor" : named;
   const kind = CLIENT_KINDS[client];
-  const reply = await quietly(async (): Promise<Reply | undefined> => {
+  const reply = await ignoringErrors(async (): Promise<Reply | undefined> => {
     const event = kind.parse(payload);
     if (event === undefined) return undefined;
     const place = placeOf(event.cwd, { forAgent: true });
@@ -46,20 +46,21 @@ export async function replyTo(hookCall: HookCall): Promise<Reply> {
   if (hookSession === undefined) return { stop: guarded.stop, advice: event.can.advise ? guarded.advice : undefined };
   if (event.phase === "stop") return { goOn: await (await import("./request-trial.ts")).requestForTrial(hookSession) };
 
-  if (event.phase === "start") await quietly(async () => (await import("./request-trial.ts")).noteStart(hookSession));
   if (event.phase === "start")
-    await quietly(async () =>
+    await ignoringErrors(async () => (await import("./request-trial.ts")).noteStart(hookSession));
+  if (event.phase === "start")
+    await ignoringErrors(async () =>
       (await import("../manage-lessons/applied.ts")).proveAppliedLessons(hookSession.store, hookSession.root),
     );
-  if (event.phase === "after") await quietly(async () => (await import("./after.ts")).learnFrom(hookSession));
+  if (event.phase === "after") await ignoringErrors(async () => (await import("./after.ts")).learnFrom(hookSession));
   // A command's own folders are looked at once it has run, which keeps the wait before it short.
   const isQuick = event.phase === "before" && event.action?.kind === "shell";
   const lessons = isQuick
     ? []
-    : await quietly(async () => (await import("./lesson-advice.ts")).newLessons(hookSession));
+    : await ignoringErrors(async () => (await import("./lesson-advice.ts")).newLessons(hookSession));
   const fresh = [guarded.advice, ...(lessons ?? [])].filter((text) => text !== undefined);
   if (event.can.advise)
-    return { advice: [...(quietly(() => hookSession.notes.take("advice ")) ?? []), ...fresh].join("\n\n") };
-  for (const text of fresh) quietly(() => hookSession.notes.set(`advice ${text.slice(0, 400)}`, text));
+    return { advice: [...(ignoringErrors(() => hookSession.notes.take("advice ")) ?? []), ...fresh].join("\n\n") };
+  for (const text of fresh) ignoringErrors(() => hookSession.notes.set(`advice ${text.slice(0, 400)}`, text));
   return {};
 }

@@ -8,7 +8,7 @@ import { addFiring, awaitsNext, noteNext } from "../../store/firings.ts";
 import { SessionNotes } from "../../store/sessions.ts";
 import { askForApproval, type Guarded, guardLine, withoutSecrets } from "../guard.ts";
 import type { HookCall } from "./hook-call.ts";
-import { quietly } from "./open-repositories.ts";
+import { ignoringErrors } from "./open-repositories.ts";
 
 const LONGEST_ACTION = 500;
 
@@ -21,7 +21,7 @@ export async function beforeTool(hookCall: HookCall): Promise<Reply> {
       ? await guardLine(action.command, place, openRepositories, true)
       : await guardEdits(action.edits, hookCall);
 
-  await quietly(async () => {
+  await ignoringErrors(async () => {
     const { store, root } = guarded?.openRepository ?? openRepositories.at(place, place.cwd, false) ?? {};
     const [isNext, lesson] = [store && awaitsNext(store, session), guarded?.lesson];
     if (!store || !root || (!isNext && !lesson)) return;
@@ -61,15 +61,15 @@ async function guardEdits(
   const reserved = edits.map(({ path }) => judgeEdit(path, place)).find(({ decision }) => decision === "deny");
   const openRepository = reserved ? undefined : openRepositories.at(place, place.cwd, false);
   if (openRepository === undefined) return reserved;
-  return quietly(async () => {
+  return ignoringErrors(async () => {
     const { store, root } = openRepository;
-    quietly(() => refreshReflexes(store, root));
+    ignoringErrors(() => refreshReflexes(store, root));
     const lessons = edits.flatMap(({ path, written, replaced }) =>
       matchingEdit(store, relative(root, realPathOf(resolve(place.cwd, path))), written, replaced),
     );
     const ruling = await rulingOf(store, root, lessons);
     // The advice holds the lesson, so touching its file need not tell it again.
-    if (ruling) quietly(() => new SessionNotes(store, session).claim(`told ${ruling.lesson.id}`));
+    if (ruling) ignoringErrors(() => new SessionNotes(store, session).claim(`told ${ruling.lesson.id}`));
     return ruling && { ...ruling, openRepository };
   });
 }

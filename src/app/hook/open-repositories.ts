@@ -17,7 +17,7 @@ export class OpenRepositories {
   readonly #open = new Map<string, OpenRepository>();
 
   at(place: Place, folder: string, create: boolean): OpenRepository | undefined {
-    return quietly(() => {
+    return ignoringErrors(() => {
       const root = place.checkout(folder)?.root;
       if (root === undefined || this.#open.has(root)) return this.#open.get(root ?? "");
       const home = homeOf({ commonDir: commonDirOf(root) });
@@ -36,11 +36,11 @@ export class OpenRepositories {
 }
 
 function isWritable(folder: string): boolean {
-  return quietly(() => accessSync(folder, constants.W_OK) ?? true) === true;
+  return ignoringErrors(() => accessSync(folder, constants.W_OK) ?? true) === true;
 }
 
 /** A fault of Dojo's must never stop an agent. */
-export function quietly<T>(work: () => T): T | undefined {
+export function ignoringErrors<T>(work: () => T): T | undefined {
   const ignore = (error: unknown): undefined => {
     if (process.env.DOJO_DEBUG) console.error(error);
   };

@@ -6,7 +6,7 @@ import { worktreeOf } from "../../git/worktrees.ts";
 import { setCancelled } from "../../store/jobs.ts";
 import type { Store } from "../../store/open.ts";
 import type { RunOptions } from "../../trial/spec.ts";
-import { withRecord } from "../../workspace/workspace.ts";
+import { withExistingStore } from "../../workspace/workspace.ts";
 import { JobRegistry, POLL_MS } from "./registry.ts";
 import { dojoCommand, type JobRequest } from "./start.ts";
 
@@ -56,7 +56,7 @@ export function resumeJob(cwd: string, id: string | undefined): Promise<Job> {
 }
 
 export function withJobRegistry<T>(cwd: string, use: (registry: JobRegistry, store: Store) => Promise<T>): Promise<T> {
-  return withRecord(cwd, (store, repository) =>
+  return withExistingStore(cwd, (store, repository) =>
     use(new JobRegistry(store, homeOf(repository), worktreeOf(repository)), store),
   );
 }

@@ -3,7 +3,7 @@ import type { Attempt } from "../../core/provenance.ts";
 import type { RecordBody } from "../../core/records.ts";
 import type { TrialResult } from "../../core/result.ts";
 import { worktreeOf } from "../../git/worktrees.ts";
-import { LARGEST_RECORD_BYTES, seal } from "../../lesson/encode-record.ts";
+import { encodeRecord, LARGEST_RECORD_BYTES } from "../../lesson/encode-record.ts";
 import { REDACTED, type Redact } from "../../process/redact.ts";
 import { namedOrLatestTrial, type StoredTrial } from "../../store/trials.ts";
 import { redactorForHistory } from "../../workspace/past-secrets.ts";
@@ -91,7 +91,7 @@ function patchResultOf({ id, result }: StoredTrial): TrialResult {
 async function attachment(lesson: string, patch: Buffer, testFiles: string[], redact: Redact): Promise<RecordBody> {
   const body = { kind: "diff", lesson, text: patch.toString(), testFiles } as const;
   const faults = {
-    "is larger than 256 kB": Buffer.byteLength(seal(body).text) > LARGEST_RECORD_BYTES,
+    "is larger than 256 kB": Buffer.byteLength(encodeRecord(body).text) > LARGEST_RECORD_BYTES,
     "is not UTF-8": !patch.equals(Buffer.from(body.text)),
     "holds a secret": (await redact(body.text.replaceAll(REDACTED, ""))).includes(REDACTED),
   };

@@ -1,14 +1,14 @@
 import { LESSON_STATUSES, type Lesson, type LessonStatus } from "../../core/lesson.ts";
 import type { Actor } from "../../core/records.ts";
 import type { Repository } from "../../git/repository.ts";
-import { Today } from "../../lesson/conditions.ts";
+import { CurrentConditions } from "../../lesson/conditions.ts";
 import { findLesson } from "../../lesson/record-index.ts";
 import { searchLessons } from "../../lesson/retrieval.ts";
 import { isTrusted } from "../../lesson/status.ts";
 import { lessonsWithStatus } from "../../store/lessons.ts";
 import type { Store } from "../../store/open.ts";
 import { recordsOf } from "../../store/records.ts";
-import { withRecord } from "../../workspace/workspace.ts";
+import { withExistingStore } from "../../workspace/workspace.ts";
 import { requirePerson } from "./actor.ts";
 import { proveAppliedLessons } from "./applied.ts";
 
@@ -22,7 +22,7 @@ export interface LessonViewer {
 
 /** For commands that look at lessons. A patch may have been applied by hand since the last one. */
 export function withLessons<T>(cwd: string, use: (store: Store, repository: Repository) => T | Promise<T>): Promise<T> {
-  return withRecord(cwd, async (store, repository) => {
+  return withExistingStore(cwd, async (store, repository) => {
     await proveAppliedLessons(store, repository.root);
     return use(store, repository);
   });
@@ -46,7 +46,7 @@ export async function lessonsWith(
   statuses: readonly LessonStatus[],
   limit?: number,
 ): Promise<Lesson[]> {
-  const today = new Today(root, store);
+  const today = new CurrentConditions(root, store);
   // Only the checkout tells a stale lesson from a proven one, so it reads on until it has enough.
   const stored = statuses.map((status) => (status === "stale" ? "proven" : status));
   const found: Lesson[] = [];
@@ -70,12 +70,12 @@ export function showLesson(viewer: LessonViewer, id: string): Promise<Lesson> {
 export function readLesson(store: Store, { root }: Repository, { agent }: LessonViewer, id: string): Promise<Lesson> {
   const found = findLesson(store, id);
   if (agent && !isForAgents(store, found.lesson)) requirePerson(agent, "read an import that has not been verified");
-  return new Today(root, store).assess(found);
+  return new CurrentConditions(root, store).assess(found);
 }
 
 export function findLessons({ cwd, agent }: LessonViewer, text: string, limit: number): Promise<Lesson[]> {
   return withLessons(cwd, (store, { root }) => {
-    const today = new Today(root, store);
+    const today = new CurrentConditions(root, store);
     return Promise.all(
       searchLessons(store, text, { limit, provenOnly: agent !== undefined }).map((each) => today.assess(each)),
     );

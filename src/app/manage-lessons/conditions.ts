@@ -7,7 +7,7 @@ import type { Conditions } from "../../core/records.ts";
 import { toolsFor } from "../../fingerprint/toolchain.ts";
 import { filesOf } from "../../git/reader.ts";
 import { commandsOf } from "../../lesson/claim.ts";
-import { stateOfContent, Today } from "../../lesson/conditions.ts";
+import { CurrentConditions, stateOfContent } from "../../lesson/conditions.ts";
 import { isLiteral, problemInGlob } from "../../lesson/scope.ts";
 import { resolveCommand } from "../../runners/resolve-command.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
@@ -22,7 +22,7 @@ export async function conditionsOf(
   patchTrees: readonly string[] = [],
 ): Promise<Conditions> {
   const { reader, repository, store, snapshot } = checkout;
-  const today = new Today(repository.root, store);
+  const today = new CurrentConditions(repository.root, store);
   const tree = patchTrees.at(-1) ?? snapshot.tree;
   const files = filesOf(reader, tree);
   const parts = await Promise.all(commandsOf(claim).map((line) => resolveCommand(line, claim.folder, files)));

@@ -2,7 +2,7 @@ import { DojoError } from "../../core/errors.ts";
 import { isErased, type Lesson, lessonLabel } from "../../core/lesson.ts";
 import type { Actor } from "../../core/records.ts";
 import { readConfig } from "../../git/config.ts";
-import { Today } from "../../lesson/conditions.ts";
+import { CurrentConditions } from "../../lesson/conditions.ts";
 import { withoutLocalPaths } from "../../lesson/privacy.ts";
 import { eraseLesson, isTombstone } from "../../lesson/purge.ts";
 import { findLesson, record } from "../../lesson/record-index.ts";
@@ -49,7 +49,7 @@ export function promoteLesson(decision: Decision): Promise<Lesson> {
     record(store, [
       { kind: "promotion", ...(await eventOf(decision, id, repository.root, "promoted")), conditions, supersedes },
     ]);
-    return new Today(repository.root, store).assess(findLesson(store, id));
+    return new CurrentConditions(repository.root, store).assess(findLesson(store, id));
   });
 }
 
@@ -77,7 +77,7 @@ export function markReviewed({ cwd, id, by }: Decision): Promise<Lesson> {
   requirePerson(by, "review a lesson");
   return withWritableStore(cwd, async ({ store, repository }) => {
     record(store, [{ kind: "review", lesson: findLesson(store, id).lesson.id, at: new Date().toISOString(), by }]);
-    return new Today(repository.root, store).assess(findLesson(store, id));
+    return new CurrentConditions(repository.root, store).assess(findLesson(store, id));
   });
 }
 

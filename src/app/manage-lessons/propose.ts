@@ -1,6 +1,6 @@
 import type { Claim, Lesson } from "../../core/lesson.ts";
 import type { Actor, RecordBody } from "../../core/records.ts";
-import { seal } from "../../lesson/encode-record.ts";
+import { encodeRecord } from "../../lesson/encode-record.ts";
 import { findLesson, record } from "../../lesson/record-index.ts";
 import { ofKind } from "../../lesson/status.ts";
 import type { Store } from "../../store/open.ts";
@@ -24,7 +24,7 @@ export function proposeLesson(cwd: string, draft: LessonDraft, by: Actor): Promi
 /** The records that put a claim forward. One proposal for each author is enough. */
 export function proposalOf(store: Store, claim: Claim, by: Actor): { id: string; alongWith: RecordBody[] } {
   const body = { kind: "claim", ...claim } as const;
-  const { id } = seal(body);
+  const { id } = encodeRecord(body);
   refuseIfWithdrawn(store, id);
   const isRepeat = ofKind(recordsOf(store, id), "proposal").some(
     (each) => each.source === null && each.body.by.kind === by.kind && each.body.by.name === by.name,

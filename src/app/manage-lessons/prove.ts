@@ -2,7 +2,7 @@ import type { Lesson } from "../../core/lesson.ts";
 import type { Attempt } from "../../core/provenance.ts";
 import type { Evidence, HeldRecord } from "../../core/records.ts";
 import type { TrialResult } from "../../core/result.ts";
-import { Today } from "../../lesson/conditions.ts";
+import { CurrentConditions } from "../../lesson/conditions.ts";
 import { withoutLocalPaths } from "../../lesson/privacy.ts";
 import { findLesson, record } from "../../lesson/record-index.ts";
 import { signatureOf } from "../../lesson/signature.ts";
@@ -26,7 +26,7 @@ export async function prove(prover: LessonProver, proving: Proving): Promise<Att
   const { checkout, options } = prover;
   const { store, repository } = checkout;
   const records = recordsOf(store, id);
-  const assess = (): Promise<Lesson> => new Today(repository.root, store).assess(findLesson(store, id));
+  const assess = (): Promise<Lesson> => new CurrentConditions(repository.root, store).assess(findLesson(store, id));
   const before = lessonOf(id, records) && (await assess());
   const prior = await priorEvidenceOf(checkout, claim, records, alongWith && options.by);
   const awaited = awaitingPatch(records)?.trials.at(0)?.id;

@@ -1,7 +1,7 @@
 import { DojoError } from "../../core/errors.ts";
 import type { Lesson, LessonStatus } from "../../core/lesson.ts";
 import type { Attempt } from "../../core/provenance.ts";
-import { Today } from "../../lesson/conditions.ts";
+import { CurrentConditions } from "../../lesson/conditions.ts";
 import { findLesson } from "../../lesson/record-index.ts";
 import { ofKind } from "../../lesson/status.ts";
 import { recordsOf } from "../../store/records.ts";
@@ -20,7 +20,7 @@ const FATAL = new Set(["interrupted", "no_sandbox", "needs_person", "store", "ba
 export function verifyLesson(id: string, options: ProvingOptions): Promise<Attempt> {
   return LessonProver.use(options, async (prover) => {
     const { store, repository } = prover.checkout;
-    return verify(prover, await new Today(repository.root, store).assess(findLesson(store, id)));
+    return verify(prover, await new CurrentConditions(repository.root, store).assess(findLesson(store, id)));
   });
 }
 

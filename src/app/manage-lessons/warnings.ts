@@ -3,7 +3,7 @@ import type { Conditions, Evidence } from "../../core/records.ts";
 import type { TrialResult } from "../../core/result.ts";
 import { listSome } from "../../core/words.ts";
 import { filesOf } from "../../git/reader.ts";
-import { Today } from "../../lesson/conditions.ts";
+import { CurrentConditions } from "../../lesson/conditions.ts";
 import { localPathPattern } from "../../lesson/privacy.ts";
 import { matchesFile } from "../../lesson/scope.ts";
 import { whyPrivate } from "../../sync/outbox.ts";
@@ -22,7 +22,7 @@ export async function warningsFor(
 ): Promise<string[]> {
   const { repository, store } = checkout;
   const { root } = repository;
-  const paths = await new Today(root, store).paths();
+  const paths = await new CurrentConditions(root, store).paths();
   const idle = claim.scope.filter((glob) => !paths.some((path) => matchesFile(glob, path)));
   const privately = whyPrivate(claim, localPathPattern(root), redactorFor(root));
   const uncommitted = outcome === "proven" && !claim.fix ? await uncommittedAmong(checkout, claim, conditions) : [];

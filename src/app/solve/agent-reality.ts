@@ -24,19 +24,19 @@ import { specOptionsOf } from "./judge.ts";
 /** Stages a tree with its dependencies and `setup`. An outside agent needs the network and its own keys, so it gets no sandbox. */
 export async function withAgentReality<T>(
   checkout: Checkout,
-  commission: SolveSpec,
+  solveSpec: SolveSpec,
   tree: string,
   options: RunOptions,
-  use: (workshop: AgentReality) => Promise<T>,
+  use: (forProposer: AgentReality) => Promise<T>,
 ): Promise<T> {
   const { objectStore } = checkout;
-  const { base, agent, sandbox, lessons } = commission;
+  const { base, agent, sandbox, lessons } = solveSpec;
   const arms = { baseline: base, candidate: { ...base, tree }, diff: { files: [], folders: [] } };
-  const trial = await buildSpec(checkout, arms, {
-    ...specOptionsOf(commission, 1),
+  const spec = await buildSpec(checkout, arms, {
+    ...specOptionsOf(solveSpec, 1),
     sandbox: sandbox && agent === null,
   });
-  return withContexts(checkout, [trial], { ...options, forProposer: true }, async ([{ context }]) => {
+  return withContexts(checkout, [spec], { ...options, forProposer: true }, async ([{ context }]) => {
     const { realityPair, redact } = context;
     const { dependencies, carried } = context.untrackedFiles;
     const reality = realityPair.realities.new;
@@ -44,7 +44,7 @@ export async function withAgentReality<T>(
     const setup = await realityPair.run("new", tree, {
       command: ":",
       folder: "",
-      timeoutMs: trial.inputs.timeoutMs,
+      timeoutMs: spec.inputs.timeoutMs,
     });
     if (setup.setupFailed)
       throw new DojoError(
@@ -74,7 +74,7 @@ export async function withAgentReality<T>(
       // Ctrl-C reaches Git too.
       snapshot: () => snapshot().catch(snapshot),
       runAgent: (...args) => runAgent(reality, options, ...args),
-      withHands: (...args) => withHands(reality, ...args),
+      withToolProcess: (...args) => withToolProcess(reality, ...args),
     });
   });
 }
@@ -106,14 +106,18 @@ async function runAgent(
   }
 }
 
-async function withHands<T>(reality: Reality, timeoutMs: number, use: (hands: ToolProcess) => Promise<T>): Promise<T> {
+async function withToolProcess<T>(
+  reality: Reality,
+  timeoutMs: number,
+  use: (toolProcess: ToolProcess) => Promise<T>,
+): Promise<T> {
   // A socket's path must be short.
   const line = realpathSync(mkdtempSync(join(tmpdir(), "dojo-")));
   const kit = join(reality.slot.dir, "tool-process");
   mkdirSync(kit, { recursive: true });
   copyFileSync(packageFile("dist/programs/tool-process.cjs"), join(kit, "tool-process.cjs"));
   const command = [process.execPath, join(kit, "tool-process.cjs"), join(line, "s")];
-  const hands = new ToolProcess(join(line, "s"), () =>
+  const toolProcess = new ToolProcess(join(line, "s"), () =>
     reality.launch({
       command,
       folder: "",
@@ -123,9 +127,9 @@ async function withHands<T>(reality: Reality, timeoutMs: number, use: (hands: To
     }),
   );
   try {
-    return await use(hands);
+    return await use(toolProcess);
   } finally {
-    await hands.close();
+    await toolProcess.close();
     remove(line);
   }
 }

@@ -8,7 +8,7 @@ import { worktreeOf } from "../../git/worktrees.ts";
 import { briefsOf } from "../../store/lessons.ts";
 import type { Store } from "../../store/open.ts";
 import { recentSolves, type StoredSolve, solveIfLatest, solvesStartingWith, stepsOf } from "../../store/solves.ts";
-import { withRecord } from "../../workspace/workspace.ts";
+import { withExistingStore } from "../../workspace/workspace.ts";
 import { proveAppliedLessons } from "../manage-lessons/applied.ts";
 import { patchBetween, readablePatch } from "../patches.ts";
 import { isRunning } from "./lock.ts";
@@ -28,7 +28,7 @@ function solveNamed(store: Store, id: string | undefined, worktree: Worktree): S
 }
 
 export function solveDetail(cwd: string, id: string | undefined, withDiff: boolean): Promise<SolveDetail | undefined> {
-  return withRecord(cwd, async (store, repository) => {
+  return withExistingStore(cwd, async (store, repository) => {
     const solve = solveNamed(store, id, worktreeOf(repository));
     if (solve === undefined) return undefined;
     if (solve.result?.lesson) await proveAppliedLessons(store, repository.root);
@@ -53,7 +53,7 @@ export function solveDetail(cwd: string, id: string | undefined, withDiff: boole
 
 /** The exact bytes of a solve's patch, if the id names a solve. */
 export function solvePatch(cwd: string, id: string | undefined): Promise<Buffer | undefined> {
-  return withRecord(cwd, async (store, repository) => {
+  return withExistingStore(cwd, async (store, repository) => {
     const solve = solveNamed(store, id, worktreeOf(repository));
     if (solve === undefined) return undefined;
     const result = await resultOf(store, solve, stepsOf(store, solve.id));
@@ -85,7 +85,7 @@ export function solveLog(
   cwd: string,
   limit: number,
 ): Promise<Pick<SolveResult, "id" | "startedAt" | "task" | "solved" | "stop">[]> {
-  return withRecord(cwd, (store) =>
+  return withExistingStore(cwd, (store) =>
     recentSolves(store, limit).map(({ id, startedAt, solveSpec, result }) => ({
       id,
       startedAt,

@@ -42,39 +42,39 @@ export function specOptionsOf(
 /** Trials some patches in fresh realities, as rivals. */
 export async function judgeTrees(
   checkout: Checkout,
-  commission: SolveSpec,
+  solveSpec: SolveSpec,
   options: RunOptions,
   proposed: readonly { actor: string; tree: string }[],
   tried: number,
 ): Promise<Judged[]> {
-  const { base } = commission;
+  const { base } = solveSpec;
   const run = async (foundTests: string[]): Promise<[TrialSpec, TrialResult][]> => {
-    const framing = { ...specOptionsOf(commission, tried), foundTests };
-    const cases: TrialSpec[] = [];
+    const specOptions = { ...specOptionsOf(solveSpec, tried), foundTests };
+    const specs: TrialSpec[] = [];
     for (const { actor, tree } of proposed) {
       const trial = await buildSpec(
         checkout,
         await armsOf(checkout, base, { label: `proposal ${actor}`, tree, commit: base.commit }),
-        framing,
+        specOptions,
       );
       // The command is the user's own, so only what the patch has changed of it is guarded.
       await guardTrial(checkout, { ...trial, uncommitted: [], fixtures: undefined }, {});
-      cases.push(trial);
+      specs.push(trial);
     }
-    const best = await runSpecs({ ...checkout, startedAt: new Date() }, cases as TrialSpecs, {
+    const best = await runSpecs({ ...checkout, startedAt: new Date() }, specs as TrialSpecs, {
       ...options,
       budgetMs: undefined,
     });
     const results = best.candidates ?? [best];
     const uncrossed = results.flatMap((each) => each.uncrossed);
     if (uncrossed.length > 0 && foundTests.length === 0) return run(uncrossed);
-    return cases.map((trial) => [
+    return specs.map((trial) => [
       trial,
       results.find(({ candidate }) => candidate.tree === trial.inputs.candidate.tree) ?? best,
     ]);
   };
   try {
-    return (await run([])).map(([trial, result]) => judgedOf(checkout, trial, result, commission));
+    return (await run([])).map(([trial, result]) => judgedOf(checkout, trial, result, solveSpec));
   } catch (error) {
     if (!(error instanceof DojoError) || !PATCH_FAULTS.has(error.code)) throw error;
     if (proposed.length === 1)
@@ -82,7 +82,7 @@ export async function judgeTrees(
         { trial: null, verdict: null, outcome: "lost", feedback: `The patch could not be tested. ${error.message}` },
       ];
     const alone: Judged[] = [];
-    for (const each of proposed) alone.push(...(await judgeTrees(checkout, commission, options, [each], tried)));
+    for (const each of proposed) alone.push(...(await judgeTrees(checkout, solveSpec, options, [each], tried)));
     return alone;
   }
 }

@@ -1,4 +1,4 @@
-import { examineSetup } from "../../app/doctor.ts";
+import { checkSetup } from "../../app/doctor.ts";
 import type { Check } from "../../core/result.ts";
 import { oneLine, type Style } from "../../report/paint.ts";
 import type { Flags } from "../flags.ts";
@@ -7,7 +7,7 @@ import { print } from "../output.ts";
 const STYLES: Record<Check["status"], Style> = { ok: "green", warning: "yellow", problem: "red" };
 
 export async function run(flags: Flags): Promise<number> {
-  const checks = await examineSetup(process.cwd());
+  const checks = await checkSetup(process.cwd());
   const ok = checks.every(({ status }) => status !== "problem");
   print(flags, { ok, checks }, (_, paint) =>
     checks

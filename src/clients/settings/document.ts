@@ -1,5 +1,5 @@
 import { isTooDeep, MOST_LEVELS } from "../../core/json.ts";
-import { syntaxFault } from "../../core/syntax-hints.ts";
+import { syntaxProblem } from "../../core/syntax-hints.ts";
 
 /** Each edit parses the file again. */
 const LARGEST_SETTINGS = 256 * 1024;
@@ -34,7 +34,7 @@ export function requireLineFeeds(text: string): void {
 }
 
 export function syntaxError(text: string, line: number, complaint: string): Error {
-  return new Error(`line ${line}: ${syntaxFault(text, line, complaint)}`);
+  return new Error(`line ${line}: ${syntaxProblem(text, line, complaint)}`);
 }
 
 export function lineEndOf(text: string): string {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { isObject, type JsonObject } from "../../core/json.ts";
-import type { KeyPath, Wiring } from "../client.ts";
+import type { KeyPath, SettingsEdit } from "../client.ts";
 import { type SettingsDocument, valueAt } from "./document.ts";
 import { JsonDocument } from "./json.ts";
 import { readToml, withTable } from "./toml.ts";
@@ -13,22 +13,22 @@ const LONGEST_BLANK = 1024;
 const OWN_FILE = "// Written by `dojo connect`.";
 
 /** The file's text with Dojo's settings added or removed. Undefined is no file. It throws where the file cannot be read. */
-export function rewire(wiring: Wiring, text: string | undefined, connect: boolean): string | undefined {
+export function applySettingsEdit(edit: SettingsEdit, text: string | undefined, connect: boolean): string | undefined {
   if (text === undefined && !connect) return undefined;
-  if (wiring.format === "whole") {
-    if (text === undefined || text.startsWith(OWN_FILE)) return connect ? wiring.text : undefined;
+  if (edit.format === "whole") {
+    if (text === undefined || text.startsWith(OWN_FILE)) return connect ? edit.text : undefined;
     if (connect) throw new Error("it is not the file that Dojo wrote");
     return text;
   }
-  if (wiring.format === "toml") {
-    const changed = withTable(text ?? "", wiring.table, connect ? wiring.value : undefined);
+  if (edit.format === "toml") {
+    const changed = withTable(text ?? "", edit.table, connect ? edit.value : undefined);
     return changed === text || changed.trim() !== "" ? changed : undefined;
   }
 
-  const document = new (wiring.format === "json" ? JsonDocument : YamlDocument)(text ?? "");
+  const document = new (edit.format === "json" ? JsonDocument : YamlDocument)(text ?? "");
   const before = document.value();
   if (!isObject(before)) throw new Error("it does not hold an object");
-  const { required = {}, blank = {}, values = [], entries = [] } = wiring;
+  const { required = {}, blank = {}, values = [], entries = [] } = edit;
   for (const [path] of connect ? [...values, ...entries] : []) requireObjectsAbove(before, path);
   const untouched = document.text();
   for (const [key, value] of Object.entries(connect ? { ...(text === undefined && blank), ...required } : {}))
@@ -45,9 +45,9 @@ export function rewire(wiring: Wiring, text: string | undefined, connect: boolea
 }
 
 /** Whether the file holds nothing of Dojo's, and so little else that taking Dojo out again would leave no file. */
-export function isBlank(wiring: Wiring, text: string): boolean {
-  if (text.length > LONGEST_BLANK || rewire(wiring, text, false) !== text) return false;
-  return rewire(wiring, rewire(wiring, text, true), false) === undefined;
+export function isBlank(edit: SettingsEdit, text: string): boolean {
+  if (text.length > LONGEST_BLANK || applySettingsEdit(edit, text, false) !== text) return false;
+  return applySettingsEdit(edit, applySettingsEdit(edit, text, true), false) === undefined;
 }
 
 export function readSettings(path: string, text: string): JsonObject | undefined {

@@ -1,10 +1,10 @@
 // Reads a Rust syntax tree as a list of items. The parser leaves a macro's body as bare tokens, which need not be valid
 // Rust, so those are grouped into items here.
 import type { Node } from "web-tree-sitter";
-import type { Span } from "../test-rules.ts";
+import type { SourceSpan } from "../test-rules.ts";
 
 /** An attribute or a comment before an item. */
-export interface Prefix extends Span {
+export interface Prefix extends SourceSpan {
   /** An attribute's tokens, without its `#[]`. A comment has none. */
   tokens: string[];
   text: string;
@@ -12,7 +12,7 @@ export interface Prefix extends Span {
   next: number;
 }
 
-export interface Item extends Span {
+export interface Item extends SourceSpan {
   prefixes: Prefix[];
   /** One node, or in a macro several tokens. */
   nodes: Node[];

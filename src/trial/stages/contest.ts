@@ -25,13 +25,13 @@ const FAILED_CONNECTIONS = "^(Ip:( [0-9]+){11}|Tcp:( -?[0-9]+){6}|Udp: [0-9]+) [
 const SCRIPT = `
 [ -z "$6" ] || trap 'grep -Eqs "${FAILED_CONNECTIONS}" /proc/net/snmp && echo "${CONNECTION_FAILED}"' EXIT
 run() { /bin/sh -c "$1"; }
-calmly() (eval "$DOJO_CALM"; unset DOJO_REPORT; run "$1")
-calmly "$1" || { echo "[dojo: the reset failed]"; exit 1; }
-[ -z "$2" ] || { calmly "$2"; echo "[dojo: that was the given command, exit $?]"; }
+without_faults() (eval "$DOJO_CALM"; unset DOJO_REPORT; run "$1")
+without_faults "$1" || { echo "[dojo: the reset failed]"; exit 1; }
+[ -z "$2" ] || { without_faults "$2"; echo "[dojo: that was the given command, exit $?]"; }
 run "$3"; status=$?
 [ -n "$4" ] || exit $status
 echo "[dojo: exit $status; now the check]"
-calmly "$4" && { [ "$5" != prefer ] || exit $status; }
+without_faults "$4" && { [ "$5" != prefer ] || exit $status; }
 `;
 const RESET_FAILED = /\[dojo: the reset failed\]\n$/;
 const OWN_FAILURE =
