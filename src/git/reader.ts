@@ -63,7 +63,7 @@ export class ObjectReader {
     return entries;
   }
 
-  /** Ends the process. A later look-up starts a new one, which sees what the vault has borrowed since. */
+  /** Ends the process. A later look-up starts a new one, which sees what the object store has borrowed since. */
   close(): void {
     this.#child?.stdin.end();
     this.#child = undefined;

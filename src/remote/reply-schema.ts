@@ -20,18 +20,18 @@ const remoteResult = z.object({
 });
 export type RemoteResult = z.infer<typeof remoteResult>;
 
-/** Under chaos, the control comes first. A message holds these under the key `dossiers`. */
+/** Under chaos, the control comes first. A message holds these under the key `results`. */
 const remoteResults = z.array(remoteResult).check(z.maxLength(2));
 
 export const progressSchema = z.object({
   progress,
   /** Sent when there is new evidence, without the runs. */
-  dossiers: z.optional(remoteResults),
+  results: z.optional(remoteResults),
 });
 export type RemoteProgress = z.infer<typeof progressSchema>;
 
 export const replySchema = z.object({
-  dossiers: remoteResults,
+  results: remoteResults,
   failure: z.optional(z.object({ code, message: text, hint: text })),
 });
 export type RemoteReply = z.infer<typeof replySchema>;

@@ -46,13 +46,13 @@ async function runOnWorkers(
     request,
     pack: packerOf(checkout.objectStore, treesOf(request.question)),
     onProgress(worker, update) {
-      const { progress, dossiers: sent } = validate(progressSchema, update);
+      const { progress, results: sent } = validate(progressSchema, update);
       if (sent) unfinished.set(spec, { worker, sent });
       latest = { ...progress, activity: `${worker}: ${harmless(progress.activity)}` };
       show(latest);
     },
     onAnswer(worker, answer) {
-      const { dossiers: sent, failure } = validate(replySchema, answer);
+      const { results: sent, failure } = validate(replySchema, answer);
       const last = sent.at(-1);
       if (!failure && (last?.id !== request.trial || !last.findings)) throw malformed("it answers another question");
       unfinished.delete(spec);

@@ -111,7 +111,7 @@ function reporter(claimedJob: ClaimedJob, store: Store): (progress: Progress) =>
   return (progress) => {
     const results = resultsIn(store, false);
     const known = results.reduce((sum, { pairs }) => sum + pairs.length, 0);
-    const update: RemoteProgress = { progress, dossiers: known > told ? results : undefined };
+    const update: RemoteProgress = { progress, results: known > told ? results : undefined };
     void claimedJob.tell(update).then((arrived) => {
       if (arrived) told = known;
     });

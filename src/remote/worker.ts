@@ -62,7 +62,7 @@ async function answer(claimedJob: ClaimedJob, request: WorkerRequest): Promise<v
     trial = received.trial;
     onEvent({ event: "started", trial, candidate: received.question.candidate.label });
     const { result, receivedBytes } = await runRequest(claimedJob, received, request, store);
-    await claimedJob.answer({ dossiers: resultsIn(store, true) } satisfies RemoteReply);
+    await claimedJob.answer({ results: resultsIn(store, true) } satisfies RemoteReply);
     onEvent({ event: "finished", trial, verdict: result.verdict, receivedBytes });
   } catch (error) {
     const { code, message, hint } = explain(error);
@@ -74,7 +74,7 @@ async function answer(claimedJob: ClaimedJob, request: WorkerRequest): Promise<v
     const isStoppedBySandbox = code === "install_failed" && hint.includes("sandbox");
     const failure = { code, message, hint: isStoppedBySandbox ? INSTALL_HINT : hint };
     // The logs tell why a trial failed, unless their size is why.
-    await claimedJob.answer({ dossiers: resultsIn(store, code !== "remote"), failure } satisfies RemoteReply);
+    await claimedJob.answer({ results: resultsIn(store, code !== "remote"), failure } satisfies RemoteReply);
   } finally {
     store.close();
   }

@@ -135,7 +135,7 @@ async function forkPointArm(checkout: Checkout, head: Arm): Promise<Arm | undefi
 }
 
 export async function namedArm(checkout: Checkout, ref: string): Promise<Arm> {
-  // The snapshot from which an agent started is a commit in the vault.
+  // The snapshot from which an agent started is a commit in the object store.
   const inObjectStore = async (): Promise<string | undefined> =>
     /^[0-9a-f]{7,64}$/.test(ref) ? (await checkout.reader.object(`${ref}^{commit}`))?.id : undefined;
   const commit = (await resolveCommit(checkout.objectStore.repository, ref)) ?? (await inObjectStore());

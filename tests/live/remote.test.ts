@@ -240,7 +240,7 @@ describe("Dojo refuses", () => {
     const commit = repo.sh("git rev-parse HEAD");
     let request = {};
     for (const [message, expected] of [
-      [{ kind: "answer", body: { dossiers: [{ id: "x" }] } }, "dossiers.0.id is not valid"],
+      [{ kind: "answer", body: { results: [{ id: "x" }] } }, "results.0.id is not valid"],
       [{ kind: "wants", request: "0".repeat(12), objects: [commit] }, "outside the trial's trees"],
     ]) {
       const trial = remoteTrial(repo, redis, TEST);
