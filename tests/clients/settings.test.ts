@@ -2,9 +2,9 @@ import { expect, test } from "vitest";
 import { CLIENT_KINDS } from "../../src/clients/index.ts";
 import { applySettingsEdit, readSettings } from "../../src/clients/settings/merge.ts";
 
-function wiringOf(client, at, folder = "/opt/a b") {
+function settingsEditOf(client, at, folder = "/opt/a b") {
   const hookLine = `node '${folder}/dojo.js' hook ${client} || true`;
-  return CLIENT_KINDS[client].wiring({ argv: ["node", `${folder}/dojo.js`], hookLine }, "/nowhere")[at];
+  return CLIENT_KINDS[client].settingsEdits({ argv: ["node", `${folder}/dojo.js`], hookLine }, "/nowhere")[at];
 }
 
 const GEMINI = `// mine
@@ -60,7 +60,7 @@ const FILES = [
 test.each(FILES)(
   "%s's file %i with %s is merged into, left alone the second time, and restored",
   (client, at, _, sample) => {
-    const wiring = wiringOf(client, at);
+    const wiring = settingsEditOf(client, at);
     const read = (text) => readSettings(wiring.path, text);
     for (const original of Object.values(SPELLINGS).map((spell) => spell(sample))) {
       const merged = applySettingsEdit(wiring, original, true);
@@ -71,15 +71,15 @@ test.each(FILES)(
       expect(applySettingsEdit(wiring, merged, true)).toBe(merged);
       expect(applySettingsEdit(wiring, merged, false)).toBe(original);
 
-      const moved = applySettingsEdit(wiringOf(client, at, "/moved"), merged, true);
-      expect(read(moved)).toEqual(read(applySettingsEdit(wiringOf(client, at, "/moved"), original, true)));
+      const moved = applySettingsEdit(settingsEditOf(client, at, "/moved"), merged, true);
+      expect(read(moved)).toEqual(read(applySettingsEdit(settingsEditOf(client, at, "/moved"), original, true)));
       expect(applySettingsEdit(wiring, moved, false)).toBe(original);
     }
   },
 );
 
 test.each(Object.keys(CLIENT_KINDS))("the files that were made for %s are deleted again", (client) => {
-  for (const wiring of [wiringOf(client, 0), wiringOf(client, 1) ?? []].flat()) {
+  for (const wiring of [settingsEditOf(client, 0), settingsEditOf(client, 1) ?? []].flat()) {
     const made = applySettingsEdit(wiring, undefined, true);
     expect(made).toContain("dojo.js");
     expect([applySettingsEdit(wiring, made, true), applySettingsEdit(wiring, made, false)]).toEqual([made, undefined]);
@@ -92,7 +92,7 @@ test.each([
   ["hermes", "hooks: # none\nmcp_servers: {other: {a: 1}}\n"],
   ["hermes", '{"model": "a"}\n'],
 ])("an empty or inline place in %s's file is filled: %j", (client, text) => {
-  const wiring = wiringOf(client, 0);
+  const wiring = settingsEditOf(client, 0);
   const merged = applySettingsEdit(wiring, text, true);
   expect(readSettings(wiring.path, merged)).toMatchObject(
     readSettings(wiring.path, applySettingsEdit(wiring, undefined, true)),
@@ -101,16 +101,16 @@ test.each([
 });
 
 test("a new file has the key that OpenCode would add to it", () => {
-  expect(JSON.parse(applySettingsEdit(wiringOf("opencode", 1), undefined, true))).toHaveProperty("$schema");
+  expect(JSON.parse(applySettingsEdit(settingsEditOf("opencode", 1), undefined, true))).toHaveProperty("$schema");
 });
 
 test("what the user added to Dojo's own entries stays", () => {
   const table = '[mcp_servers."dojo"]\ncommand = "old" # why\n\n# slow\ntool_timeout_sec = 900\n[b]\nc = 1\n';
-  const updated = applySettingsEdit(wiringOf("codex", 1), table, true);
+  const updated = applySettingsEdit(settingsEditOf("codex", 1), table, true);
   expect(updated).toContain('command = "node" # why\n\n# slow\ntool_timeout_sec = 900\nargs = ');
-  expect(applySettingsEdit(wiringOf("codex", 1), updated, false)).toBe("# slow\n[b]\nc = 1\n");
+  expect(applySettingsEdit(settingsEditOf("codex", 1), updated, false)).toBe("# slow\n[b]\nc = 1\n");
 
-  const wiring = wiringOf("gemini", 0);
+  const wiring = settingsEditOf("gemini", 0);
   const settings = JSON.parse(applySettingsEdit(wiring, undefined, true));
   settings.mcpServers.dojo.trust = true;
   settings.hooks.AfterAgent[0].hooks.push({ command: "mine" });
@@ -134,5 +134,5 @@ test.each([
   ["codex", 1, '[mcp_servers]\ndojo.command = "a"\n', "cannot edit"],
   ["opencode", 0, "export const Mine = 1;\n", "not the file that Dojo wrote"],
 ])("%s's file %i is refused when it holds %j", (client, at, text, cause) => {
-  expect(() => applySettingsEdit(wiringOf(client, at), text, true)).toThrow(cause);
+  expect(() => applySettingsEdit(settingsEditOf(client, at), text, true)).toThrow(cause);
 });

@@ -177,9 +177,10 @@ describe.each([
     "b: 1\na:\u00a01\nc: 1",
   ],
 ])("the settings of %s", (client, at, write, deep, pasted) => {
-  const wiring = CLIENT_KINDS[client].wiring({ argv: ["node", "/dojo.js"], hookLine: `dojo hook ${client}` }, "/none")[
-    at
-  ];
+  const edit = CLIENT_KINDS[client].settingsEdits(
+    { argv: ["node", "/dojo.js"], hookLine: `dojo hook ${client}` },
+    "/none",
+  )[at];
 
   test("keep what they held when connected, and are restored to the byte", () => {
     const text = jumble(["a", " ", "\n", '"', "#", "//", "[", "}", ",", ": ", "é", "[mcp_servers.dojo]"], 4);
@@ -193,19 +194,19 @@ describe.each([
           "\n",
           eol,
         );
-        const after = applySettingsEdit(wiring, before, true);
+        const after = applySettingsEdit(edit, before, true);
         expect(after).toContain("dojo.js");
-        expect(readSettings(wiring.path, after)).toMatchObject(readSettings(wiring.path, before));
-        expect(applySettingsEdit(wiring, after, true)).toBe(after);
-        expect(applySettingsEdit(wiring, after, false)).toBe(before);
+        expect(readSettings(edit.path, after)).toMatchObject(readSettings(edit.path, before));
+        expect(applySettingsEdit(edit, after, true)).toBe(after);
+        expect(applySettingsEdit(edit, after, false)).toBe(before);
       }),
       client === "hermes" ? 12 : 50,
     );
   });
 
   test("are refused when too large, too deep or pasted", () => {
-    expect(() => applySettingsEdit(wiring, "1".repeat(262_145), true)).toThrow("over 256 kB");
-    expect(() => applySettingsEdit(wiring, deep, true)).toThrow("nests more than 64 levels");
-    expect(() => applySettingsEdit(wiring, pasted, true)).toThrow(/^line 2: .*no-break space/);
+    expect(() => applySettingsEdit(edit, "1".repeat(262_145), true)).toThrow("over 256 kB");
+    expect(() => applySettingsEdit(edit, deep, true)).toThrow("nests more than 64 levels");
+    expect(() => applySettingsEdit(edit, pasted, true)).toThrow(/^line 2: .*no-break space/);
   });
 });

@@ -99,7 +99,9 @@ describe("the verdict table", () => {
     const testOf = (name) => `const value = require("../src/${name}.js");\nrequire("assert").equal(value, 1);\n`;
     const repo = makeRepo({ "src/old.js": "module.exports = 1;\n", "test/a.js": testOf("old") });
     repo.write({ "test/a.js": testOf("renamed") }).sh("git mv src/old.js src/renamed.js");
-    expect(repo.trial("node test/a.js")).toMatchObject({ verdict: "unchanged", testFiles: [] });
+    const { verdict, testFiles, cells } = repo.trial("node test/a.js");
+    expect([verdict, testFiles]).toEqual(["unchanged", ["test/a.js"]]);
+    expect([cells["old/new"], cells["new/old"]]).toEqual([cells["old/old"], cells["new/new"]]);
   });
 
   test("a patch cannot choose its own examiner", () => {
