@@ -1,4 +1,5 @@
 import type { Moves } from "../core/relocate.ts";
+import type { ListedFiles } from "../git/reader.ts";
 import type { Call } from "../shell/calls.ts";
 import type { Packages } from "./packages.ts";
 import type { TestRules } from "./test-rules.ts";
@@ -25,6 +26,9 @@ export interface Ecosystem {
 
 export interface Project {
   read(name: string): Promise<string | undefined>;
+  /** Its folder from the root, and the whole tree, for what a workspace keeps above or below it. */
+  folder: string;
+  files: ListedFiles;
   /** The project's folder in the checkout, where its installed programs are. */
   path: string;
 }

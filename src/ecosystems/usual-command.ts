@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { inFolder, upwardFrom } from "../core/paths.ts";
-import type { TreeFiles } from "../git/reader.ts";
+import type { ListedFiles } from "../git/reader.ts";
 import { ECOSYSTEMS } from "./index.ts";
 import { makeCommand } from "./others.ts";
 
@@ -16,14 +16,15 @@ export interface UsualCommand {
 export async function usualCommand(
   root: string,
   start: string,
-  trees: readonly Pick<TreeFiles, "text">[],
+  trees: readonly ListedFiles[],
 ): Promise<UsualCommand | undefined> {
   const detectors = [...ECOSYSTEMS.map((ecosystem) => ecosystem.usualCommand), makeCommand];
   for (const files of trees) {
     for (const folder of upwardFrom(start)) {
       // A runner's settings among the tests do not make their folder a project.
       if (/(?:^|\/)tests?(?:\/|$)/.test(folder)) continue;
-      const project = { read: (name: string) => files.text(inFolder(folder, name)), path: join(root, folder) };
+      const read = (name: string) => files.text(inFolder(folder, name));
+      const project = { read, folder, files, path: join(root, folder) };
       for (const detect of detectors) {
         const command = await detect(project);
         if (command !== undefined) return { command, folder };

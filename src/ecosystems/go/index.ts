@@ -5,11 +5,12 @@ import { nameOf } from "../../core/paths.ts";
 import type { Ecosystem } from "../ecosystem.ts";
 import { packages } from "./packages.ts";
 import { tests } from "./test-rules.ts";
+import { usualCommand } from "./usual-command.ts";
 
 export const go: Ecosystem = {
   name: "go",
   tests,
-  usualCommand: async ({ read }) => ((await read(packages.manifest)) === undefined ? undefined : "go test ./..."),
+  usualCommand,
   toolchain: { tool: "go", marker: packages.manifest },
   lockfiles: ["go.sum"],
   packages,

@@ -1,11 +1,10 @@
 import { join } from "node:path";
-import { objectAt, parseObject } from "../../core/json.ts";
-import { which } from "../../process/which.ts";
-import type { Ecosystem, Project } from "../ecosystem.ts";
-import type { PackageManager } from "../packages.ts";
-import { MANAGED_LOCKFILES, pnpm, UNMANAGED_LOCKFILES, yarn } from "./managers.ts";
+import type { Ecosystem } from "../ecosystem.ts";
+import { MANAGED_LOCKFILES, UNMANAGED_LOCKFILES } from "./managers.ts";
 import { packages } from "./packages.ts";
+import { switchOffTaskCaches } from "./task-caches.ts";
 import { tests } from "./test-rules.ts";
+import { usualCommand } from "./usual-command.ts";
 
 export const node: Ecosystem = {
   name: "node",
@@ -24,6 +23,7 @@ export const node: Ecosystem = {
     editVariables(env) {
       // Under it, `node --test` runs nothing and exits 0.
       delete env.NODE_TEST_CONTEXT;
+      switchOffTaskCaches(env);
     },
   },
   sandbox: {
@@ -43,13 +43,3 @@ export const node: Ecosystem = {
     variables: { npm_config_fetch_retries: "0" },
   },
 };
-
-async function usualCommand({ read }: Project): Promise<string | undefined> {
-  const manifest = parseObject(await read(packages.manifest));
-  const script = objectAt(manifest, "scripts").test;
-  if (typeof script !== "string" || script.includes("no test specified")) return undefined;
-  const isUsed = async ({ lockfiles }: PackageManager) => (await Promise.all(lockfiles.map(read))).some(Boolean);
-  const named = /^(pnpm|yarn)@/.exec(String(manifest?.packageManager))?.[1];
-  const manager = named ?? ((await isUsed(pnpm)) ? "pnpm" : (await isUsed(yarn)) ? "yarn" : "npm");
-  return `${which(manager, "/") ? manager : "npm"} test`;
-}

@@ -1,7 +1,8 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { readText } from "../../core/files.ts";
-import type { Ecosystem, RealityPaths } from "../ecosystem.ts";
+import type { Ecosystem, Project, RealityPaths } from "../ecosystem.ts";
+import { parseToml } from "../swap-settings.ts";
 import { buildCache } from "./build-cache.ts";
 import { tests } from "./test-rules.ts";
 
@@ -14,7 +15,7 @@ const FOLDER_SETTINGS = { CARGO_TARGET_DIR: "target-dir", CARGO_BUILD_BUILD_DIR:
 export const rust: Ecosystem = {
   name: "rust",
   tests,
-  usualCommand: async ({ read }) => ((await read(MANIFEST)) === undefined ? undefined : "cargo test"),
+  usualCommand,
   toolchain: { tool: "rustc", marker: MANIFEST, programBehind: ({ name }) => (name === "cargo" ? "rustc" : undefined) },
   lockfiles: [LOCKFILE],
   // Libraries often ignore it.
@@ -30,6 +31,13 @@ export const rust: Ecosystem = {
     secrets: () => [join(cargoHome(process.env), "credentials.toml")],
   },
 };
+
+/** At the root of a workspace that is a package too, a bare `cargo test` leaves out the members. */
+async function usualCommand({ read }: Project): Promise<string | undefined> {
+  const manifest = await read(MANIFEST);
+  if (manifest === undefined) return undefined;
+  return parseToml(manifest)?.workspace === undefined ? "cargo test" : "cargo test --workspace";
+}
 
 /** With a shared build folder, one arm runs the other's program, and the user's next build runs an arm's. */
 function buildInReality(env: NodeJS.ProcessEnv, { root }: RealityPaths): void {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { isMainThread } from "node:worker_threads";
 import { reportFolder, safely } from "./channel.ts";
 import { NODE_PROBE_LIST, type NodeProbe } from "./probe.ts";
+import { adjustTaskRunner } from "./task-runners.ts";
 
 // Every Node process of a run loads this first, through NODE_OPTIONS. It acts only in one that turns out to be a runner.
 
@@ -14,6 +15,7 @@ function start(): void {
   watchModules(probes.flatMap(({ modules = [] }) => modules));
   const script = process.argv[1] ?? "";
   const main = existsSync(script) ? realpathSync(script) : undefined;
+  safely(() => adjustTaskRunner(main ?? ""));
   const onStart = probes.find(({ command }) => command?.[0].test(main ?? ""))?.command?.[1];
   if (main !== undefined && onStart) onStart(main);
   else for (const probe of probes) safely(() => probe.otherwise?.(main));

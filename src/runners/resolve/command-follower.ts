@@ -1,14 +1,14 @@
 import { nameOf } from "../../core/paths.ts";
+import { nearestPackage, type Package, workspaces } from "../../ecosystems/node/workspaces.ts";
+import { pathsOf, repositoryPath } from "../../ecosystems/tree-paths.ts";
 import type { ListedFiles } from "../../git/reader.ts";
 import { type Arg, plainArg, textsOf } from "../../shell/arg.ts";
 import type { SimpleCommand } from "../../shell/command.ts";
 import { Makefile, readMakeArguments } from "./makefile.ts";
-import { nearestPackage, type Package, workspaces } from "./packages.ts";
 import { callOf, isLinter, isTestRunner, namesCheck, programsOf, SHELL, testFilesOf } from "./programs.ts";
 import type { ResolvedCommand } from "./resolved-command.ts";
 import { type ScriptCall, scriptCallOf } from "./script-calls.ts";
 import { placedCommands, type Start, typedCalls } from "./shell-lines.ts";
-import { pathsOf, repositoryPath } from "./tree-paths.ts";
 
 interface Context extends Start {
   /**

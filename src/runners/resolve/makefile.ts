@@ -1,8 +1,8 @@
+import { absolutePath, matching, repositoryPath } from "../../ecosystems/tree-paths.ts";
 import type { ListedFiles } from "../../git/reader.ts";
 import { type Arg, assignmentIn, textsOf } from "../../shell/arg.ts";
 import { Options } from "../../shell/options.ts";
 import { MakeVariables, stemOf, wordsOf } from "./make-variables.ts";
-import { absolutePath, matching, repositoryPath } from "./tree-paths.ts";
 
 interface Rule {
   targets: string[];

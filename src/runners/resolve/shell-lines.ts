@@ -1,11 +1,11 @@
 import { folderOf } from "../../core/paths.ts";
+import { absolutePath, pathsOf, ROOT, repositoryPath } from "../../ecosystems/tree-paths.ts";
 import type { ListedFiles } from "../../git/reader.ts";
 import type { SimpleCommand } from "../../shell/command.ts";
 import { quote } from "../../shell/quote.ts";
 import { readAsTyped, readLine } from "../../shell/read.ts";
 import { callOf } from "./programs.ts";
 import type { PlacedCall } from "./resolved-command.ts";
-import { absolutePath, pathsOf, ROOT, repositoryPath } from "./tree-paths.ts";
 
 /** Where a shell line starts. */
 export interface Start {

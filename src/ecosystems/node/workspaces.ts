@@ -1,14 +1,15 @@
-import { objectAt, parseObject } from "../../core/json.ts";
+import { type JsonObject, objectAt, parseObject } from "../../core/json.ts";
 import { inFolder, isWithin, upwardFrom } from "../../core/paths.ts";
 import type { ListedFiles } from "../../git/reader.ts";
 import { matchesGlob } from "../../shell/glob.ts";
-import { matching, repositoryPath } from "./tree-paths.ts";
+import { matching, repositoryPath } from "../tree-paths.ts";
 
 /** A folder with a package.json. */
 export interface Package {
   folder: string;
   name: string;
   scripts: Record<string, unknown>;
+  manifest: JsonObject;
 }
 
 /** It also chooses by dependency, by history or by exclusion. */
@@ -37,6 +38,11 @@ export async function workspaces(start: string, filters: readonly string[], file
     return COMPLEX_FILTER.test(filter) ? [] : all.filter(isChosen);
   });
   return chosen.length > 0 && chosen.every((each) => each.length > 0) ? [...new Set(chosen.flat())] : all;
+}
+
+/** The packages that a folder's own settings list as its workspaces. */
+export async function membersOf(root: string, files: ListedFiles): Promise<Package[]> {
+  return packagesMatching(await workspaceGlobs(root, files), root, files);
 }
 
 async function allWorkspaces(start: string, files: ListedFiles): Promise<Package[]> {
@@ -81,5 +87,5 @@ async function packagesMatching(globs: string[], root: string, files: ListedFile
 
 async function packageAt(folder: string, files: ListedFiles): Promise<Package | undefined> {
   const manifest = parseObject(await files.text(inFolder(folder, "package.json")));
-  return manifest && { folder, name: String(manifest.name ?? ""), scripts: objectAt(manifest, "scripts") };
+  return manifest && { folder, name: String(manifest.name ?? ""), scripts: objectAt(manifest, "scripts"), manifest };
 }

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import { inFolder, isWithin } from "../../core/paths.ts";
-import type { ListedFiles } from "../../git/reader.ts";
-import { type Arg, argOf } from "../../shell/arg.ts";
-import { escapeGlob, globOf, literalOf, matchesGlob } from "../../shell/glob.ts";
+import { inFolder, isWithin } from "../core/paths.ts";
+import type { ListedFiles } from "../git/reader.ts";
+import { type Arg, argOf } from "../shell/arg.ts";
+import { escapeGlob, globOf, literalOf, matchesGlob } from "../shell/glob.ts";
 
 /** Stands for the repository's root where a shell line needs an absolute path. */
 export const ROOT = "/repository";
