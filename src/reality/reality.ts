@@ -9,12 +9,12 @@ import { mainCheckoutOf } from "../git/repository.ts";
 import { tryGit } from "../git/run.ts";
 import { type BoundedRun, runBounded } from "../process/bounded.ts";
 import { withoutRemotes, writePrivateRepository } from "./git-state.ts";
+import { KeptOutput, type Moment } from "./kept-output.ts";
 import { layersOf, type Mounts, runMounted, visibleObjectDirs } from "./mounts.ts";
 import { namesOfCheckout, type RealityOptions } from "./options.ts";
 import { type Protection, protectEnvironments } from "./outside/protect.ts";
 import { provideCarried, provideDependencies } from "./provide-files.ts";
 import type { ExtraPaths } from "./sandbox/sandbox.ts";
-import { rollBack, type Savepoint, takeSavepoint } from "./savepoint.ts";
 import { makeFolder } from "./scan.ts";
 import type { Slot } from "./slot.ts";
 import { checkOut, retargetLinks, slotIndex, slotOptions } from "./slot-tree.ts";
@@ -44,11 +44,14 @@ export interface Launch {
   extraPaths?: ExtraPaths | "none";
   /** The reality need not be reset afterwards. */
   leavesNoTrace?: boolean;
+  /** The run starts with the output of the command's early steps if that was kept, and may have it kept if not. */
+  keepsStepOutput?: boolean;
 }
 
 /** A disposable worktree. Every run in it starts from the same state. */
 export class Reality {
   readonly slot: Slot;
+  readonly kept: KeptOutput;
   /** `setup` has changed a file that Git tracks. */
   setupEditsFiles = false;
   readonly #options: RealityOptions;
@@ -58,33 +61,42 @@ export class Reality {
   /** The tree and tier that the slot was last filled for. */
   #filledFor: string | undefined;
   #untouched = false;
-  #afterSetup: Savepoint | undefined;
   #mounts: Mounts | undefined;
   #objectFolders: { from: string; to: string }[] = [];
 
   constructor(options: RealityOptions, slot: Slot) {
     this.slot = slot;
+    this.kept = new KeptOutput(slot);
     this.#options = options;
     this.#moves = namesOfCheckout(options.objectStore.repository).map((name) => [name, slot.root]);
   }
 
   async run(contents: Contents, launch: Launch, isolation: Isolation): Promise<RealityRun> {
     const { setup, timeoutMs, objectStore } = this.#options;
-    await this.restore(contents, isolation);
-    if (setup !== undefined && this.#afterSetup === undefined) {
+    await this.restore(contents, isolation, launch.keepsStepOutput ? "steps" : "setup");
+    if (setup !== undefined || launch.keepsStepOutput)
+      this.kept.begin(this.#keyOf(contents, isolation), [
+        this.slot.root,
+        layersOf(this.slot),
+        ...this.#outsideCopies(),
+      ]);
+    if (setup !== undefined && !this.kept.has("setup")) {
       const run = await this.launch({ command: setup, folder: "", timeoutMs });
       if (run.exitCode !== 0) return { ...run, setupFailed: true };
-      this.#afterSetup = takeSavepoint([this.slot.root, layersOf(this.slot), ...this.#outsideCopies()]);
+      this.kept.save("setup");
       this.setupEditsFiles ||=
         (await tryGit(["diff", "--quiet", "--no-ext-diff"], slotOptions(objectStore, this.slot))).exitCode === 1;
     }
     return { ...(await this.launch(launch)), setupFailed: false };
   }
 
-  /** Undoes the last run, keeping what `setup` made if it can. */
-  async restore(contents: Contents, isolation: Isolation): Promise<void> {
-    const saved = this.#filledFor === this.#keyOf(contents, isolation) ? this.#afterSetup : undefined;
-    if (saved === undefined || !rollBack(saved)) await this.fill(contents, isolation);
+  /** Undoes the last run, keeping what was made for these contents up to a moment, if it can. */
+  async restore(contents: Contents, isolation: Isolation, latest: Moment = "setup"): Promise<void> {
+    await this.kept.restore(this.#keyOf(contents, isolation), latest, (isForced) => {
+      this.#untouched &&= !isForced;
+      return this.fill(contents, isolation);
+    });
+    if (this.kept.has("setup") || this.kept.has("steps")) this.#untouched = false;
   }
 
   /** Does nothing when the slot already holds these contents and nothing has run in it. */
@@ -95,7 +107,7 @@ export class Reality {
     const { objectStore, gitState, symlinks, sandbox } = this.#options;
     const { repository } = objectStore;
     this.#filledFor = undefined;
-    this.#afterSetup = undefined;
+    this.kept.setAside();
 
     const keep = contents.dependencies.map(({ path }) => path);
     await checkOut(this.#options, slot, contents.tree, keep);

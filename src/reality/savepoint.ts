@@ -3,7 +3,7 @@ import { folderOf, isWithin } from "../core/paths.ts";
 import { buildOutputsIn } from "./build-caches.ts";
 import { type Scan, scan } from "./scan.ts";
 
-/** A slot as `setup` left it, so that a slow build need not be repeated for every run. */
+/** The files of a slot at some moment, by the folders that runs can write to. */
 export type Savepoint = Map<string, Scan>;
 
 export function takeSavepoint(tops: readonly string[]): Savepoint {
@@ -24,6 +24,11 @@ export function rollBack(saved: Savepoint): boolean {
     }
   }
   return true;
+}
+
+/** Whether a build tool keeps outputs of its own up to date there. A savepoint does not list those. */
+export function holdsBuildCache(saved: Savepoint): boolean {
+  return [...saved].some(([top, files]) => [...files.keys()].some((key) => buildOutputsIn(top + key).length > 0));
 }
 
 /** Build outputs are left out of the files, and are listed by key, each with the key of its project. */

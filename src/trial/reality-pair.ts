@@ -156,6 +156,7 @@ export class RealityPair {
   async close(): Promise<void> {
     const slots = this.#owned.map(({ slot }) => slot);
     const grown = this.installedFrom.size > 0 || slots.some(({ state }) => state.usedAt === 0);
+    for (const { kept } of this.#owned) kept.discard();
     for (const slot of slots) slot.release(this.#options.keep ?? false);
     // A verdict is worth more than a tidy cache.
     await pruneCacheIfDue(this.#checkout.cache, grown).catch(() => undefined);
