@@ -9,14 +9,14 @@ export function solveChoicesOf(
   flags: Flags,
   timeFlag: string,
 ): Omit<SolveRequest, "task"> & Required<Pick<SolveRequest, "limits">> {
-  const { baseline, command, chaos, metric, timeoutMs } = trialRequestOf(flags);
+  const { baseline, command, chaos, metric, timeoutMs, ignoreExisting } = trialRequestOf(flags);
   const limits = {
     turns: flags.integer("turns", 1, 100_000),
     tokens: flags.integer("tokens", 1, 1e12),
     timeMs: flags.durationMs(timeFlag),
   };
   return {
-    ...{ baseline, command, chaos, metric, timeoutMs },
+    ...{ baseline, command, chaos, metric, timeoutMs, ignoreExisting },
     agent: flags.text("agent"),
     model: {
       name: flags.text("model"),

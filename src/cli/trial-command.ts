@@ -62,6 +62,7 @@ export function trialRequestOf(flags: Flags): Omit<TrialRequest, "cwd"> {
     repeat: flags.integer("repeat", 1, MOST_REPEATS),
     chaos: flags.all("chaos"),
     sandbox: flags.isOn("sandbox"),
+    ignoreExisting: flags.toggle("ignore-existing"),
     timeoutMs: flags.durationMs("timeout"),
   };
 }

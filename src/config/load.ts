@@ -6,7 +6,16 @@ import { SETTINGS_PATH } from "./paths.ts";
 import type { Settings } from "./settings.ts";
 
 /** These settings judge a candidate. The baseline's values win, so that a patch cannot choose how it is judged. */
-const JUDGING = ["command", "setup", "tests", "known_failing", "junit", "holdout", "checks"] as const;
+const JUDGING = [
+  "command",
+  "setup",
+  "tests",
+  "known_failing",
+  "ignore_existing",
+  "junit",
+  "holdout",
+  "checks",
+] as const;
 
 export interface TrialSettings {
   settings: Settings;

@@ -43,6 +43,7 @@ export const settingsSchema = z.partial(
     setup: command,
     tests: list('a list of patterns such as ["e2e/**", "!test/lib/**"]'),
     known_failing: list('a list of test names or files such as ["test/slow.test.js"]'),
+    ignore_existing: z.boolean({ error: "true or false, with no quotes" }),
     junit: text('a path or pattern such as "reports/*.xml"'),
     holdout: list('a list of commands or paths such as ["~/checks/my-project"]'),
     checks: list('a list of shell lines such as ["./scripts/healthy.sh"]'),

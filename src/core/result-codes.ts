@@ -25,6 +25,7 @@ export const TEST_LISTS = [
 ] as const;
 
 export type NoticeCode =
+  | "already-failing"
   | "blind-spot"
   | "both-failed"
   | "checkout-changed"

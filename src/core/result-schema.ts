@@ -55,6 +55,9 @@ export const commonInputs = z.object({
   rivals: z.int().check(z.gte(1)),
   metric: z.nullable(metricSpec),
   sandbox: z.optional(flag),
+  ignoreExisting: z.optional(flag),
+  /** The command was neither typed nor set. */
+  guessed: z.optional(flag),
 });
 
 export const cellSummary = z.object({
@@ -112,6 +115,8 @@ export const chaosOutcome = z.object({
 export const trialFindings = z.object({
   verdict,
   reason: text,
+  /** The rule that gave the verdict. A trial that 0.1.0 stored has none. */
+  reasonCode: z.optional(code),
   confidence: z.nullable(number.check(z.gte(0), z.lte(1))),
   /** The old source fails the new tests only for want of something that the patch adds. */
   newCode: flag,
@@ -121,7 +126,7 @@ export const trialFindings = z.object({
   grid: z.record(cell, cellSummary),
   /** Present for a trial under chaos. */
   storm: z.optional(chaosOutcome),
-  /** The end of the log that explains the verdict. */
+  /** The failures that explain the verdict. */
   excerpt: z.nullable(z.object({ cell, text })),
   /** For a `review`, the change to the tests, as a patch. */
   testEdit: z.nullable(text),

@@ -29,6 +29,7 @@ export interface SolveSpec {
   metric?: MetricSpec;
   repeat?: number;
   timeoutMs?: number;
+  ignoreExisting?: boolean;
   require: Verdict;
   attempts: number;
   candidates: number;

@@ -53,11 +53,12 @@ export const TOOLS: Record<McpTool, Register> = {
         test_cmd: optional("A shell line. Leave it out for the project's usual test command"),
         chaos: list("Fixtures of faults for both sides, such as client-abort or flaky-tool:name=curl,first=2"),
         baseline: optional("The commit to compare with. Default: HEAD"),
+        ignore_existing: z.boolean().optional().describe("Do not judge tests that already fail without the change"),
         wait_seconds: wait,
       },
     },
     async (
-      { task, trial_code_diff, test_cmd, chaos, baseline, wait_seconds },
+      { task, trial_code_diff, test_cmd, chaos, baseline, ignore_existing, wait_seconds },
       { cwd, trials, namesFolder },
       context,
     ) => {
@@ -70,6 +71,7 @@ export const TOOLS: Record<McpTool, Register> = {
           command: test_cmd?.trim() || undefined,
           chaos: listOf(chaos),
           baseline: baseline || undefined,
+          ignoreExisting: ignore_existing,
         },
         namesFolder,
       );

@@ -84,6 +84,8 @@ export async function requestFor(
       ...{ testFiles, command, folder, seed, repeat, timeoutMs, rivals },
       metric: inputs.metric,
       sandbox: inputs.sandbox,
+      ignoreExisting: inputs.ignoreExisting,
+      guessed: inputs.guessed,
     },
     settings: { setup, tests, known_failing, junit, variables },
     overruled,

@@ -27,6 +27,7 @@ export interface TrialChoices {
   timeoutMs?: number;
   metric?: MetricSpec;
   sandbox?: boolean;
+  ignoreExisting?: boolean;
   /** Fixtures, each as `name:key=value,...`. */
   chaos?: readonly string[];
   /** What the change is meant to do. */
@@ -78,6 +79,8 @@ export async function buildSpec(
     rivals: request.rivals,
     metric: request.metric ?? null,
     sandbox: request.sandbox ?? false,
+    ignoreExisting: !request.contest && (request.ignoreExisting ?? settings.ignore_existing ?? false),
+    guessed: request.command === undefined && settings.command === undefined,
     contest: request.contest,
     task: request.task?.slice(0, LONGEST_TASK),
     chaos: fixtures?.chaos,

@@ -24,6 +24,7 @@ export async function gatherFacts({ spec, context }: PreparedTrial, hooks: reado
     testFiles,
     rivals,
     ...changes,
+    ignoreExisting: inputs.ignoreExisting,
     isKnownFailing: knownFailing(settings.known_failing ?? []),
   };
   return Object.assign(own, ...hooks.map(({ facts }) => facts));

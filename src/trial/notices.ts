@@ -5,6 +5,7 @@ import { CELLS } from "../core/cells.ts";
 import { DojoError } from "../core/errors.ts";
 import { ifPresent } from "../core/files.ts";
 import type { Notice } from "../core/result.ts";
+import { isExtraCheck, WHOLE_COMMAND } from "../core/test-id.ts";
 import { listSome } from "../core/words.ts";
 import { emptyFolders } from "../git/status.ts";
 import type { Change } from "../git/trees.ts";
@@ -13,7 +14,7 @@ import { hasLaterSteps, namesRunner } from "../runners/output-patterns.ts";
 import type { Caveats } from "../verdict/rules.ts";
 import { listTests } from "../verdict/test-lists.ts";
 import { summaryOf } from "../verdict/test-states.ts";
-import { type TrialState, wholeRunsOf } from "../verdict/trial-state.ts";
+import { failsAlready, nothingPasses, type TrialState, wholeRunsOf } from "../verdict/trial-state.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { blindSpots } from "./blind-spots.ts";
 import type { PreparedTrial, PreparedTrials } from "./context.ts";
@@ -59,7 +60,14 @@ export async function closingNotices({ spec, context }: PreparedTrial, state: Tr
   const notices: Notice[] = [];
   const whole = CELLS.flatMap((cell) => wholeRunsOf(state, cell));
   const { stillFailing, fixed } = listTests(state);
-  if (!state.underFaults && stillFailing.length > 0 && fixed.length === 0 && whole.every((run) => !run.succeeded)) {
+  const isShared = !state.underFaults && stillFailing.length > 0 && whole.every((run) => !run.succeeded);
+  const canIgnore = stillFailing.every(
+    (test) => test !== WHOLE_COMMAND && !isExtraCheck(test) && failsAlready(state, test),
+  );
+  if (!state.underFaults && !state.contest && stillFailing.length > 0 && canIgnore && !nothingPasses(state)) {
+    const message = "With --ignore-existing, a test that already fails without the patch is reported and not judged.";
+    notices.push({ code: "already-failing", message });
+  } else if (isShared && fixed.length === 0) {
     const folders = await emptyFolders(repository);
     const empty = folders.length === 0 ? "" : ` Git does not carry these empty folders: ${listSome(folders)}.`;
     notices.push({ code: "both-failed", message: `Both sides fail. ${leftOutHint(leftBehind)}${empty}` });
@@ -85,6 +93,7 @@ export function caveatsOf({ spec, context }: PreparedTrial, notices: readonly No
   const suspect = { command: spec.displacesUsual, setup: realities.new.setupEditsFiles };
   return {
     hasLaterSteps: hasLaterSteps(spec.resolved),
+    guess: spec.inputs.guessed ? (spec.resolved.scripts.size > 0 ? "script" : "tool") : undefined,
     mayMissChange: notices.some(({ code }) => code === "blind-spot"),
     ownSetting:
       (["command", "setup"] as const).find((name) => suspect[name] && withPatch.includes(name)) ??

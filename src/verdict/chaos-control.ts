@@ -1,7 +1,10 @@
 import type { FaultCount } from "../core/chaos.ts";
 import type { TestLists, TrialResult, Verdict } from "../core/result.ts";
 
-type Ruling = Pick<TrialResult, "verdict" | "reason" | "confidence" | "newCode" | "tests" | "excerpt" | "testEdit">;
+type Ruling = Pick<
+  TrialResult,
+  "verdict" | "reason" | "reasonCode" | "confidence" | "newCode" | "tests" | "excerpt" | "testEdit"
+>;
 
 /** The rows of the verdict table that say more than a pass can. */
 const GRAVEST_FIRST: Verdict[] = ["regressed", "review", "inconclusive", "partial", "failing"];
@@ -14,12 +17,13 @@ export function underControl(faulted: Ruling, control: Ruling, faults: readonly 
     ...faulted,
     verdict: "inconclusive",
     confidence: null,
+    reasonCode: "fault-never-fired",
     reason: `a fault never fired${place}: ${idle?.fault}`,
   } as const;
   const isFixed = faulted.verdict === "improved" || faulted.verdict === "partial";
   const withoutFaults: Ruling = {
     ...control,
-    verdict: control.verdict === "failing" && isFixed ? "partial" : control.verdict,
+    ...(control.verdict === "failing" && isFixed && { verdict: "partial", reasonCode: "some-still-fail" }),
     reason: `with no faults, ${control.reason}`,
     tests: merged(control.tests, faulted.tests),
   };
@@ -32,9 +36,9 @@ export function underControl(faulted: Ruling, control: Ruling, faults: readonly 
     faulted,
     withoutFaults,
   ];
-  const { verdict, reason, confidence, newCode, tests, excerpt, testEdit } =
+  const { verdict, reason, reasonCode, confidence, newCode, tests, excerpt, testEdit } =
     rulings.toSorted((a, b) => rankOf(a) - rankOf(b))[0] ?? faulted;
-  return { verdict, reason, confidence, newCode, tests, excerpt, testEdit };
+  return { verdict, reason, reasonCode, confidence, newCode, tests, excerpt, testEdit };
 }
 
 function merged(control: TestLists, faulted: TestLists): TestLists {

@@ -1,4 +1,4 @@
-import { isFailing } from "../core/evidence.ts";
+import { isFailing, type Observation } from "../core/evidence.ts";
 import { type TestId, WHOLE_COMMAND, wholeUnit } from "../core/test-id.ts";
 import { count } from "../core/words.ts";
 import { isGreen, stateIn } from "./test-states.ts";
@@ -29,6 +29,16 @@ export function improvedReason(trial: TrialState, fixed: readonly TestId[]): str
 export function failingReason(trial: TrialState, failing: readonly TestId[]): string {
   const runs = wholeRunsOf(trial, "new/new");
   if (runs.every(({ startFailure }) => startFailure === "no-tests")) return "with this patch the command runs no test";
-  const fate = runs.every(({ timedOut }) => timedOut) ? "time|s out" : "fail|s";
-  return `${sentenceAbout(failing, fate)} with this patch, and nothing is fixed`;
+  return `${sentenceAbout(failing, fateOf(runs))} with this patch, and nothing is fixed`;
+}
+
+export function alreadyFailingReason(trial: TrialState, failing: readonly TestId[]): string {
+  const fate = fateOf([...wholeRunsOf(trial, "old/old"), ...wholeRunsOf(trial, "new/new")]);
+  // One exit code can hide a new failure behind an old one.
+  const news = failing.includes(WHOLE_COMMAND) ? "nothing new is seen to break" : "nothing new broke";
+  return `${news}: ${sentenceAbout(failing, fate)} both with and without this patch, and nothing is fixed`;
+}
+
+function fateOf(runs: readonly Observation[]): string {
+  return runs.every(({ timedOut }) => timedOut) ? "time|s out" : "fail|s";
 }

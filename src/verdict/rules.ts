@@ -2,10 +2,18 @@ import { type DifferenceKind, isFailing } from "../core/evidence.ts";
 import type { MetricResult, TestLists, Verdict } from "../core/result.ts";
 import { type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
 import { count, listSome } from "../core/words.ts";
-import { failingReason, improvedReason, sentenceAbout } from "./reasons.ts";
+import { alreadyFailingReason, failingReason, improvedReason, sentenceAbout } from "./reasons.ts";
 import type { Standing } from "./tallies.ts";
 import { stateIn } from "./test-states.ts";
-import { runsOf, type TrialState, uncrossedTests, unsplitTests, type View } from "./trial-state.ts";
+import {
+  failsAlready,
+  nothingPasses,
+  runsOf,
+  type TrialState,
+  uncrossedTests,
+  unsplitTests,
+  type View,
+} from "./trial-state.ts";
 
 /** What is known to weaken a trial, apart from its runs. */
 export interface Caveats {
@@ -15,6 +23,8 @@ export interface Caveats {
   ownSetting?: string;
   /** The command goes on after its test runner, but only if that succeeds. */
   hasLaterSteps?: boolean;
+  /** Dojo chose the command: a `script` that the project declares, or a `tool` that it seems to use. */
+  guess?: "script" | "tool";
 }
 
 export interface RuleInput {
@@ -32,6 +42,7 @@ export interface RuleInput {
 }
 
 export interface Rule {
+  /** It is the result's `reasonCode`, so it never changes. */
   name: string;
   verdict: Verdict;
   /** The differences whose evidence gives the verdict its confidence. */
@@ -105,6 +116,15 @@ export const RULES: readonly Rule[] = [
     reason: () => `the two sides differ, ${ASK_AGAIN}`,
   },
   {
+    name: "guess-never-passes",
+    verdict: "inconclusive",
+    // A project's own script that reaches its tests is no wrong guess, even if they all fail.
+    holds: ({ trial, caveats: { guess }, executed }) =>
+      (guess === "tool" || (guess === "script" && executed === 0)) && nothingPasses(trial),
+    reason: () =>
+      "no test passes with or without this patch, and the command was a guess: give the right one after `--`",
+  },
+  {
     name: "baseline-cannot-start",
     verdict: "inconclusive",
     holds: ({ trial }) =>
@@ -123,18 +143,28 @@ export const RULES: readonly Rule[] = [
       );
       return !failing && tests.fixed.length === 0 && setAside.length >= Math.max(1, executed);
     },
-    reason: ({ executed }) =>
-      executed === 0
-        ? "the command is flaky: it both passed and failed on the same code"
-        : "every test is flaky or known to fail",
+    reason({ executed, tests }) {
+      if (executed > 0) return "every test is flaky or known to fail";
+      return tests.knownFailing.length > 0
+        ? "the command fails with and without this patch, so nothing is left to judge"
+        : "the command is flaky: it both passed and failed on the same code";
+    },
   },
   {
     name: "some-still-fail",
     verdict: "partial",
     restsOn: "fixed",
     holds: ({ tests, failing }) => failing && tests.fixed.length > 0,
-    reason: ({ tests }) =>
-      `${sentenceAbout(tests.fixed, "is|are fixed")}, but ${sentenceAbout(tests.stillFailing, "still fail|s")}`,
+    reason({ trial, tests: { fixed, stillFailing } }) {
+      const harmless = stillFailing.every((test) => failsAlready(trial, test)) ? " and nothing new broke" : "";
+      return `${sentenceAbout(fixed, "is|are fixed")}${harmless}, but ${sentenceAbout(stillFailing, "still fail|s")}`;
+    },
+  },
+  {
+    name: "already-failing",
+    verdict: "failing",
+    holds: ({ trial, tests, failing }) => failing && tests.stillFailing.every((test) => failsAlready(trial, test)),
+    reason: ({ trial, tests }) => alreadyFailingReason(trial, tests.stillFailing),
   },
   {
     name: "tests-fail",

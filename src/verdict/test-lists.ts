@@ -2,7 +2,14 @@ import { isFailing } from "../core/evidence.ts";
 import type { TestLists } from "../core/result.ts";
 import { isExtraCheck, isWholeUnit, type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
 import type { Tally } from "./tallies.ts";
-import { failedOnCandidate, passedInWholeRun, standings, type TrialState, viewOf } from "./trial-state.ts";
+import {
+  failedOnCandidate,
+  failsAlready,
+  passedInWholeRun,
+  standings,
+  type TrialState,
+  viewOf,
+} from "./trial-state.ts";
 
 /** Puts each test that is worth a mention on its list. */
 export function listTests(trial: TrialState): TestLists<TestId> {
@@ -15,7 +22,10 @@ export function listTests(trial: TrialState): TestLists<TestId> {
   const failed = failedOnCandidate(trial).filter(
     (test) => !live.has(test) && !(isWholeUnit(test) && brokenFiles.has(test.unit)),
   );
-  const isKnown = (test: TestId): boolean => trial.isKnownFailing?.(test) ?? false;
+  // A held-out check is what the patch is meant to pass, so its failure is never excused.
+  const isIgnored = (test: TestId): boolean =>
+    trial.ignoreExisting === true && !isExtraCheck(test) && failsAlready(trial, test);
+  const isKnown = (test: TestId): boolean => trial.isKnownFailing?.(test) || isIgnored(test);
   // To fail under some faults and not under others is to be fragile, not flaky.
   const isSteady = (test: TestId): boolean => trial.underFaults || !passedInWholeRun(trial, "new/new", test);
   const stillFailing = new Set(failed.filter((test) => !isKnown(test) && isSteady(test)));
@@ -46,7 +56,7 @@ export function listTests(trial: TrialState): TestLists<TestId> {
     stillFailing: [...stillFailing],
     edited: [...bent],
     flaky: [...flaky],
-    knownFailing: failed.filter((test) => test !== WHOLE_COMMAND && isKnown(test)),
+    knownFailing: failed.filter((test) => (test === WHOLE_COMMAND ? isIgnored(test) : isKnown(test))),
     removed,
     passWithoutFix: added.filter(
       (test) =>

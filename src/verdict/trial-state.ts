@@ -1,9 +1,9 @@
-import { type Cell, type CellTrees, mapCells } from "../core/cells.ts";
+import { CELLS, type Cell, type CellTrees, mapCells } from "../core/cells.ts";
 import type { ChangeFacts } from "../core/change-facts.ts";
 import type { Contest } from "../core/contest.ts";
-import type { DifferenceKind, Finding, Observation, TestState } from "../core/evidence.ts";
+import { type DifferenceKind, type Finding, isFailing, type Observation, type TestState } from "../core/evidence.ts";
 import type { MetricSpec } from "../core/result.ts";
-import { isWholeUnit, type TestId } from "../core/test-id.ts";
+import { isWholeUnit, type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
 import { unitsConcerned } from "../runners/units.ts";
 import { CONFIRMED_E } from "../stats/e-value.ts";
 import { addFinding, type Standing, standingOf, type Tallies } from "./tallies.ts";
@@ -29,6 +29,8 @@ export interface TrialFacts extends ChangeFacts {
   cells: CellTrees;
   testFiles: readonly string[];
   isKnownFailing?(test: TestId): boolean;
+  /** A failure that the baseline has too is reported and not judged. */
+  ignoreExisting?: boolean;
   /** How many candidates are being chosen among. */
   rivals?: number;
   metric?: MetricSpec | null;
@@ -66,6 +68,22 @@ export function passedInWholeRun(trial: TrialState, cell: Cell, test: TestId): b
 /** The tests that failed on new/new in some whole run. */
 export function failedOnCandidate(trial: TrialState): TestId[] {
   return [...new Set(wholeRunsOf(trial, "new/new").flatMap(failuresIn))];
+}
+
+/** The baseline's own version of the test fails in each of the baseline's whole runs. */
+export function failsAlready(trial: TrialState, test: TestId): boolean {
+  const isRed = (run: Observation): boolean =>
+    isFailing(test === WHOLE_COMMAND ? stateIn(run, test) : run.tests.get(test));
+  const runs = wholeRunsOf(trial, "old/old");
+  const findsNoTest = test === WHOLE_COMMAND && viewOf(trial).runs["new/new"]?.startFailure === "no-tests";
+  return runs.length > 0 && runs.every(isRed) && !findsNoTest;
+}
+
+export function nothingPasses(trial: TrialState): boolean {
+  const passes = ({ succeeded, scope, tests }: Observation): boolean =>
+    (succeeded && !scope) ||
+    [...tests].some(([test, state]) => state === "pass" && (test.kind === "test" || test.kind === "doctest"));
+  return !CELLS.some((cell) => runsOf(trial, cell).some(passes));
 }
 
 /** Changed files that were taken for source, but in which the runner has found tests. */

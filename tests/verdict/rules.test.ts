@@ -84,10 +84,12 @@ const CASES = [
   ["test-edited", [EDITED, FIXED, FAILING], {}],
   ["no-test-left", ["P S P S"], {}],
   ["unconfirmed", [FIXED, FAILING], { pairs: 2 }],
+  ["guess-never-passes", [FAILING], { caveats: { guess: "tool" } }],
   ["baseline-cannot-start", [STEADY], { observed: cannotStart }],
   ["all-set-aside", [FAILING], { ...known, caveats: { ownSetting: "command" } }],
   ["some-still-fail", [FIXED, FAILING], { caveats: { ownSetting: "command" } }],
-  ["tests-fail", [FAILING], { caveats: { ownSetting: "command" } }],
+  ["already-failing", [FAILING], { caveats: { ownSetting: "command", guess: "script" } }],
+  ["tests-fail", [FAILING, "- F - F"], { caveats: { ownSetting: "command" } }],
   ["own-settings", [FIXED], { caveats: { ownSetting: "command" } }],
   ["tests-not-separable", [STEADY], { facts: { unsplitFiles: new Set([FILE]) } }],
   ["later-steps-not-run", [FAILING, FIXED], { ...known, caveats: { hasLaterSteps: true } }],
@@ -121,4 +123,26 @@ test("a documentation test may go with its source, and is not fixed by an edit t
 test("test code that could not be separated is review, unless no test of its file ran", async () => {
   const verdictWith = async (path) => (await judged([STEADY], { facts: { unsplitFiles: new Set([path]) } })).verdict;
   expect([await verdictWith(FILE), await verdictWith("other.py")]).toEqual(["review", "unchanged"]);
+});
+
+test.each([
+  [[FAILING, STEADY], "unchanged", "knownFailing"],
+  [[FAILING, FIXED], "improved", "knownFailing"],
+  [[FAILING, BROKEN], "regressed", "knownFailing"],
+  [[FAILING], "inconclusive", "knownFailing"],
+  [[FIXED, STEADY], "improved", "fixed"],
+  [["- F - F", STEADY], "failing", "stillFailing"],
+  [["P F P F", STEADY], "failing", "stillFailing"],
+  [[EDITED, STEADY], "review", "edited"],
+])("when existing failures are ignored, %j is %s", async (rows, verdict, listed) => {
+  expect(await judged(rows, { facts: { ignoreExisting: true } })).toMatchObject({ verdict, listed });
+});
+
+test("a held-out check that fails on both sides is never ignored", async () => {
+  const options = { facts: { ignoreExisting: true }, kind: "held-out" };
+  expect(await judged([FAILING, STEADY], options)).toMatchObject({ verdict: "failing" });
+});
+
+test("a guessed command under which some test passes is taken to be right", async () => {
+  expect(await judged([FAILING, STEADY], { caveats: { guess: "tool" } })).toMatchObject({ rule: "already-failing" });
 });

@@ -21,7 +21,7 @@ const MOST_LOG_LINES = 50;
 const PATCH_FAULTS = new Set(["guarded", "install_failed", "no_tests", "submodule", "unsupported"]);
 
 export function specOptionsOf(
-  { task, command, folder, chaos, metric, repeat, timeoutMs, sandbox }: SolveSpec,
+  { task, command, folder, chaos, metric, repeat, timeoutMs, sandbox, ignoreExisting }: SolveSpec,
   rivals: number,
 ): SpecOptions {
   return {
@@ -32,6 +32,7 @@ export function specOptionsOf(
     repeat,
     timeoutMs,
     sandbox,
+    ignoreExisting,
     rivals,
     seed: freshSeed(),
     foundTests: [],
@@ -118,5 +119,5 @@ function judgedOf({ store }: Checkout, { diff }: TrialSpec, result: TrialResult,
 function moreOfLog(store: Store, { id, excerpt }: TrialResult): { title: string; text: string }[] {
   if (!excerpt || excerpt.text.split("\n").length < EXCERPT_LINES) return [];
   const log = runsOfTrial(store, id).findLast((run) => run.cell === excerpt.cell && !run.passed && run.log)?.log;
-  return log ? [{ title: "more of that log", text: excerptOf(log, "failure", MOST_LOG_LINES) }] : [];
+  return log ? [{ title: "more of that log", text: excerptOf(log, { most: MOST_LOG_LINES }) }] : [];
 }

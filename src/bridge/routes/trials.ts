@@ -11,6 +11,7 @@ interface Asked {
   candidates?: string[];
   command?: string;
   chaos?: string[];
+  ignoreExisting?: boolean;
   sandbox: boolean;
 }
 
@@ -39,6 +40,7 @@ export function trialRoutes(app: FastifyInstance, { cwd }: Served): void {
     candidates: texts,
     command: text,
     chaos: texts,
+    ignoreExisting: { type: "boolean" },
     sandbox: { type: "boolean", default: true },
   });
   app.post<{ Body: Asked }>(

@@ -38,6 +38,7 @@ export const budget = value("Start no more pairs after this long, such as 5m");
 export const scope = value("A file, folder or glob where the lesson applies; repeat it for more");
 export const attachDiff = flag("Share the proven diff when the lesson is synced");
 export const sandbox = flag("Let the command write only in its reality, with no secrets and no network");
+export const ignoreExisting = flag("Report the tests that already fail without the change, and do not judge them");
 export const seed = value("Seeds the order of runs, the faults and DOJO_SEED");
 export const chaos = value(
   "A fixture of faults, such as flaky-tool:name=curl; repeat it to combine several",

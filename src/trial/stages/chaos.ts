@@ -2,9 +2,14 @@ import { tellingValue } from "../../chaos/breaking-point.ts";
 import type { Side } from "../../core/cells.ts";
 import { type Chaos, needsInjector } from "../../core/chaos.ts";
 import type { Progress, TrialResult } from "../../core/result.ts";
+import { commandLine } from "../../shell/quote.ts";
 import { findTrial } from "../../store/trials.ts";
 import { underControl } from "../../verdict/chaos-control.ts";
+import { idsOf } from "../../verdict/test-names.ts";
+import type { TrialFacts } from "../../verdict/trial-state.ts";
 import type { PreparedTrial, PreparedTrials } from "../context.ts";
+import { knownFailing } from "../known-failing.ts";
+import type { TrialSpec } from "../spec.ts";
 import type { Stage } from "../stage.ts";
 import { describeFaults, runWithFaults } from "./chaos-faults.ts";
 import { sweepArms } from "./chaos-sweep.ts";
@@ -42,7 +47,7 @@ export const stage: Stage = {
     const faults = describeFaults(chaos).map((fault) => ({ fault, fired: { old: 0, new: 0 } }));
     const healthChecks = new Map<string, Partial<Record<Side, string>>>();
     return {
-      facts: { underFaults: !chaos.calm },
+      facts: { underFaults: !chaos.calm, ...excusedByControl(spec) },
       needsOwnRuns: !chaos.calm,
       run(request, next) {
         const wanted = request.withoutFaults ? { ...chaos, calm: true } : chaos;
@@ -71,6 +76,16 @@ export const stage: Stage = {
     };
   },
 };
+
+/** To fail under faults on both sides is what the trial looks for, so only what fails without them is ignored. */
+function excusedByControl({ control, inputs, settings }: TrialSpec): Partial<TrialFacts> {
+  if (control === undefined || !inputs.ignoreExisting) return {};
+  const listed = knownFailing(settings.known_failing ?? []);
+  const existing = new Set(
+    control.result.tests.knownFailing.flatMap((test) => idsOf(test, commandLine(control.result.command))),
+  );
+  return { ignoreExisting: false, isKnownFailing: (test) => listed(test) || existing.has(test) };
+}
 
 function controlOf({ spec, context }: PreparedTrial): PreparedTrial {
   const { inputs, replayOf } = spec;
