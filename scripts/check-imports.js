@@ -17,7 +17,7 @@ const ROWS = [
   ["crossing", "guard"],
   ["verdict"],
   ["reality", "chaos", "fingerprint", "store", "report"],
-  ["runners"],
+  ["runners", "services"],
   ["ecosystems"],
   ["parsers"],
   ["config"],

@@ -1,7 +1,7 @@
+import { parseBytes } from "../config/values.ts";
 import type { SweepRange } from "../core/chaos.ts";
 import { LONGEST_AMOUNT, parseDurationMs } from "../core/duration.ts";
 import { DojoError } from "../core/errors.ts";
-import { parseBytes } from "./values.ts";
 
 const VALUES_IN_A_SWEEP = 1000;
 const LONGEST_REF = 32_000;

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { mistakeIn } from "../config/mistake.ts";
+import { serviceSchema } from "../config/services.ts";
 import { LARGEST_FILE, TomlFile } from "../config/toml.ts";
 import type { ChaosLimits, Fault, Service } from "../core/chaos.ts";
 import { DojoError } from "../core/errors.ts";
@@ -8,7 +9,7 @@ import { suggest } from "../core/suggest.ts";
 import { quote } from "../shell/quote.ts";
 import { FAULTS, kindOf } from "./faults/index.ts";
 import { type FixtureRef, parseFixtureRef } from "./fixture-ref.ts";
-import { fileSchema, limitsSchema, parameterSchema, repeatSchema, serviceSchema } from "./schema.ts";
+import { fileSchema, limitsSchema, parameterSchema, repeatSchema } from "./schema.ts";
 
 const PLACEHOLDER = /\{\{\s*([\w-]+)\s*\}\}/g;
 const SHELL_LINES = new Set(["start", "ready_command", "check"]);

@@ -4,11 +4,10 @@ import { DojoError } from "../core/errors.ts";
 import { readText, remove } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
 import { packageFile } from "../core/package-files.ts";
+import { nodeProgram } from "../services/node-program.ts";
 import type { InjectorReport, InjectorRequest } from "./injector/messages.ts";
 
 const SCRIPT = "fault-injector.cjs";
-// NODE_OPTIONS loads the runners' probes and the user's own options, which are for the command and not for the injector.
-const WITHOUT_NODE_OPTIONS = 'DOJO_NODE_OPTIONS=$NODE_OPTIONS NODE_OPTIONS= exec "$@"';
 
 /** The fault injector's script, request and report, in a folder beside one reality. */
 export class InjectorFiles {
@@ -24,8 +23,7 @@ export class InjectorFiles {
 
   /** With no command, only the services, loads and health checks run. */
   wrap(argv: readonly string[]): string[] {
-    const injector = [SCRIPT, "request.json"].map((name) => join(this.folder, name));
-    return ["/bin/sh", "-c", WITHOUT_NODE_OPTIONS, "dojo", process.execPath, ...injector, ...argv];
+    return nodeProgram(join(this.folder, SCRIPT), join(this.folder, "request.json"), ...argv);
   }
 
   writeRequest(request: Omit<InjectorRequest, "scratch">): void {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { OWN_FIXTURES } from "../config/paths.ts";
+import { LONGEST_MS } from "../config/values.ts";
 import type { Chaos, ChaosLimits, Service } from "../core/chaos.ts";
 import { DojoError } from "../core/errors.ts";
 import { listFolder, readText } from "../core/files.ts";
@@ -8,7 +9,6 @@ import { missesToRuleOut } from "../stats/e-value.ts";
 import { kindOf } from "./faults/index.ts";
 import { type Filled, Fixture } from "./fixture.ts";
 import { type FixtureRef, formatFixtureRef } from "./fixture-ref.ts";
-import { LONGEST_MS } from "./values.ts";
 
 const USUAL_LIMITS: ChaosLimits = { timeMs: LONGEST_MS, faults: 10_000, connections: 512, bytes: 4e9 };
 const MOST_PARTS = 32;

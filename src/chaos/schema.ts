@@ -1,17 +1,6 @@
 import * as z from "zod/mini";
 import { MOST_REPEATS } from "../config/settings.ts";
-import {
-  line,
-  MOST_CONNECTIONS,
-  MOST_FAULTS,
-  size,
-  text,
-  timeout,
-  urlPath,
-  usually,
-  variable,
-  whole,
-} from "./values.ts";
+import { MOST_CONNECTIONS, MOST_FAULTS, size, text, timeout, usually, whole } from "../config/values.ts";
 
 // The tables of a fixture's file. Each kind of fault has its own schema.
 
@@ -37,16 +26,6 @@ export const limitsSchema = z.partial(
     bytes: size(1),
   }),
 );
-export const serviceSchema = z.strictObject({
-  name: text("a name of letters, digits and hyphens", /^(?!command$)[A-Za-z][\w-]*$/),
-  start: line,
-  ready_path: z.optional(urlPath),
-  ready_line: z.optional(text()),
-  ready_command: z.optional(line),
-  ready_timeout: usually(timeout, 30_000),
-  exports: usually(z.record(variable, text(), { error: 'a table such as { DB_URL = "redis://127.0.0.1:$PORT" }' }), {}),
-  calm: usually(z.boolean({ error: "true or false" }), false),
-});
 
 export const parameterSchema = z.strictObject({
   about: usually(prose, ""),

@@ -1,10 +1,21 @@
 import { request } from "node:http";
 import * as z from "zod/mini";
+import {
+  line,
+  MOST_CONNECTIONS,
+  MOST_FAULTS,
+  share,
+  text,
+  time,
+  timeout,
+  urlPath,
+  usually,
+  whole,
+} from "../../config/values.ts";
+import { eventually, fetchPath, serviceAddress } from "../../services/network.ts";
+import { type RunningService, runLine } from "../../services/running-service.ts";
 import type { FaultInjector } from "../injector/fault-injector.ts";
-import { eventually, fetchPath, serviceAddress } from "../injector/network.ts";
-import { type RunningService, runLine } from "../injector/services.ts";
 import type { Trigger } from "../injector/trigger.ts";
-import { line, MOST_CONNECTIONS, MOST_FAULTS, share, text, time, timeout, urlPath, usually, whole } from "../values.ts";
 import { faultKind } from "./kind.ts";
 
 /** A healthy page is not worth reading. */
@@ -59,7 +70,6 @@ export const clients = faultKind({
   },
   addHealthCheck({ service, path, probe: healthPath = path, expect = "", check, patience, method }, injector) {
     injector.beforeCommand.push(async () => {
-      await injector.restarting;
       const { port } = injector.services.get(service) as RunningService;
       let message = "";
       const isSound = async (): Promise<boolean> => {
@@ -77,7 +87,13 @@ export const clients = faultKind({
         // A path that takes only another method is alive if it says so.
         return status > 0 && status < (method === "GET" || healthPath !== path ? 400 : 500) && body.includes(expect);
       };
-      const passed = await eventually(isSound, patience);
+      let passed = false;
+      // A restart that begins during the check must not use up its patience.
+      for (let awaited: Promise<void> | undefined; !passed && awaited !== injector.restarting; ) {
+        awaited = injector.restarting;
+        await awaited;
+        passed = await eventually(isSound, patience);
+      }
       const shown = passed ? message.replace(/\s+/g, " ").slice(0, LONGEST_PASS) : message;
       injector.reportHealthCheck({ name: `${service} is sound after load on ${path}`, passed, message: shown });
     });

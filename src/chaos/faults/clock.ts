@@ -2,11 +2,11 @@ import { spawnSync } from "node:child_process";
 import { existsSync, realpathSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
+import { text } from "../../config/values.ts";
 import { shortDigest } from "../../core/digest.ts";
 import { parseDurationMs } from "../../core/duration.ts";
 import { listFolder } from "../../core/files.ts";
 import { which } from "../../process/which.ts";
-import { text } from "../values.ts";
 import { cannotInject, faultKind } from "./kind.ts";
 
 const FARTHEST_MS = 50 * 365 * 86_400_000;

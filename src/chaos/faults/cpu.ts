@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { availableParallelism } from "node:os";
 import * as z from "zod/mini";
-import { whole } from "../values.ts";
+import { whole } from "../../config/values.ts";
 import { faultKind } from "./kind.ts";
 
 const MOST_WORKERS = 64;

@@ -2,9 +2,9 @@ import { spawnSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
+import { text, variable as variableName } from "../../config/values.ts";
 import { ifPresent } from "../../core/files.ts";
 import { suggest } from "../../core/suggest.ts";
-import { text, variable as variableName } from "../values.ts";
 import { cannotInject, faultKind } from "./kind.ts";
 
 /** Sets a variable, or with no value unsets it. It fires if that is a change. */

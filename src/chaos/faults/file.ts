@@ -2,11 +2,11 @@ import { spawnSync } from "node:child_process";
 import { chmodSync, lstatSync, readdirSync, realpathSync, statSync, truncateSync, utimesSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod/mini";
+import { size, text } from "../../config/values.ts";
 import { systemCodeOf } from "../../core/errors.ts";
 import { ifPresent, remove } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import type { FaultInjector } from "../injector/fault-injector.ts";
-import { size, text } from "../values.ts";
 import { cannotInject, faultKind } from "./kind.ts";
 
 const INSIDE = /^(?![/~])(?!(?:.*\/)?\.\.(?:\/|$))(?!\.?\/*$).+$/;

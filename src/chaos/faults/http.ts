@@ -11,10 +11,10 @@ import { connect, isIP } from "node:net";
 import type { Duplex } from "node:stream";
 import { connect as secureConnect } from "node:tls";
 import * as z from "zod/mini";
+import { describeSelection, selection, size, time, urlPath, usually, variable, whole } from "../../config/values.ts";
+import { listen } from "../../services/network.ts";
 import type { FaultInjector } from "../injector/fault-injector.ts";
-import { listen } from "../injector/network.ts";
 import { type Upstream, upstreamOf, withinLimit } from "../injector/upstream.ts";
-import { describeSelection, selection, size, time, urlPath, usually, variable, whole } from "../values.ts";
 import { cannotInject, faultKind } from "./kind.ts";
 
 const CREDENTIAL_HEADERS = ["authorization", "x-api-key", "cookie"];

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import * as z from "zod/mini";
-import { size } from "../values.ts";
+import { size } from "../../config/values.ts";
 import { cannotInject, faultKind } from "./kind.ts";
 
 /** The data limit counts memory that is really writable. One on address space would stop Node and Go from starting. */

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
+import { text, time, usually } from "../../config/values.ts";
 import { formatDuration } from "../../core/duration.ts";
-import { text, time, usually } from "../values.ts";
 import { faultKind } from "./kind.ts";
 
 const schema = z.strictObject({

@@ -2,12 +2,12 @@ import { connect, createServer, type Socket } from "node:net";
 import { Transform } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
+import { describeSelection, selection, size, time, usually, variable } from "../../config/values.ts";
 import { formatDuration } from "../../core/duration.ts";
+import { listen } from "../../services/network.ts";
 import type { FaultInjector } from "../injector/fault-injector.ts";
-import { listen } from "../injector/network.ts";
 import type { Trigger } from "../injector/trigger.ts";
 import { type Upstream, upstreamOf, withinLimit } from "../injector/upstream.ts";
-import { describeSelection, selection, size, time, usually, variable } from "../values.ts";
 import { faultKind } from "./kind.ts";
 
 const SLICES_A_SECOND = 50;

@@ -10,6 +10,7 @@ import {
 } from "node:fs";
 import { basename, delimiter, dirname, join, relative, resolve } from "node:path";
 import * as z from "zod/mini";
+import { describeSelection, LONGEST_MS, selection, text, time, usually, whole } from "../../config/values.ts";
 import { formatDuration } from "../../core/duration.ts";
 import { listFolder } from "../../core/files.ts";
 import { isWithin, upwardFrom } from "../../core/paths.ts";
@@ -17,7 +18,6 @@ import { which } from "../../process/which.ts";
 import { quote } from "../../shell/quote.ts";
 import type { FaultInjector } from "../injector/fault-injector.ts";
 import type { Trigger } from "../injector/trigger.ts";
-import { describeSelection, LONGEST_MS, selection, text, time, usually, whole } from "../values.ts";
 import { faultKind } from "./kind.ts";
 
 const schema = z.strictObject({

@@ -1,12 +1,14 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import type { Fault, Service } from "../../core/chaos.ts";
 import { DojoError, messageOf } from "../../core/errors.ts";
 import { listFolder, writeAtomically } from "../../core/files.ts";
+import { freePort } from "../../services/network.ts";
+import { commandVariables } from "../../services/node-program.ts";
+import { Program } from "../../services/program.ts";
+import { exportsOf, type Launcher, RunningService } from "../../services/running-service.ts";
 import { quote } from "../../shell/quote.ts";
 import type { HealthCheckResult, InjectorReport, InjectorRequest } from "./messages.ts";
-import { freePort, LOOPBACK } from "./network.ts";
-import { Program } from "./program.ts";
-import { type Launcher, RunningService } from "./services.ts";
 import type { Trigger } from "./trigger.ts";
 
 const SERVICE_GRACE_MS = 2000;
@@ -46,8 +48,7 @@ export class FaultInjector {
     readonly request: InjectorRequest,
     private readonly argv: string[],
   ) {
-    const { DOJO_NODE_OPTIONS, NODE_OPTIONS: _, ...inherited } = process.env;
-    this.faultFreeEnv = { ...inherited, ...(DOJO_NODE_OPTIONS && { NODE_OPTIONS: DOJO_NODE_OPTIONS }) };
+    this.faultFreeEnv = commandVariables();
     this.env = { ...this.faultFreeEnv };
     this.command = new Program(() => {
       const { env, wrap } = this.#launcher(false);
@@ -58,21 +59,21 @@ export class FaultInjector {
 
   /** Runs a task now, or if a service exports that variable, once it has. */
   async onceSet(variable: string, task: Task): Promise<void> {
-    if (!this.request.chaos.services.some((service) => variable in exportsOf(service.name, 0, service.exports)))
-      return task();
+    if (!this.request.chaos.services.some((service) => variable in exportsOf(service, 0))) return task();
     this.#awaitingExport.set(variable, [...(this.#awaitingExport.get(variable) ?? []), task]);
   }
 
   async run(): Promise<number> {
     for (const service of this.request.chaos.services) {
-      const running = new RunningService(service, await freePort(), () => this.#launcher(service.calm));
+      const speaksHttp = this.request.chaos.faults.some((fault) => getsRequests(service, fault));
+      const running = new RunningService(service, await freePort(), () => this.#launcher(service.calm), { speaksHttp });
       this.services.set(service.name, running);
       if (!(await running.start())) {
         this.say(`the service ${service.name} did not become ready on port ${running.port}`);
         this.#report.unstarted = service.name;
         return 1;
       }
-      for (const [name, value] of Object.entries(exportsOf(service.name, running.port, service.exports))) {
+      for (const [name, value] of Object.entries(exportsOf(service, running.port))) {
         this.env[name] = this.faultFreeEnv[name] = value;
         for (const task of this.#awaitingExport.get(name) ?? []) await task();
       }
@@ -174,8 +175,6 @@ export class FaultInjector {
   }
 }
 
-function exportsOf(service: string, port: number, declared: Record<string, string>): Record<string, string> {
-  const prefix = service.toUpperCase().replaceAll("-", "_");
-  const own = Object.entries(declared).map(([name, value]) => [name, value.replace(/\$PORT\b|\$\{PORT\}/g, `${port}`)]);
-  return { [`${prefix}_PORT`]: `${port}`, [`${prefix}_URL`]: `http://${LOOPBACK}:${port}`, ...Object.fromEntries(own) };
+function getsRequests({ name }: Service, { kind, service }: Fault): boolean {
+  return kind === "clients" && service === name;
 }

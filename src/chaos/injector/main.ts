@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
+import type { Selection } from "../../config/values.ts";
 import { deriveSeed } from "../../stats/seeds.ts";
 import { kindOf } from "../faults/index.ts";
-import type { Selection } from "../values.ts";
 import { FaultInjector } from "./fault-injector.ts";
 import type { InjectorRequest } from "./messages.ts";
 import { Trigger } from "./trigger.ts";

@@ -1,5 +1,5 @@
+import type { Selection } from "../../config/values.ts";
 import { deriveSeed, SEED_LIMIT } from "../../stats/seeds.ts";
-import type { Selection } from "../values.ts";
 
 /** Decides which events a fault takes, and counts them. The nth event has the same fate on both arms of a pair. */
 export class Trigger {

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { DojoError } from "../../core/errors.ts";
 import { readText } from "../../core/files.ts";
+import { LOOPBACK } from "../../services/network.ts";
 import type { FaultInjector } from "./fault-injector.ts";
-import { LOOPBACK } from "./network.ts";
 
 const USUAL_PORTS: Record<string, number> = {
   ...{ http: 80, ws: 80, https: 443, wss: 443, postgres: 5432, postgresql: 5432, mysql: 3306, mariadb: 3306 },

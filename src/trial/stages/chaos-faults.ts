@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { kindOf } from "../../chaos/faults/index.ts";
 import { InjectorFiles } from "../../chaos/injector-files.ts";
-import { removingAfterwards } from "../../chaos/leftovers.ts";
 import { userSettings } from "../../config/user.ts";
 import type { Chaos } from "../../core/chaos.ts";
 import { testId } from "../../core/test-id.ts";
+import { removingAfterwards } from "../../services/leftovers.ts";
 import { commandArgv } from "../../shell/quote.ts";
 import type { TrialContext } from "../context.ts";
 import { outcomeOf } from "../run-command.ts";

@@ -1,7 +1,8 @@
 import { execFile } from "node:child_process";
-import type { Service } from "../../core/chaos.ts";
-import { commandArgv } from "../../shell/quote.ts";
-import { accepts, eventually, fetchPath } from "./network.ts";
+import type { Writable } from "node:stream";
+import type { Service } from "../core/chaos.ts";
+import { commandArgv } from "../shell/quote.ts";
+import { accepts, answersHttp, eventually, fetchPath, LOOPBACK } from "./network.ts";
 import { Program } from "./program.ts";
 
 const ONE_TRY_MS = 5000;
@@ -14,6 +15,14 @@ export interface Launcher {
   wrap(argv: string[]): string[];
 }
 
+interface ServiceOptions {
+  /** Requests are about to be sent to it, so it is ready only once it answers one. */
+  speaksHttp?: boolean;
+  /** Takes its output, which otherwise goes to the run's log. */
+  output?: Writable;
+}
+
+/** One service of a fixture or of the `services` setting, inside a run. */
 export class RunningService {
   readonly program: Program;
   readonly #launcher: () => Launcher;
@@ -23,6 +32,7 @@ export class RunningService {
     readonly service: Service,
     readonly port: number,
     launcher: () => Launcher,
+    private readonly options: ServiceOptions = {},
   ) {
     // A service is no test runner, so the probes stay out of it.
     this.#launcher = () => ({ ...launcher(), env: { ...launcher().env, PORT: `${port}`, DOJO_REPORT: undefined } });
@@ -30,6 +40,7 @@ export class RunningService {
       const { wrap, ...place } = this.#launcher();
       return { ...place, argv: wrap(commandArgv(service.start)) };
     }, `[${service.name}] `);
+    this.program.output = options.output ?? process.stdout;
     this.program.on("output", () => {
       this.#printedLine ||= this.program.hasPrinted(service.ready_line ?? "");
     });
@@ -53,14 +64,24 @@ export class RunningService {
 
   async #isReady(): Promise<boolean> {
     const { ready_path, ready_line, ready_command } = this.service;
-    if ((ready_path ?? ready_line ?? ready_command) === undefined) return accepts(this.port);
     if (ready_line !== undefined && !this.#printedLine) return false;
     if (ready_command !== undefined && !(await runLine(ready_command, this.#launcher(), ONE_TRY_MS)).passed)
       return false;
-    if (ready_path === undefined) return true;
-    const { status } = await fetchPath(this.port, ready_path, ONE_TRY_MS);
-    return status > 0 && status < 500;
+    if (ready_path !== undefined) {
+      const { status } = await fetchPath(this.port, ready_path, ONE_TRY_MS);
+      return status > 0 && status < 500;
+    }
+    // `uvicorn --reload` says that it is running seconds before it opens its port, and other servers open it too soon.
+    if (this.options.speaksHttp) return answersHttp(this.port, ONE_TRY_MS);
+    return (ready_line ?? ready_command) !== undefined || accepts(this.port);
   }
+}
+
+/** The variables that a service sets for all that starts after it. */
+export function exportsOf({ name, exports }: Pick<Service, "name" | "exports">, port: number): Record<string, string> {
+  const prefix = name.toUpperCase().replaceAll("-", "_");
+  const own = Object.entries(exports).map(([key, value]) => [key, value.replace(/\$PORT\b|\$\{PORT\}/g, `${port}`)]);
+  return { [`${prefix}_PORT`]: `${port}`, [`${prefix}_URL`]: `http://${LOOPBACK}:${port}`, ...Object.fromEntries(own) };
 }
 
 export function runLine(

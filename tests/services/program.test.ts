@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { expect, test, vi } from "vitest";
-import { Program } from "../../src/chaos/injector/program.ts";
+import { Program } from "../../src/services/program.ts";
 import { uniqueSleep } from "../support/processes.ts";
 
 test("where processes cannot be listed, as in a macOS sandbox, a program is still ended with all that it started", async () => {

@@ -2,8 +2,10 @@ import { once } from "node:events";
 import { get } from "node:http";
 import { type AddressInfo, connect, createServer, type Server } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { systemCodeOf } from "../core/errors.ts";
 
 export const LOOPBACK = "127.0.0.1";
+const MALFORMED_REQUEST = "dojo-ready?\r\n\r\n";
 const POLL_MS = 20;
 const LONGEST_ANSWER = 1_000_000;
 
@@ -29,6 +31,26 @@ export function accepts(port: number): Promise<boolean> {
     const socket = connect(serviceAddress(port), () => resolve(Boolean(socket.destroy())));
     socket.on("error", () => resolve(false));
   });
+}
+
+/**
+ * Whether a server is reading requests. It is sent a malformed one, which it refuses without calling the app, so no
+ * fault is used up. One that hangs up on that is sent a real request.
+ */
+export async function answersHttp(port: number, timeoutMs: number): Promise<boolean> {
+  const reply = await new Promise<"answer" | "hang-up" | "none">((resolve) => {
+    const socket = connect({ ...serviceAddress(port), timeout: timeoutMs }, () => socket.write(MALFORMED_REQUEST));
+    const finish = (how: "answer" | "hang-up" | "none"): void => {
+      socket.destroy();
+      resolve(how);
+    };
+    // A connection to a closed port on loopback can meet itself.
+    socket.on("data", () => finish(socket.localPort === port ? "none" : "answer"));
+    socket.on("end", () => finish("hang-up"));
+    socket.on("timeout", () => finish("none"));
+    socket.on("error", (error) => finish(systemCodeOf(error) === "ECONNRESET" ? "hang-up" : "none"));
+  });
+  return reply === "hang-up" ? (await fetchPath(port, "/", timeoutMs)).status > 0 : reply === "answer";
 }
 
 /** The status is 0 where no whole answer came. */

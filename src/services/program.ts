@@ -2,6 +2,7 @@ import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { EventEmitter } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { constants } from "node:os";
+import type { Writable } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -17,6 +18,7 @@ export class Program extends EventEmitter {
   /** Of its latest start. */
   exit: Promise<number> = Promise.resolve(0);
   isRunning = false;
+  output: Writable = process.stdout;
   #child: ChildProcess | undefined;
   #recent = "";
 
@@ -83,9 +85,9 @@ export class Program extends EventEmitter {
     this.#recent = this.#recent.slice(-LONGEST_LINE) + text;
     this.emit("output");
     const shown = this.label ? (startsLine ? this.label : "") + text.replace(/\n(?!$)/g, `\n${this.label}`) : chunk;
-    if (process.stdout.write(shown)) return;
+    if (this.output.write(shown)) return;
     child.stdout?.pause();
-    process.stdout.once("drain", () => child.stdout?.resume());
+    this.output.once("drain", () => child.stdout?.resume());
   }
 }
 

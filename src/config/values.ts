@@ -1,7 +1,8 @@
 import * as z from "zod/mini";
 import { DURATION_EXAMPLES, LONGEST_AMOUNT, parseDurationMs } from "../core/duration.ts";
 
-// A parameter arrives as text, so each type takes that too. Each error names what its key takes.
+// The values of a fixture or a service. A parameter arrives as text, so each type takes that too.
+// Each error names what its key takes.
 
 export const LONGEST_MS = 3_600_000;
 export const MOST_FAULTS = 100_000;
