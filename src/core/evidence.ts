@@ -29,6 +29,8 @@ export interface Observation {
   rewrote?: readonly string[];
   /** It comes from an earlier trial, so it may select a difference and never confirm one. */
   reused?: boolean;
+  /** What the runner reported, where some names vary and have been replaced. `ids` leads from those to the new ones. */
+  reported?: Pick<Observation, "tests" | "missingImport"> & { ids: ReadonlyMap<TestId, TestId> };
 }
 
 export type DifferenceKind = "fixed" | "broken" | "edited" | "better" | "worse";
@@ -45,8 +47,9 @@ export interface Difference {
 
 /**
  * One step in the history of a difference. A pair is a `win` when it differs the selected way and a `loss` when it
- * differs the other way. `outdated` closes the history, because the difference no longer shows.
+ * differs the other way. `outdated` closes the history, because the difference no longer shows, and
+ * `renamed` because the test has another id now. A difference that was set aside is reopened by being selected again.
  */
 export interface Finding extends Difference {
-  outcome: "selected" | "win" | "loss" | "tie" | "outdated";
+  outcome: "selected" | "win" | "loss" | "tie" | "outdated" | "renamed";
 }

@@ -16,7 +16,7 @@ export const keyedPair = z.object({
       passesOn: cell,
       failsOn: cell,
       byAbsence: z.optional(z.boolean()),
-      outcome: z.enum(["selected", "win", "loss", "tie", "outdated"]),
+      outcome: z.enum(["selected", "win", "loss", "tie", "outdated", "renamed"]),
     }),
   ),
 });

@@ -4,7 +4,7 @@ import { type TestId, WHOLE_COMMAND, wholeUnit } from "../core/test-id.ts";
 import type { Redact } from "../process/redact.ts";
 import { excerptOf } from "../report/excerpt.ts";
 import type { Judgement } from "../verdict/judge.ts";
-import type { TrialState } from "../verdict/trial-state.ts";
+import { runsOf, type TrialState } from "../verdict/trial-state.ts";
 import type { CellFailure } from "./run-cell.ts";
 
 const MOST_FAILURES = 3;
@@ -36,13 +36,19 @@ export async function explainVerdict(
   const most = shown.length > 1 ? SHORT_EXCERPT_LINES : undefined;
   const namesByText = new Map<string, string[]>();
   for (const test of shown) {
-    const text = await failureText(test, failure, redact, most);
+    const text = await failureText(reportedId(state, cell, test, failure), failure, redact, most);
     if (text !== "") namesByText.set(text, [...(namesByText.get(text) ?? []), test.name || test.unit]);
   }
   const parts = [...namesByText].map(([text, names]) =>
     namesByText.size > 1 ? `[${names.filter(Boolean).join("; ") || "the command"}]\n${text}` : text,
   );
   return parts.length === 0 ? null : { cell, text: parts.join("\n\n") };
+}
+
+/** Messages are kept under the name that the runner gave, which may differ in each run. */
+function reportedId(state: TrialState, cell: Cell, test: TestId, { messages }: CellFailure): TestId {
+  const ids = runsOf(state, cell).flatMap(({ reported }) => [...(reported?.ids ?? [])]);
+  return ids.find(([reported, id]) => id === test && messages.has(reported))?.[0] ?? test;
 }
 
 /** What a runner said of one test's failure. */

@@ -19,6 +19,7 @@ import type { Checkout } from "../workspace/checkout.ts";
 import { CellCommits } from "./cell-commits.ts";
 import { planDependencies } from "./plan-dependencies.ts";
 import type { RunOptions, TrialSpec } from "./spec.ts";
+import { inTurn } from "./take-turns.ts";
 
 /** A proposer has slots of its own, so that nothing it leaves in a build cache reaches a trial. */
 const PROPOSER_ROLES = { old: "idle", new: "proposer" } as const;
@@ -129,8 +130,13 @@ export class RealityPair {
     await this.realities[side].restore(await this.#contentsOf(side, tree), this.isolation);
   }
 
+  run(side: Side, tree: string, launch: Launch, isolation?: Isolation): Promise<RealityRun> {
+    const run = (): Promise<RealityRun> => this.#runProtected(side, tree, launch, isolation);
+    return this.isSandboxed ? run() : inTurn(this.#checkout.objectStore.home, this.#options, run);
+  }
+
   /** A run that was kept from changing one of the user's outside environments starts again, with that one protected. */
-  async run(side: Side, tree: string, launch: Launch, isolation?: Isolation): Promise<RealityRun> {
+  async #runProtected(side: Side, tree: string, launch: Launch, isolation?: Isolation): Promise<RealityRun> {
     const reality = this.realities[side];
     const { repository, cache } = this.#checkout;
     for (let restarts = 0; ; restarts++) {

@@ -3,9 +3,9 @@ import type { Finding, Observation } from "../core/evidence.ts";
 import type { Progress } from "../core/result.ts";
 import type { RunScope } from "../core/run-scope.ts";
 import { deriveSeed } from "../stats/seeds.ts";
-import { type PlannedPair, plan, planCrossed, type Runs } from "../verdict/plan.ts";
+import { type PlannedPair, plan, planCrossed } from "../verdict/plan.ts";
 import { scorePair } from "../verdict/score-pair.ts";
-import type { TrialState } from "../verdict/trial-state.ts";
+import type { Runs, TrialState } from "../verdict/trial-state.ts";
 import { progressOf } from "./progress.ts";
 
 export interface PairOrder {
@@ -84,11 +84,15 @@ async function runShuffled(
   runsFor: (each: CandidatePair) => Runs,
   options: PairOptions,
 ): Promise<void> {
+  // A pair that confirms nothing may run in any order, and this one shows the baseline before the candidate can spoil it.
+  const baselineFirst = pairs.every(({ candidate: { state } }) => state.pairs.length + state.tallies.size === 0);
   const queue = pairs.flatMap((each, at) => {
     const { cells, scope, scopeByCell } = runsFor(each);
     // Candidates share their baseline's runs, so those take one place in the order between them.
     const rankOf = (cell: Cell): number =>
-      deriveSeed(each.order.pairSeed, `${sourceOf(cell) === "old" ? "" : at} ${cell}`);
+      baselineFirst && cell === "old/old"
+        ? -1
+        : deriveSeed(each.order.pairSeed, `${sourceOf(cell) === "old" ? "" : at} ${cell}`);
     return cells.map((cell) => ({ each, cell, scope: scopeByCell?.[cell] ?? scope, rank: rankOf(cell) }));
   });
   for (const { each, cell, scope } of queue.sort((a, b) => a.rank - b.rank)) {

@@ -4,6 +4,7 @@ import { type RunScope, scopeOfTests, scopeOfUnits } from "../core/run-scope.ts"
 import type { TestId } from "../core/test-id.ts";
 import { unitsConcerned } from "../runners/units.ts";
 import { eValue } from "../stats/e-value.ts";
+import { withBaselineCheck } from "./shared-state.ts";
 import type { Tally } from "./tallies.ts";
 import { stateIn, summaryOf } from "./test-states.ts";
 import {
@@ -11,12 +12,14 @@ import {
   failedOnCandidate,
   type Purpose,
   passedInWholeRun,
+  type Runs,
   runsOf,
   standings,
   type TrialState,
   uncrossedTests,
   viewOf,
 } from "./trial-state.ts";
+import { runsToCompareNames } from "./varying-names.ts";
 
 const MOST_CONFIRMING_PAIRS = 30;
 const MOST_RERUNS = 3;
@@ -27,14 +30,6 @@ export interface Limits {
   repeat: number;
   timeoutMs: number;
   outOfBudget: boolean;
-}
-
-/** Some cells to run, one for each tree. */
-export interface Runs {
-  cells: Cell[];
-  scope: RunScope | undefined;
-  /** For the cells that are narrowed where the others are not. */
-  scopeByCell?: Partial<Record<Cell, RunScope>>;
 }
 
 export interface PlannedPair extends Runs {
@@ -82,13 +77,16 @@ export function plan(trial: TrialState, limits: Limits): PlannedPair | undefined
     // What a narrowed run lacked may also have misled the narrowed crossed cells, so all four are run whole once.
     if (isWide && done("widen") === 0) return step("widen", CELLS, winsNeeded(trial, open));
     const cells = open.flatMap(({ passesOn, failsOn }) => [passesOn, failsOn]);
-    return step(
-      "confirm",
-      cells,
-      winsNeeded(trial, open),
-      isWide ? undefined : scopeOfTests(open.map(({ test }) => test)),
-    );
+    const scope = isWide ? undefined : scopeOfTests(open.map(({ test }) => test));
+    const confirming = step("confirm", cells, winsNeeded(trial, open), scope);
+    return open.some(({ kind }) => kind === "edited") ? confirming : withBaselineCheck(trial, confirming);
   }
+
+  // A second run of the baseline tells a name that varies from one that the patch has changed.
+  const renamed = [broken, edited].some(({ confirmed }) => confirmed.length > 0)
+    ? undefined
+    : runsToCompareNames(trial);
+  if (renamed) return step("rerun", renamed.cells, 1, renamed.scope);
 
   const decided =
     open.length + shared.length + [broken, edited, better, worse].flatMap(({ confirmed }) => confirmed).length > 0;
@@ -156,6 +154,7 @@ export function timeoutAfter(durationMs: number): number {
 
 function winsNeeded(trial: TrialState, tallies: readonly Tally[]): number {
   let more = 1;
-  for (const { wins, losses } of tallies) while (eValue(wins + more, losses) < barOf(trial)) more++;
+  for (const { wins, losses, earlierE } of tallies)
+    while (more < MOST_CONFIRMING_PAIRS && earlierE * eValue(wins + more, losses) < barOf(trial)) more++;
   return more;
 }

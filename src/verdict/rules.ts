@@ -3,6 +3,7 @@ import type { MetricResult, TestLists, Verdict } from "../core/result.ts";
 import { type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
 import { count, listSome } from "../core/words.ts";
 import { alreadyFailingReason, failingReason, improvedReason, sentenceAbout } from "./reasons.ts";
+import { spoiltTests } from "./shared-state.ts";
 import type { Standing } from "./tallies.ts";
 import { stateIn } from "./test-states.ts";
 import {
@@ -101,6 +102,13 @@ export const RULES: readonly Rule[] = [
     holds: ({ tests }) => tests.edited.length > 0,
     reason: ({ tests }) =>
       `${sentenceAbout(tests.edited, "stop|s failing by being edited, skipped or removed")}: check that change`,
+  },
+  {
+    name: "shared-state",
+    verdict: "inconclusive",
+    holds: ({ trial }) => spoiltTests(trial).length > 0,
+    reason: ({ trial }) =>
+      `the runs share state, such as a database or a file outside the repository: ${sentenceAbout(spoiltTests(trial), "passed on the baseline at first, and fail|s there since the candidate ran")}`,
   },
   {
     name: "no-test-left",

@@ -1,9 +1,10 @@
 import { type Difference, type Finding, isFailing, type TestState } from "../core/evidence.ts";
 import { differencesIn } from "./differences.ts";
 import { metricDifferences, metricOutcome } from "./metric.ts";
-import { addFinding, isOutdated, isSetAside, keyOf, type Tally } from "./tallies.ts";
+import { addFinding, isDormant, isOutdated, isSetAside, keyOf, type Tally } from "./tallies.ts";
 import { stateIn } from "./test-states.ts";
 import { type Pair, type TrialState, viewOf } from "./trial-state.ts";
+import { renameVaryingTests } from "./varying-names.ts";
 
 /**
  * Takes in a finished pair and returns what it added to the evidence. A pair counts only for differences selected
@@ -18,6 +19,8 @@ export function scorePair(trial: TrialState, pair: Pair): Finding[] {
   };
   const usedCachedBaseline = viewOf(trial).runs["old/old"]?.reused ?? false;
   trial.pairs.push(pair);
+  const retired = renameVaryingTests(trial);
+  for (const tally of [...trial.tallies.values()]) if (retired.has(tally.test)) note(tally, "renamed");
   const isNarrowed = [...pair.shuffled].some((tree) => pair.runs.get(tree)?.scope);
 
   for (const tally of [...trial.tallies.values()].filter((known) => !isSetAside(known))) {
@@ -32,9 +35,10 @@ export function scorePair(trial: TrialState, pair: Pair): Finding[] {
   }
   const outdated = findings.some(({ outcome }) => outcome === "outdated");
   const selects = pair.purpose === "first" || (!isNarrowed && (pair.purpose === "widen" || pair.purpose === "rerun"));
-  if (selects || (outdated && !usedCachedBaseline)) {
+  if (selects || retired.size > 0 || (outdated && !usedCachedBaseline)) {
     for (const difference of [...differencesIn(trial), ...metricDifferences(trial, pair)]) {
-      if (!trial.tallies.has(keyOf(difference))) note(difference, "selected");
+      const known = trial.tallies.get(keyOf(difference));
+      if (known === undefined || (isDormant(known) && known.test.kind !== "metric")) note(difference, "selected");
     }
   }
   return findings;

@@ -15,6 +15,10 @@ export interface Tally extends Difference {
   /** It shows in this trial. Earlier evidence counts only then, since the world outside may have changed. */
   seen: boolean;
   pairsUnseen: number;
+  /** This trial has selected it, or has run a pair for it. */
+  isCurrent: boolean;
+  /** The e-value of its earlier rounds, each of which ended with its being set aside. It is at most 1. */
+  earlierE: number;
   /** Whether it shows in a narrowed run, once one has been tried. */
   reach?: "narrow" | "wide";
 }
@@ -28,15 +32,28 @@ export function keyOf({ kind, test }: Difference): string {
 export function addFinding(tallies: Tallies, finding: Finding, when: "earlier" | "now"): void {
   const { outcome, ...difference } = finding;
   const key = keyOf(difference);
-  if (outcome === "selected" && !tallies.has(key)) {
-    tallies.set(key, { ...difference, wins: 0, losses: 0, pairs: 0, seen: when === "now", pairsUnseen: 0 });
+  const [tally, isCurrent] = [tallies.get(key), when === "now"];
+  if (outcome === "selected" && (tally === undefined || isSetAside(tally))) {
+    // A new round multiplies the e-value of the old ones, so asking again buys no luck.
+    const earlierE = tally ? Math.min(1, eOf(tally)) : 1;
+    tallies.set(key, {
+      ...difference,
+      wins: 0,
+      losses: 0,
+      pairs: 0,
+      seen: isCurrent,
+      pairsUnseen: 0,
+      isCurrent,
+      earlierE,
+    });
   }
-  const tally = tallies.get(key);
-  if (tally === undefined || outcome === "selected" || isSetAside(tally)) return;
+  if (outcome === "renamed") tallies.delete(key);
+  if (tally === undefined || outcome === "selected" || outcome === "renamed" || isSetAside(tally)) return;
   if (outcome === "outdated") {
     tallies.delete(key);
     return;
   }
+  tally.isCurrent ||= isCurrent;
   tally.pairs++;
   if (outcome === "win") tally.wins++;
   if (outcome === "loss") tally.losses++;
@@ -44,19 +61,21 @@ export function addFinding(tallies: Tallies, finding: Finding, when: "earlier" |
   if (when === "now" && !tally.seen) tally.pairsUnseen++;
 }
 
-function eOf({ wins, losses }: Tally): number {
-  return eValue(wins, losses);
+function eOf({ wins, losses, earlierE }: Tally): number {
+  return earlierE * eValue(wins, losses);
+}
+
+/** An earlier trial set it aside, and this one has not taken it up. */
+export function isDormant(tally: Tally): boolean {
+  return !tally.isCurrent && isSetAside(tally);
 }
 
 export function isSetAside(tally: Tally): boolean {
   // A metric is noisy, and both its directions are tried unseen, so one early pair must not end either.
   const isMetric = tally.kind === "better" || tally.kind === "worse";
   if (isMetric && tally.pairs < LEAST_PAIRS_TO_MEASURE) return false;
-  return (
-    (isMetric && tally.wins === 0) ||
-    eOf(tally) < HOPELESS_E ||
-    (tally.pairs >= PAIRS_TO_SHOW_PROMISE && eOf(tally) < PROMISING_E)
-  );
+  const e = eValue(tally.wins, tally.losses);
+  return (isMetric && tally.wins === 0) || e < HOPELESS_E || (tally.pairs >= PAIRS_TO_SHOW_PROMISE && e < PROMISING_E);
 }
 
 /** An earlier trial's difference has stayed away for longer than its own rate allows. */

@@ -1,7 +1,7 @@
 import { isFailing } from "../core/evidence.ts";
 import type { TestLists } from "../core/result.ts";
 import { isExtraCheck, isWholeUnit, type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
-import type { Tally } from "./tallies.ts";
+import { isDormant, type Tally } from "./tallies.ts";
 import {
   failedOnCandidate,
   failsAlready,
@@ -29,7 +29,10 @@ export function listTests(trial: TrialState): TestLists<TestId> {
   // To fail under some faults and not under others is to be fragile, not flaky.
   const isSteady = (test: TestId): boolean => trial.underFaults || !passedInWholeRun(trial, "new/new", test);
   const stillFailing = new Set(failed.filter((test) => !isKnown(test) && isSteady(test)));
-  const doubtful = [...directions.flatMap(({ setAside }) => testsOf(setAside)), ...failed];
+  const doubtful = [
+    ...directions.flatMap(({ setAside }) => testsOf(setAside.filter((tally) => !isDormant(tally)))),
+    ...failed,
+  ];
   const flaky = new Set(doubtful.filter((test) => !live.has(test) && !stillFailing.has(test) && !isKnown(test)));
 
   const namesSomeFix = fixed.confirmed.some(({ test }) => test !== WHOLE_COMMAND && !isExtraCheck(test));

@@ -3,6 +3,7 @@ import type { ChangeFacts } from "../core/change-facts.ts";
 import type { Contest } from "../core/contest.ts";
 import { type DifferenceKind, type Finding, isFailing, type Observation, type TestState } from "../core/evidence.ts";
 import type { MetricSpec } from "../core/result.ts";
+import type { RunScope } from "../core/run-scope.ts";
 import { isWholeUnit, type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
 import { unitsConcerned } from "../runners/units.ts";
 import { CONFIRMED_E } from "../stats/e-value.ts";
@@ -22,6 +23,14 @@ export interface Pair {
   runs: ReadonlyMap<string, Observation>;
   /** The trees that ran in random order. Only those can be scored against each other. */
   shuffled: ReadonlySet<string>;
+}
+
+/** Some cells to run, one for each tree. */
+export interface Runs {
+  cells: Cell[];
+  scope: RunScope | undefined;
+  /** For the cells that are narrowed where the others are not. */
+  scopeByCell?: Partial<Record<Cell, RunScope>>;
 }
 
 /** What is known of a trial before anything runs. */
@@ -44,12 +53,16 @@ export interface TrialFacts extends ChangeFacts {
 export interface TrialState extends TrialFacts {
   pairs: Pair[];
   tallies: Tallies;
+  varyingNames: VaryingNames;
 }
+
+/** By unit: the names seen to stay the same, and the start and end that each varying name keeps. */
+export type VaryingNames = Map<string, { steady: Set<string>; patterns: Map<string, [start: string, end: string]> }>;
 
 export function initialState(terms: TrialFacts, earlier: readonly Finding[]): TrialState {
   const tallies: Tallies = new Map();
   for (const finding of earlier) addFinding(tallies, finding, "earlier");
-  return { ...terms, pairs: [], tallies };
+  return { ...terms, pairs: [], tallies, varyingNames: new Map() };
 }
 
 export function runsOf({ cells, pairs }: TrialState, cell: Cell): Observation[] {

@@ -284,3 +284,25 @@ describe("held-out commands", () => {
     expect(withCheck(entry).trial(TEST)).toMatchObject({ status: 2, error: { code: "holdout" } });
   });
 });
+
+test("a test that already fails is not blamed on the patch, and can be left unjudged", () => {
+  const repo = project("fixed", { "test/red.test.js": testFile('test("is red", () => assert.fail("always"));') });
+  const result = repo.write({ "notes.txt": "1" }).trial(RUN);
+  expect(result).toMatchObject({ verdict: "failing", reasonCode: "already-failing", status: 1 });
+  expect(result.reason).toMatch(/^nothing new broke/);
+  const ignoring = repo.trial(RUN, ["--ignore-existing"]);
+  expect([ignoring.verdict, names(ignoring.tests.knownFailing)]).toEqual(["unchanged", ["is red"]]);
+});
+
+test("the excerpt holds the failure of each broken test, also of one whose name is random", () => {
+  const check = (name, said) => `test(${name}, () => assert(require("../n.js") === 1, "${said}"));`;
+  const tests = [check('"one"', "first complaint"), check('"key " + crypto.randomUUID()', "second complaint")];
+  const repo = makeRepo({
+    "n.js": "module.exports = 1;\n",
+    "lib.js": "",
+    "test/n.test.js": testFile(tests.join("\n")),
+  });
+  const result = repo.write({ "n.js": "module.exports = 2;\n" }).trial(RUN);
+  expect(names(result.tests.broken).sort()).toEqual(["key …", "one"]);
+  expect(result.excerpt.text).toMatch(/\[one\]\n.*first complaint.*\[key …\]\n.*second complaint/s);
+});

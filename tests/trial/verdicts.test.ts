@@ -146,14 +146,14 @@ describe("evidence", () => {
     expect(notice(result, "evidence-carried")).toContain("2 earlier pairs");
   });
 
-  test("one unlucky failure is set aside as flaky, and retrying does not change that", () => {
+  test("one unlucky failure is set aside as flaky, and asking again judges it afresh", () => {
     const repo = fixedRepo({ "test.sh": 'grep -q good value.txt || ! mkdir "$OUTSIDE/once"\n' });
     expect(repo.trial(TEST)).toMatchObject({
       verdict: "inconclusive",
       pairs: 11,
       tests: { flaky: [{ name: TEST }], fixed: [] },
     });
-    expect(repo.trial(TEST)).toMatchObject({ verdict: "inconclusive", pairs: 1 });
+    expect(repo.trial(TEST)).toMatchObject({ verdict: "unchanged", pairs: 1 });
   });
 
   test("earlier evidence is dropped when the world outside has changed", () => {
@@ -181,6 +181,24 @@ describe("evidence", () => {
     expect(new Set(firsts.map(([seed]) => seed)).size).toBe(8);
     expect(new Set(firsts.map(([, value]) => value))).toEqual(new Set(["good", "bad"]));
   });
+});
+
+test("the runs of trials in two worktrees take turns", async () => {
+  const repo = fixedRepo({
+    "test.sh":
+      'mkdir "$OUTSIDE/port" || touch "$OUTSIDE/clash"; sleep 0.1; rmdir "$OUTSIDE/port"; grep -q good value.txt\n',
+  });
+  repo.sh("git worktree add -q ../other");
+  const other = repo.at(`${repo.outside}/other`).write({ "value.txt": "good too\n" });
+  const results = await Promise.all([repo, other].map((each) => each.start(TEST).done));
+  expect(results.map(({ stdout }) => JSON.parse(stdout).verdict)).toEqual(["improved", "improved"]);
+  expect(repo.sh('ls "$OUTSIDE"')).not.toContain("clash");
+});
+
+test("a candidate that spoils an outside file for the baseline is no fix", () => {
+  const repo = makeRepo({ "lib.sh": 'test ! -e "$OUTSIDE/migrated"\n', "test.sh": ". ./lib.sh\n" });
+  const result = repo.write({ "lib.sh": 'touch "$OUTSIDE/migrated"\n' }).trial(TEST, ["--repeat", "2"]);
+  expect(result).toMatchObject({ verdict: "inconclusive", reasonCode: "shared-state", status: 3 });
 });
 
 describe.each(TIERS)("shared resources, %s", (tier) => {

@@ -16,7 +16,8 @@ const METRIC = { name: "cost", higherIsBetter: false, leastEffect: 0, relative: 
 
 /**
  * Runs the real planner and judge. Each row is one test's states in old/old, old/new, new/old and new/new, written
- * source/tests: Pass, Fail, Skip, "-" for absent, and "?" for a test that fails in odd pairs only.
+ * source/tests: Pass, Fail, Skip, "-" for absent, "?" for a test that fails in odd pairs only, and
+ * "!" for one that passes in the first pair only.
  */
 async function judged(rows, { facts = {}, caveats = {}, observed = () => ({}), pairs = 99, kind = "test" } = {}) {
   const cells = Object.fromEntries(CELLS.map((cell) => [cell, cell]));
@@ -24,7 +25,10 @@ async function judged(rows, { facts = {}, caveats = {}, observed = () => ({}), p
   const run = async ({ cell, scope, pair }) => {
     const tests = new Map(
       rows.flatMap((row, at) => {
-        const letter = row.split(" ")[CELLS.indexOf(cell)].replace("?", pair % 2 ? "F" : "P");
+        const letter = row
+          .split(" ")
+          [CELLS.indexOf(cell)].replace("?", pair % 2 ? "F" : "P")
+          .replace("!", pair === 1 ? "P" : "F");
         const id = testId(kind, FILE, `t${at}`);
         return letter === "-" || !isInScope(id, scope) ? [] : [[id, STATES[letter]]];
       }),
@@ -82,6 +86,7 @@ const CASES = [
   ["test-broken", [BROKEN, EDITED, FIXED, FAILING], {}],
   ["metric-worse", [FIXED], costing(1, 2)],
   ["test-edited", [EDITED, FIXED, FAILING], {}],
+  ["shared-state", ["! F P P", FIXED], {}],
   ["no-test-left", ["P S P S"], {}],
   ["unconfirmed", [FIXED, FAILING], { pairs: 2 }],
   ["guess-never-passes", [FAILING], { caveats: { guess: "tool" } }],

@@ -136,3 +136,36 @@ test("confirmation stops at 30 pairs", async () => {
   const run = ({ pair, cell }) => ({ fails: pairs.add(pair).size <= 4 && cell === "old/old" });
   expect([await simulate(TWO_TREES, 1, run), pairs.size]).toEqual(["inconclusive", 31]);
 });
+
+test("a fix that an outage set aside is found when the question is asked again", async () => {
+  const history = [];
+  const fix = ({ cell }) => ({ fails: cell.startsWith("old") });
+  const outage = (order) => (order.pair === 1 ? fix(order) : { fails: true });
+  expect(await simulate(TWO_TREES, 1, outage, { history })).toBe("inconclusive");
+  const before = history.length;
+  expect([await simulate(TWO_TREES, 2, fix, { history }), history.length - before]).toEqual(["improved", 6]);
+});
+
+describe.each([
+  ["two", TWO_TREES, "unchanged"],
+  ["four", FOUR_TREES, "inconclusive"],
+])("state that the runs share makes no fix and no regression in any order, with %s trees", (_, cells, verdict) => {
+  test("when the candidate spoils it for the baseline", async () => {
+    const trial = (seed) => {
+      let isMigrated = false;
+      return simulate(cells, seed, ({ cell }) => {
+        isMigrated ||= cell.startsWith("new");
+        return { fails: isMigrated && cell.startsWith("old") };
+      });
+    };
+    expect(await shares(20, trial)).toMatchObject({ [verdict]: 1 });
+  });
+
+  test("when the first run spoils it for all others", async () => {
+    const trial = (seed) => {
+      let runs = 0;
+      return simulate(cells, seed, () => ({ fails: runs++ > 0 }));
+    };
+    expect(await shares(20, trial)).toMatchObject({ inconclusive: 1 });
+  });
+});
