@@ -68,7 +68,11 @@ function buildPrograms() {
   return build({
     ...FOR_NODE,
     ...AS_COMMONJS,
-    entryPoints: { "fault-injector": "src/chaos/injector/main.ts", "tool-process": "src/agent/tool-process/main.ts" },
+    entryPoints: {
+      "fault-injector": "src/chaos/injector/main.ts",
+      "service-host": "src/services/host.ts",
+      "tool-process": "src/agent/tool-process/main.ts",
+    },
     outdir: "dist/programs",
   });
 }

@@ -45,12 +45,14 @@ export async function guardTrial(
       ? (await resolveCommands(checkout, inputs, [inputs.baseline.tree])).lines
       : [];
   const setup = uncommitted.includes("setup") ? [commandLine(settings.setup ?? "")] : [];
+  const declared = uncommitted.includes("services") ? (settings.services ?? []) : [];
   const heldOut = uncommitted.includes("holdout") ? (settings.holdout ?? []) : [];
   const openRepositories = new OpenRepositories();
   try {
     for (const line of new Set([
       ...resolved.lines.filter((each) => !own.includes(each)),
       ...setup,
+      ...declared.flatMap(({ start, ready_command }) => [start ?? [], ready_command ?? []].flat()),
       ...heldOut,
       ...(fixtures?.lines ?? []),
     ])) {

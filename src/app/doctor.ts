@@ -22,6 +22,7 @@ import { allRecords } from "../store/records.ts";
 import { isSound } from "../store/soundness.ts";
 import { redactorFor } from "../workspace/secrets.ts";
 import { withExistingStore } from "../workspace/workspace.ts";
+import { checkServices } from "./check-services.ts";
 import { checkClient, connectedClients } from "./connect/health.ts";
 import { usualCommandHere } from "./project.ts";
 
@@ -72,6 +73,8 @@ export async function checkSetup(cwd: string): Promise<Check[]> {
       const obstacle = await whyNoSandbox(cache, userSettings().sandbox_read ?? []);
       return obstacle === undefined ? ok("works") : warn(`${obstacle.message} ${obstacle.hint}`);
     });
+    if (found && checks.some(({ name, status }) => name === "settings" && status === "ok"))
+      await check("services", () => checkServices(found, cache));
   }
   return checks;
 }

@@ -37,7 +37,10 @@ export async function reopen(checkout: Checkout, original: StoredTrial, request:
   // A lesson's commands reach real state only when someone says so each time.
   const sandbox = request.sandbox ?? (original.question.sandbox || contest !== undefined);
   if (contest && !sandbox) requirePerson(callingAgent(), "run a lesson's commands outside the sandbox");
-  const inputs = { ...original.question, command, sandbox };
+  // Declared services that held a secret were not stored whole, so today's setting stands for them.
+  const stored = original.question.services;
+  const services = JSON.stringify(stored ?? []).includes(REDACTED) ? undefined : stored;
+  const inputs = { ...original.question, command, sandbox, services };
   if (JSON.stringify([contest?.reset, inputs.chaos]).includes(REDACTED)) {
     const message = "That trial's reset or fixture held a secret, which was not stored.";
     throw new DojoError("no_command", message, "Run the command that made it again.");

@@ -9,6 +9,7 @@ import type { Settings } from "./settings.ts";
 const JUDGING = [
   "command",
   "setup",
+  "services",
   "tests",
   "known_failing",
   "ignore_existing",
@@ -41,6 +42,14 @@ export function trialSettings(root: string, baselineText: string | undefined): T
     tests: checkout.tests?.filter((pattern) => !pattern.startsWith("!")),
     ...Object.fromEntries(committed.map((name) => [name, baseline[name]])),
   };
+  // An empty server more can excuse nothing, and a patch that starts to use one would fail without it.
+  const added = checkout.services?.filter(
+    ({ name, start, exports }) =>
+      start === undefined &&
+      Object.keys(exports).length === 0 &&
+      !settings.services?.some((each) => each.name === name),
+  );
+  if (added?.length) settings.services = [...(settings.services ?? []), ...added];
   return {
     settings,
     overruled: JUDGING.filter((name) => !isDeepStrictEqual(settings[name], checkout[name])),

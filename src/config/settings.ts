@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { CLIENTS, MCP_TOOLS } from "../core/clients.ts";
 import { DURATION_EXAMPLES, parseDurationMs } from "../core/duration.ts";
+import { services } from "./services.ts";
 
 export const MOST_REPEATS = 1000;
 
@@ -41,6 +42,7 @@ export const settingsSchema = z.partial(
   z.strictObject({
     command,
     setup: command,
+    services,
     tests: list('a list of patterns such as ["e2e/**", "!test/lib/**"]'),
     known_failing: list('a list of test names or files such as ["test/slow.test.js"]'),
     ignore_existing: z.boolean({ error: "true or false, with no quotes" }),

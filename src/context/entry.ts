@@ -58,7 +58,7 @@ export function isEverywhere(scope: string[]): boolean {
 function entryOf(lesson: Lesson, advice: string[]): string {
   const marks = `${lesson.status === "stale" ? "(stale) " : ""}${lesson.reviewed ? "" : "(unreviewed) "}`;
   return [
-    `TRIGGER: ${triggerOf(lesson)}${lesson.chaos.length > 0 ? `, under the faults ${lesson.chaos.map(excerpt).join(", ")}` : ""}`,
+    `TRIGGER: ${triggerOf(lesson)}${lesson.underFaults ? `, under the faults ${lesson.chaos.map(excerpt).join(", ")}` : ""}`,
     `LESSON: ${marks}${prose(masked(lesson.insight))}`,
     `PROVENANCE: ${provenanceOf(lesson)}`,
     ...advice,

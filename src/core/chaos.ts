@@ -26,6 +26,9 @@ export interface Service {
   calm: boolean;
 }
 
+/** An entry of the `services` setting. One with no start line is built in. */
+export type ServiceSetting = Omit<Service, "start"> & { start?: string };
+
 /** Its other keys depend on its kind. */
 export interface Fault {
   kind: string;

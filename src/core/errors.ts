@@ -18,6 +18,8 @@ export type ErrorCode =
   | "sparse"
   | "install_failed"
   | "setup_failed"
+  | "service_failed"
+  | "outside_database"
   | "git_failed"
   | "unknown_trial"
   | "objects_missing"

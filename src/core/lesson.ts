@@ -63,6 +63,8 @@ export interface Lesson extends Claim {
   basis: Basis | null;
   /** A person wrote its prose or has read it. */
   reviewed: boolean;
+  /** Its fixtures hold a fault, as far as is known. One that only starts services brings about no unusual situation. */
+  underFaults: boolean;
   /** What has changed since the proof of a stale lesson. */
   drift: string[];
 }

@@ -34,6 +34,8 @@ export interface TrialDigest {
   tree: string;
   /** The fixtures that it ran under, and the range that was swept. */
   chaos: string[];
+  /** Its fixtures only start services. */
+  faultFree?: boolean;
   fingerprint: string;
   platform: string;
   scores: Scores;

@@ -1,5 +1,5 @@
 import type { infer as Infer } from "zod/mini";
-import type { Chaos } from "./chaos.ts";
+import type { Chaos, ServiceSetting } from "./chaos.ts";
 import type { Contest, Scores } from "./contest.ts";
 import type { TEST_LISTS, Verdict } from "./result-codes.ts";
 import type * as schema from "./result-schema.ts";
@@ -48,6 +48,7 @@ export interface TrialInputs extends Infer<typeof schema.commonInputs> {
   task?: string;
   contest?: Contest;
   chaos?: Chaos;
+  services?: ServiceSetting[];
 }
 
 export interface TrialResult extends Omit<TrialInputs, "baseline" | "candidate" | "metric">, TrialFindings {

@@ -21,6 +21,8 @@ export interface FingerprintSources {
   contest: string | undefined;
   /** What the fixtures start and inject, if anything. Redacted. */
   fixture: { names: string; content: string } | undefined;
+  /** The version of each built-in service, and the redacted declaration of any other. */
+  services?: { versions: Facts; declared: Facts };
   toolchain: Facts;
   /** A description of each installed folder, by its path. */
   installed: Facts;
@@ -34,7 +36,7 @@ export interface FingerprintSources {
 const ALWAYS_DECLARED = ["TZ", "LANG", "LC_ALL", ...ECOSYSTEMS.flatMap(({ toolchain }) => toolchain.variables ?? [])];
 
 export async function takeFingerprint(sources: FingerprintSources): Promise<Fingerprint> {
-  const { folder, command, setup, heldOut, sandboxed, contest, fixture } = sources;
+  const { folder, command, setup, heldOut, sandboxed, contest, fixture, services } = sources;
   const withoutPaths = (text: string): string => withoutAbsolutePaths(text, sources.checkout);
   const parts = {
     platform: partOf({ system: process.platform, kernel: release().split(/[.-]/, 2).join("."), processor: machine() }),
@@ -48,6 +50,14 @@ export async function takeFingerprint(sources: FingerprintSources): Promise<Fing
       ...(heldOut && { holdout: heldOut }),
       ...(sandboxed && { sandbox: "on" }),
       ...(contest && { contest: shortDigest(withoutPaths(contest)) }),
+    }),
+    ...(services && {
+      services: partOf({
+        ...Object.fromEntries(
+          Object.entries(services.declared).map(([name, text]) => [name, shortDigest(withoutPaths(text))]),
+        ),
+        ...services.versions,
+      }),
     }),
     ...(fixture && {
       fixture: partOf({ fixture: withoutPaths(fixture.names), faults: shortDigest(withoutPaths(fixture.content)) }),

@@ -34,6 +34,7 @@ const trial = z.object({
   commit: gitId,
   tree: gitId,
   chaos: some(text(), 40),
+  faultFree: z.optional(z.boolean()),
   fingerprint: id,
   platform: text(200),
   scores: z.object({ avoid: score, nothing: score, prefer: score }),

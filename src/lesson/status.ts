@@ -145,6 +145,7 @@ export function lessonOf(
         ? null
         : { at: since, trial: first?.trials[0]?.id ?? null, pairs: first?.trials[0]?.pairs ?? 0 },
     reviewed: records.some(isRead),
+    underFaults: chaos.length > 0 && !first?.trials[0]?.faultFree,
     drift: [],
   };
 }

@@ -141,6 +141,7 @@ export function digestOf(result: TrialResult, against: string | null = null): Tr
     commit: candidate.commit,
     tree: candidate.tree,
     chaos: [...(result.chaos?.fixtures ?? []), ...(result.storm?.sweep ? [describeSweep(result.storm.sweep)] : [])],
+    ...(result.chaos?.faults.length === 0 && { faultFree: true }),
     fingerprint: candidate.fingerprint,
     platform: ["system", "kernel", "processor"].map((name) => candidate.environment.platform?.facts[name]).join(" "),
     scores: sumScores([scoresIn(result)]),

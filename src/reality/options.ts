@@ -4,6 +4,7 @@ import type { Command } from "../core/result.ts";
 import type { ObjectStore } from "../git/object-store.ts";
 import type { ObjectReader } from "../git/reader.ts";
 import type { Repository } from "../git/repository.ts";
+import type { TrialServices } from "../services/trial-services.ts";
 import type { GitState } from "./git-state.ts";
 import type { OutsideEnvironment } from "./outside/environments.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
@@ -20,6 +21,7 @@ export interface RealityOptions {
   carried: readonly string[];
   symlinks: readonly string[];
   setup: Command | undefined;
+  services?: TrialServices;
   /** The longest that `setup` or an install may take. */
   timeoutMs: number;
   signal: AbortSignal | undefined;

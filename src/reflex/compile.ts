@@ -43,7 +43,7 @@ export function refreshReflexes(store: Store, root: string, ids = queuedLessons(
 function compile(
   store: Store,
   root: string,
-  { id, avoid, prefer, fix, scope, folder, given, chaos }: Lesson,
+  { id, avoid, prefer, fix, scope, folder, given, underFaults }: Lesson,
   provenAt: string,
   succeededSince: (reflex: Reflex, since: string) => Success | undefined,
 ): Omit<ReflexRow, "lesson"> | undefined {
@@ -65,7 +65,7 @@ function compile(
     const success = succeededSince(reflex, [provenAt, chosen?.at ?? ""].sort()[1] ?? "");
     if (success) return `\`${success.line}\` has succeeded since the proof`;
     // Its command is sound in the usual case, so only a person can say that it should always be stopped.
-    const isConditional = (given !== null || chaos.length > 0) && chosen?.armed !== 1;
+    const isConditional = (given !== null || underFaults) && chosen?.armed !== 1;
     return isConditional ? "avoid fails only in a situation that the lesson brings about" : null;
   };
   const keys = reflex.pattern ? keysOf(reflex.pattern) : [""];

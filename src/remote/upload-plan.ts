@@ -105,6 +105,7 @@ async function requirePortable(
   redact: Redact,
 ): Promise<void> {
   if (heldOut.length > 0) throw new DojoError("holdout", "Held-out checks never leave this machine.", RUN_HERE);
+  if (settings.services?.length) throw new DojoError("remote", "Workers do not start `services`.", RUN_HERE);
   const changed = diff.files.map(({ path }) => path).filter(isEnvFile);
   if (changed.length > 0)
     throw new DojoError("remote", `The patch changes ${listSome(changed)}, and .env files do not travel.`, RUN_HERE);

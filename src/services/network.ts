@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { get } from "node:http";
 import { type AddressInfo, connect, createServer, type Server } from "node:net";
@@ -6,6 +7,8 @@ import { systemCodeOf } from "../core/errors.ts";
 
 export const LOOPBACK = "127.0.0.1";
 const MALFORMED_REQUEST = "dojo-ready?\r\n\r\n";
+const QUIET_PORTS = [20_000, 32_768] as const;
+const MOST_TRIES = 100;
 const POLL_MS = 20;
 const LONGEST_ANSWER = 1_000_000;
 
@@ -19,6 +22,26 @@ export async function freePort(): Promise<number> {
   const port = await listen(server);
   await once(server.close(), "close");
   return port;
+}
+
+export async function isFree(port: number): Promise<boolean> {
+  const server = createServer();
+  try {
+    await listen(server, port);
+    await once(server.close(), "close");
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** A free port that is likely to stay so between runs, since the system hands out none this low by itself. */
+export async function quietPort(taken: readonly number[]): Promise<number> {
+  for (let tries = 0; tries < MOST_TRIES; tries++) {
+    const port = randomInt(...QUIET_PORTS);
+    if (!taken.includes(port) && (await isFree(port))) return port;
+  }
+  return freePort();
 }
 
 /** A server that binds "localhost" may be on either loopback address. */

@@ -84,6 +84,7 @@ export async function buildSpec(
     contest: request.contest,
     task: request.task?.slice(0, LONGEST_TASK),
     chaos: fixtures?.chaos,
+    services: settings.services,
   };
   return {
     ...found,

@@ -47,6 +47,7 @@ export async function fingerprintArms(
     fixture: needsInjector(chaos)
       ? { names: await redact(chaos.fixtures.join(" ")), content: await redact(JSON.stringify(chaos)) }
       : undefined,
+    services: realityPair.services?.describe(),
     declared: settings.variables ?? [],
     envFiles: readEnvFiles(repository.root, carried.filter(isEnvFile)),
     checkout: repository.root,

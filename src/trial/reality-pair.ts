@@ -54,7 +54,7 @@ export class RealityPair {
     checkout: Checkout,
     spec: TrialSpec,
     untrackedFiles: UntrackedFiles,
-    options: RunOptions & Pick<RealityOptions, "sandbox">,
+    options: RunOptions & Pick<RealityOptions, "sandbox" | "services">,
     first?: RealityPair,
   ) {
     this.#checkout = checkout;
@@ -75,6 +75,7 @@ export class RealityPair {
           carried: untrackedFiles.carried,
           symlinks: checkout.snapshot.symlinks,
           setup: spec.settings.setup,
+          services: options.services,
           timeoutMs: spec.inputs.timeoutMs,
           signal: options.signal,
           scans: new Map(),
@@ -92,6 +93,15 @@ export class RealityPair {
   /** The tier in force, which rivals share. */
   get isolation(): Isolation {
     return this.#shared.isolation;
+  }
+
+  /** Undefined unless runs get servers or SQLite files of their own, which are new at each launch. */
+  get services(): RealityOptions["services"] {
+    return this.#shared.services;
+  }
+
+  get hasServices(): boolean {
+    return this.services !== undefined;
   }
 
   get isSandboxed(): boolean {

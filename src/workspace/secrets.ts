@@ -24,12 +24,13 @@ export function alsoMasking(redact: Redact, secrets: readonly string[]): Redact 
 
 /** The question as it may be stored. A lesson's own commands are known to hold no secret, but its reset may. */
 export async function redactInputs(redact: Redact, question: TrialInputs): Promise<TrialInputs> {
-  const { command, contest, chaos } = question;
+  const { command, contest, chaos, services } = question;
   return {
     ...question,
     task: question.task && (await redact(question.task)),
     command: typeof command === "string" ? await redact(command) : await Promise.all(redact.words(command).map(redact)),
     chaos: chaos && redactValues(redact, chaos),
+    services: services && redactValues(redact, services),
     ...(contest?.reset && { contest: { ...contest, reset: await redact(contest.reset) } }),
   };
 }

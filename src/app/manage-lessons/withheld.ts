@@ -4,7 +4,9 @@ import { escapeRegExp } from "../../core/words.ts";
 import { filesOf } from "../../git/reader.ts";
 import { REDACTED } from "../../process/redact.ts";
 import { isSecret } from "../../process/secrets.ts";
+import { isEnvFile } from "../../reality/carried-files.ts";
 import { classifyUntracked, withoutEnvFiles } from "../../reality/untracked-files.ts";
+import { variablesSetBy } from "../../services/run-variables.ts";
 import { settingsFor } from "../../trial/spec.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 import { readEnvFiles } from "../../workspace/env-files.ts";
@@ -20,7 +22,10 @@ export interface Withheld {
   givenVariables: string[];
 }
 
-export async function withheldFrom(checkout: Checkout, { sandbox, baseline }: TrialResult): Promise<Withheld> {
+export async function withheldFrom(
+  checkout: Checkout,
+  { sandbox, baseline, services = [] }: TrialResult,
+): Promise<Withheld> {
   const { repository, snapshot, reader } = checkout;
   const { root } = repository;
   const { settings } = await settingsFor(checkout, baseline.tree);
@@ -28,22 +33,27 @@ export async function withheldFrom(checkout: Checkout, { sandbox, baseline }: Tr
     (await filesOf(reader, snapshot.tree).id(path)) !== undefined;
   const { carried, leftBehind } = await classifyUntracked(repository, snapshot.leftOut, isTracked, settings.carry);
   const given = sandbox ? withoutEnvFiles(carried) : carried;
+  const fromServices = variablesSetBy(services, [process.env, ...readEnvFiles(root, carried).values()]);
   const namesIn = (paths: readonly string[]): string[] =>
-    [...readEnvFiles(root, paths).values()].flatMap((variables) => Object.keys(variables));
+    [...readEnvFiles(root, paths).values()]
+      .flatMap((variables) => Object.keys(variables))
+      .filter((name) => !fromServices.includes(name));
   const redact = redactorFor(root, carried);
   const secrets = Object.entries(sandbox ? process.env : {}).filter(
     ([name, value = ""]) =>
       isSecret(name, value) || (!/^(?:PATH|HOME)$/.test(name) && redact.quickly(value).includes(REDACTED)),
   );
-  const hidden = carried.filter((path) => !given.includes(path));
+  // A file is not missed if services set all that it does.
+  const hidden = carried.filter(
+    (path) => !given.includes(path) && (services.length === 0 || !isEnvFile(path) || namesIn([path]).length > 0),
+  );
   return {
     envFiles: new Map(hidden.map((path) => [path, [nameOf(path), ...namesIn([path])]])),
-    variables: secrets.map(([name]) => name),
+    variables: secrets.map(([name]) => name).filter((name) => !fromServices.includes(name)),
     ignored: leftBehind,
-    givenVariables: namesIn([
-      ...given,
-      ...snapshot.variableFiles.filter((path) => !/(?:example|sample|template)$/.test(path)),
-    ]),
+    givenVariables: fromServices.concat(
+      namesIn([...given, ...snapshot.variableFiles.filter((path) => !/(?:example|sample|template)$/.test(path))]),
+    ),
   };
 }
 

@@ -1,4 +1,5 @@
 import { sandboxesAgents } from "../../app/agent-trial.ts";
+import { describeProposal, proposeServicesIn } from "../../app/check-services.ts";
 import { type Connection, connectClients } from "../../app/connect/connect.ts";
 import { type Preflight, preflightSandbox } from "../../app/connect/preflight.ts";
 import { chooseSandbox } from "../../app/connect/sandbox-choice.ts";
@@ -29,14 +30,16 @@ export async function run(flags: Flags): Promise<number> {
   const tests = tries ? await withProgress(flags, preflightSandbox) : null;
   const sandboxed = await sandboxesAgents(cwd);
   const mayOffer = tests?.outcome === "needs-outside";
+  const proposal = remove ? null : await proposeServicesIn(cwd);
   const notes = [
     tests && harmless([FINDINGS[tests.outcome], tests.detail].filter(Boolean).join("\n").replaceAll("\n", "\n  | ")),
+    proposal && harmless(describeProposal(proposal)),
     mayOffer && "To let agents' trials in this repository run with all of your own access: dojo connect --no-sandbox",
     !sandboxed && "Agents' trials in this repository run with no sandbox. To undo that: dojo connect --sandbox",
   ];
   print(
     flags,
-    { clients, dryRun, sandboxed, tests },
+    { clients, dryRun, sandboxed, tests, proposal },
     (_, paint) =>
       [...clients.map((each) => render(each, dryRun, paint)), notes.filter(Boolean).join("\n")]
         .filter(Boolean)
