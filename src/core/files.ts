@@ -1,5 +1,6 @@
 import {
   chmodSync,
+  cpSync,
   existsSync,
   lstatSync,
   readdirSync,
@@ -81,6 +82,17 @@ export function remove(path: string): void {
   } catch {
     openUp(path);
     rmSync(path, { recursive: true, force: true });
+  }
+}
+
+/** Renames a file or a tree, or copies it where it goes to another disk. */
+export function move(from: string, to: string): void {
+  try {
+    renameSync(from, to);
+  } catch (error) {
+    if (systemCodeOf(error) !== "EXDEV") throw error;
+    cpSync(from, to, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true });
+    remove(from);
   }
 }
 

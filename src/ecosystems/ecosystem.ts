@@ -50,8 +50,6 @@ export interface CarriedFiles {
   settings?: readonly string[];
   /** These choose the code that the tests are built with, so they are part of the fingerprint. */
   dependencyLists?: readonly string[];
-  /** Whether one of them would mislead a run in a reality. The path is absolute. */
-  isTiedToCheckout?(file: string): boolean;
 }
 
 /** Compiled files that a reality keeps between runs, since the build tool checks them against the source itself. */
@@ -70,7 +68,9 @@ export interface BuildCache {
 export interface RealityPaths {
   /** The top of its files. */
   root: string;
-  /** The folder above, for Dojo's own files. */
+  /** The path at which a run sees that folder. */
+  seenRoot: string;
+  /** For Dojo's own files. */
   dir: string;
 }
 

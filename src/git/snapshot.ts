@@ -2,6 +2,7 @@ import { copyFileSync, existsSync, lstatSync, type Stats, statSync, utimesSync }
 import { join } from "node:path";
 import { ifPresent } from "../core/files.ts";
 import { settleAll } from "../core/settle-all.ts";
+import { manifestsIn } from "./manifests.ts";
 import type { ObjectStore } from "./object-store.ts";
 import { findRepository, type Repository } from "./repository.ts";
 import { type GitOptions, git, joinNul } from "./run.ts";
@@ -22,6 +23,8 @@ export interface Snapshot {
   absent: string[];
   /** The `.env` and `.npmrc` files in the tree. */
   variableFiles: string[];
+  /** The files that may name a dependency by its path. */
+  manifests: string[];
 }
 
 /** Picks, from the untracked paths, those that are the machine's and not the change's. */
@@ -53,6 +56,7 @@ export function takeSnapshot(
       untracked,
       conflicted: status.conflicted,
       variableFiles: [...special.variableFiles, ...variableFilesIn(joinNul(untracked))],
+      manifests: [...special.manifests, ...manifestsIn(joinNul(untracked))],
       submodules: [],
       symlinks: [...special.symlinks],
       absent: special.skipped.filter((each) => !present.has(each)).map(({ path }) => path),

@@ -1,4 +1,5 @@
 import { DojoError } from "../core/errors.ts";
+import { manifestsIn } from "./manifests.ts";
 import type { Repository } from "./repository.ts";
 import { type GitOptions, git, splitNul } from "./run.ts";
 import { type Edit, GITLINK, SYMLINK } from "./trees.ts";
@@ -13,13 +14,14 @@ export interface Status {
   ignored: string[];
 }
 
-/** The index entries that `git status` does not look at in full, and those that may hold secrets. */
+/** The index entries that `git status` does not look at in full, and those that may hold secrets or name siblings. */
 export interface SpecialEntries {
   gitlinks: string[];
   symlinks: string[];
   assumedUnchanged: Edit[];
   skipped: Edit[];
   variableFiles: string[];
+  manifests: string[];
 }
 
 const STATUS = [
@@ -57,6 +59,7 @@ export async function readSpecialEntries(options: GitOptions): Promise<SpecialEn
     assumedUnchanged: [],
     skipped: [],
     variableFiles: variableFilesIn(listing),
+    manifests: manifestsIn(listing),
   };
   for (const [, tag, mode = "", id = "", path = ""] of `\0${listing}`.matchAll(
     /\0(?!H 100)(\S) (\d+) (\w+) \d\t([^\0]+)/g,

@@ -35,15 +35,13 @@ export function findVariableFiles(root: string): string[] {
 
 /** Such files in a listing of `git ls-files -z`, with or without `--stage`. */
 export function variableFilesIn(listing: string): string[] {
-  return recordsEndingIn(listing, ENDS_IN_VARIABLE_FILE)
-    .map((record) => record.replace(/^\S \d+ \w+ \d\t/, ""))
-    .filter((path) => HOLDS_VARIABLES.test(nameOf(path)));
+  return recordsEndingIn(listing, ENDS_IN_VARIABLE_FILE).filter((path) => HOLDS_VARIABLES.test(nameOf(path)));
 }
 
 /** Splitting a listing of the whole checkout would cost as much as making it. */
-function recordsEndingIn(listing: string, end: RegExp): string[] {
+export function recordsEndingIn(listing: string, end: RegExp): string[] {
   return [...listing.matchAll(end)].map(({ index, 0: { length } }) =>
-    listing.slice(listing.lastIndexOf("\0", index) + 1, index + length - 1),
+    listing.slice(listing.lastIndexOf("\0", index) + 1, index + length - 1).replace(/^\S \d+ \w+ \d\t/, ""),
   );
 }
 

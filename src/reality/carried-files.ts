@@ -32,8 +32,7 @@ export function isEnvFile(path: string): boolean {
 
 function isUsuallyCarried(root: string, path: string): boolean {
   if (!(isEnvFile(path) || SETTINGS.includes(nameOf(path)) || choosesDependencies(path))) return false;
-  const file = join(root, path);
-  return isFile(file) && !ECOSYSTEMS.some(({ carried }) => carried.isTiedToCheckout?.(file));
+  return isFile(join(root, path));
 }
 
 /** The ignored files that `.worktreeinclude` and the `carry` setting name. */

@@ -35,7 +35,10 @@ export async function mirror(
   const manifestPath = join(slot.dir, `copy-${shortDigest(relative(slot.root, top))}.json`);
   const manifest = (parseObject(readText(manifestPath))?.stamps ?? []) as string[];
   const known = new Set(manifest);
-  const recordOf = (key: string, copyStamp: string): string => `${key}\0${source.get(key)}\0${copyStamp}`;
+  const place = shortDigest(JSON.stringify(moves));
+  /** A copy that may hold a path is good only for the place that it was made for. */
+  const recordOf = (key: string, copyStamp: string): string =>
+    `${key}\0${source.get(key)}\0${copyStamp}${copyStamp.startsWith("l") || relocatorFor(key, dependency) ? place : ""}`;
 
   const intact = new Map<string, string>();
   for (const [key, stamp] of scan(top)) {
@@ -49,7 +52,7 @@ export async function mirror(
   const copyOne = async (key: string): Promise<void> => {
     const [from, to] = [dependency.source + key, top + key];
     const relocator = relocatorFor(key, dependency);
-    const moved = relocator && relocateInstalled(readFileSync(from), relocator, moves, slot.root);
+    const moved = relocator && relocateInstalled(readFileSync(from), relocator, moves, slot.seenRoot);
     if (moved === undefined) await copyWithTimes(from, to);
     else writeFileSync(to, moved, { mode: lstatSync(from).mode, flag: "wx" });
   };

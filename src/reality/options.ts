@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { ifPresent } from "../core/files.ts";
-import type { Command } from "../core/result.ts";
+import type { Command, Isolation } from "../core/result.ts";
 import type { ObjectStore } from "../git/object-store.ts";
 import type { ObjectReader } from "../git/reader.ts";
 import type { Repository } from "../git/repository.ts";
@@ -10,11 +10,22 @@ import type { OutsideEnvironment } from "./outside/environments.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
 import type { Scan } from "./scan.ts";
 
+/** Decides the path at which runs see a reality. */
+export interface PathPlan {
+  /** Mounted runs cannot have the checkout's path. It is set when a run tries to reach a daemon. */
+  needsOwnPath: boolean;
+  /** Absolute. They are looked for only once they are needed. */
+  siblings(): Promise<string[]>;
+}
+
 /** What the realities of one trial share. */
 export interface RealityOptions {
   objectStore: ObjectStore;
   reader: ObjectReader;
   gitState: GitState;
+  /** The tier in force. An install, or one run, may use the other. */
+  isolation: Isolation;
+  path: PathPlan;
   sandbox: Sandbox | undefined;
   /** By their source. It grows when a run tries to change one that was not known. */
   environments: Map<string, OutsideEnvironment>;

@@ -35,7 +35,7 @@ export async function provideDependencies(
     }
     const scanned = scans.get(source) ?? scan(source);
     scans.set(source, scanned);
-    await mirror(dependency, scanned, slot, movesOf(dependency, checkout, slot.root));
+    await mirror(dependency, scanned, slot, movesOf(dependency, checkout, slot.seenRoot));
   }
   return overlays;
 }

@@ -2,6 +2,7 @@ import { statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ifPresent, listFolder, remove } from "../core/files.ts";
 import { runTool } from "../process/tool.ts";
+import { plainFolderOf, removeOrphanedPlainFolders } from "./plain-folder.ts";
 import { INSTALLS, slotsIn } from "./pool.ts";
 import { readSlotState, Slot } from "./slot.ts";
 
@@ -50,6 +51,7 @@ export async function pruneCache(cache: string, { empty, dryRun }: PruneOptions 
     swept.bytes += bytes;
     swept[item.kind]++;
   }
+  if (!dryRun) removeOrphanedPlainFolders();
   if (!dryRun && pools.length > 0) writeFileSync(join(cache, SWEPT), "");
   return swept;
 }
@@ -90,9 +92,13 @@ function isInUse(dir: string): boolean {
 
 async function sizesOf(paths: string[]): Promise<Map<string, number>> {
   if (paths[0] === undefined) return new Map();
-  const { stdout } = await runTool("du", ["-sk", ...paths], { cwd: dirname(paths[0]) });
+  const partsOf = new Map(paths.map((path) => [path, [path, plainFolderOf(path) ?? []].flat()]));
+  const { stdout } = await runTool("du", ["-sk", ...[...partsOf.values()].flat()], { cwd: dirname(paths[0]) });
   const lines = [...stdout.toString().matchAll(/^(\d+)\t(.+)$/gm)];
-  return new Map(lines.map(([, kilobytes, path = ""]) => [path, Number(kilobytes) * 1024]));
+  const sizes = new Map(lines.map(([, kilobytes, path = ""]) => [path, Number(kilobytes) * 1024]));
+  return new Map(
+    [...partsOf].map(([path, parts]) => [path, parts.reduce((sum, part) => sum + (sizes.get(part) ?? 0), 0)]),
+  );
 }
 
 function capBytes(): number {

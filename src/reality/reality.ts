@@ -8,11 +8,13 @@ import type { Dependency } from "../ecosystems/packages.ts";
 import { mainCheckoutOf } from "../git/repository.ts";
 import { tryGit } from "../git/run.ts";
 import { type BoundedRun, runBounded } from "../process/bounded.ts";
+import { interceptDaemons } from "./daemons.ts";
 import { withoutRemotes, writePrivateRepository } from "./git-state.ts";
 import { KeptOutput, type Moment } from "./kept-output.ts";
 import { layersOf, type Mounts, runMounted, visibleObjectDirs } from "./mounts.ts";
 import { namesOfCheckout, type RealityOptions } from "./options.ts";
 import { type Protection, protectEnvironments } from "./outside/protect.ts";
+import { arrangeOwnPath, surroundingsOf } from "./own-path.ts";
 import { provideCarried, provideDependencies } from "./provide-files.ts";
 import type { ExtraPaths } from "./sandbox/sandbox.ts";
 import { makeFolder } from "./scan.ts";
@@ -55,7 +57,8 @@ export class Reality {
   /** `setup` has changed a file that Git tracks. */
   setupEditsFiles = false;
   readonly #options: RealityOptions;
-  readonly #moves: Moves;
+  readonly #checkoutNames: string[];
+  #binFolders: string[] = [];
   #protection: Protection = { overlaid: [], copies: [], deferred: [] };
   #support: RunSupport[] = [];
   /** The tree and tier that the slot was last filled for. */
@@ -68,7 +71,7 @@ export class Reality {
     this.slot = slot;
     this.kept = new KeptOutput(slot);
     this.#options = options;
-    this.#moves = namesOfCheckout(options.objectStore.repository).map((name) => [name, slot.root]);
+    this.#checkoutNames = namesOfCheckout(options.objectStore.repository);
   }
 
   async run(contents: Contents, launch: Launch, isolation: Isolation): Promise<RealityRun> {
@@ -101,18 +104,18 @@ export class Reality {
 
   /** Does nothing when the slot already holds these contents and nothing has run in it. */
   async fill(contents: Contents, isolation: Isolation): Promise<void> {
-    const key = this.#keyOf(contents, isolation);
-    if (this.#untouched && this.#filledFor === key) return;
+    if (this.#untouched && this.#filledFor === this.#keyOf(contents, isolation)) return;
     const { slot } = this;
     const { objectStore, gitState, symlinks, sandbox } = this.#options;
     const { repository } = objectStore;
     this.#filledFor = undefined;
     this.kept.setAside();
 
+    const mounted = isolation === "mounted";
+    await this.#choosePath(mounted);
     const keep = contents.dependencies.map(({ path }) => path);
     await checkOut(this.#options, slot, contents.tree, keep);
-    retargetLinks(repository.root, slot.root, symlinks);
-    const mounted = isolation === "mounted";
+    retargetLinks(repository.root, slot, symlinks);
     const overlays = await provideDependencies(this.#options, slot, contents.dependencies, mounted);
     const copied = contents.dependencies.filter((each) => !overlays.includes(each));
     this.#protection = await protectEnvironments(this.#options, slot, mounted, copied);
@@ -131,13 +134,13 @@ export class Reality {
     const state = sandbox ? withoutRemotes(gitState) : gitState;
     writePrivateRepository(repository, state, { ...contents, root: slot.root, index: slotIndex(slot), alternates });
     const main = mainCheckoutOf(repository);
-    const safe = [slot.dir, ...overlaid, ...(mounted ? [repository.root] : [])];
+    const safe = [slot.dir, slot.home, ...overlaid, ...(mounted ? [repository.root] : [])];
     const layout = {
-      checkouts: main === undefined ? this.#moves : [...this.#moves, [main, slot.root] as const],
+      checkouts: main === undefined ? this.#moves : [...this.#moves, [main, slot.seenRoot] as const],
       protection: sandbox ? undefined : { safe, copies, deferred },
     };
     this.#support = ECOSYSTEMS.flatMap(({ runs }) => runs.prepare?.(slot, layout) ?? []);
-    this.#filledFor = key;
+    this.#filledFor = this.#keyOf(contents, isolation);
     this.#untouched = true;
   }
 
@@ -155,10 +158,10 @@ export class Reality {
     const { sandbox, signal } = this.#options;
     if (!leavesNoTrace) this.#untouched = false;
     makeFolder(slot.root, folder, "replace");
-    const cwd = join(slot.root, folder);
+    const cwd = join(slot.seenRoot, folder);
     const moves = this.#allMoves();
     let env: NodeJS.ProcessEnv = { ...realityVariables(slot, moves), PWD: cwd };
-    const binFolders = this.#support.flatMap((each) => each.binFolders);
+    const binFolders = [...this.#binFolders, ...this.#support.flatMap((each) => each.binFolders)];
     if (binFolders.length > 0) env.PATH = [...binFolders, env.PATH].filter(Boolean).join(delimiter);
     let argv = realityArgv(command, slot, moves);
     if (sandbox && extraPaths !== "none") env = sandbox.environment(env, slot);
@@ -166,13 +169,17 @@ export class Reality {
     if (sandbox && extraPaths !== "none") {
       argv = sandbox.confine(argv, slot, cwd, {
         writable: [...(extraPaths.writable ?? []), ...this.#protection.overlaid, ...this.#outsideCopies()],
-        readable: [...this.#support.flatMap(({ readable }) => readable), ...(extraPaths.readable ?? [])],
+        readable: [
+          surroundingsOf(slot),
+          ...this.#support.flatMap(({ readable }) => readable),
+          ...(extraPaths.readable ?? []),
+        ],
         moved: this.#objectFolders,
-        aliases: this.#moves.map(([name]) => name),
+        aliases: this.#checkoutNames,
       });
     }
     const run = await (this.#mounts ? runMounted(slot, this.#mounts, argv, bounds) : runBounded(argv, bounds));
-    requireRoom(slot.dir, run);
+    requireRoom(slot, run);
     return run;
   }
 
@@ -182,19 +189,34 @@ export class Reality {
     return overlaid.includes(environment) || copies.some(([source]) => source === environment);
   }
 
+  async #choosePath(mounted: boolean): Promise<void> {
+    const { slot } = this;
+    const { path, isolation, sandbox, objectStore } = this.#options;
+    const checkout = objectStore.repository.root;
+    slot.mountedAt = mounted && !path.needsOwnPath ? checkout : undefined;
+    this.#binFolders = slot.mountedAt && !sandbox ? interceptDaemons(slot) : [];
+    if (slot.mountedAt) return;
+    arrangeOwnPath(slot, checkout, await path.siblings(), path.needsOwnPath || isolation === "portable");
+  }
+
+  get #moves(): Moves {
+    return this.#checkoutNames.map((name) => [name, this.slot.seenRoot]);
+  }
+
   /** Inner folders come first, since the checkout may lie in an environment. */
   #allMoves(): Moves {
     return [...this.#protection.copies, ...this.#moves].sort(([a], [b]) => b.length - a.length);
   }
 
   #outsideCopies(): string[] {
-    return this.#protection.copies.map(([, copy]) => copy).filter((copy) => !isWithin(copy, this.slot.root));
+    return this.#protection.copies.map(([, copy]) => copy).filter((copy) => !isWithin(copy, this.slot.seenRoot));
   }
 
   #keyOf({ tree, dependencies }: Contents, isolation: Isolation): string {
     const environments = [...this.#options.environments.values()].map(
       ({ source, copyTime }) => `${source} ${copyTime}`,
     );
-    return [isolation, tree, ...dependencies.map(({ source }) => source), ...environments].join("\0");
+    const place = [this.slot.root, this.#options.path.needsOwnPath];
+    return [isolation, ...place, tree, ...dependencies.map(({ source }) => source), ...environments].join("\0");
   }
 }

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { isWithin } from "../core/paths.ts";
 import { type Moves, relocate, relocateAnySpelling } from "../core/relocate.ts";
@@ -44,5 +45,8 @@ export function relocateInstalled(
 export function relocateLink(target: string, key: string, dependency: Dependency, moves: Moves): string {
   if (isAbsolute(target)) return relocate(target, moves);
   const staysInside = isWithin(join("/top", dirname(dependency.path + key), target), "/top");
-  return staysInside ? target : resolve(dirname(dependency.source + key), target);
+  if (staysInside) return target;
+  // An own install has been moved since it was made, and its links are right as they stand.
+  const outside = resolve(dirname(dependency.source + key), target);
+  return existsSync(outside) ? outside : target;
 }

@@ -81,7 +81,7 @@ async function reuse(
 
 async function startAfresh({ objectStore }: RealityOptions, slot: Slot, tree: string): Promise<FolderState> {
   for (const path of [slot.root, slotIndex(slot)]) remove(path);
-  mkdirSync(slot.root);
+  mkdirSync(slot.root, { recursive: true });
   const listing = await git(["ls-tree", "-r", "-d", "-z", "--name-only", tree], objectStore.options());
   await git(["read-tree", "-u", "--reset", tree], slotOptions(objectStore, slot));
   return { folders: ["", ...splitNul(listing)].sort(), withUntracked: [], isSettled: false };
@@ -94,7 +94,8 @@ function giveUp(error: unknown): false {
 }
 
 /** A tracked link that names the checkout by its absolute path would lead a run out of the reality. */
-export function retargetLinks(checkout: string, reality: string, links: readonly string[]): void {
+export function retargetLinks(checkout: string, { root: reality, seenRoot }: Slot, links: readonly string[]): void {
+  if (seenRoot === checkout) return;
   for (const link of links) {
     const path = join(reality, link);
     const target = readLink(path);

@@ -5,8 +5,10 @@ import type { Side } from "../core/cells.ts";
 import { isFull } from "../core/disk.ts";
 import { readText, remove, writeAtomically } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
+import { isWithin } from "../core/paths.ts";
 import { type Lock, lockFile, tryLockFile } from "../process/lock.ts";
 import type { SlotContents } from "./clean-untracked.ts";
+import { plainFolderOf } from "./plain-folder.ts";
 
 export type Role = `${"" | "sandboxed "}${Side | "proposer" | "idle"}`;
 
@@ -18,22 +20,38 @@ export interface SlotState {
   usedAt: number;
   /** Whose files it holds. What sandboxed code leaves in a build cache must never run outside the sandbox. */
   role?: Role;
+  /** Where the reality is, once it has been given the checkout's name. */
+  root?: string;
   contents?: SlotContents;
 }
 
 /** A locked folder of the pool, which holds one reality and its bookkeeping. */
 export class Slot {
   readonly dir: string;
-  /** Named apart from the checkout, or Docker Compose would take it for the user's own running project. */
-  readonly root: string;
+  /** The checkout's path, while runs see the reality there. */
+  mountedAt: string | undefined;
   state: SlotState;
   readonly #lock: Lock;
 
   private constructor(dir: string, lock: Lock, state: SlotState) {
     this.dir = dir;
-    this.root = join(dir, `dojo-${basename(dir)}`);
     this.state = state;
     this.#lock = lock;
+  }
+
+  /** Where Dojo reads and writes the reality's files. A fill may move them. */
+  get root(): string {
+    return this.state.root ?? join(this.dir, `dojo-${basename(this.dir)}`);
+  }
+
+  /** The path at which a run sees the reality. A fill may change it. */
+  get seenRoot(): string {
+    return this.mountedAt ?? this.root;
+  }
+
+  /** A folder of the slot's on the same disk as the reality. */
+  get home(): string {
+    return isWithin(this.root, this.dir) ? this.dir : (plainFolderOf(this.dir) ?? this.dir);
   }
 
   static create(pool: string): Slot {
@@ -61,7 +79,7 @@ export class Slot {
 
   /** Gives the slot back to the pool. One that fills the disk is dropped, which makes room again. */
   release(kept: boolean): void {
-    if (isFull(this.dir)) this.discard();
+    if (isFull(this.dir) || isFull(this.home)) this.discard();
     else {
       this.update({ busy: false, kept, usedAt: Date.now() });
       this.unlock();
@@ -76,7 +94,7 @@ export class Slot {
     remove(join(this.dir, "state.json"));
     this.unlock();
     try {
-      remove(this.dir);
+      for (const folder of [plainFolderOf(this.dir), this.dir]) if (folder !== undefined) remove(folder);
     } catch {
       // With no state it is never claimed again, and a later sweep removes the rest.
     }

@@ -1,3 +1,4 @@
+import { basename, delimiter, dirname } from "node:path";
 import { type Moves, relocateAnySpelling } from "../core/relocate.ts";
 import type { Command } from "../core/result.ts";
 import { ECOSYSTEMS } from "../ecosystems/index.ts";
@@ -12,7 +13,9 @@ export function realityVariables(slot: Slot, moves: Moves): NodeJS.ProcessEnv {
     if (name !== "OLDPWD") env[name] = name === "HOME" ? value : relocateAnySpelling(value, moves);
   }
   for (const { runs } of ECOSYSTEMS) runs.editVariables(env, slot);
-  return { ...env, CI: "true", GIT_CEILING_DIRECTORIES: slot.dir };
+  // Compose names a project after its folder, and would take the reality for the user's own running one.
+  env.COMPOSE_PROJECT_NAME ??= `dojo-${basename(slot.dir)}`;
+  return { ...env, CI: "true", GIT_CEILING_DIRECTORIES: [slot.seenRoot, slot.root].map(dirname).join(delimiter) };
 }
 
 /** The command, whose paths and whose own assignments of variables lead into the reality too. */

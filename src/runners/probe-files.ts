@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { remove } from "../core/files.ts";
 import { which } from "../process/which.ts";
@@ -32,8 +32,7 @@ export class ProbeFiles {
     this.clear();
     mkdirSync(this.reportFolder);
     if (narrowing === undefined) return;
-    const present = { ...narrowing, only: narrowing.only.filter((file) => existsSync(file)) };
-    writeFileSync(join(this.reportFolder, "narrow.json"), JSON.stringify(present));
+    writeFileSync(join(this.reportFolder, "narrow.json"), JSON.stringify(narrowing));
   }
 
   clear(): void {

@@ -11,6 +11,8 @@ import { ProbeFiles } from "../runners/probe-files.ts";
 import { commandLine } from "../shell/quote.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { alsoMasking, redactorFor } from "../workspace/secrets.ts";
+import { commandScripts } from "./command-scripts.ts";
+import { planPath } from "./plan-path.ts";
 import { RealityPair } from "./reality-pair.ts";
 import type { RunOutcome } from "./run-request.ts";
 import type { RunOptions, TrialSpec, TrialSpecs } from "./spec.ts";
@@ -56,8 +58,16 @@ export async function withContexts<T>(
     secretsShownIn(commandLine(first.inputs.command)),
   );
   options.onProgress?.({ activity: "preparing realities" });
+  const scripts = await commandScripts(checkout, specs);
+  const path = planPath(checkout, specs, untrackedFiles, scripts, options);
   const sandbox = first.inputs.sandbox
-    ? await (await import("./sandbox-setup.ts")).sandboxFor(checkout, first, untrackedFiles, redact)
+    ? await (await import("./sandbox-setup.ts")).sandboxFor(
+        checkout,
+        first,
+        untrackedFiles,
+        await path.siblings(),
+        redact,
+      )
     : undefined;
   if (sandbox) untrackedFiles.carried = withoutEnvFiles(untrackedFiles.carried);
   const fallbacks = { withoutProbes: false, notices: [] };
@@ -66,7 +76,7 @@ export async function withContexts<T>(
   try {
     const trials: PreparedTrial[] = [];
     for (const spec of specs) {
-      const realityPair = new RealityPair(checkout, spec, untrackedFiles, { ...options, sandbox }, pairs[0]);
+      const realityPair = new RealityPair(checkout, spec, untrackedFiles, { ...options, sandbox, path }, pairs[0]);
       pairs.push(realityPair);
       await realityPair.prepare(untrackedFiles.dependencies, redact);
       const probeFiles = probeFilesFor(spec, realityPair);

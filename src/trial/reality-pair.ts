@@ -6,6 +6,7 @@ import type { Dependency } from "../ecosystems/packages.ts";
 import type { BoundedRun } from "../process/bounded.ts";
 import type { Redact } from "../process/redact.ts";
 import { forgetBuildsSince } from "../reality/build-caches.ts";
+import { takeDaemonCall } from "../reality/daemons.ts";
 import { withOwnInstall } from "../reality/install/own-install.ts";
 import { MountRefused, mayMount } from "../reality/mounts.ts";
 import type { RealityOptions } from "../reality/options.ts";
@@ -26,11 +27,6 @@ const PROPOSER_ROLES = { old: "idle", new: "proposer" } as const;
 /** A script that installs into several environments stops at each in turn. */
 const MOST_RESTARTS = 10;
 
-/** What the pairs of rival candidates share. */
-interface Shared extends RealityOptions {
-  isolation: Isolation;
-}
-
 /**
  * The two realities of a trial. Each holds one side's source, and takes either side's tests in turn. A rival candidate's
  * pair shares the baseline's reality and the tier with the first candidate's.
@@ -46,7 +42,7 @@ export class RealityPair {
   readonly #checkout: Checkout;
   readonly #spec: TrialSpec;
   readonly #options: RunOptions;
-  readonly #shared: Shared;
+  readonly #shared: RealityOptions;
   readonly #owned: Reality[];
   readonly #commits: CellCommits;
 
@@ -54,7 +50,7 @@ export class RealityPair {
     checkout: Checkout,
     spec: TrialSpec,
     untrackedFiles: UntrackedFiles,
-    options: RunOptions & Pick<RealityOptions, "sandbox" | "services">,
+    options: RunOptions & Pick<RealityOptions, "sandbox" | "path" | "services">,
     first?: RealityPair,
   ) {
     this.#checkout = checkout;
@@ -70,6 +66,7 @@ export class RealityPair {
           reader: checkout.reader,
           gitState: checkout.gitState,
           isolation: portable ? "portable" : "mounted",
+          path: options.path,
           sandbox: options.sandbox,
           environments: new Map(),
           carried: untrackedFiles.carried,
@@ -145,7 +142,10 @@ export class RealityPair {
     return this.isSandboxed ? run() : inTurn(this.#checkout.objectStore.home, this.#options, run);
   }
 
-  /** A run that was kept from changing one of the user's outside environments starts again, with that one protected. */
+  /**
+   * A run that was kept from changing one of the user's outside environments starts again, with that one protected.
+   * One that was kept from a daemon starts again at the reality's own path.
+   */
   async #runProtected(side: Side, tree: string, launch: Launch, isolation?: Isolation): Promise<RealityRun> {
     const reality = this.realities[side];
     const { repository, cache } = this.#checkout;
@@ -156,7 +156,9 @@ export class RealityPair {
       const refused = takeRefusedEnvironments(reality.slot, repository.root, cache).filter(
         ({ source }) => !reality.protects(source),
       );
-      if (refused.length === 0 || restarts === MOST_RESTARTS) return run;
+      const callsDaemon = takeDaemonCall(reality.slot);
+      this.#shared.path.needsOwnPath ||= callsDaemon;
+      if ((refused.length === 0 && !callsDaemon) || restarts === MOST_RESTARTS) return run;
       for (const environment of refused) this.#shared.environments.set(environment.source, environment);
     }
   }

@@ -1,5 +1,6 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 import type { Side } from "../core/cells.ts";
 import type { Observation } from "../core/evidence.ts";
@@ -44,10 +45,17 @@ export function learnUnits({ knownUnits }: TrialContext, tests: Iterable<TestId>
 
 /** Makes the paths in a text relative, so that it reads the same from either reality. */
 export function fromRoot({ realityPair, checkout }: TrialContext, side: Side, text: string): string {
-  const { root } = realityPair.realities[side].slot;
-  const relative = text.replaceAll(`file://${root}/`, "").replaceAll(`${root}/`, "").replaceAll(root, ".");
+  const { root, seenRoot } = realityPair.realities[side].slot;
+  const relative = [root, seenRoot].reduce(withoutTop, text.replaceAll(`${pathToFileURL(seenRoot)}/`, ""));
   // Under mounts a runner may reach its files by the checkout's path.
   return relative.replace(new RegExp(`(^|\\n)${escapeRegExp(checkout.repository.root)}/`, "g"), "$1");
+}
+
+/** A checkout's path can be as short as /app, which is also the end of other paths. */
+function withoutTop(text: string, top: string): string {
+  if (!text.includes(top)) return text;
+  const mention = `(?:file://|(?<=\\x1b\\[[\\d;]*m)|(?<![\\w.~-]))${escapeRegExp(top)}(?:(/)|(?![\\w-]|\\.\\w))`;
+  return text.replace(new RegExp(mention, "g"), (_, slash) => (slash ? "" : "."));
 }
 
 async function launchWithProbes(
@@ -57,8 +65,8 @@ async function launchWithProbes(
   const { side, tree, scope, command, byExitCode, withoutProbes = context.fallbacks.withoutProbes } = request;
   const { junit } = spec.settings;
   const probes = context.probeFiles[side];
-  const { root } = context.realityPair.realities[side].slot;
-  const absolute = (units: Iterable<string>): string[] => [...units].map((unit) => join(root, unit));
+  const { slot } = context.realityPair.realities[side];
+  const absolute = (units: Iterable<string>): string[] => [...units].map((unit) => join(slot.seenRoot, unit));
   let scanner = new OutputScanner(request.metricName);
   let startedAtMs = 0;
   const launch: CommandLaunch = {
@@ -70,9 +78,10 @@ async function launchWithProbes(
     prepare(env) {
       // A run may be started again, as when mounts are refused.
       scanner = new OutputScanner(request.metricName);
-      request.addFiles?.(root);
+      request.addFiles?.(slot.root);
       const others = [...context.knownUnits].filter((unit) => !scope?.units.has(unit));
-      probes.arm(scope && { only: absolute(scope.units), skip: absolute(others) });
+      const present = [...(scope?.units ?? [])].filter((unit) => existsSync(join(slot.root, unit)));
+      probes.arm(scope && { only: absolute(present), skip: absolute(others) });
       startedAtMs = statSync(probes.reportFolder).ctimeMs;
       const listens = !withoutProbes && !byExitCode && junit === undefined;
       return { DOJO_SEED: `${request.pairSeed}`, ...(listens && probes.environment(env)) };
@@ -83,7 +92,7 @@ async function launchWithProbes(
 
   const tapLines = scanner.tapLines();
   const readResults = async (): Promise<TestRecord[]> => {
-    if (junit !== undefined) return (await import("../runners/junit.ts")).junitRecords(root, junit, startedAtMs);
+    if (junit !== undefined) return (await import("../runners/junit.ts")).junitRecords(slot.root, junit, startedAtMs);
     const probed = readRecords(probes.reportFolder);
     return probed.length > 0 || tapLines.length === 0
       ? probed

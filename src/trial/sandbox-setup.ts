@@ -5,6 +5,7 @@ import { mainCheckoutOf } from "../git/repository.ts";
 import type { Redact } from "../process/redact.ts";
 import { NoSandbox } from "../reality/sandbox/refusal.ts";
 import { Sandbox } from "../reality/sandbox/sandbox.ts";
+import { siblingsInSandbox } from "../reality/sandbox/siblings.ts";
 import type { UntrackedFiles } from "../reality/untracked-files.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import type { TrialSpec } from "./spec.ts";
@@ -15,16 +16,19 @@ export async function sandboxFor(
   { repository, cache }: Checkout,
   { heldOut, inputs }: TrialSpec,
   { dependencies }: UntrackedFiles,
+  siblings: readonly string[],
   redact: Redact,
 ): Promise<Sandbox> {
+  const { shown, hidden } = siblingsInSandbox(repository.root, siblings);
   const sandbox = await Sandbox.open({
     hidden: [
       ...heldOut.flatMap(({ paths }) => paths),
       repository.commonDir,
       mainCheckoutOf(repository) ?? repository.root,
       cache,
+      ...hidden,
     ],
-    readable: userSettings().sandbox_read ?? [],
+    readable: [...(userSettings().sandbox_read ?? []), ...shown],
     // An interpreter in a dependency is a link to wherever it is installed.
     binFolders: dependencies.map(({ source }) => join(source, "bin")),
     redact,

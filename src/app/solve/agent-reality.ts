@@ -40,7 +40,6 @@ export async function withAgentReality<T>(
     const { realityPair, redact } = context;
     const { dependencies, carried } = context.untrackedFiles;
     const reality = realityPair.realities.new;
-    const { root } = reality.slot;
     const setup = await realityPair.run("new", tree, {
       command: ":",
       folder: "",
@@ -53,6 +52,7 @@ export async function withAgentReality<T>(
         "Mend that setting, and commit it.",
       );
     if (!lessons) {
+      const { root } = reality.slot;
       const paths = (await listTree(objectStore, tree)).map(({ path }) => path);
       applyContext(root, planContext({ root, paths, lessons: [], isWithdrawn: () => true, tokens: 0 }));
     }
@@ -69,7 +69,7 @@ export async function withAgentReality<T>(
       );
     };
     return use({
-      root,
+      root: reality.slot.seenRoot,
       start: tree,
       // Ctrl-C reaches Git too.
       snapshot: () => snapshot().catch(snapshot),

@@ -1,7 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { readText } from "../../core/files.ts";
-import { nameOf } from "../../core/paths.ts";
 import type { Ecosystem } from "../ecosystem.ts";
 import { packages } from "./packages.ts";
 import { tests } from "./test-rules.ts";
@@ -14,11 +13,7 @@ export const go: Ecosystem = {
   toolchain: { tool: "go", marker: packages.manifest },
   lockfiles: ["go.sum"],
   packages,
-  carried: {
-    dependencyLists: ["go.work", "go.work.sum"],
-    // A folder that a workspace names from outside is not beside the reality, or is the user's own.
-    isTiedToCheckout: (file) => nameOf(file) === "go.work" && /[\s"](?:\.\.|\/[^/])/.test(readText(file) ?? ""),
-  },
+  carried: { dependencyLists: ["go.work", "go.work.sum"] },
   runs: {
     editVariables(env) {
       // Go would replay a cached pass, and one lucky run would stand for every pair.

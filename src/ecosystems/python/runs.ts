@@ -16,7 +16,7 @@ export const runs: RunHooks = {
     // It would share compiled files between trees.
     delete env.PYTHONPYCACHEPREFIX;
     // uv and Poetry use the reality's `.venv`, and leave the user's environments alone.
-    if (uvEnvironmentOutside(reality.root, env)) delete env.UV_PROJECT_ENVIRONMENT;
+    if (uvEnvironmentOutside(reality.seenRoot, env)) delete env.UV_PROJECT_ENVIRONMENT;
     env.POETRY_VIRTUALENVS_IN_PROJECT = "true";
     env.PYTHONPATH = [pythonRedirectOf(reality), env.PYTHONPATH].filter(Boolean).join(delimiter);
   },

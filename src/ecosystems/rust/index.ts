@@ -40,13 +40,13 @@ async function usualCommand({ read }: Project): Promise<string | undefined> {
 }
 
 /** With a shared build folder, one arm runs the other's program, and the user's next build runs an arm's. */
-function buildInReality(env: NodeJS.ProcessEnv, { root }: RealityPaths): void {
+function buildInReality(env: NodeJS.ProcessEnv, { root, seenRoot }: RealityPaths): void {
   const settings = [cargoHome(env), join(root, ".cargo")]
     .flatMap((folder) => ["config.toml", "config"].map((name) => readText(join(folder, name)) ?? ""))
     .join("\n");
   for (const [name, key] of Object.entries(FOLDER_SETTINGS)) {
     const shared = env[name] ?? env[name.replace("CARGO_", "CARGO_BUILD_")] ?? settings.includes(key);
-    if (shared) env[name] = join(root, buildCache.folder);
+    if (shared) env[name] = join(seenRoot, buildCache.folder);
   }
 }
 

@@ -3,7 +3,7 @@ import { mkdirSync, renameSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { shortDigest } from "../../core/digest.ts";
 import { DojoError } from "../../core/errors.ts";
-import { readText, remove } from "../../core/files.ts";
+import { move, readText, remove } from "../../core/files.ts";
 import { folderOf, isWithin, nameOf } from "../../core/paths.ts";
 import { lastLines } from "../../core/words.ts";
 import type { Dependency } from "../../ecosystems/packages.ts";
@@ -95,7 +95,7 @@ async function store(
   mkdirSync(draft, { recursive: true });
   for (const path of paths) {
     mkdirSync(dirname(join(draft, "files", path)), { recursive: true });
-    renameSync(join(origin, path), join(draft, "files", path));
+    move(join(origin, path), join(draft, "files", path));
   }
   writeFileSync(join(draft, "install.json"), JSON.stringify({ origin, paths } satisfies CachedInstall));
   try {

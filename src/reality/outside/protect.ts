@@ -26,7 +26,7 @@ export async function protectEnvironments(
 ): Promise<Protection> {
   const checkout = objectStore.repository.root;
   const copies = new Map(
-    copied.filter(({ source }) => isEnvironment(source)).map(({ source, path }) => [source, join(slot.root, path)]),
+    copied.filter(({ source }) => isEnvironment(source)).map(({ source, path }) => [source, join(slot.seenRoot, path)]),
   );
   const protectedNow = [...environments.values()].filter(({ copyTime }) => mounted || copyTime === "always");
   const wanted = protectedNow.map(({ source }) => source);

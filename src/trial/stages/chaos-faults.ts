@@ -23,11 +23,14 @@ export async function runWithFaults(
   const { slot } = context.realityPair.realities[side];
   const files = new InjectorFiles(join(slot.dir, "injector"));
   const allowedHosts = (userSettings().chaos_hosts ?? []).map((host) => host.toLowerCase());
-  files.writeRequest({ chaos, seed, root: slot.root, allowedHosts });
   const leftovers = chaos.calm ? [] : chaos.faults.flatMap((fault) => kindOf(fault).leftovers?.(files.scratch) ?? []);
   const wrapLaunch: RunRequest["wrapLaunch"] = ({ command, extraPaths, timeoutMs, ...launch }, start) =>
     start({
       ...launch,
+      prepare(env) {
+        files.writeRequest({ chaos, seed, root: slot.seenRoot, allowedHosts });
+        return launch.prepare?.(env) ?? {};
+      },
       command: files.wrap(isFixtureAlone ? [] : commandArgv(command)),
       timeoutMs: chaos.calm ? timeoutMs : Math.min(timeoutMs, chaos.limits.timeMs),
       extraPaths: {
