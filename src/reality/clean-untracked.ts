@@ -14,6 +14,10 @@ export interface SlotContents {
   folders: string[];
   /** Those in which something untracked was left on purpose. */
   withUntracked: string[];
+  /** Those with files that were given another time or other line ends. That leaves no mark on a folder. */
+  adjusted?: string[];
+  /** The mode that Git gave every folder. */
+  folderMode?: number;
   /** By the file system's clock. */
   cleanAtMs: number;
   /** The index is from a later second than the files. Until then Git must read each of them to see that it is intact. */
@@ -32,6 +36,8 @@ export async function cleanUntracked(
   reader: ObjectReader,
 ): Promise<string[]> {
   const withUntracked = new Set<string>();
+  const [hadUntracked, adjusted] = [new Set(contents.withUntracked), new Set(contents.adjusted)];
+  const recentSinceMs = (Math.floor(contents.cleanAtMs / 1000) - 1) * 1000;
   const removeUntracked = (path: string, trackedFolder: string): void => {
     const isFolder = lstatSync(join(root, path)).isDirectory();
     const builds = isFolder ? keptBuildFolders(root, path) : [];
@@ -47,18 +53,23 @@ export async function cleanUntracked(
   for (const folder of contents.folders) {
     // A parent comes first, so a link that a run put in its place is gone before anything is read through it.
     const stats = lstatSync(`${root}/${folder}`, { throwIfNoEntry: false });
-    if (!stats?.isDirectory() || (stats.ctimeMs < contents.cleanAtMs && !contents.withUntracked.includes(folder)))
-      continue;
+    if (!stats?.isDirectory()) continue;
+    const hasChanged = stats.ctimeMs >= contents.cleanAtMs;
     // It was moved here or had its mode changed, so the times of what it holds prove nothing.
-    const tampered =
-      (stats.mode & 0o700) !== 0o700 || (stats.ctimeMs >= contents.cleanAtMs && stats.ctimeMs !== stats.mtimeMs);
+    const tampered = stats.mode !== contents.folderMode || (hasChanged && stats.ctimeMs !== stats.mtimeMs);
     if (tampered && folder !== "") {
       remove(join(root, folder));
       continue;
     }
+    // Git compares whole seconds, so it misses a `chmod` of a file that it wrote in that same second.
+    const isRecent = !contents.isSettled && (stats.ctimeMs >= recentSinceMs || adjusted.has(folder));
+    if (!hasChanged && !isRecent && !hadUntracked.has(folder)) continue;
     const tracked = await reader.entries(`${contents.tree}:${folder}`);
     for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
-      if (tracked.get(entry.name) !== entry.isDirectory()) removeUntracked(inFolder(folder, entry.name), folder);
+      const path = inFolder(folder, entry.name);
+      if (tracked.get(entry.name) !== entry.isDirectory()) removeUntracked(path, folder);
+      else if (isRecent && entry.isFile() && lstatSync(join(root, path)).ctimeMs > contents.cleanAtMs)
+        remove(join(root, path));
     }
   }
   return [...withUntracked];

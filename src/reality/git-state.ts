@@ -1,14 +1,19 @@
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { shortDigest } from "../core/digest.ts";
 import { ifPresent, readText } from "../core/files.ts";
 import { type GitSetting, readConfig } from "../git/config.ts";
+import { linesOf } from "../git/objects.ts";
 import type { Repository } from "../git/repository.ts";
 import { git } from "../git/run.ts";
 
 /** What a reality's own repository takes over from the user's. */
 export interface GitState {
   refs: string;
+  /** Each symbolic ref, such as origin/HEAD, with the ref that it names. */
+  symbolicRefs: [name: string, target: string][];
+  /** The full name of the checkout's branch. Undefined where HEAD is detached. */
+  branch: string | undefined;
   config: string;
   /** Changes with any setting that decides which files a checkout writes, or what it writes into them. */
   checkoutKey: string;
@@ -16,7 +21,7 @@ export interface GitState {
 
 const SHAPES_FILES = /^(?:core\.(?:autocrlf|eol|symlinks|ignorecase|precomposeunicode|attributesfile)$|filter\.)/;
 const SPARSE = /^core\.sparsecheckout/;
-const PERSONAL = /^(?:user\.(?:name|email)|remote\..+\.(?:url|fetch))$/;
+const PERSONAL = /^(?:user\.(?:name|email)|remote\..+\.(?:url|fetch)|branch\..+\.(?:remote|merge))$/;
 const NO_CLEAN_UP: GitSetting[] = [
   ["gc.auto", "0"],
   ["maintenance.auto", "false"],
@@ -25,11 +30,21 @@ const SHARED_FILES = ["shallow", "info/exclude", "info/attributes"];
 
 export async function readGitState({ root, gitDir, commonDir, objectFormat }: Repository): Promise<GitState> {
   const [refs, settings] = await Promise.all([
-    git(["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes"], {
-      cwd: root,
-    }),
+    git(
+      [
+        "for-each-ref",
+        "--format=%(objectname) %(refname) %(symref) %(HEAD)",
+        "refs/heads",
+        "refs/tags",
+        "refs/remotes",
+      ],
+      {
+        cwd: root,
+      },
+    ),
     readConfig(root),
   ]);
+  const listed = linesOf(refs).map((line) => line.split(" "));
   const copied = settings.filter(([name]) => SHAPES_FILES.test(name) || PERSONAL.test(name));
   const format: GitSetting[] =
     objectFormat === "sha1"
@@ -44,7 +59,9 @@ export async function readGitState({ root, gitDir, commonDir, objectFormat }: Re
     readText(join(commonDir, "info/attributes")),
   ];
   return {
-    refs: refs === "" ? "" : `${refs}\n`,
+    refs: listed.map(([id, name]) => `${id} ${name}\n`).join(""),
+    symbolicRefs: listed.flatMap(([, name = "", target]) => (target ? [[name, target] as [string, string]] : [])),
+    branch: listed.find(([, , , mark]) => mark === "*")?.[1],
     config: [...format, ...NO_CLEAN_UP, ...copied, ...settings.flatMap(overruling)].map(configLine).join(""),
     checkoutKey: shortDigest(JSON.stringify(shaping)),
   };
@@ -60,7 +77,7 @@ function overruling([name]: GitSetting): GitSetting[] {
 
 /** A remote's URL may hold a token. */
 export function withoutRemotes(state: GitState): GitState {
-  return { ...state, config: state.config.replace(/^\[remote .*\n.*\n/gm, "") };
+  return { ...state, config: state.config.replace(/^\[(?:remote|branch) .*\n.*\n/gm, "") };
 }
 
 export interface PrivateRepository {
@@ -76,7 +93,13 @@ export function writePrivateRepository(user: Repository, state: GitState, own: P
   const gitDir = join(own.root, ".git");
   for (const folder of ["objects/info", "refs/heads", "info", "hooks"])
     mkdirSync(join(gitDir, folder), { recursive: true });
-  writeFileSync(join(gitDir, "HEAD"), `${own.commit}\n`);
+  const writeRef = (name: string, value: string): void => {
+    mkdirSync(dirname(join(gitDir, name)), { recursive: true });
+    writeFileSync(join(gitDir, name), `${value}\n`);
+  };
+  for (const [name, target] of state.symbolicRefs) writeRef(name, `ref: ${target}`);
+  writeRef(state.branch ?? "HEAD", own.commit);
+  if (state.branch !== undefined) writeRef("HEAD", `ref: ${state.branch}`);
   writeFileSync(join(gitDir, "config"), state.config);
   writeFileSync(join(gitDir, "packed-refs"), state.refs);
   writeFileSync(join(gitDir, "objects/info/alternates"), own.alternates.map((path) => `${path}\n`).join(""));

@@ -26,6 +26,8 @@ export interface RealityOptions {
   /** The tier in force. An install, or one run, may use the other. */
   isolation: Isolation;
   path: PathPlan;
+  /** Every run gets these, beside the user's own. */
+  variables: NodeJS.ProcessEnv;
   sandbox: Sandbox | undefined;
   /** By their source. It grows when a run tries to change one that was not known. */
   environments: Map<string, OutsideEnvironment>;

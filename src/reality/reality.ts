@@ -160,7 +160,7 @@ export class Reality {
     makeFolder(slot.root, folder, "replace");
     const cwd = join(slot.seenRoot, folder);
     const moves = this.#allMoves();
-    let env: NodeJS.ProcessEnv = { ...realityVariables(slot, moves), PWD: cwd };
+    let env: NodeJS.ProcessEnv = { ...realityVariables(slot, moves), ...this.#options.variables, PWD: cwd };
     const binFolders = [...this.#binFolders, ...this.#support.flatMap((each) => each.binFolders)];
     if (binFolders.length > 0) env.PATH = [...binFolders, env.PATH].filter(Boolean).join(delimiter);
     let argv = realityArgv(command, slot, moves);

@@ -1,4 +1,13 @@
-import { lstatSync, mkdirSync, readlinkSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  constants,
+  lstatSync,
+  mkdirSync,
+  readlinkSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { DojoError } from "../core/errors.ts";
 import { ifPresent, remove } from "../core/files.ts";
@@ -40,7 +49,13 @@ export async function checkOut(
   const reused =
     before?.checkoutKey === checkoutKey && (await reuse(realityOptions, slot, before, tree, keep).catch(giveUp));
   const folderState = reused || (await startAfresh(realityOptions, slot, tree));
-  slot.state.contents = { ...folderState, tree, checkoutKey, cleanAtMs: diskClockMs(slot) };
+  slot.state.contents = {
+    ...folderState,
+    tree,
+    checkoutKey,
+    folderMode: statSync(slot.root).mode,
+    cleanAtMs: diskClockMs(slot),
+  };
 }
 
 type FolderState = Pick<SlotContents, "folders" | "withUntracked" | "isSettled">;
@@ -60,8 +75,10 @@ async function reuse(
 ): Promise<FolderState | false> {
   const diff = await diffTrees(objectStore, before.tree, tree);
   // New attributes can change files that Git sees no reason to write again.
-  if (diff.files.some(({ path }) => nameOf(path) === ".gitattributes") || !lstatSync(slot.root).isDirectory())
-    return false;
+  if (diff.files.some(({ path }) => nameOf(path) === ".gitattributes")) return false;
+  const { mode } = lstatSync(slot.root);
+  if (before.folderMode === undefined || (mode & constants.S_IFMT) !== constants.S_IFDIR) return false;
+  if (mode !== before.folderMode) chmodSync(slot.root, before.folderMode);
   const withUntracked = await cleanUntracked(slot.root, before, keep, reader);
   const options = slotOptions(objectStore, slot);
   const isSameTree = tree === before.tree;

@@ -15,7 +15,7 @@ export function realityVariables(slot: Slot, moves: Moves): NodeJS.ProcessEnv {
   for (const { runs } of ECOSYSTEMS) runs.editVariables(env, slot);
   // Compose names a project after its folder, and would take the reality for the user's own running one.
   env.COMPOSE_PROJECT_NAME ??= `dojo-${basename(slot.dir)}`;
-  return { ...env, CI: "true", GIT_CEILING_DIRECTORIES: [slot.seenRoot, slot.root].map(dirname).join(delimiter) };
+  return { ...env, GIT_CEILING_DIRECTORIES: [slot.seenRoot, slot.root].map(dirname).join(delimiter) };
 }
 
 /** The command, whose paths and whose own assignments of variables lead into the reality too. */

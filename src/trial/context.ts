@@ -12,6 +12,7 @@ import { commandLine } from "../shell/quote.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { alsoMasking, redactorFor } from "../workspace/secrets.ts";
 import { commandScripts } from "./command-scripts.ts";
+import { planHead } from "./plan-head.ts";
 import { planPath } from "./plan-path.ts";
 import { RealityPair } from "./reality-pair.ts";
 import type { RunOutcome } from "./run-request.ts";
@@ -60,6 +61,7 @@ export async function withContexts<T>(
   options.onProgress?.({ activity: "preparing realities" });
   const scripts = await commandScripts(checkout, specs);
   const path = planPath(checkout, specs, untrackedFiles, scripts, options);
+  const head = await planHead(checkout, specs, scripts, options);
   const sandbox = first.inputs.sandbox
     ? await (await import("./sandbox-setup.ts")).sandboxFor(
         checkout,
@@ -76,7 +78,13 @@ export async function withContexts<T>(
   try {
     const trials: PreparedTrial[] = [];
     for (const spec of specs) {
-      const realityPair = new RealityPair(checkout, spec, untrackedFiles, { ...options, sandbox, path }, pairs[0]);
+      const realityPair = new RealityPair(
+        checkout,
+        spec,
+        untrackedFiles,
+        { ...options, sandbox, path, head },
+        pairs[0],
+      );
       pairs.push(realityPair);
       await realityPair.prepare(untrackedFiles.dependencies, redact);
       const probeFiles = probeFilesFor(spec, realityPair);

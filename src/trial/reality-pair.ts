@@ -19,8 +19,10 @@ import { commandLine } from "../shell/quote.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { CellCommits } from "./cell-commits.ts";
 import { planDependencies } from "./plan-dependencies.ts";
-import type { RunOptions, TrialSpec } from "./spec.ts";
+import type { HeadPlan } from "./plan-head.ts";
+import { allCalls, type RunOptions, type TrialSpec } from "./spec.ts";
 import { inTurn } from "./take-turns.ts";
+import { unattendedVariables } from "./unattended.ts";
 
 /** A proposer has slots of its own, so that nothing it leaves in a build cache reaches a trial. */
 const PROPOSER_ROLES = { old: "idle", new: "proposer" } as const;
@@ -50,12 +52,12 @@ export class RealityPair {
     checkout: Checkout,
     spec: TrialSpec,
     untrackedFiles: UntrackedFiles,
-    options: RunOptions & Pick<RealityOptions, "sandbox" | "path" | "services">,
+    options: RunOptions & Pick<RealityOptions, "sandbox" | "path" | "services"> & { head: HeadPlan },
     first?: RealityPair,
   ) {
     this.#checkout = checkout;
     this.#spec = spec;
-    this.#commits = new CellCommits(checkout);
+    this.#commits = new CellCommits(checkout, options.head);
     this.#options = options;
     // Mounts end with the run, so a reality that is kept needs its dependencies as real files.
     const portable = options.keep || (options.isolation ?? spec.settings.isolation) === "portable" || !mayMount();
@@ -67,6 +69,7 @@ export class RealityPair {
           gitState: checkout.gitState,
           isolation: portable ? "portable" : "mounted",
           path: options.path,
+          variables: unattendedVariables(allCalls(spec), untrackedFiles.dependencies),
           sandbox: options.sandbox,
           environments: new Map(),
           carried: untrackedFiles.carried,

@@ -63,9 +63,9 @@ test("one word after -- is a shell line, and several are arguments that no shell
   expect(repo.trial(["echo", "1e3", "--json", "--help"]).command).toEqual(["echo", "1e3", "--json", "--help"]);
 });
 
-test("a command gets CI=true and closed input, and can open /dev/stderr", () => {
+test("a command gets closed input and no CI variable, and can open /dev/stderr", () => {
   expect(
-    fixedRepo().trial('test "$CI" = true && ! read line && echo x > /dev/stderr', [], { input: "typed\n" }).verdict,
+    fixedRepo().trial('test -z "$CI" && ! read line && echo x > /dev/stderr', [], { input: "typed\n" }).verdict,
   ).toBe("unchanged");
 });
 

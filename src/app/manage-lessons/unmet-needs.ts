@@ -80,7 +80,7 @@ async function unsetVariable({ claim, log, code, withheld }: Run): Promise<Unfai
   const isSet = (name: string): boolean =>
     process.env[name] !== undefined ||
     withheld.givenVariables.includes(name) ||
-    /^(?:DOJO_\w+|CI|PWD|RANDOM)$/.test(name) ||
+    /^(?:DOJO_\w+|PWD|RANDOM)$/.test(name) ||
     new RegExp(`\\b(?:${name}=|(?:for|read) ${name}\\b)`).test(text);
   const unset = [...(code.includesCommands ? typed : []), ...logged.filter(isRead)].find((name) => !isSet(name));
   return unset ? { cause: `${unset} is not set here`, remedy: "Set it, and verify the lesson again." } : undefined;

@@ -66,7 +66,13 @@ async function install(
   await reality.fill(contents, "portable");
   // An install needs the network, which only the baseline, being the user's own commit, can be given.
   const extraPaths = arm === "baseline" ? "none" : {};
-  const run = await reality.launch({ command: line, folder: project, timeoutMs: options.timeoutMs, extraPaths });
+  const run = await reality.launch({
+    command: line,
+    folder: project,
+    timeoutMs: options.timeoutMs,
+    extraPaths,
+    prepare: () => ({ CI: "true" }),
+  });
   if (run.exitCode === 0) return;
   throw new DojoError(
     "install_failed",
