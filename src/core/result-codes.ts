@@ -40,6 +40,7 @@ export type NoticeCode =
   | "not-sent"
   | "own-install"
   | "portable-fallback"
+  | "sandbox"
   | "settings-from-baseline"
   | "sparse"
   | "stray-files";

@@ -36,7 +36,7 @@ export async function explainVerdict(
   const most = shown.length > 1 ? SHORT_EXCERPT_LINES : undefined;
   const namesByText = new Map<string, string[]>();
   for (const test of shown) {
-    const text = await failureText(reportedId(state, cell, test, failure), failure, redact, most);
+    const text = await failureText(state, cell, test, failure, redact, most);
     if (text !== "") namesByText.set(text, [...(namesByText.get(text) ?? []), test.name || test.unit]);
   }
   const parts = [...namesByText].map(([text, names]) =>
@@ -52,8 +52,16 @@ function reportedId(state: TrialState, cell: Cell, test: TestId, { messages }: C
 }
 
 /** What a runner said of one test's failure. */
-export async function failureText(test: TestId, failure: CellFailure, redact: Redact, most?: number): Promise<string> {
-  const message = failure.messages.get(test) ?? failure.messages.get(wholeUnit(test.unit));
+export async function failureText(
+  state: TrialState,
+  cell: Cell,
+  test: TestId,
+  failure: CellFailure,
+  redact: Redact,
+  most?: number,
+): Promise<string> {
+  const message =
+    failure.messages.get(reportedId(state, cell, test, failure)) ?? failure.messages.get(wholeUnit(test.unit));
   return message === undefined
     ? excerptOf(failure.log, { most, test: test.name })
     : excerptOf(await redact(message), { most, isOneFailure: true });

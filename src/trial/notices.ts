@@ -19,6 +19,7 @@ import type { Checkout } from "../workspace/checkout.ts";
 import { blindSpots } from "./blind-spots.ts";
 import type { PreparedTrial, PreparedTrials } from "./context.ts";
 import type { RealityPair } from "./reality-pair.ts";
+import type { SandboxFailures } from "./sandbox-failures.ts";
 import type { TrialSpec } from "./spec.ts";
 import { uninstallable } from "./uninstallable.ts";
 
@@ -55,7 +56,11 @@ export function leftOutHint(leftBehind: readonly string[]): string {
   return `${leftOut}If the command needs a build, name it in the \`setup\` setting; \`carry\` brings in other ignored files.`;
 }
 
-export async function closingNotices({ spec, context }: PreparedTrial, state: TrialState): Promise<Notice[]> {
+export async function closingNotices(
+  { spec, context }: PreparedTrial,
+  state: TrialState,
+  sandbox: SandboxFailures | undefined,
+): Promise<Notice[]> {
   const [{ repository }, { leftBehind }] = [context.checkout, context.untrackedFiles];
   const notices: Notice[] = [];
   const whole = CELLS.flatMap((cell) => wholeRunsOf(state, cell));
@@ -64,10 +69,11 @@ export async function closingNotices({ spec, context }: PreparedTrial, state: Tr
   const canIgnore = stillFailing.every(
     (test) => test !== WHOLE_COMMAND && !isExtraCheck(test) && failsAlready(state, test),
   );
+  if (sandbox) notices.push(sandbox.notice);
   if (!state.underFaults && !state.contest && stillFailing.length > 0 && canIgnore && !nothingPasses(state)) {
     const message = "With --ignore-existing, a test that already fails without the patch is reported and not judged.";
     notices.push({ code: "already-failing", message });
-  } else if (isShared && fixed.length === 0) {
+  } else if (isShared && fixed.length === 0 && sandbox?.lacks === undefined) {
     const folders = await emptyFolders(repository);
     const empty = folders.length === 0 ? "" : ` Git does not carry these empty folders: ${listSome(folders)}.`;
     notices.push({ code: "both-failed", message: `Both sides fail. ${leftOutHint(leftBehind)}${empty}` });

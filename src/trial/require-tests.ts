@@ -15,7 +15,7 @@ const SERVICE_LINES = 24;
 
 /** A trial that tested nothing gets an error and never a verdict. */
 export function requireSomeTest(
-  { context }: PreparedTrial,
+  { spec, context }: PreparedTrial,
   state: TrialState,
   failures: ReadonlyMap<string, CellFailure>,
   typed: Command,
@@ -29,7 +29,7 @@ export function requireSomeTest(
       throw new DojoError(
         "command_not_found",
         `\`${command}\` could not be run${output}`,
-        `Check that it is installed. ${hint}`,
+        `Check that it is installed${spec.inputs.sandbox ? ", and that the sandbox may read it (`sandbox_read`)" : ""}. ${hint}`,
       );
     case "no-tests":
       throw new DojoError(

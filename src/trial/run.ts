@@ -105,8 +105,14 @@ async function open(trial: PreparedTrial) {
 async function finish(candidate: OpenCandidate, sharedNotices: Notice[]): Promise<TrialResult> {
   const { trial, state, hooks, record, cells } = candidate;
   requireSomeTest(trial, state, cells.failures, record.inputs.command);
-  const notices = [...candidate.notices, ...record.notices, ...(await closingNotices(trial, state))];
-  const judgement = judge(state, caveatsOf(trial, notices));
+  // Faults are meant to fail connections, and a lesson has a test of fairness of its own.
+  const sandbox =
+    trial.spec.inputs.sandbox && !state.underFaults && !state.contest
+      ? await (await import("./sandbox-failures.ts")).sandboxFailures(trial, state, cells.failures)
+      : undefined;
+  const closing = await closingNotices(trial, state, sandbox);
+  const notices = [...candidate.notices, ...record.notices, ...closing];
+  const judgement = judge(state, { ...caveatsOf(trial, notices), sandboxLacks: sandbox?.lacks });
   let result = await resultOf(trial, { state, judgement, record, failures: cells.failures, notices, sharedNotices });
   for (const { report } of hooks) result = report?.(result, state) ?? result;
   record.finish(result, state);

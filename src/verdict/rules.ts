@@ -24,6 +24,8 @@ export interface Caveats {
   ownSetting?: string;
   /** The command goes on after its test runner, but only if that succeeds. */
   hasLaterSteps?: boolean;
+  /** What the sandbox lacks, where every failure with the patch points to that. */
+  sandboxLacks?: string;
   /** Dojo chose the command: a `script` that the project declares, or a `tool` that it seems to use. */
   guess?: "script" | "tool";
 }
@@ -74,6 +76,13 @@ export const RULES: readonly Rule[] = [
     verdict: "inconclusive",
     holds: ({ trial }) => uncrossedTests(trial).length > 0,
     reason: () => "a changed file that was taken for source holds tests, so the trial must start again",
+  },
+  {
+    name: "fails-in-sandbox",
+    verdict: "inconclusive",
+    holds: ({ caveats, tests }) => caveats.sandboxLacks !== undefined && tests.edited.length === 0,
+    reason: ({ caveats, tests }) =>
+      `${sentenceAbout([...tests.broken, ...tests.stillFailing], "fail|s")} in the sandbox, which has no ${caveats.sandboxLacks}, so the patch cannot be judged there`,
   },
   {
     name: "test-broken",

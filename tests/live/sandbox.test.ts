@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { addLesson, MIGRATION } from "../support/lessons.ts";
 import { withGoCache, withRunners } from "../support/live.ts";
-import { fixedRepo, makeRepo, TEST, TIERS, writeFiles } from "../support/repo.ts";
+import { fixedRepo, makeRepo, notice, TEST, TIERS, writeFiles } from "../support/repo.ts";
 
 const SANDBOX = ["--sandbox"];
 const logsOf = (repo) =>
@@ -176,4 +176,30 @@ test.each([
 
 test("npm does not retry a download that the sandbox cannot make", () => {
   expect(fixedRepo().trial('[ "$(npm config get fetch-retries)" = 0 ]', SANDBOX).verdict).toBe("unchanged");
+});
+
+describe("tests that fail in the sandbox", () => {
+  const trialOf = (check) =>
+    fixedRepo({ ".gitignore": ".env\n", "test.sh": `set -e\n${check}\ngrep -q good value.txt\n` })
+      .write({ ".env": "DATABASE_URL=db\n" })
+      .trial(TEST, ["--sandbox"]);
+
+  test.each([
+    [". ./.env", /\.env/, /no \.env.*`carry`/],
+    ['test ! -e .env || . ./.env; set -u; : "$DATABASE_URL"', /DATABASE_URL/, /no \.env.*`services`/],
+    [`node -e 'net.connect(9, "127.0.0.1")'`, /ECONNREFUSED/, /no network.*`services`/],
+  ])("are not blamed on the patch: %s", (check, error, remedy) => {
+    const result = trialOf(check);
+    expect(result).toMatchObject({ verdict: "inconclusive", reasonCode: "fails-in-sandbox", status: 3 });
+    expect(result.excerpt.text).toMatch(error);
+    expect(notice(result, "sandbox")).toMatch(remedy);
+  });
+
+  test("for a reason of their own are failing, with a note of what it lacks", () => {
+    const result = trialOf("false");
+    expect([result.verdict, notice(result, "sandbox")]).toEqual([
+      "failing",
+      expect.stringContaining("no network, .env"),
+    ]);
+  });
 });

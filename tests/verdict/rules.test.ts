@@ -83,6 +83,7 @@ const cannotStart = (cell) =>
 /** Where it can, each case also meets a later rule, which must lose. */
 const CASES = [
   ["tests-in-source", [BROKEN], { facts: { testFiles: [], plainSource: [FILE] } }],
+  ["fails-in-sandbox", [BROKEN, FAILING], { caveats: { sandboxLacks: ".env" } }],
   ["test-broken", [BROKEN, EDITED, FIXED, FAILING], {}],
   ["metric-worse", [FIXED], costing(1, 2)],
   ["test-edited", [EDITED, FIXED, FAILING], {}],

@@ -9,6 +9,7 @@ import { signatureOf } from "../../lesson/signature.ts";
 import { contraryTo, isProof, lessonOf } from "../../lesson/status.ts";
 import { digestOf, type PriorEvidence, preferWorked, type Weighing, weigh } from "../../lesson/weigh-evidence.ts";
 import { recordsOf } from "../../store/records.ts";
+import { blamesSandbox } from "../../trial/withheld.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 import { awaitingPatch, proveAppliedLessons, untilApplied } from "./applied.ts";
 import { failureOf } from "./failures.ts";
@@ -18,7 +19,6 @@ import type { LessonProver } from "./prover.ts";
 import type { Proving, Unfairness } from "./proving.ts";
 import { compareWithPresentVersion } from "./replace-skill.ts";
 import { warningsFor } from "./warnings.ts";
-import { blamesSandbox } from "./withheld.ts";
 
 /** Runs the trials, weighs them, and records what they showed. */
 export async function prove(prover: LessonProver, proving: Proving): Promise<Attempt> {

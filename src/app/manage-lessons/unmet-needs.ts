@@ -10,19 +10,15 @@ import { listSome } from "../../core/words.ts";
 import { joinNul, splitNul, tryGit } from "../../git/run.ts";
 import { commandsOf } from "../../lesson/claim.ts";
 import { runsOfTrial } from "../../store/runs.ts";
+import { DENIED, mentions, NO_NETWORK, REFUSED, type Withheld, withheldFrom } from "../../trial/withheld.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 import { failureOf } from "./failures.ts";
 import type { Control, Unfairness } from "./proving.ts";
 import { type UntriedCode, untriedCode } from "./untried-code.ts";
-import { mentions, type Withheld, withheldFrom } from "./withheld.ts";
 
 /** A program or package that is not installed, or code that does not parse. A relative path is the project's own. */
 const CANNOT_RUN =
   /^.*(?:Cannot find (?:module|package) '(?![./])|No module named|\b(?:Syntax|Indentation)Error\b|: Syntax error|(?:command|: [\w.+-]+:) not found|^dojo: .*: not found).*/m;
-/** The system's own words. Only a contest in a Linux sandbox has its connections counted. */
-const NO_CONNECTION =
-  /\bE(?:CONNREFUSED|NOTFOUND|AI_AGAIN|NETUNREACH)\b|connection refused|network is unreachable|could not (?:resolve|connect)|name resolution/i;
-const DENIED = /\bE(?:PERM|ROFS)\b|operation not permitted|read-only file system/i;
 const HOME_FOLDER = ["~/", "$HOME", "{HOME}", "homedir(", "expanduser(", "Path.home("];
 const MOST_WORDS = 200;
 const NO_SANDBOX = "Verify it with --no-sandbox, and with --reset if it changes outside state.";
@@ -93,8 +89,9 @@ async function missingTool({ log, code }: Run): Promise<Unfairness | undefined> 
 }
 
 async function missingService({ checkout, result, control, log }: Run): Promise<Unfairness | undefined> {
+  // Only a contest in a Linux sandbox has its connections counted.
   const hasFailed = (text: string | null): boolean =>
-    text !== null && (text.includes(CONNECTION_FAILED) || NO_CONNECTION.test(text));
+    text !== null && (text.includes(CONNECTION_FAILED) || NO_NETWORK.test(text) || REFUSED.test(text));
   const controlRuns = control ? runsOfTrial(checkout.store, control.result.id) : [];
   // A command that waits for its own server, or meets a fixture's faults, has failed connections when it works too.
   const isUsual =

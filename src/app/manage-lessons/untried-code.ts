@@ -3,8 +3,8 @@ import { changedLines, parsePatch } from "../../core/parse-patch.ts";
 import { git, tryGit } from "../../git/run.ts";
 import { diffTrees } from "../../git/trees.ts";
 import { commandsOf } from "../../lesson/claim.ts";
+import { mentions } from "../../trial/withheld.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
-import { mentions } from "./withheld.ts";
 
 const NO_PROSE = ["--", ".", ":!*.md", ":!*.mdc", ":!*.rst", ":!*.adoc", ":!*.gitignore"];
 

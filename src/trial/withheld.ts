@@ -1,16 +1,22 @@
-import { nameOf } from "../../core/paths.ts";
-import type { TrialResult } from "../../core/result.ts";
-import { escapeRegExp } from "../../core/words.ts";
-import { filesOf } from "../../git/reader.ts";
-import { REDACTED } from "../../process/redact.ts";
-import { isSecret } from "../../process/secrets.ts";
-import { isEnvFile } from "../../reality/carried-files.ts";
-import { classifyUntracked, withoutEnvFiles } from "../../reality/untracked-files.ts";
-import { variablesSetBy } from "../../services/run-variables.ts";
-import { settingsFor } from "../../trial/spec.ts";
-import type { Checkout } from "../../workspace/checkout.ts";
-import { readEnvFiles } from "../../workspace/env-files.ts";
-import { redactorFor } from "../../workspace/secrets.ts";
+import { nameOf } from "../core/paths.ts";
+import type { TrialInputs, TrialResult } from "../core/result.ts";
+import { escapeRegExp } from "../core/words.ts";
+import { filesOf } from "../git/reader.ts";
+import { REDACTED } from "../process/redact.ts";
+import { isSecret } from "../process/secrets.ts";
+import { isEnvFile } from "../reality/carried-files.ts";
+import { classifyUntracked, withoutEnvFiles } from "../reality/untracked-files.ts";
+import { variablesSetBy } from "../services/run-variables.ts";
+import type { Checkout } from "../workspace/checkout.ts";
+import { readEnvFiles } from "../workspace/env-files.ts";
+import { redactorFor } from "../workspace/secrets.ts";
+import { settingsFor } from "./spec.ts";
+
+/** The system's own words for what a sandbox refuses. */
+export const REFUSED = /\bECONNREFUSED\b|connection refused|could not connect|connect call failed/i;
+export const NO_NETWORK =
+  /\bE(?:NOTFOUND|AI_AGAIN|NETUNREACH)\b|network is unreachable|could not resolve host|name resolution|no such host/i;
+export const DENIED = /\bE(?:PERM|ROFS)\b|operation not permitted|read-only file system/i;
 
 /** What a command has in the user's checkout, and did not have in a trial. */
 export interface Withheld {
@@ -24,7 +30,7 @@ export interface Withheld {
 
 export async function withheldFrom(
   checkout: Checkout,
-  { sandbox, baseline, services = [] }: TrialResult,
+  { sandbox, baseline, services = [] }: Pick<TrialInputs, "sandbox" | "baseline" | "services">,
 ): Promise<Withheld> {
   const { repository, snapshot, reader } = checkout;
   const { root } = repository;
