@@ -25,6 +25,11 @@ export interface Snapshot {
   variableFiles: string[];
   /** The files that may name a dependency by its path. */
   manifests: string[];
+  attributeFiles: string[];
+  /** The files that differ from the index, if only in their line ends. */
+  modified: string[];
+  /** Changes whenever the user's index is written. */
+  indexStamp: string;
 }
 
 /** Picks, from the untracked paths, those that are the machine's and not the change's. */
@@ -36,6 +41,7 @@ export function takeSnapshot(
   repository = objectStore.repository,
 ): Promise<Snapshot> {
   return objectStore.withScratch(async (index) => {
+    const indexStamp = `${repository.gitDir} ${ifPresent(() => statSync(join(repository.gitDir, "index")))?.ctimeMs}`;
     copyIndex(join(repository.gitDir, "index"), index);
     const options = objectStore.options({ cwd: repository.root, env: { GIT_INDEX_FILE: index } });
     const [status, special] = await settleAll([readStatus(options), readSpecialEntries(options)]);
@@ -57,6 +63,9 @@ export function takeSnapshot(
       conflicted: status.conflicted,
       variableFiles: [...special.variableFiles, ...variableFilesIn(joinNul(untracked))],
       manifests: [...special.manifests, ...manifestsIn(joinNul(untracked))],
+      attributeFiles: [...special.attributeFiles, ...untracked.filter((path) => path.endsWith(".gitattributes"))],
+      modified: [...status.modified, ...untracked],
+      indexStamp,
       submodules: [],
       symlinks: [...special.symlinks],
       absent: special.skipped.filter((each) => !present.has(each)).map(({ path }) => path),
@@ -106,8 +115,9 @@ async function includeNested(
   // A linked worktree kept inside the checkout is another checkout, and no part of this one.
   if (repository.commonDir === parent.commonDir) return [];
   objectStore.borrowFrom(repository.commonDir);
-  const { tree, ...lists } = await takeSnapshot(objectStore, localPaths, repository);
+  const { tree, indexStamp, ...lists } = await takeSnapshot(objectStore, localPaths, repository);
   into.submodules.push(path);
+  into.indexStamp += indexStamp;
   for (const key of Object.keys(lists) as (keyof typeof lists)[]) {
     into[key] = into[key].concat(lists[key].map((inner) => `${path}/${inner}`));
   }

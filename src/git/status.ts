@@ -3,7 +3,7 @@ import { manifestsIn } from "./manifests.ts";
 import type { Repository } from "./repository.ts";
 import { type GitOptions, git, splitNul } from "./run.ts";
 import { type Edit, GITLINK, SYMLINK } from "./trees.ts";
-import { variableFilesIn } from "./variable-files.ts";
+import { recordsEndingIn, variableFilesIn } from "./variable-files.ts";
 
 /** How the files differ from the index. A listed folder ends in "/". */
 export interface Status {
@@ -22,6 +22,7 @@ export interface SpecialEntries {
   skipped: Edit[];
   variableFiles: string[];
   manifests: string[];
+  attributeFiles: string[];
 }
 
 const STATUS = [
@@ -60,6 +61,7 @@ export async function readSpecialEntries(options: GitOptions): Promise<SpecialEn
     skipped: [],
     variableFiles: variableFilesIn(listing),
     manifests: manifestsIn(listing),
+    attributeFiles: recordsEndingIn(listing, /\.gitattributes\0/g),
   };
   for (const [, tag, mode = "", id = "", path = ""] of `\0${listing}`.matchAll(
     /\0(?!H 100)(\S) (\d+) (\w+) \d\t([^\0]+)/g,

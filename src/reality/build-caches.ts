@@ -1,7 +1,7 @@
-import { lstatSync, readdirSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent, remove } from "../core/files.ts";
-import { inFolder, nameOf, upwardFrom } from "../core/paths.ts";
+import { folderOf, inFolder, isWithin, nameOf, upwardFrom } from "../core/paths.ts";
 import { ECOSYSTEMS } from "../ecosystems/index.ts";
 
 const BUILD_CACHES = ECOSYSTEMS.flatMap(({ buildCache }) => buildCache ?? []);
@@ -34,4 +34,30 @@ export function forgetBuildsSince(root: string, projects: readonly string[], sin
     for (const path of readdirSync(parent).map((name) => join(parent, name)))
       if (lstatSync(path).ctimeMs >= sinceMs) remove(path);
   }
+}
+
+/** Whether an ignored path is a build tool's own folder, or is where that would be. */
+export function isBuildCache(root: string, path: string): boolean {
+  return ECOSYSTEMS.some(
+    ({ buildCache, toolchain }) =>
+      buildCache?.folder === nameOf(path) &&
+      (existsSync(join(root, folderOf(path), toolchain.marker)) || buildCache.outputsIn(join(root, path)).length > 0),
+  );
+}
+
+/** When the build tool last wrote in each part of a build folder. */
+export function lastBuiltAt(root: string, folder: string): number[] {
+  return keptBuildFolders(root, folder).flatMap((path) => ifPresent(() => lstatSync(join(root, path)))?.mtimeMs ?? []);
+}
+
+/** Removes all from a build folder but what outlasts a reset, and says whether anything is left. */
+export function trimBuildFolder(root: string, folder: string): boolean {
+  const kept = keptBuildFolders(root, folder);
+  const trim = (path: string): void => {
+    if (kept.includes(path)) return;
+    if (!kept.some((each) => isWithin(each, path))) remove(join(root, path));
+    else for (const name of readdirSync(join(root, path))) trim(`${path}/${name}`);
+  };
+  trim(folder);
+  return kept.length > 0;
 }

@@ -1,25 +1,13 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { ifPresent } from "../core/files.ts";
+import { ifPresent, readText } from "../core/files.ts";
 import { nameOf, upwardFrom } from "../core/paths.ts";
 import { ECOSYSTEMS } from "../ecosystems/index.ts";
 import { OTHER_CARRIED } from "../ecosystems/others.ts";
-import type { Dependency } from "../ecosystems/packages.ts";
 import { git, splitNul } from "../git/run.ts";
 
 const SETTINGS = [...ECOSYSTEMS.flatMap(({ carried }) => carried.settings ?? []), ...OTHER_CARRIED];
 const DEPENDENCY_LISTS = ECOSYSTEMS.flatMap(({ carried }) => carried.dependencyLists ?? []);
-
-/** The files among some ignored paths that both arms get. `carry` is the setting of that name. */
-export async function carriedFiles(
-  root: string,
-  ignored: readonly string[],
-  dependencies: readonly Dependency[],
-  carry: readonly string[],
-): Promise<Set<string>> {
-  const usual = ignored.filter((path) => isUsuallyCarried(root, path));
-  return new Set([...usual, ...(await namedFiles(root, new Set(ignored), dependencies, carry))]);
-}
 
 /** Whether a carried file chooses the code that the tests are built with. */
 export function choosesDependencies(path: string): boolean {
@@ -30,22 +18,27 @@ export function isEnvFile(path: string): boolean {
   return nameOf(path).startsWith(".env");
 }
 
-function isUsuallyCarried(root: string, path: string): boolean {
+export function isUsuallyCarried(root: string, path: string): boolean {
   if (!(isEnvFile(path) || SETTINGS.includes(nameOf(path)) || choosesDependencies(path))) return false;
   return isFile(join(root, path));
 }
 
-/** The ignored files that `.worktreeinclude` and the `carry` setting name. */
-async function namedFiles(
+/** The ignored files that `.worktreeinclude` and the `carry` setting name. A large folder is walked only if they name it. */
+export async function namedFiles(
   root: string,
-  ignored: ReadonlySet<string>,
-  dependencies: readonly Dependency[],
+  ignoredPaths: readonly string[],
   carry: readonly string[],
+  installed: readonly string[],
+  large: readonly string[],
 ): Promise<string[]> {
+  const ignored = new Set(ignoredPaths);
   const patterns = carry.map((pattern) => `--exclude=${pattern.replace(/^\.\//, "/")}`);
   if (existsSync(join(root, ".worktreeinclude"))) patterns.push("--exclude-from=.worktreeinclude");
   if (patterns.length === 0) return [];
-  const except = dependencies.map(({ path }) => `:(exclude,literal)${path}`);
+  const named = [...carry, readText(join(root, ".worktreeinclude")) ?? ""].join("\n");
+  const except = [...installed, ...large.filter((path) => !named.includes(nameOf(path)))].map(
+    (path) => `:(exclude,literal)${path}`,
+  );
   const listing = await git(["ls-files", "-z", "--others", "--ignored", ...patterns, "--", ".", ...except], {
     cwd: root,
   });

@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { remove } from "../core/files.ts";
-import { inFolder, isWithin } from "../core/paths.ts";
+import { inFolder, isWithin, upwardFrom } from "../core/paths.ts";
 import type { ObjectReader } from "../git/reader.ts";
 import { keptBuildFolders } from "./build-caches.ts";
 
@@ -15,7 +15,12 @@ export interface SlotContents {
   /** Those in which something untracked was left on purpose. */
   withUntracked: string[];
   /** Those with files that were given another time or other line ends. That leaves no mark on a folder. */
-  adjusted?: string[];
+  adjusted?: { folders: string[]; atMs: number };
+  /** The state of the checkout when the files were given its line ends. */
+  lineEnds?: { indexStamp: string; modified: string[] };
+  /** Changes with what a kept build cache depends on, apart from the source. */
+  buildsKey?: string;
+  holdsBuilds?: boolean;
   /** The mode that Git gave every folder. */
   folderMode?: number;
   /** By the file system's clock. */
@@ -25,25 +30,30 @@ export interface SlotContents {
 }
 
 /**
- * Removes all that runs have added to a slot, apart from `keep` and build caches, and returns the folders that still hold something untracked. Only
- * folders that changed are read, which `git clean` cannot know. It also removes what `git clean` passes over: sockets,
- * pipes and nested repositories.
+ * Removes all that runs have added to a slot, apart from `keep` and build caches, and returns the folders that still
+ * hold something untracked. Only folders that changed are read, which `git clean` cannot know. It also removes what
+ * `git clean` passes over: sockets, pipes, nested repositories, and tracked paths whose mode has changed.
  */
 export async function cleanUntracked(
   root: string,
   contents: SlotContents,
   keep: readonly string[],
+  keepsBuilds: boolean,
   reader: ObjectReader,
-): Promise<string[]> {
+): Promise<{ withUntracked: string[]; holdsBuilds: boolean }> {
   const withUntracked = new Set<string>();
-  const [hadUntracked, adjusted] = [new Set(contents.withUntracked), new Set(contents.adjusted)];
-  const recentSinceMs = (Math.floor(contents.cleanAtMs / 1000) - 1) * 1000;
+  const [hadUntracked, adjusted] = [new Set(contents.withUntracked), new Set(contents.adjusted?.folders)];
+  const recentSinceMs = recentSince(contents);
+  const [kept, aboveKept] = [new Set(keep), new Set(keep.flatMap(upwardFrom))];
+  let holdsBuilds = false;
   const removeUntracked = (path: string, trackedFolder: string): void => {
+    if (kept.has(path)) return void withUntracked.add(trackedFolder);
     const isFolder = lstatSync(join(root, path)).isDirectory();
-    const builds = isFolder ? keptBuildFolders(root, path) : [];
-    if (keep.includes(path) || builds.includes(path)) {
+    const builds = isFolder && keepsBuilds ? keptBuildFolders(root, path) : [];
+    if (builds.includes(path)) {
       withUntracked.add(trackedFolder);
-    } else if (isFolder && [...keep, ...builds].some((kept) => isWithin(kept, path))) {
+      holdsBuilds = true;
+    } else if (isFolder && (aboveKept.has(path) || builds.some((build) => isWithin(build, path)))) {
       withUntracked.add(trackedFolder);
       for (const name of readdirSync(join(root, path))) removeUntracked(`${path}/${name}`, trackedFolder);
     } else {
@@ -62,7 +72,7 @@ export async function cleanUntracked(
       continue;
     }
     // Git compares whole seconds, so it misses a `chmod` of a file that it wrote in that same second.
-    const isRecent = !contents.isSettled && (stats.ctimeMs >= recentSinceMs || adjusted.has(folder));
+    const isRecent = stats.ctimeMs >= recentSinceMs || adjusted.has(folder);
     if (!hasChanged && !isRecent && !hadUntracked.has(folder)) continue;
     const tracked = await reader.entries(`${contents.tree}:${folder}`);
     for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
@@ -72,5 +82,10 @@ export async function cleanUntracked(
         remove(join(root, path));
     }
   }
-  return [...withUntracked];
+  return { withUntracked: [...withUntracked], holdsBuilds };
+}
+
+/** A file whose folder last changed before this was written in an earlier second than any run since. */
+export function recentSince({ cleanAtMs }: SlotContents): number {
+  return (Math.floor(cleanAtMs / 1000) - 1) * 1000;
 }

@@ -2,6 +2,7 @@ import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { shortDigest } from "../core/digest.ts";
 import { ifPresent, readText } from "../core/files.ts";
+import { expandHome, userConfigFolder } from "../core/home.ts";
 import { type GitSetting, readConfig } from "../git/config.ts";
 import { linesOf } from "../git/objects.ts";
 import type { Repository } from "../git/repository.ts";
@@ -17,6 +18,9 @@ export interface GitState {
   config: string;
   /** Changes with any setting that decides which files a checkout writes, or what it writes into them. */
   checkoutKey: string;
+  hasAutocrlf: boolean;
+  /** The files of attributes that lie outside the tree. */
+  attributeFiles: string[];
 }
 
 const SHAPES_FILES = /^(?:core\.(?:autocrlf|eol|symlinks|ignorecase|precomposeunicode|attributesfile)$|filter\.)/;
@@ -45,6 +49,7 @@ export async function readGitState({ root, gitDir, commonDir, objectFormat }: Re
     readConfig(root),
   ]);
   const listed = linesOf(refs).map((line) => line.split(" "));
+  const settingOf = (wanted: string): string | undefined => settings.findLast(([name]) => name === wanted)?.[1];
   const copied = settings.filter(([name]) => SHAPES_FILES.test(name) || PERSONAL.test(name));
   const format: GitSetting[] =
     objectFormat === "sha1"
@@ -64,6 +69,11 @@ export async function readGitState({ root, gitDir, commonDir, objectFormat }: Re
     branch: listed.find(([, , , mark]) => mark === "*")?.[1],
     config: [...format, ...NO_CLEAN_UP, ...copied, ...settings.flatMap(overruling)].map(configLine).join(""),
     checkoutKey: shortDigest(JSON.stringify(shaping)),
+    hasAutocrlf: !/^(?:false|no|off|0|)$/i.test(settingOf("core.autocrlf") ?? ""),
+    attributeFiles: [
+      join(commonDir, "info/attributes"),
+      expandHome(settingOf("core.attributesfile") ?? join(userConfigFolder(), "../git/attributes")),
+    ],
   };
 }
 

@@ -1,5 +1,15 @@
-import { constants, lstatSync, mkdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
-import { copyFile, utimes } from "node:fs/promises";
+import {
+  chmodSync,
+  constants,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { copyFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import pLimit from "p-limit";
 import { shortDigest } from "../core/digest.ts";
@@ -18,6 +28,12 @@ interface Placement {
   root: string;
   /** Files that are too large to copy, and become symlinks. */
   linked?: ReadonlySet<string>;
+  /** The keys of the parts to copy, where the copy lies among other files. */
+  tops?: readonly string[];
+  /** The content of a file's copy, where a plain one will not do. */
+  rewrite?(key: string): Buffer | undefined;
+  /** The time of a file's copy, where the source's will not do. */
+  secondsOf?(key: string): number | undefined;
 }
 
 /**
@@ -29,7 +45,7 @@ export async function mirror(
   source: Scan,
   slot: Slot,
   moves: Moves,
-  { root, linked }: Placement = { root: slot.root },
+  { root, linked, tops = [""], rewrite, secondsOf }: Placement = { root: slot.root },
 ): Promise<void> {
   const top = join(root, dependency.path);
   const manifestPath = join(slot.dir, `copy-${shortDigest(relative(slot.root, top))}.json`);
@@ -38,26 +54,37 @@ export async function mirror(
   const place = shortDigest(JSON.stringify(moves));
   /** A copy that may hold a path is good only for the place that it was made for. */
   const recordOf = (key: string, copyStamp: string): string =>
-    `${key}\0${source.get(key)}\0${copyStamp}${copyStamp.startsWith("l") || relocatorFor(key, dependency) ? place : ""}`;
+    `${key}\0${source.get(key)}\0${copyStamp}${rewrite || copyStamp.startsWith("l") || relocatorFor(key, dependency) ? place : ""}`;
 
   const intact = new Map<string, string>();
-  for (const [key, stamp] of scan(top)) {
-    if (key !== "" && !intact.has(key.slice(0, key.lastIndexOf("/")))) continue;
-    const record = recordOf(key, stamp);
-    if (known.has(record)) intact.set(key, record);
-    else remove(top + key);
+  for (const start of tops) {
+    for (const [inner, stamp] of scan(top + start)) {
+      const key = start + inner;
+      if (inner !== "" && !intact.has(key.slice(0, key.lastIndexOf("/")))) continue;
+      const record = recordOf(key, stamp);
+      if (known.has(record)) intact.set(key, record);
+      else remove(top + key);
+    }
   }
   if (intact.size === source.size) return;
 
   const copyOne = async (key: string): Promise<void> => {
     const [from, to] = [dependency.source + key, top + key];
-    const relocator = relocatorFor(key, dependency);
-    const moved = relocator && relocateInstalled(readFileSync(from), relocator, moves, slot.seenRoot);
-    if (moved === undefined) await copyWithTimes(from, to);
-    else writeFileSync(to, moved, { mode: lstatSync(from).mode, flag: "wx" });
+    const relocator = rewrite ? undefined : relocatorFor(key, dependency);
+    const moved = relocator ? relocateInstalled(readFileSync(from), relocator, moves, slot.seenRoot) : rewrite?.(key);
+    const { mode, atimeMs, mtimeMs } = lstatSync(from);
+    if (moved === undefined) await copyFile(from, to, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
+    else writeFileSync(to, moved, { mode, flag: "wx" });
+    // A compiler may tell by a file's time that its compiled form is still good.
+    if (moved === undefined || rewrite) utimesSync(to, atimeMs / 1000, secondsOf?.(key) ?? mtimeMs / 1000);
   };
   const missing = [...source].filter(([key]) => !intact.has(key));
-  for (const [key, stamp] of missing) if (stamp.startsWith("d")) mkdirSync(top + key);
+  for (const [key, stamp] of missing)
+    if (stamp.startsWith("d")) {
+      mkdirSync(top + key);
+      const mode = rewrite && lstatSync(dependency.source + key, { throwIfNoEntry: false })?.mode;
+      if (mode) chmodSync(top + key, mode | 0o700);
+    }
   await pLimit(COPIES_AT_ONCE).map(missing, async ([key, stamp]) => {
     try {
       if (linked?.has(key)) symlinkSync(dependency.source + key, top + key);
@@ -68,15 +95,9 @@ export async function mirror(
       intact.set(key, recordOf(key, stampOf(lstatSync(top + key))));
     } catch (error) {
       // A socket is not copied, and the user's own tools may remove a cache file at any time.
-      if (systemCodeOf(error) !== "ENOENT") throw error;
+      const isUnreadable = rewrite !== undefined && systemCodeOf(error) === "EACCES";
+      if (systemCodeOf(error) !== "ENOENT" && !isUnreadable) throw error;
     }
   });
   writeAtomically(manifestPath, JSON.stringify({ stamps: [...intact.values()] }));
-}
-
-/** A compiler may tell by a file's time that its compiled form is still good. */
-async function copyWithTimes(from: string, to: string): Promise<void> {
-  const { atimeMs, mtimeMs } = lstatSync(from);
-  await copyFile(from, to, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
-  await utimes(to, atimeMs / 1000, mtimeMs / 1000);
 }

@@ -1,15 +1,27 @@
-import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { shortDigest } from "../core/digest.ts";
 import { remove } from "../core/files.ts";
-import { isWithin } from "../core/paths.ts";
+import { folderOf, isWithin, nameOf } from "../core/paths.ts";
 import type { Dependency } from "../ecosystems/packages.ts";
 import { type BoundedRun, type Bounds, runBounded } from "../process/bounded.ts";
 import { which } from "../process/which.ts";
 import type { Slot } from "./slot.ts";
 
+/** Ignored paths that a run sees through mounts, from the root. */
+export interface IgnoredMounts {
+  folders: readonly string[];
+  files: readonly string[];
+  /** Folders whose upper layer outlasts a fill. */
+  buildCaches: readonly string[];
+  /** What an overlaid folder must not show. */
+  hidden: readonly string[];
+}
+
 export interface Mounts {
   checkout: string;
   overlays: readonly Dependency[];
+  ignored?: IgnoredMounts;
   /** Folders outside the checkout, each overlaid where it stands. */
   outside: readonly string[];
   objectDirs: readonly string[];
@@ -32,6 +44,16 @@ export function mayMount(): boolean {
 /** Holds what runs write into overlaid folders. Removing it restores them. */
 export function layersOf(slot: Slot): string {
   return join(slot.dir, "layers");
+}
+
+/** The layer of the overlay at a path of the reality, or at an absolute one. */
+export function upperOf(slot: Slot, path: string): string {
+  return join(layersOf(slot), shortDigest(path));
+}
+
+/** Holds the layers of build caches, each at its path from the root. */
+export function buildLayersOf(slot: Slot): string {
+  return join(layersOf(slot), "builds");
 }
 
 /** Where a run finds an object folder, given that the reality hides all that is under the checkout's path. */
@@ -82,17 +104,41 @@ function writeMountTable(slot: Slot, mounts: Mounts): string {
     mkdirSync(visible, { recursive: true });
     table.push([dir, visible, "none", "bind,ro"]);
   }
-  const overlays = [
-    ...mounts.overlays.map(({ path, source }) => ({ source, target: join(slot.root, path) })),
-    ...mounts.outside.map((source) => ({ source, target: source })),
-  ];
-  for (const [n, { source, target }] of overlays.entries()) {
-    mkdirSync(join(layersOf(slot), `${n}`), { recursive: true });
-    mkdirSync(join(control, `work${n}`));
+  const { folders = [], files = [], buildCaches = [], hidden = [] } = mounts.ignored ?? {};
+  const overlay = (source: string, target: string, upper: string): void => {
+    const n = table.length;
+    for (const folder of [upper, join(control, `work${n}`)]) mkdirSync(folder, { recursive: true });
     // Relative names keep the commas and colons of real paths out of the options.
     symlinkSync(source, join(control, `lower${n}`));
-    const options = `lowerdir=lower${n},upperdir=../layers/${n},workdir=work${n},userxattr,volatile`;
-    table.push(["overlay", target, "overlay", options]);
+    symlinkSync(upper, join(control, `upper${n}`));
+    table.push([
+      "overlay",
+      target,
+      "overlay",
+      `lowerdir=lower${n},upperdir=upper${n},workdir=work${n},userxattr,volatile`,
+    ]);
+  };
+  const [inCheckout, inReality] = [
+    (path: string) => join(mounts.checkout, path),
+    (path: string) => join(slot.root, path),
+  ];
+  for (const { path, source } of mounts.overlays) overlay(source, inReality(path), upperOf(slot, path));
+  for (const source of mounts.outside) overlay(source, source, upperOf(slot, source));
+  for (const path of folders) overlay(inCheckout(path), inReality(path), upperOf(slot, path));
+  for (const path of buildCaches) overlay(inCheckout(path), inReality(path), join(buildLayersOf(slot), path));
+  // Only a folder can be overlaid, so a file is bound from an overlay of its folder, made off to the side.
+  const asideOf = (folder: string): string => join(control, shortDigest(folder));
+  for (const folder of new Set(files.map(folderOf))) {
+    mkdirSync(asideOf(folder));
+    overlay(inCheckout(folder), asideOf(folder), upperOf(slot, `${folder}/.`));
+  }
+  for (const path of files) table.push([join(asideOf(folderOf(path)), nameOf(path)), inReality(path), "none", "bind"]);
+  for (const [n, path] of hidden.entries()) {
+    const [stats, blank] = [lstatSync(inCheckout(path), { throwIfNoEntry: false }), join(control, `blank${n}`)];
+    if (stats?.isDirectory()) mkdirSync(blank);
+    else if (stats?.isFile()) writeFileSync(blank, "");
+    else continue;
+    table.push([blank, inReality(path), "none", "bind"]);
   }
   table.push([slot.root, mounts.checkout, "none", "rbind"]);
   writeFileSync(join(control, "fstab"), table.map((fields) => `${fields.map(escapeField).join(" ")}\n`).join(""));

@@ -1,11 +1,15 @@
-import { realpathSync } from "node:fs";
+import { realpathSync, type Stats } from "node:fs";
 import { ifPresent } from "../core/files.ts";
 import type { Command, Isolation } from "../core/result.ts";
 import type { ObjectStore } from "../git/object-store.ts";
 import type { ObjectReader } from "../git/reader.ts";
 import type { Repository } from "../git/repository.ts";
+import type { Snapshot } from "../git/snapshot.ts";
+import type { Change } from "../git/trees.ts";
 import type { TrialServices } from "../services/trial-services.ts";
 import type { GitState } from "./git-state.ts";
+import type { CompilerState } from "./ignored/compiler-state.ts";
+import type { IgnoredFiles } from "./ignored/ignored-files.ts";
 import type { OutsideEnvironment } from "./outside/environments.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
 import type { Scan } from "./scan.ts";
@@ -18,8 +22,22 @@ export interface PathPlan {
   siblings(): Promise<string[]>;
 }
 
+/** Decides which of the checkout's files a reality gets, and in what state. */
+export interface FilePlan {
+  snapshot: Snapshot;
+  ignored: IgnoredFiles;
+  compilerState: readonly CompilerState[];
+  overlaysBuildCaches: boolean;
+  /** Git may write a file with other line ends than the checkout's has. */
+  convertsLineEnds: boolean;
+  /** Each of the checkout's files is looked at no more than once a trial. */
+  checkoutStats: Map<string, Stats | undefined>;
+  /** From the snapshot. */
+  changesTo(tree: string): Promise<Change[]>;
+}
+
 /** What the realities of one trial share. */
-export interface RealityOptions {
+export interface RealityOptions extends FilePlan {
   objectStore: ObjectStore;
   reader: ObjectReader;
   gitState: GitState;
@@ -32,7 +50,6 @@ export interface RealityOptions {
   /** By their source. It grows when a run tries to change one that was not known. */
   environments: Map<string, OutsideEnvironment>;
   carried: readonly string[];
-  symlinks: readonly string[];
   setup: Command | undefined;
   services?: TrialServices;
   /** The longest that `setup` or an install may take. */

@@ -1,11 +1,10 @@
-import { constants, copyFileSync, lstatSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { constants, copyFileSync, lstatSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ifPresent, remove } from "../core/files.ts";
-import { folderOf } from "../core/paths.ts";
+import { ifPresent } from "../core/files.ts";
+import { folderOf, isWithin } from "../core/paths.ts";
 import type { Moves } from "../core/relocate.ts";
 import type { Dependency } from "../ecosystems/packages.ts";
 import { mirror } from "./mirror.ts";
-import { layersOf } from "./mounts.ts";
 import type { RealityOptions } from "./options.ts";
 import { movesOf, relocateSettings } from "./relocate.ts";
 import { makeFolder, scan } from "./scan.ts";
@@ -23,7 +22,6 @@ export async function provideDependencies(
 ): Promise<Dependency[]> {
   const checkout = objectStore.repository.root;
   const overlays: Dependency[] = [];
-  remove(layersOf(slot));
   for (const dependency of dependencies) {
     const { path, source } = dependency;
     if (!makeFolder(slot.root, folderOf(path), "give-up")) continue;
@@ -40,18 +38,24 @@ export async function provideDependencies(
   return overlays;
 }
 
-/** Copies the carried files into a slot, with the paths in them moved. */
-export function provideCarried({ carried, objectStore }: RealityOptions, { root }: Slot, moves: Moves): void {
-  for (const path of carried) {
+/** Copies the carried files into a slot, with the paths in them moved, less those within `skipped`. */
+export function provideCarried(
+  { carried, objectStore }: RealityOptions,
+  { root }: Slot,
+  moves: Moves,
+  skipped: readonly string[],
+): void {
+  for (const path of carried.filter((each) => !skipped.some((top) => isWithin(each, top)))) {
     const copy = join(root, path);
     // Where this tree tracks the path, the tree's own file stands.
     if (!makeFolder(root, folderOf(path), "give-up") || lstatSync(copy, { throwIfNoEntry: false })) continue;
     const source = join(objectStore.repository.root, path);
     ifPresent(() => {
-      const { size, mode } = statSync(source);
+      const { size, mode, atime, mtime } = statSync(source);
       const moved = moves.length > 0 && size <= LARGEST_SETTINGS_BYTES && relocateSettings(readFileSync(source), moves);
       if (moved) writeFileSync(copy, moved, { mode, flag: "wx" });
       else copyFileSync(source, copy, constants.COPYFILE_FICLONE);
+      utimesSync(copy, atime, mtime);
     });
   }
 }

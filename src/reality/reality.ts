@@ -15,11 +15,12 @@ import { layersOf, type Mounts, runMounted, visibleObjectDirs } from "./mounts.t
 import { namesOfCheckout, type RealityOptions } from "./options.ts";
 import { type Protection, protectEnvironments } from "./outside/protect.ts";
 import { arrangeOwnPath, surroundingsOf } from "./own-path.ts";
-import { provideCarried, provideDependencies } from "./provide-files.ts";
+import { provideDependencies } from "./provide-files.ts";
+import { RealityFiles } from "./reality-files.ts";
 import type { ExtraPaths } from "./sandbox/sandbox.ts";
 import { makeFolder } from "./scan.ts";
 import type { Slot } from "./slot.ts";
-import { checkOut, retargetLinks, slotIndex, slotOptions } from "./slot-tree.ts";
+import { retargetLinks, slotIndex, slotOptions } from "./slot-tree.ts";
 import { requireRoom } from "./space.ts";
 import { realityArgv, realityVariables } from "./variables.ts";
 
@@ -27,6 +28,8 @@ export interface Contents {
   tree: string;
   commit: string;
   dependencies: readonly Dependency[];
+  /** Ignored paths that the reality does not get. */
+  withheld?: readonly string[];
 }
 
 export interface RealityRun extends BoundedRun {
@@ -54,6 +57,7 @@ export interface Launch {
 export class Reality {
   readonly slot: Slot;
   readonly kept: KeptOutput;
+  readonly files: RealityFiles;
   /** `setup` has changed a file that Git tracks. */
   setupEditsFiles = false;
   readonly #options: RealityOptions;
@@ -70,6 +74,7 @@ export class Reality {
   constructor(options: RealityOptions, slot: Slot) {
     this.slot = slot;
     this.kept = new KeptOutput(slot);
+    this.files = new RealityFiles(options, slot);
     this.#options = options;
     this.#checkoutNames = namesOfCheckout(options.objectStore.repository);
   }
@@ -106,25 +111,26 @@ export class Reality {
   async fill(contents: Contents, isolation: Isolation): Promise<void> {
     if (this.#untouched && this.#filledFor === this.#keyOf(contents, isolation)) return;
     const { slot } = this;
-    const { objectStore, gitState, symlinks, sandbox } = this.#options;
+    const { objectStore, gitState, snapshot, sandbox } = this.#options;
     const { repository } = objectStore;
     this.#filledFor = undefined;
     this.kept.setAside();
 
     const mounted = isolation === "mounted";
     await this.#choosePath(mounted);
-    const keep = contents.dependencies.map(({ path }) => path);
-    await checkOut(this.#options, slot, contents.tree, keep);
-    retargetLinks(repository.root, slot, symlinks);
+    const { tree, dependencies, withheld = [] } = contents;
+    await this.files.checkOut({ tree, installed: dependencies.map(({ path }) => path), withheld, mounted });
+    retargetLinks(repository.root, slot, snapshot.symlinks);
     const overlays = await provideDependencies(this.#options, slot, contents.dependencies, mounted);
     const copied = contents.dependencies.filter((each) => !overlays.includes(each));
     this.#protection = await protectEnvironments(this.#options, slot, mounted, copied);
     const { overlaid, copies, deferred } = this.#protection;
-    provideCarried(this.#options, slot, mounted ? copies : this.#allMoves());
+    const ignored = await this.files.provide(mounted ? copies : this.#allMoves(), overlays, withheld);
 
     const mounts = {
       checkout: repository.root,
       overlays,
+      ignored,
       outside: overlaid,
       objectDirs: [objectStore.objectsDir, ...objectStore.borrowed],
     };
@@ -212,11 +218,13 @@ export class Reality {
     return this.#protection.copies.map(([, copy]) => copy).filter((copy) => !isWithin(copy, this.slot.seenRoot));
   }
 
-  #keyOf({ tree, dependencies }: Contents, isolation: Isolation): string {
+  #keyOf({ tree, dependencies, withheld = [] }: Contents, isolation: Isolation): string {
     const environments = [...this.#options.environments.values()].map(
       ({ source, copyTime }) => `${source} ${copyTime}`,
     );
     const place = [this.slot.root, this.#options.path.needsOwnPath];
-    return [isolation, ...place, tree, ...dependencies.map(({ source }) => source), ...environments].join("\0");
+    return [isolation, ...place, tree, ...withheld, ...dependencies.map(({ source }) => source), ...environments].join(
+      "\0",
+    );
   }
 }

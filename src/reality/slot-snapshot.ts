@@ -1,4 +1,4 @@
-import { isWithin } from "../core/paths.ts";
+import { upwardFrom } from "../core/paths.ts";
 import type { ObjectStore } from "../git/object-store.ts";
 import { addFiles, copyIndex } from "../git/snapshot.ts";
 import { readStatus } from "../git/status.ts";
@@ -15,8 +15,9 @@ export function snapshotOfSlot(objectStore: ObjectStore, slot: Slot, leftOut: re
     const options = { ...usual, env: { ...usual.env, GIT_INDEX_FILE: index } };
     const { modified, deleted, untracked } = await readStatus(options);
     const isLocal = localPaths(untracked);
+    const unwanted = new Set(leftOut);
     const added = untracked.filter(
-      (path) => !path.endsWith("/") && !isLocal(path) && !leftOut.some((each) => isWithin(path, each)),
+      (path) => !path.endsWith("/") && !isLocal(path) && !upwardFrom(path).some((at) => unwanted.has(at)),
     );
     await editIndex(
       objectStore,

@@ -35,21 +35,23 @@ export function slotOptions(objectStore: ObjectStore, slot: Slot): GitOptions {
 
 /**
  * Makes a slot hold exactly `tree`, apart from the untracked paths in `keep`. The cost follows what differs, unless
- * the slot has to start afresh.
+ * the slot has to start afresh. The caller records the contents once they are complete.
  */
 export async function checkOut(
   realityOptions: RealityOptions,
   slot: Slot,
   tree: string,
   keep: readonly string[],
-): Promise<void> {
+  keepsBuilds: boolean,
+): Promise<SlotContents> {
   const { checkoutKey } = realityOptions.gitState;
   const before = slot.state.contents;
   slot.state.contents = undefined;
   const reused =
-    before?.checkoutKey === checkoutKey && (await reuse(realityOptions, slot, before, tree, keep).catch(giveUp));
+    before?.checkoutKey === checkoutKey &&
+    (await reuse(realityOptions, slot, before, tree, keep, keepsBuilds).catch(giveUp));
   const folderState = reused || (await startAfresh(realityOptions, slot, tree));
-  slot.state.contents = {
+  return {
     ...folderState,
     tree,
     checkoutKey,
@@ -58,9 +60,9 @@ export async function checkOut(
   };
 }
 
-type FolderState = Pick<SlotContents, "folders" | "withUntracked" | "isSettled">;
+type FolderState = Pick<SlotContents, "folders" | "withUntracked" | "isSettled" | "holdsBuilds">;
 
-function diskClockMs(slot: Slot): number {
+export function diskClockMs(slot: Slot): number {
   const stamp = join(slot.dir, "stamp");
   writeFileSync(stamp, "");
   return statSync(stamp).ctimeMs;
@@ -72,6 +74,7 @@ async function reuse(
   before: SlotContents,
   tree: string,
   keep: readonly string[],
+  keepsBuilds: boolean,
 ): Promise<FolderState | false> {
   const diff = await diffTrees(objectStore, before.tree, tree);
   // New attributes can change files that Git sees no reason to write again.
@@ -79,7 +82,7 @@ async function reuse(
   const { mode } = lstatSync(slot.root);
   if (before.folderMode === undefined || (mode & constants.S_IFMT) !== constants.S_IFDIR) return false;
   if (mode !== before.folderMode) chmodSync(slot.root, before.folderMode);
-  const withUntracked = await cleanUntracked(slot.root, before, keep, reader);
+  const { withUntracked, holdsBuilds } = await cleanUntracked(slot.root, before, keep, keepsBuilds, reader);
   const options = slotOptions(objectStore, slot);
   const isSameTree = tree === before.tree;
   // Looking takes a third of the time of a reset, since Git does it on every core and writes no index.
@@ -92,6 +95,7 @@ async function reuse(
   return {
     folders: [...folders].sort(),
     withUntracked: withUntracked.flatMap((folder) => upwardFrom(folder).find((at) => folders.has(at)) ?? []),
+    holdsBuilds,
     isSettled: isIntact || (isSameTree && isLater),
   };
 }

@@ -8,26 +8,29 @@ import { OTHER_DEPENDENCY } from "../ecosystems/others.ts";
 import type { Dependency } from "../ecosystems/packages.ts";
 import type { Repository } from "../git/repository.ts";
 import { HOLDS_VARIABLES } from "../process/secrets.ts";
-import { carriedFiles } from "./carried-files.ts";
+import { isUsuallyCarried, namedFiles } from "./carried-files.ts";
+import { IgnoredFiles } from "./ignored/ignored-files.ts";
+import { isClutter } from "./ignored/rules.ts";
 
 /** What becomes of the paths that a snapshot leaves out. */
 export interface UntrackedFiles {
   dependencies: Dependency[];
+  /** Settings such as `.env`, and the files that the user has named. They are copied whatever their size. */
   carried: string[];
+  ignored: IgnoredFiles;
+  /** What no reality of this trial gets, apart from caches. */
   leftBehind: string[];
 }
 
-/** No one needs to be told that these were left behind. */
-const CLUTTER = new RegExp(
-  `(?:^|/)${anyName([...allNames("caches"), ...allNames("cacheFiles"), ".idea", ".vscode", "*.log"])}$`,
-);
 const OUTERMOST_LOCAL_FOLDER = new RegExp(`^(?:.*?/)??${anyName(allNames("localFolders"))}(?=/.)`);
 
+/** `carry` is the setting of that name. A confined reality, which is a sandboxed one or an agent's, gets less. */
 export async function classifyUntracked(
   repository: Repository,
   leftOut: readonly string[],
   tracked: (path: string) => Promise<boolean>,
   carry: readonly string[] = [],
+  isConfined = false,
 ): Promise<UntrackedFiles> {
   const { root } = repository;
   const paths = await wholeFolders(leftOut, tracked);
@@ -39,12 +42,28 @@ export async function classifyUntracked(
     return [{ path, source, origin }];
   });
   const rest = paths.filter((path) => !inside.some((dependency) => isWithin(path, dependency.path)));
-  const carried = await carriedFiles(root, rest, inside, carry);
+  // Such a file may be a link, or may be rewritten for one run, so it is always copied anew.
+  const usual = new Set(rest.filter((path) => isUsuallyCarried(root, path)));
+  const ignored = new IgnoredFiles(
+    root,
+    rest.filter((path) => !usual.has(path)),
+    isConfined,
+  );
+  const named = await namedFiles(
+    root,
+    rest,
+    carry,
+    inside.map(({ path }) => path),
+    ignored.largeFolders,
+  );
+  const carried = new Set([...usual, ...named, ...(isConfined ? [] : ignored.filesNamed(HOLDS_VARIABLES))]);
+  const given = new Set([...carried, ...ignored.paths, ...ignored.buildCaches]);
   const elsewhere = await Promise.all(PACKAGES.map(({ findElsewhere }) => findElsewhere?.(repository, inside) ?? []));
   return {
     dependencies: [...inside, ...elsewhere.flat()],
     carried: [...carried],
-    leftBehind: rest.filter((path) => !carried.has(path) && !CLUTTER.test(path)),
+    ignored,
+    leftBehind: rest.filter((path) => !given.has(path) && !isClutter(path)),
   };
 }
 

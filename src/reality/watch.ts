@@ -23,11 +23,11 @@ export function startWatch(stamp: string): void {
 export async function changedSince(
   stamp: string,
   repository: Repository,
-  { dependencies, leftBehind }: UntrackedFiles,
+  { dependencies, ignored, leftBehind }: UntrackedFiles,
   isolation: Isolation,
 ): Promise<string[]> {
   const { root, commonDir } = repository;
-  const ignoredInsides = leftBehind
+  const ignoredInsides = [...new Set([...ignored.largeFolders, ...ignored.folders, ...leftBehind])]
     .slice(0, MOST_PRUNED)
     .map((path) => ["-path", `./${path.replace(/[\\*?[\]]/g, "\\$&")}/*`]);
   const installed = dependencies.map(({ path }) => path);

@@ -12,6 +12,7 @@ import { commandLine } from "../shell/quote.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { alsoMasking, redactorFor } from "../workspace/secrets.ts";
 import { commandScripts } from "./command-scripts.ts";
+import { planFiles } from "./plan-files.ts";
 import { planHead } from "./plan-head.ts";
 import { planPath } from "./plan-path.ts";
 import { RealityPair } from "./reality-pair.ts";
@@ -53,7 +54,14 @@ export async function withContexts<T>(
   const isTracked = async (path: string): Promise<boolean> =>
     (await filesOf(reader, snapshot.tree).id(path)) !== undefined;
   const [first] = specs;
-  const untrackedFiles = await classifyUntracked(repository, snapshot.leftOut, isTracked, first.settings.carry);
+  const isConfined = Boolean(first.inputs.sandbox || options.forProposer);
+  const untrackedFiles = await classifyUntracked(
+    repository,
+    snapshot.leftOut,
+    isTracked,
+    first.settings.carry,
+    isConfined,
+  );
   const redact = alsoMasking(
     redactorFor(repository.root, [...untrackedFiles.carried, ...snapshot.variableFiles]),
     secretsShownIn(commandLine(first.inputs.command)),
@@ -62,6 +70,7 @@ export async function withContexts<T>(
   const scripts = await commandScripts(checkout, specs);
   const path = planPath(checkout, specs, untrackedFiles, scripts, options);
   const head = await planHead(checkout, specs, scripts, options);
+  const files = await planFiles(checkout, specs, untrackedFiles);
   const sandbox = first.inputs.sandbox
     ? await (await import("./sandbox-setup.ts")).sandboxFor(
         checkout,
@@ -82,7 +91,7 @@ export async function withContexts<T>(
         checkout,
         spec,
         untrackedFiles,
-        { ...options, sandbox, path, head },
+        { ...options, sandbox, path, head, files },
         pairs[0],
       );
       pairs.push(realityPair);

@@ -9,7 +9,7 @@ import { forgetBuildsSince } from "../reality/build-caches.ts";
 import { takeDaemonCall } from "../reality/daemons.ts";
 import { withOwnInstall } from "../reality/install/own-install.ts";
 import { MountRefused, mayMount } from "../reality/mounts.ts";
-import type { RealityOptions } from "../reality/options.ts";
+import type { FilePlan, RealityOptions } from "../reality/options.ts";
 import { findOutsideEnvironments, takeRefusedEnvironments } from "../reality/outside/environments.ts";
 import { claimSlot, poolOf } from "../reality/pool.ts";
 import { pruneCacheIfDue } from "../reality/prune-cache.ts";
@@ -52,7 +52,7 @@ export class RealityPair {
     checkout: Checkout,
     spec: TrialSpec,
     untrackedFiles: UntrackedFiles,
-    options: RunOptions & Pick<RealityOptions, "sandbox" | "path" | "services"> & { head: HeadPlan },
+    options: RunOptions & Pick<RealityOptions, "sandbox" | "path" | "services"> & { head: HeadPlan; files: FilePlan },
     first?: RealityPair,
   ) {
     this.#checkout = checkout;
@@ -64,6 +64,7 @@ export class RealityPair {
     this.#shared = first
       ? first.#shared
       : {
+          ...options.files,
           objectStore: checkout.objectStore,
           reader: checkout.reader,
           gitState: checkout.gitState,
@@ -73,7 +74,6 @@ export class RealityPair {
           sandbox: options.sandbox,
           environments: new Map(),
           carried: untrackedFiles.carried,
-          symlinks: checkout.snapshot.symlinks,
           setup: spec.settings.setup,
           services: options.services,
           timeoutMs: spec.inputs.timeoutMs,

@@ -38,7 +38,7 @@ export async function withAgentReality<T>(
   });
   return withContexts(checkout, [spec], { ...options, forProposer: true }, async ([{ context }]) => {
     const { realityPair, redact } = context;
-    const { dependencies, carried } = context.untrackedFiles;
+    const { dependencies, carried, ignored } = context.untrackedFiles;
     const reality = realityPair.realities.new;
     const setup = await realityPair.run("new", tree, {
       command: ":",
@@ -57,7 +57,11 @@ export async function withAgentReality<T>(
       applyContext(root, planContext({ root, paths, lessons: [], isWithdrawn: () => true, tokens: 0 }));
     }
     const files = (): Promise<string> =>
-      snapshotOfSlot(objectStore, reality.slot, [...dependencies.map(({ path }) => path), ...carried]);
+      snapshotOfSlot(objectStore, reality.slot, [
+        ...dependencies.map(({ path }) => path),
+        ...carried,
+        ...ignored.paths,
+      ]);
     // What staging has changed is no part of the patch.
     const staged = await files();
     const snapshot = async (): Promise<string> => {
