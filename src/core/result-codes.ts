@@ -35,6 +35,8 @@ export type NoticeCode =
   | "evidence-outdated"
   | "exit-code-only"
   | "large-file"
+  | "left-out"
+  | "needed-left-out"
   | "no-lesson"
   | "not-recorded"
   | "not-sent"

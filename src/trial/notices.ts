@@ -18,6 +18,7 @@ import { failsAlready, nothingPasses, type TrialState, wholeRunsOf } from "../ve
 import type { Checkout } from "../workspace/checkout.ts";
 import { blindSpots } from "./blind-spots.ts";
 import type { PreparedTrial, PreparedTrials } from "./context.ts";
+import { leftOutNotices } from "./left-out.ts";
 import type { RealityPair } from "./reality-pair.ts";
 import type { SandboxFailures } from "./sandbox-failures.ts";
 import type { TrialSpec } from "./spec.ts";
@@ -62,7 +63,7 @@ export async function closingNotices(
   sandbox: SandboxFailures | undefined,
 ): Promise<Notice[]> {
   const [{ repository }, { leftBehind }] = [context.checkout, context.untrackedFiles];
-  const notices: Notice[] = [];
+  const notices = await leftOutNotices({ spec, context }, state);
   const whole = CELLS.flatMap((cell) => wholeRunsOf(state, cell));
   const { stillFailing, fixed } = listTests(state);
   const isShared = !state.underFaults && stillFailing.length > 0 && whole.every((run) => !run.succeeded);
@@ -100,6 +101,7 @@ export function caveatsOf({ spec, context }: PreparedTrial, notices: readonly No
   return {
     hasLaterSteps: hasLaterSteps(spec.resolved),
     guess: spec.inputs.guessed ? (spec.resolved.scripts.size > 0 ? "script" : "tool") : undefined,
+    lacksFiles: notices.some(({ code }) => code === "needed-left-out"),
     mayMissChange: notices.some(({ code }) => code === "blind-spot"),
     ownSetting:
       (["command", "setup"] as const).find((name) => suspect[name] && withPatch.includes(name)) ??

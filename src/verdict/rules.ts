@@ -26,6 +26,8 @@ export interface Caveats {
   hasLaterSteps?: boolean;
   /** What the sandbox lacks, where every failure with the patch points to that. */
   sandboxLacks?: string;
+  /** Tests fail or are skipped that may need ignored files which the realities lack. */
+  lacksFiles?: boolean;
   /** Dojo chose the command: a `script` that the project declares, or a `tool` that it seems to use. */
   guess?: "script" | "tool";
 }
@@ -131,6 +133,13 @@ export const RULES: readonly Rule[] = [
     verdict: "inconclusive",
     holds: ({ evidence: { broken, edited, fixed } }) => [broken, edited, fixed].some(({ open }) => open.length > 0),
     reason: () => `the two sides differ, ${ASK_AGAIN}`,
+  },
+  {
+    name: "files-left-out",
+    verdict: "inconclusive",
+    holds: ({ caveats }) => caveats.lacksFiles === true,
+    reason: ({ failing }) =>
+      `the runs lacked some of your ignored files, and tests that may need them ${failing ? "failed" : "may not have run"}`,
   },
   {
     name: "guess-never-passes",

@@ -90,6 +90,7 @@ const CASES = [
   ["shared-state", ["! F P P", FIXED], {}],
   ["no-test-left", ["P S P S"], {}],
   ["unconfirmed", [FIXED, FAILING], { pairs: 2 }],
+  ["files-left-out", [FAILING], { caveats: { lacksFiles: true, guess: "tool" } }],
   ["guess-never-passes", [FAILING], { caveats: { guess: "tool" } }],
   ["baseline-cannot-start", [STEADY], { observed: cannotStart }],
   ["all-set-aside", [FAILING], { ...known, caveats: { ownSetting: "command" } }],
