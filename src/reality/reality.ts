@@ -89,13 +89,14 @@ export class Reality {
         ...this.#outsideCopies(),
       ]);
     if (setup !== undefined && !this.kept.has("setup")) {
-      const run = await this.launch({ command: setup, folder: "", timeoutMs });
+      const run = await this.launchWithServices(contents.tree, { command: setup, folder: "", timeoutMs }, true);
       if (run.exitCode !== 0) return { ...run, setupFailed: true };
       this.kept.save("setup");
-      this.setupEditsFiles ||=
-        (await tryGit(["diff", "--quiet", "--no-ext-diff"], slotOptions(objectStore, this.slot))).exitCode === 1;
+      const rewritten = [...(this.#options.services?.rewritten ?? [])].map((path) => `:(exclude,literal)${path}`);
+      const diff = ["diff", "--quiet", "--no-ext-diff", "--", ".", ...rewritten];
+      this.setupEditsFiles ||= (await tryGit(diff, slotOptions(objectStore, this.slot))).exitCode === 1;
     }
-    return { ...(await this.launch(launch)), setupFailed: false };
+    return { ...(await this.launchWithServices(contents.tree, launch)), setupFailed: false };
   }
 
   /** Undoes the last run, keeping what was made for these contents up to a moment, if it can. */
@@ -148,6 +149,12 @@ export class Reality {
     this.#support = ECOSYSTEMS.flatMap(({ runs }) => runs.prepare?.(slot, layout) ?? []);
     this.#filledFor = this.#keyOf(contents, isolation);
     this.#untouched = true;
+  }
+
+  /** As `launch`, with servers and SQLite files of its own. What `setup` leaves in them holds for the tree's later runs. */
+  launchWithServices(tree: string, launch: Launch, isSetup = false): Promise<BoundedRun> {
+    const start = (each: Launch): Promise<BoundedRun> => this.launch(each);
+    return this.#options.services?.run({ slot: this.slot, tree, isSetup }, launch, start) ?? start(launch);
   }
 
   /** Runs a command in the slot as it now is. */

@@ -17,6 +17,7 @@ import { planHead } from "./plan-head.ts";
 import { planPath } from "./plan-path.ts";
 import { RealityPair } from "./reality-pair.ts";
 import type { RunOutcome } from "./run-request.ts";
+import { servicesFor } from "./service-setup.ts";
 import type { RunOptions, TrialSpec, TrialSpecs } from "./spec.ts";
 
 /** What a trial runs with. Rival candidates share all of it but `realityPair`, `probeFiles` and `knownUnits`. */
@@ -80,6 +81,7 @@ export async function withContexts<T>(
         redact,
       )
     : undefined;
+  const services = await servicesFor(checkout, specs, untrackedFiles.carried, sandbox, redact);
   if (sandbox) untrackedFiles.carried = withoutEnvFiles(untrackedFiles.carried);
   const fallbacks = { withoutProbes: false, notices: [] };
   const shared = { checkout, options, untrackedFiles, redact, fallbacks, baselineRuns: new Map() };
@@ -91,7 +93,7 @@ export async function withContexts<T>(
         checkout,
         spec,
         untrackedFiles,
-        { ...options, sandbox, path, head, files },
+        { ...options, sandbox, services, path, head, files },
         pairs[0],
       );
       pairs.push(realityPair);
@@ -104,6 +106,7 @@ export async function withContexts<T>(
     // Releasing the realities makes room again, which would hide where it ran out.
     throw ranOutOfSpace(error) && isFull(checkout.cache) ? cacheFull(checkout.cache) : error;
   } finally {
+    await services?.close();
     for (const realityPair of pairs.toReversed()) await realityPair.close();
   }
 }
