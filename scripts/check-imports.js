@@ -17,6 +17,7 @@ const ROWS = [
   ["crossing", "guard"],
   ["verdict"],
   ["reality", "chaos", "fingerprint", "store", "report"],
+  ["steps"],
   ["runners", "services"],
   ["ecosystems"],
   ["parsers"],

@@ -11,6 +11,11 @@ export function sourceOf(cell: Cell): Side {
   return cell.startsWith("old") ? "old" : "new";
 }
 
+/** Whether a tree is one side's source with the other side's tests, and neither side's own. */
+export function isCrossed(cells: CellTrees, tree: string): boolean {
+  return tree !== cells["old/old"] && tree !== cells["new/new"] && CELLS.some((cell) => cells[cell] === tree);
+}
+
 export function mapCells<T>(make: (cell: Cell) => T): Record<Cell, T> {
   return {
     "old/old": make("old/old"),

@@ -8,6 +8,9 @@ export function isFailing(state: TestState | undefined): boolean {
   return state === "fail" || state === "error";
 }
 
+/** Why a failure is no matter of chance: the code does not compile, or a lint or type check refuses it. */
+export type Cause = "compile" | "check";
+
 /** What one run of the command showed. */
 export interface Observation {
   /** It exited 0, and no known runner said that it found no test. */
@@ -22,6 +25,12 @@ export interface Observation {
   startFailure?: "not-found" | "no-tests" | "could-not-start" | "setup-failed";
   /** The failing tests that only lacked a module or a symbol that the patch adds. */
   missingImport?: ReadonlySet<TestId>;
+  /** The failures that are no matter of chance. */
+  certain?: ReadonlyMap<TestId, Cause>;
+  /** A failure kept some step of the command from running. Absent where the steps were not told apart. */
+  stepsLeft?: boolean;
+  /** It left out the steps before the tests, and relied on what an earlier run of them had made. */
+  isResumed?: boolean;
   metric?: number;
   /** How often each fault fired. */
   fired?: readonly number[];

@@ -3,6 +3,7 @@
 import * as z from "zod/mini";
 import { CELLS, SIDES } from "./cells.ts";
 import { type NoticeCode, TEST_LISTS, VERDICTS } from "./result-codes.ts";
+import { STEP_KINDS } from "./steps.ts";
 
 const [text, number, flag] = [z.string(), z.number(), z.boolean()];
 const side = z.enum(SIDES);
@@ -70,6 +71,11 @@ export const cellSummary = z.object({
   tests: z.nullable(z.object({ pass: whole, fail: whole, skip: whole })),
 });
 
+const stepState = z.enum(["pass", "fail", "not-run"]);
+
+/** How one step of the command went on each side, with that side's own tests. */
+export const stepSummary = z.object({ name: text, kind: z.enum(STEP_KINDS), old: stepState, new: stepState });
+
 /** Something that the user should know beside the verdict. */
 export const notice = z.object({
   /** A newer worker may send a code that this version does not list. */
@@ -124,6 +130,8 @@ export const trialFindings = z.object({
   isolation,
   tests: z.record(z.enum(TEST_LISTS), z.array(testName)),
   grid: z.record(cell, cellSummary),
+  /** Empty for a command of one step. A trial that 0.1.0 stored has none. */
+  steps: z.optional(z.array(stepSummary)),
   /** Present for a trial under chaos. */
   storm: z.optional(chaosOutcome),
   /** The failures that explain the verdict. */

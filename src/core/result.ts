@@ -14,6 +14,7 @@ export type MetricResult = Infer<typeof schema.metricResult>;
 export type Fingerprint = Infer<typeof schema.fingerprint>;
 export type FingerprintPart = Fingerprint["parts"][string];
 export type CellSummary = Infer<typeof schema.cellSummary>;
+export type StepSummary = Infer<typeof schema.stepSummary>;
 export type Notice = Infer<typeof schema.notice>;
 export type TrialFindings = Infer<typeof schema.trialFindings>;
 export type RunRecord = Infer<typeof schema.runRecord>;

@@ -1,8 +1,9 @@
 /**
  * A `command` stands for an exit code that no test explains, and a `unit` for a whole unit, which fails when it cannot
- * be loaded. Held-out checks and a fixture's health checks run beside the command.
+ * be loaded. A `step` is a part of the command that is judged by its exit code, such as a linter.
+ * Held-out checks and a fixture's health checks run beside the command.
  */
-export const TEST_KINDS = ["command", "unit", "test", "doctest", "held-out", "health-check", "metric"] as const;
+export const TEST_KINDS = ["command", "unit", "test", "doctest", "step", "held-out", "health-check", "metric"] as const;
 export type TestKind = (typeof TEST_KINDS)[number];
 
 /** Equal ids are one object, so they can be compared with `===` and used as keys. Only `testId` makes them. */
@@ -45,7 +46,11 @@ export function isWholeUnit({ kind }: TestId): boolean {
   return kind === "unit";
 }
 
-/** A check that is no part of the command. */
+export function isStep({ kind }: TestId): boolean {
+  return kind === "step";
+}
+
+/** A check that is none of the command's own tests. */
 export function isExtraCheck({ kind }: TestId): boolean {
-  return kind === "held-out" || kind === "health-check";
+  return kind === "step" || kind === "held-out" || kind === "health-check";
 }

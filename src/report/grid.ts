@@ -36,6 +36,7 @@ export function describeContestants(scores: Scores): { name: string; text: strin
 }
 
 export function describeSummary({ runs, passed, timedOut, tests }: CellSummary): { text: string; style: Style } {
+  if (runs === 0) return { text: "not run", style: "dim" };
   if (tests !== null) {
     const counts = (["pass", "fail", "skip"] as const)
       .filter((state) => tests[state] > 0)

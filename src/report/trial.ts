@@ -1,6 +1,6 @@
 import { describeSweep } from "../core/chaos.ts";
 import { formatDuration } from "../core/duration.ts";
-import type { RankedResult, TrialInputs, TrialResult } from "../core/result.ts";
+import type { RankedResult, StepSummary, TrialInputs, TrialResult } from "../core/result.ts";
 import { count, listSome } from "../core/words.ts";
 import { commandLine } from "../shell/quote.ts";
 import { renderGrid } from "./grid.ts";
@@ -47,6 +47,7 @@ export function factRows(result: TrialResult): Row[] {
   ];
   return [
     ...questionRows(result),
+    ...stepRows(result),
     ...chaosRows(result),
     ["ran", ran.join(", ")],
     ...replayRows(result),
@@ -88,6 +89,11 @@ export function renderRows(rows: readonly Row[], paint: Paint): string[] {
   return rows.map(
     ([label, text]) => `${paint(label === "note" ? "yellow" : "dim", label.padEnd(width))}  ${oneLine(text)}`,
   );
+}
+
+function stepRows({ steps = [] }: TrialResult): Row[] {
+  const words = (state: StepSummary["old"]): string => state.replace("-", " ");
+  return steps.map(({ name, kind, old, new: now }) => ["step", `${name} (${kind}): ${words(old)} -> ${words(now)}`]);
 }
 
 function chaosRows({ chaos, storm }: TrialResult): Row[] {

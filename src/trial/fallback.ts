@@ -2,8 +2,10 @@ import { CELLS, type Cell } from "../core/cells.ts";
 import type { Observation } from "../core/evidence.ts";
 import type { Notice } from "../core/result.ts";
 import { scopeOfTests } from "../core/run-scope.ts";
+import { COVERAGE_THRESHOLD } from "../core/steps.ts";
 import { type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
 import { OVERLAY_COMPLAINT } from "../reality/mounts.ts";
+import { causeIn } from "../verdict/certain.ts";
 import { failuresIn, summaryOf } from "../verdict/test-states.ts";
 import type { TrialState } from "../verdict/trial-state.ts";
 import type { TrialContext } from "./context.ts";
@@ -39,7 +41,10 @@ export async function acceptFirstPair(
   const complains = (cell: Cell): boolean =>
     failing(cell).length > 0 && OVERLAY_COMPLAINT.test(cellRunner.failures.get(cells[cell])?.log ?? "");
   const onOld = new Set([...failing("old/new"), ...(runs.get(cells["old/new"])?.scope ? failing("old/old") : [])]);
-  const shared = failing("new/new").filter((test) => onOld.has(test));
+  // What a linter or a coverage tool finds has nothing to do with mounts or probes.
+  const isCheck = (test: TestId): boolean =>
+    test === COVERAGE_THRESHOLD || causeIn(runs.get(cells["new/new"]), test) === "check";
+  const shared = failing("new/new").filter((test) => onOld.has(test) && !isCheck(test));
 
   // The candidate may fail by its own fault while Dojo hides that the baseline is sound.
   const suspects: Cell[] = cells["old/new"] === cells["new/new"] ? ["new/new"] : ["new/new", "old/new"];

@@ -1,6 +1,6 @@
 import { isFailing } from "../core/evidence.ts";
 import { moduleNameOf } from "../core/paths.ts";
-import { type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
+import { isStep, type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
 import { escapeRegExp } from "../core/words.ts";
 import { testPaths } from "../crossing/test-paths.ts";
 import { rulesFor } from "../ecosystems/test-files.ts";
@@ -30,7 +30,7 @@ export async function missingImports(
   const inLog = missingNames(log);
   const added = new Map<string, boolean>();
   const found = new Set<TestId>();
-  for (const test of failing.length === 0 ? [WHOLE_COMMAND] : failing) {
+  for (const test of failing.every(isStep) ? [WHOLE_COMMAND, ...failing] : failing) {
     const message = messages.get(test);
     for (const name of message === undefined ? inLog : missingNames(message)) {
       if (!added.has(name)) added.set(name, await adds(name, source, reader));

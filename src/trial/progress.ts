@@ -8,6 +8,7 @@ import { type Purpose, runsOf, type TrialState } from "../verdict/trial-state.ts
 const ACTIVITIES: Record<Purpose, string> = {
   first: "looking for a difference",
   rerun: "rerunning a failure",
+  repeat: "repeating a failed check",
   confirm: "confirming",
   widen: "confirming with whole runs",
   measure: "measuring",

@@ -48,7 +48,8 @@ export class CellRunner {
       this.record.addRun({ ...run, pair, pairSeed, cell, scope: scope ? listScope(scope) : null, ...filed, log });
       logs.push(log);
     }
-    const { observation } = outcome;
+    // A fault can make any step fail.
+    const observation = this.state.underFaults ? { ...outcome.observation, certain: undefined } : outcome.observation;
     if (outcome.processes.every(({ passed }) => passed)) return observation;
 
     const [log = "", tree] = [logs[0], this.state.cells[cell]];
@@ -69,11 +70,20 @@ export class CellRunner {
       pairSeed,
       tree,
       scope,
+      mayResume,
       isolation = realityPair.isolation,
       withoutProbes = fallbacks.withoutProbes,
     } = request;
     const scopeKey = scope && listScope(scope).sort();
-    const key = JSON.stringify([pairSeed, this.record.baselineKey, tree, scopeKey, isolation, withoutProbes]);
+    const key = JSON.stringify([
+      pairSeed,
+      this.record.baselineKey,
+      tree,
+      scopeKey,
+      mayResume,
+      isolation,
+      withoutProbes,
+    ]);
     for (const stale of baselineRuns.keys()) if (!stale.startsWith(`[${pairSeed},`)) baselineRuns.delete(stale);
     const outcome = baselineRuns.get(key) ?? (await this.#fresh(request));
     baselineRuns.set(key, outcome);

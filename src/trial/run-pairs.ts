@@ -18,6 +18,7 @@ export interface PairOrder {
 export interface RunOrder extends PairOrder {
   cell: Cell;
   scope?: RunScope;
+  mayResume?: boolean;
 }
 
 /** What is known of one candidate, and the means to run its cells. */
@@ -98,7 +99,7 @@ async function runShuffled(
   for (const { each, cell, scope } of queue.sort((a, b) => a.rank - b.rank)) {
     const { candidate, step, order, runs } = each;
     options.onProgress?.(progressOf(candidate.state, step, cell, [...runs.values()], pairs.length));
-    runs.set(candidate.state.cells[cell], await candidate.run({ ...order, cell, scope }));
+    runs.set(candidate.state.cells[cell], await candidate.run({ ...order, cell, scope, mayResume: step.mayResume }));
   }
 }
 

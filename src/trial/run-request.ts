@@ -13,6 +13,8 @@ export interface RunRequest {
   timeoutMs: number;
   /** Absent for a whole run. With no unit in it, the command is not started. */
   scope?: RunScope;
+  /** The steps before the tests may be left out, if an earlier run of the tree has been through them. */
+  mayResume?: boolean;
   /** In place of the trial's own. It runs at the root unless `folder` is given. */
   command?: Command;
   folder?: string;

@@ -1,8 +1,10 @@
 import { CELLS, type Cell, mapCells } from "../core/cells.ts";
-import { type Difference, isFailing, type TestState } from "../core/evidence.ts";
+import { type Difference, isFailing, type Observation, type TestState } from "../core/evidence.ts";
 import { isInScope } from "../core/run-scope.ts";
-import { isExtraCheck, isWholeUnit, type TestId, WHOLE_COMMAND, wholeUnit } from "../core/test-id.ts";
+import { isExtraCheck, isStep, isWholeUnit, type TestId, WHOLE_COMMAND, wholeUnit } from "../core/test-id.ts";
 import { unitsConcerned } from "../runners/units.ts";
+import { brokenByCompiler } from "./certain.ts";
+import { stepDifferences } from "./step-differences.ts";
 import { summaryOf } from "./test-states.ts";
 import { type TrialState, type View, viewOf } from "./trial-state.ts";
 
@@ -13,8 +15,12 @@ export function differencesIn(trial: TrialState): Difference[] {
   const view = viewOf(trial);
   const ran: Difference[] = [];
   const vanished: Difference[] = [];
-  for (const test of testsWorthALook(view)) {
+  const uncompiled = uncompiledTests(trial, view.runs["old/old"], view.runs["new/new"]);
+  for (const test of new Set([...uncompiled, ...testsWorthALook(view)])) {
     if (trial.isKnownFailing?.(test)) continue;
+    if (isStep(test)) ran.push(...stepDifferences(view, test));
+    else if (uncompiled.has(test)) ran.push({ kind: "broken", test, passesOn: "old/old", failsOn: "new/new" });
+    if (isStep(test) || uncompiled.has(test)) continue;
     const states = mapCells((cell) => judgedState(view, cell, test));
     if (states["new/new"] === "pass") ran.push(...whenPassing(trial, view, test, states));
     else if (isFailing(states["new/new"])) ran.push(...whenFailing(trial, test, states));
@@ -22,8 +28,19 @@ export function differencesIn(trial: TrialState): Difference[] {
       (isFailing(states["new/old"]) ? ran : vanished).push(...whenGone(trial, test, states));
   }
   // A new failure, or a crash, accounts for the tests that it kept from running.
-  const cutShort = view.state("new/new", WHOLE_COMMAND) === "fail" || ran.some(({ kind }) => kind === "broken");
+  const cutShort =
+    view.state("new/new", WHOLE_COMMAND) === "fail" || ran.some(({ kind, test }) => kind === "broken" && !isStep(test));
   return mostSpecific([...ran, ...(cutShort ? [] : withoutRenames(view, vanished))]);
+}
+
+/** What the patch's source keeps from compiling. If there is any, the crossed cells are not run. */
+export function uncompiledTests(
+  trial: TrialState,
+  old: Observation | undefined,
+  now: Observation | undefined,
+): Set<TestId> {
+  const changesSource = trial.cells["old/new"] !== trial.cells["new/new"];
+  return new Set(changesSource ? brokenByCompiler(old, now).filter((test) => !trial.isKnownFailing?.(test)) : []);
 }
 
 /** Every test that does not simply pass wherever it ran. */
@@ -122,7 +139,7 @@ function withoutRenames({ runs, state }: View, vanished: Difference[]): Differen
   );
 }
 
-/** A file, or the command, is selected only where no named test in it tells the same story. */
+/** A file, a step or the command is selected only where no named test in it tells the same story. */
 function mostSpecific(differences: Difference[]): Difference[] {
   const named = new Set(
     differences
@@ -133,7 +150,7 @@ function mostSpecific(differences: Difference[]): Difference[] {
     differences.filter(({ test }) => test !== WHOLE_COMMAND && !isExtraCheck(test)).map(({ kind }) => kind),
   );
   return differences.filter(({ kind, test }) =>
-    test === WHOLE_COMMAND
+    test === WHOLE_COMMAND || isStep(test)
       ? kind === "broken" || !kinds.has(kind)
       : !isWholeUnit(test) || !named.has(`${kind} ${test.unit}`),
   );

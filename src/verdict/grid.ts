@@ -2,7 +2,7 @@ import { type Cell, mapCells } from "../core/cells.ts";
 import { isFailing } from "../core/evidence.ts";
 import type { CellSummary } from "../core/result.ts";
 import { isInScope } from "../core/run-scope.ts";
-import { isWholeUnit } from "../core/test-id.ts";
+import { isStep, isWholeUnit } from "../core/test-id.ts";
 import { isGreen, summaryOf } from "./test-states.ts";
 import { runsOf, type TrialState, viewOf } from "./trial-state.ts";
 
@@ -17,7 +17,7 @@ export function gridOf(trial: TrialState): Record<Cell, CellSummary> {
     for (const run of [shown, twin]) {
       for (const [test, state] of run?.tests ?? []) {
         const counts = !shown?.scope || isInScope(test, shown.scope) === (run === shown);
-        if (counts && (!isWholeUnit(test) || isFailing(state)))
+        if (counts && !isStep(test) && (!isWholeUnit(test) || isFailing(state)))
           tests[isFailing(state) ? "fail" : state === "pass" ? "pass" : "skip"]++;
       }
     }

@@ -1,9 +1,12 @@
 import { CELLS, type Cell } from "../core/cells.ts";
 import type { Observation } from "../core/evidence.ts";
 import { type RunScope, scopeOfTests, scopeOfUnits } from "../core/run-scope.ts";
+import { COVERAGE_THRESHOLD } from "../core/steps.ts";
 import type { TestId } from "../core/test-id.ts";
 import { unitsConcerned } from "../runners/units.ts";
 import { eValue } from "../stats/e-value.ts";
+import { causeIn, cellsToRepeat } from "./certain.ts";
+import { uncompiledTests } from "./differences.ts";
 import { withBaselineCheck } from "./shared-state.ts";
 import type { Tally } from "./tallies.ts";
 import { stateIn, summaryOf } from "./test-states.ts";
@@ -23,6 +26,8 @@ import { runsToCompareNames } from "./varying-names.ts";
 
 const MOST_CONFIRMING_PAIRS = 30;
 const MOST_RERUNS = 3;
+/** A `widen` pair may bring new failures to light. */
+const MOST_REPEATS = 2;
 const TIMEOUT_FACTOR = 5;
 const SHORTEST_TIMEOUT_MS = 10_000;
 
@@ -37,6 +42,8 @@ export interface PlannedPair extends Runs {
   timeoutMs: number;
   /** This pair and those like it that will follow, if each goes as the last did. */
   pairsExpected: number;
+  /** The runs may start at the tests, with what the earlier steps made in an earlier run. */
+  mayResume?: boolean;
 }
 
 /** The next pair to run, or undefined when the judge has all it will get. */
@@ -57,14 +64,27 @@ export function plan(trial: TrialState, limits: Limits): PlannedPair | undefined
   }
 
   const { broken, edited, fixed, better, worse } = standings(trial);
+  const pending = [broken, edited, fixed]
+    .flatMap(({ open }) => open)
+    .map((tally) => ({ test: tally.test, cells: cellsToRepeat(tally, (cell) => runsOf(trial, cell)) ?? [] }))
+    .filter(({ cells }) => cells.length > 0);
+  if (pending.length > 0 && done("repeat") < MOST_REPEATS) {
+    const [cells, tests] = [pending.flatMap((each) => each.cells), pending.map(({ test }) => test)];
+    return { ...step("repeat", cells, 1, scopeOfTests(tests)), mayResume: true };
+  }
+  // Whatever else fails may do so for want of the code that does not compile.
+  const [candidate] = runsOf(trial, "new/new");
+  if (broken.confirmed.some(({ test }) => causeIn(candidate, test) === "compile")) return undefined;
+
   const shared = sharedFailures(trial);
   if (shared.length > 0 && done("rerun") < MOST_RERUNS) {
     const passedAlone = (test: TestId): boolean =>
       (["old/new", "new/new"] as const).some((cell) =>
         runsOf(trial, cell).some((run) => stateIn(run, test) === "pass"),
       );
-    const alone = shared.some(passedAlone) ? undefined : scopeOfTests(shared);
-    return step("rerun", ["old/new", "new/new"], MOST_RERUNS - done("rerun"), alone);
+    const mayResume = !shared.some(passedAlone);
+    const alone = mayResume ? scopeOfTests(shared) : undefined;
+    return { ...step("rerun", ["old/new", "new/new"], MOST_RERUNS - done("rerun"), alone), mayResume };
   }
 
   // Only a direction higher in the verdict table can overturn one that is confirmed.
@@ -78,7 +98,7 @@ export function plan(trial: TrialState, limits: Limits): PlannedPair | undefined
     if (isWide && done("widen") === 0) return step("widen", CELLS, winsNeeded(trial, open));
     const cells = open.flatMap(({ passesOn, failsOn }) => [passesOn, failsOn]);
     const scope = isWide ? undefined : scopeOfTests(open.map(({ test }) => test));
-    const confirming = step("confirm", cells, winsNeeded(trial, open), scope);
+    const confirming = { ...step("confirm", cells, winsNeeded(trial, open), scope), mayResume: !isWide };
     return open.some(({ kind }) => kind === "edited") ? confirming : withBaselineCheck(trial, confirming);
   }
 
@@ -97,6 +117,8 @@ export function plan(trial: TrialState, limits: Limits): PlannedPair | undefined
 
 /** The crossed cells of a first pair. They wait for the other two, which tell which files hold tests. */
 export function planCrossed(trial: TrialState, runs: ReadonlyMap<string, Observation>): Runs {
+  const [old, now] = [runs.get(trial.cells["old/old"]), runs.get(trial.cells["new/new"])];
+  if (uncompiledTests(trial, old, now).size > 0) return { cells: [], scope: undefined };
   const cells = oneForEachTree(trial, ["old/new", "new/old"]).filter((cell) => !runs.has(trial.cells[cell]));
   const summaries = [...runs.values()].map(summaryOf);
   const units = new Set(summaries.flatMap((summary) => [...summary.units]));
@@ -126,6 +148,8 @@ function sharedFailures(trial: TrialState): TestId[] {
   return failedOnCandidate(trial).filter(
     (test) =>
       !trial.isKnownFailing?.(test) &&
+      test !== COVERAGE_THRESHOLD &&
+      causeIn(view.runs["new/new"], test) === undefined &&
       view.state("old/new", test) !== "pass" &&
       !passedInWholeRun(trial, "old/new", test) &&
       !passedInWholeRun(trial, "new/new", test),

@@ -1,5 +1,5 @@
 import { isFailing, type Observation } from "../core/evidence.ts";
-import { type TestId, WHOLE_COMMAND, wholeUnit } from "../core/test-id.ts";
+import { isStep, type TestId, WHOLE_COMMAND, wholeUnit } from "../core/test-id.ts";
 import { count } from "../core/words.ts";
 import { isGreen, stateIn } from "./test-states.ts";
 import { runsOf, type TrialState, viewOf, wholeRunsOf } from "./trial-state.ts";
@@ -7,8 +7,12 @@ import { runsOf, type TrialState, viewOf, wholeRunsOf } from "./trial-state.ts";
 /** In the predicate, "fail|s" is "fails" for one test and "fail" for several; "is|are" gives both forms whole. */
 export function sentenceAbout(tests: readonly TestId[], predicate: string): string {
   const one = tests.length === 1;
-  const subject = one && tests[0] === WHOLE_COMMAND ? "the command" : count(tests.length, "test");
+  const subject = one && tests[0] === WHOLE_COMMAND ? "the command" : count(tests.length, nounFor(tests));
   return `${subject} ${predicate.replace("is|are", one ? "is" : "are").replace(/\|(\w+)/g, one ? "$1" : "")}`;
+}
+
+function nounFor(tests: readonly TestId[]): string {
+  return !tests.some(isStep) ? "test" : tests.every(isStep) ? "step" : "check";
 }
 
 /** The old source fails each of these tests, or its unit or the whole run, only for want of what the patch adds. */

@@ -1,4 +1,5 @@
 import { type Difference, type Finding, isFailing, type TestState } from "../core/evidence.ts";
+import { isStep } from "../core/test-id.ts";
 import { differencesIn } from "./differences.ts";
 import { metricDifferences, metricOutcome } from "./metric.ts";
 import { addFinding, isDormant, isOutdated, isSetAside, keyOf, type Tally } from "./tallies.ts";
@@ -22,15 +23,21 @@ export function scorePair(trial: TrialState, pair: Pair): Finding[] {
   const retired = renameVaryingTests(trial);
   for (const tally of [...trial.tallies.values()]) if (retired.has(tally.test)) note(tally, "renamed");
   const isNarrowed = [...pair.shuffled].some((tree) => pair.runs.get(tree)?.scope);
+  const isResumed = [...pair.runs.values()].some((run) => run.isResumed);
 
   for (const tally of [...trial.tallies.values()].filter((known) => !isSetAside(known))) {
     const outcome = outcomeOf(trial, pair, tally);
     if (outcome === undefined) continue;
     note(tally, outcome);
-    if (isNarrowed) tally.reach ??= outcome === "win" ? "narrow" : "wide";
+    if (isNarrowed || isResumed) tally.reach ??= outcome === "win" ? "narrow" : "wide";
     // The reused baseline passed, but today's does not.
     const wasMisled =
-      usedCachedBaseline && !isNarrowed && tally.kind === "broken" && tally.wins === 0 && !passes(trial, pair, tally);
+      usedCachedBaseline &&
+      !isNarrowed &&
+      !isResumed &&
+      tally.kind === "broken" &&
+      tally.wins === 0 &&
+      !passes(trial, pair, tally);
     if (wasMisled || isOutdated(tally)) note(tally, "outdated");
   }
   const outdated = findings.some(({ outcome }) => outcome === "outdated");
@@ -54,7 +61,9 @@ function outcomeOf({ cells, metric }: TrialState, pair: Pair, tally: Tally): Fin
     return metric && !old.scope ? metricOutcome(metric, tally.kind, old, now) : undefined;
   }
   const states = [good, bad].map((run) => stateIn(run, tally.test));
-  if (good.scope && states.includes(undefined)) return undefined;
+  // A step that a narrowed run did not reach must widen the runs that follow.
+  if (good.scope && states.includes(undefined) && !(isStep(tally.test) && good.scope.checks.has("step")))
+    return undefined;
   // The same measure on both sides, so that with no effect a win and a loss are equally likely.
   const [first, second] = states.map((state: TestState | undefined) =>
     tally.byAbsence ? !isFailing(state) : state === "pass",

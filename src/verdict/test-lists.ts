@@ -1,6 +1,8 @@
+import { CELLS } from "../core/cells.ts";
 import { isFailing } from "../core/evidence.ts";
 import type { TestLists } from "../core/result.ts";
-import { isExtraCheck, isWholeUnit, type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
+import { isExtraCheck, isStep, isWholeUnit, type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
+import { causeIn } from "./certain.ts";
 import { isDormant, type Tally } from "./tallies.ts";
 import {
   failedOnCandidate,
@@ -24,7 +26,7 @@ export function listTests(trial: TrialState): TestLists<TestId> {
   );
   // A held-out check is what the patch is meant to pass, so its failure is never excused.
   const isIgnored = (test: TestId): boolean =>
-    trial.ignoreExisting === true && !isExtraCheck(test) && failsAlready(trial, test);
+    trial.ignoreExisting === true && (isStep(test) || !isExtraCheck(test)) && failsAlready(trial, test);
   const isKnown = (test: TestId): boolean => trial.isKnownFailing?.(test) || isIgnored(test);
   // To fail under some faults and not under others is to be fragile, not flaky.
   const isSteady = (test: TestId): boolean => trial.underFaults || !passedInWholeRun(trial, "new/new", test);
@@ -48,16 +50,23 @@ export function listTests(trial: TrialState): TestLists<TestId> {
       /^(?:skip|not-run)$/.test(state("new/new", test) ?? "") &&
       (state("new/old", test) === "pass" || (runs["new/new"]?.succeeded && !live.has(test) && !flaky.has(test))),
   );
+  /** A step that stops the command fails it too, which need not be said twice. */
+  const withoutRedundantCommand = (tests: TestId[]): TestId[] =>
+    tests.some(isStep) && CELLS.some((cell) => causeIn(runs[cell], WHOLE_COMMAND))
+      ? tests.filter((test) => test !== WHOLE_COMMAND)
+      : tests;
   const changesSource = trial.cells["old/new"] !== trial.cells["new/new"];
   const added = changesSource
     ? namedIn("new/new").filter((test) => !runs["old/old"]?.tests.has(test) && !isExtraCheck(test))
     : [];
   return {
     // A changed expectation fails on the old source too, which proves no fix.
-    fixed: testsOf(fixed.confirmed).filter((test) => !bent.has(test) && (test !== WHOLE_COMMAND || !namesSomeFix)),
-    broken: testsOf(broken.confirmed),
-    stillFailing: [...stillFailing],
-    edited: [...bent],
+    fixed: withoutRedundantCommand(testsOf(fixed.confirmed)).filter(
+      (test) => !bent.has(test) && (test !== WHOLE_COMMAND || !namesSomeFix),
+    ),
+    broken: withoutRedundantCommand(testsOf(broken.confirmed)),
+    stillFailing: withoutRedundantCommand([...stillFailing]),
+    edited: withoutRedundantCommand([...bent]),
     flaky: [...flaky],
     knownFailing: failed.filter((test) => (test === WHOLE_COMMAND ? isIgnored(test) : isKnown(test))),
     removed,

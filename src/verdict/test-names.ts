@@ -7,6 +7,7 @@ const WHOLE_UNIT = "(the file as a whole)";
 export function nameTests(lists: TestLists<TestId>, command: string): TestLists {
   const named = ({ kind, unit, name }: TestId): TestName => {
     if (kind === "command") return { name: command, file: null };
+    if (kind === "step") return { name: `step: ${name}`, file: null };
     if (kind === "held-out") return { name: `held-out ${name}`, file: null };
     if (kind === "health-check") return { name: `probe: ${name}`, file: null };
     return { name: kind === "unit" ? WHOLE_UNIT : name, file: unit || null };
@@ -20,6 +21,7 @@ export function idsOf({ name, file }: TestName, command: string): TestId[] {
   if (file === null && /^held-out check \d+$/.test(name))
     return [testId("held-out", "", name.replace("held-out ", ""))];
   if (file === null && name.startsWith("probe: ")) return [testId("health-check", "", name.replace("probe: ", ""))];
+  if (file === null && name.startsWith("step: ")) return [testId("step", "", name.replace("step: ", ""))];
   if (name === WHOLE_UNIT) return [wholeUnit(file ?? "")];
   return [testId("test", file ?? "", name), testId("doctest", file ?? "", name)];
 }

@@ -1,6 +1,7 @@
 import { isFailing, type Observation, type TestState } from "../core/evidence.ts";
 import { isInScope } from "../core/run-scope.ts";
-import { isExtraCheck, isWholeUnit, type TestId, WHOLE_COMMAND, wholeUnit } from "../core/test-id.ts";
+import { COVERAGE_THRESHOLD } from "../core/steps.ts";
+import { isExtraCheck, isStep, isWholeUnit, type TestId, WHOLE_COMMAND, wholeUnit } from "../core/test-id.ts";
 
 export interface RunSummary {
   /** Held-out checks included. */
@@ -39,6 +40,9 @@ export function stateIn(run: Observation | undefined, test: TestId): TestState |
   const summary = summaryOf(run);
   if (test === WHOLE_COMMAND)
     return run.scope || (summary.explained && !run.succeeded) ? undefined : run.succeeded ? "pass" : "fail";
+  // A threshold shows itself only when it is not met.
+  if (isStep(test))
+    return run.tests.get(test) ?? (test === COVERAGE_THRESHOLD && !run.scope && run.succeeded ? "pass" : undefined);
   if (!isInScope(test, run.scope)) return undefined;
   const reported = run.tests.get(test);
   if (reported !== undefined) return reported;

@@ -7,14 +7,16 @@ import type { RunScope } from "../core/run-scope.ts";
 import { isWholeUnit, type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
 import { unitsConcerned } from "../runners/units.ts";
 import { CONFIRMED_E } from "../stats/e-value.ts";
+import { cellsToRepeat } from "./certain.ts";
 import { addFinding, type Standing, standingOf, type Tallies } from "./tallies.ts";
 import { failuresIn, stateIn, summaryOf } from "./test-states.ts";
 
 /**
  * `first` pairs look for differences, `rerun` pairs question a shared failure, `confirm` pairs test a difference, a
+ * `repeat` pair reruns a failure that is no matter of chance, a
  * `widen` pair looks again at everything when a narrowed run disagrees, and `measure` pairs compare a metric.
  */
-export type Purpose = "first" | "rerun" | "confirm" | "widen" | "measure";
+export type Purpose = "first" | "rerun" | "repeat" | "confirm" | "widen" | "measure";
 
 /** One run of each of some cells, under one seed. */
 export interface Pair {
@@ -69,8 +71,9 @@ export function runsOf({ cells, pairs }: TrialState, cell: Cell): Observation[] 
   return pairs.flatMap(({ runs }) => runs.get(cells[cell]) ?? []);
 }
 
+/** A failure does not count as a whole run's where the steps before the tests were left out. */
 export function wholeRunsOf(trial: TrialState, cell: Cell): Observation[] {
-  return runsOf(trial, cell).filter(({ scope }) => scope === undefined);
+  return runsOf(trial, cell).filter(({ scope, isResumed, succeeded }) => !scope && (succeeded || !isResumed));
 }
 
 /** Passing alone is not enough: a test may fail only among the others. */
@@ -146,11 +149,17 @@ export function standings(trial: TrialState): Record<DifferenceKind, Standing> {
     ({ kind, failsOn, test }) =>
       kind !== "broken" || failsOn === "new/new" || !passedInWholeRun(trial, "new/new", test),
   );
-  const of = (kind: DifferenceKind): Standing =>
-    standingOf(
-      tallies.filter((tally) => tally.kind === kind),
+  const of = (kind: DifferenceKind): Standing => {
+    const own = tallies.filter((tally) => tally.kind === kind);
+    const certain = new Set(own.filter((tally) => cellsToRepeat(tally, (cell) => runsOf(trial, cell))?.length === 0));
+    const byChance = standingOf(
+      own.filter((tally) => !certain.has(tally)),
       barOf(trial),
     );
+    return certain.size === 0
+      ? byChance
+      : { ...byChance, e: Number.POSITIVE_INFINITY, confirmed: [...byChance.confirmed, ...certain] };
+  };
   return { broken: of("broken"), edited: of("edited"), fixed: of("fixed"), better: of("better"), worse: of("worse") };
 }
 

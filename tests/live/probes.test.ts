@@ -96,3 +96,44 @@ test("under a runner in Cargo's settings, the documentation tests do not stand f
   const settings = `mkdir .cargo; printf '[target.%s]\\nrunner = "env"\\n' ${host} > .cargo/config.toml`;
   expect(reported(files, `${settings}; cargo test; cargo test --doc`)).toEqual(["src/lib.rs doctest f: pass"]);
 });
+
+const failsFirst = (name) => `${name}("one", () => { throw new Error(); });\n${name}("two", () => {});\n`;
+
+test.each([
+  ["jest -i", { "package.json": { jest: { bail: 1 } }, "a.test.js": failsFirst("test") }],
+  ["vitest run --globals --bail 1", { "a.test.js": failsFirst("test") }],
+  ["mocha a.test.js", { ".mocharc.json": { bail: true }, "a.test.js": failsFirst("it") }],
+  ["pytest", { "pytest.ini": "[pytest]\naddopts = -x\n", "test_a.py": "def test_one(): 1/0\ndef test_two(): pass\n" }],
+  ["pytest --sw", { "test_a.py": "def test_one(): 1/0\ndef test_two(): pass\n" }],
+  [
+    "go test ./... -failfast",
+    { "go.mod": GO.base["go.mod"], "a_test.go": `${goTest("a", "t.Fail()")}func TestTwo(t *testing.T) {}` },
+  ],
+])("the first failure under %s does not hide the next test", (command, files) => {
+  expect(reported(files, command).map((line) => line.toLowerCase().replace(/^\S+ (?:test_?)?/, ""))).toEqual([
+    "one: fail",
+    "two: pass",
+  ]);
+});
+
+test("a Go panic or exit hides neither later tests nor later subtests", () => {
+  const text = `package a
+import ("os"; "testing")
+func TestBefore(t *testing.T) {}
+func TestTable(t *testing.T) {
+  for _, name := range []string{"a", "b (1)", "c"} { t.Run(name, func(*testing.T) { if name[0] == 'b' { panic(1) } }) }
+}
+func TestExits(t *testing.T) { os.Exit(1) }
+func TestLeftOut(t *testing.T) {}
+func TestAfter(t *testing.T) {}
+`;
+  expect(reported({ "go.mod": GO.base["go.mod"], "a_test.go": text }, "go test -skip LeftOut")).toEqual([
+    ". TestBefore: pass",
+    ". TestTable: fail",
+    ". TestTable/a: pass",
+    ". TestTable/b_(1): fail",
+    ". TestTable/c: pass",
+    ". TestExits: error",
+    ". TestAfter: pass",
+  ]);
+});

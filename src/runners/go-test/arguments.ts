@@ -11,6 +11,21 @@ export interface GoArguments {
   buildFlags: string[];
 }
 
+/** Takes a flag out of those that are meant for `go test`, and returns its last value. */
+export function takeFlag({ before, after }: GoArguments, name: string): string | undefined {
+  const flag = new RegExp(`^--?(?:test\\.)?${name}(?:=(.*))?$`, "s");
+  let value: string | undefined;
+  for (const words of [before, after]) {
+    for (let at = 0; at < words.length && !/^--?args$|^--$/.test(words[at] ?? ""); ) {
+      const [word = "", length] = [words[at], SWITCH.test(words[at] ?? "") || !words[at]?.startsWith("-") ? 1 : 2];
+      const found = flag.exec(word);
+      if (found) value = words.splice(at, length)[1] ?? found[1];
+      else at += length;
+    }
+  }
+  return value;
+}
+
 /** The packages are the first words in a row that are neither flags nor their values. Later words go to the tests. */
 export function readGoArguments(args: readonly string[]): GoArguments {
   const read: GoArguments = { before: [], packages: [], after: [], buildFlags: [] };

@@ -17,16 +17,18 @@ export interface GoListener {
   style: "json" | "verbose" | "quiet";
   folderOf(importPath: string): string;
   report(record: TestRecord): void;
+  onEvent?(importPath: string, action: string, test: string, output: string): void;
 }
 
 /** Takes each line of `go test -json`, reports the results in it, and returns what the command would have printed. */
-export function goEventReader({ style, folderOf, report }: GoListener): (line: string) => string {
+export function goEventReader({ style, folderOf, report, onEvent }: GoListener): (line: string) => string {
   const outputs = new Map<string, string>();
   const packages = new Map<string, Map<string, TestRecord>>();
   return (line) => {
     const event = eventIn(line);
     if (event === undefined) return `${line}\n`;
     const { Action, ImportPath = "", Package = ImportPath.replace(/ .*/, ""), Test = "", Output = "" } = event;
+    onEvent?.(Package, Action, Test, Output);
     const key = `${Package} ${Test}`;
     const output = Action === "run" ? "" : (outputs.get(key) ?? "") + (Output.startsWith("=== ") ? "" : Output);
     outputs.set(key, output);

@@ -45,7 +45,8 @@ export const probe: NodeProbe = {
 function probeJest(core: JestCore): JestCore {
   const runCLI: JestCore["runCLI"] = async (options, projects) => {
     detach();
-    const outcome = await core.runCLI({ ...options, ...(narrowing() && { passWithNoTests: true }) }, projects);
+    // A flag wins over the settings, so no `bail` lets one failure hide the rest.
+    const outcome = await core.runCLI({ ...options, bail: 0, ...(narrowing() && { passWithNoTests: true }) }, projects);
     safely(() => inProjectOrder(outcome.results.testResults, (file) => file.displayName?.name).forEach(reportFile));
     return outcome;
   };

@@ -13,6 +13,13 @@ interface Runnable {
 
 interface Mocha {
   files: string[];
+  options: { bail?: boolean };
+  suite: Suite;
+}
+
+interface Suite {
+  bail(stops: boolean): void;
+  suites: Suite[];
 }
 
 const STATES = { test: "error", pass: "pass", fail: "fail", pending: "skip", retry: undefined } as const;
@@ -23,6 +30,7 @@ export const probe: NodeProbe = { modules: [[/\/node_modules\/mocha\/lib\/mocha\
 function probeMocha(exported: { prototype: object; Runner: { prototype: object } }): void {
   const keys = new Map<unknown, number>();
   let outermost: unknown;
+  let outermostMocha: Mocha | undefined;
   before(exported.Runner.prototype, "emit", (runner: unknown, event: string, test: Runnable, error: unknown) => {
     outermost ??= runner;
     if (runner !== outermost || !(event in STATES)) return;
@@ -38,6 +46,16 @@ function probeMocha(exported: { prototype: object; Runner: { prototype: object }
       detach();
       const isWanted = wanted();
       mocha.files = mocha.files.filter((file) => isWanted(resolve(file)));
+      outermostMocha ??= mocha;
+      if (mocha !== outermostMocha) return;
+      mocha.options.bail = false;
+      neverBail(mocha.suite);
     });
   }
+}
+
+/** One failure must not hide the rest. */
+function neverBail(suite: Suite): void {
+  suite.bail(false);
+  suite.suites.forEach(neverBail);
 }

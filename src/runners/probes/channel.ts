@@ -58,6 +58,7 @@ export function inProjectOrder<File>(files: readonly File[], projectOf: (file: F
 /** Once a runner is found, its tests see the user's own environment, and a runner that they start is left alone. */
 export function detach(): void {
   delete process.env.DOJO_REPORT;
+  delete process.env.DOJO_NO_THRESHOLDS;
   const options = process.env.NODE_OPTIONS?.replace(/ ?--require "[^"]*preload\.cjs"/, "");
   if (options) process.env.NODE_OPTIONS = options;
   else delete process.env.NODE_OPTIONS;

@@ -5,6 +5,7 @@ import { isMainThread } from "node:worker_threads";
 import { reportFolder, safely } from "./channel.ts";
 import { NODE_PROBE_LIST, type NodeProbe } from "./probe.ts";
 import { adjustTaskRunner } from "./task-runners.ts";
+import { thresholdModules } from "./thresholds.ts";
 
 // Every Node process of a run loads this first, through NODE_OPTIONS. It acts only in one that turns out to be a runner.
 
@@ -12,7 +13,7 @@ if (isMainThread && reportFolder !== undefined) safely(start);
 
 function start(): void {
   const probes = loadProbes();
-  watchModules(probes.flatMap(({ modules = [] }) => modules));
+  watchModules([...probes.flatMap(({ modules = [] }) => modules), ...thresholdModules()]);
   const script = process.argv[1] ?? "";
   const main = existsSync(script) ? realpathSync(script) : undefined;
   safely(() => adjustTaskRunner(main ?? ""));

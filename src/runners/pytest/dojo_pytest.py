@@ -80,6 +80,12 @@ def pytest_configure(config):
         return
     # One file that cannot be imported must not hide the results of the rest.
     config.option.continue_on_collection_errors = True
+    # Nor must one failure, under -x or --maxfail, wherever those were set.
+    config.option.maxfail = 0
+    stepwise = config.pluginmanager.get_plugin("stepwiseplugin")
+    if stepwise is not None:
+        config.pluginmanager.unregister(stepwise)
+    config.option.stepwise = config.option.stepwise_skip = False
     config.pluginmanager.register(Reporter(config))
     narrowing = os.path.join(FOLDER, "narrow.json")
     if os.path.exists(narrowing):

@@ -10,6 +10,14 @@ interface Rule {
   recipe: string[];
 }
 
+interface TargetRule {
+  prerequisites: string[];
+  lines: string[];
+  isByPattern: boolean;
+  /** Some line starts with `-`. */
+  ignoresErrors: boolean;
+}
+
 const USUAL_NAMES = ["GNUmakefile", "makefile", "Makefile"];
 const ASSIGNMENT = /^(?:(?:export|override|private)\s+)*([^\s:=?+!]+)\s*(:{0,3}=|[?+!]=)\s*(.*)$/s;
 
@@ -38,8 +46,9 @@ export interface MakeArguments {
  * but it runs the patch's own code.
  */
 export class Makefile {
+  /** By path, the first file first. */
+  readonly texts = new Map<string, string>();
   readonly #rules: Rule[] = [];
-  readonly #included = new Set<string>();
   readonly #variables: MakeVariables;
 
   private constructor(
@@ -64,7 +73,7 @@ export class Makefile {
   }
 
   /** What a target needs first, and the shell lines that make it. */
-  ruleFor(target: string, usesPatterns: boolean): { prerequisites: string[]; lines: string[]; isByPattern: boolean } {
+  ruleFor(target: string, usesPatterns: boolean): TargetRule {
     const exact = this.#rules.filter(({ targets }) => targets.includes(target));
     const stemIn = ({ targets }: Rule): string | undefined =>
       targets.map((pattern) => stemOf(pattern, target)).find(Boolean);
@@ -82,15 +91,21 @@ export class Makefile {
       .flatMap(({ recipe }) => recipe)
       .map((line) => this.#variables.expand(line, automatic).replace(/^[ \t@+-]+/gm, ""));
     const sharesShell = this.#rules.some(({ targets }) => targets.includes(".ONESHELL"));
-    return { prerequisites, lines: sharesShell ? [lines.join("\n")] : lines, isByPattern: rules.length > exact.length };
+    return {
+      prerequisites,
+      lines: sharesShell ? [lines.join("\n")] : lines,
+      isByPattern: rules.length > exact.length,
+      ignoresErrors: rules.some(({ recipe }) => recipe.some((line) => /^[\s@+]*-/.test(this.#variables.expand(line)))),
+    };
   }
 
   async #include(names: string[]): Promise<void> {
     for (const pattern of names.flatMap((name) => repositoryPath(this.folder, name) ?? [])) {
       for (const path of await matching(pattern, this.files)) {
-        if (this.#included.has(path)) continue;
-        this.#included.add(path);
-        await this.#parse((await this.files.text(path)) ?? "");
+        if (this.texts.has(path)) continue;
+        const text = (await this.files.text(path)) ?? "";
+        this.texts.set(path, text);
+        await this.#parse(text);
       }
     }
   }

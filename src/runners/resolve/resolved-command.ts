@@ -15,6 +15,17 @@ export interface ResolvedCommand {
   programFiles: Set<string>;
 }
 
+/** False for a command that is plainly one program, or one package script that is. */
+export function mayHaveSteps({ calls, lines }: ResolvedCommand): boolean {
+  const startsSeveral = calls.some(({ name }) => /^(?:g?make|turbo|lerna)$/.test(name));
+  return (
+    startsSeveral ||
+    new Set(lines).size > 2 ||
+    new Set(calls.map(({ folder }) => folder)).size > 2 ||
+    lines.some((line) => /&&|[|;\n]/.test(line))
+  );
+}
+
 export interface PlacedCall extends Call {
   /** The repository folder that it runs in, as far as can be told. */
   folder: string;

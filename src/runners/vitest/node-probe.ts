@@ -22,7 +22,8 @@ interface Task {
 }
 
 interface Vitest {
-  config: { passWithNoTests?: boolean };
+  config: { passWithNoTests?: boolean; bail?: number };
+  projects?: { config: { bail?: number } }[];
   reporters: object[];
   state: { getFiles(): Task[] };
 }
@@ -63,6 +64,8 @@ async function probeVitest(packageFolder: string): Promise<void> {
 
 function listen(vitest: Vitest): void {
   if (narrowing()) vitest.config.passWithNoTests = true;
+  // One failure must not hide the rest.
+  for (const { config } of [vitest, ...(vitest.projects ?? [])]) config.bail = 0;
   let reported = false;
   const finish = (): void => {
     if (!reported)

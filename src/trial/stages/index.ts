@@ -1,5 +1,6 @@
+import { mayHaveSteps } from "../../runners/resolve/resolved-command.ts";
 import type { PreparedTrial } from "../context.ts";
-import { runCommand } from "../run-command.ts";
+import { runWithCauses } from "../failure-causes.ts";
 import type { Run } from "../run-request.ts";
 import type { TrialSpec } from "../spec.ts";
 import type { Stage, StageHooks } from "../stage.ts";
@@ -10,6 +11,7 @@ const STAGES: [applies: (spec: TrialSpec) => boolean, load: () => Promise<{ stag
   [({ inputs }) => inputs.contest !== undefined, () => import("./contest.ts")],
   [({ inputs }) => inputs.metric !== null, () => import("./metric.ts")],
   [({ inputs }) => inputs.chaos !== undefined, () => import("./chaos.ts")],
+  [({ inputs, resolved }) => !inputs.contest && mayHaveSteps(resolved), () => import("./steps.ts")],
 ];
 
 export function stagesFor(spec: TrialSpec): Promise<Stage[]> {
@@ -23,7 +25,7 @@ export async function hooksFor(trial: PreparedTrial): Promise<StageHooks[]> {
 export function runThrough(trial: PreparedTrial, hooks: readonly StageHooks[]): Run {
   return hooks.reduceRight<Run>(
     (next, { run }) => (run ? (request) => run(request, next) : next),
-    (request) => runCommand(trial, request),
+    (request) => runWithCauses(trial, request),
   );
 }
 

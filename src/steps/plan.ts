@@ -1,0 +1,41 @@
+import type { Command } from "../core/result.ts";
+import type { StepKind } from "../core/steps.ts";
+import type { ListedFiles } from "../git/reader.ts";
+import { commandLine } from "../shell/quote.ts";
+import { Planner } from "./planner.ts";
+import { leavesOf, type StepPlan } from "./step.ts";
+
+const POSIX_SHELL = /(?:^|\/)(?:ba|da)?sh$/;
+/** A call that starts scripts is of the first of these kinds that any of their steps has. */
+const PRECEDENCE: StepKind[] = ["test", "other", "build", "types", "lint", "coverage"];
+
+/** Undefined for a command of one step and no pipe, which runs as it is. Nothing is run to find out. */
+export async function planSteps(
+  command: Command,
+  folder: string,
+  files: ListedFiles,
+  hasOwnScriptShell = false,
+): Promise<StepPlan | undefined> {
+  const [program = "", flag, script = ""] = typeof command === "string" ? [] : command;
+  const isShellCall = command.length === 3 && flag === "-c" && POSIX_SHELL.test(program);
+  const [shell, line] = isShellCall ? [program, script] : ["/bin/sh", commandLine(command)];
+  const planner = new Planner(files, hasOwnScriptShell);
+  const { marked } = await planner.mark(line, { folder, isLast: true, isOptional: false });
+  const { steps, scripts, recipes, repeatsScript } = planner;
+  if (marked === undefined) return undefined;
+
+  const leaves = leavesOf(steps).filter(({ isSpare }) => !isSpare);
+  const hasPipe = [marked, ...[...scripts, ...recipes].map((each) => each.marked)].some((each) =>
+    each.includes("dojo_piped"),
+  );
+  if (leaves.length < 2 && !hasPipe && !repeatsScript && recipes.length === 0) return undefined;
+  // With no test in sight, the last step is what the command is judged by.
+  const last = leaves.at(-1);
+  if (last?.kind === "other" && !leaves.some(({ kind }) => kind === "test"))
+    Object.assign(last, { kind: "test", isMinor: false });
+  for (const step of steps) {
+    const kinds = leavesOf(step.inner ?? []).flatMap(({ kind, isSpare }) => (isSpare ? [] : kind));
+    step.kind = PRECEDENCE.find((kind) => kinds.includes(kind)) ?? step.kind;
+  }
+  return { steps, shell, marked, scripts, recipes };
+}

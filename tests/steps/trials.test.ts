@@ -1,0 +1,52 @@
+import { expect, test } from "vitest";
+import { makeRepo } from "../support/repo.ts";
+import { counted, FIX, NODE_PROJECT, names, runsIn, timesRun } from "../support/steps.ts";
+
+const LINT = `${counted("lint")}; ! grep ugly value.txt\n`;
+const SHELL_PROJECT = { "lint.sh": LINT, "value.txt": "good\n", "test.sh": "grep -q good value.txt\n" };
+
+test("a confirmed fix builds once for each tree, checks once for each side, and starts each run clean", () => {
+  const repo = makeRepo({
+    ...NODE_PROJECT,
+    "lint.sh": counted("lint"),
+    "types.sh": counted("types"),
+    "build.sh": `${counted("build")}; mkdir dist && cp lib.js dist\n`,
+  }).write({ ...FIX, "a.test.js": `require("node:fs").mkdirSync("dist/left");\n${FIX["a.test.js"]}` });
+  const result = repo.trial("sh lint.sh && sh build.sh && node --test && sh types.sh");
+  expect(result).toMatchObject({ verdict: "improved", pairs: 6 });
+  expect(["lint", "build", "types"].map((name) => timesRun(repo, name))).toEqual([2, 4, 2]);
+  expect(result.steps.map(({ kind, old, new: now }) => `${kind} ${old} ${now}`)).toEqual(
+    ["lint", "build", "test", "types"].map((kind) => `${kind} pass pass`),
+  );
+});
+
+test("a check that the patch breaks is named, and one repeat confirms it", () => {
+  const repo = makeRepo(SHELL_PROJECT).write({ "value.txt": "good but ugly\n" });
+  const result = repo.trial("sh lint.sh && sh test.sh");
+  expect(result).toMatchObject({ verdict: "regressed", excerpt: { text: "good but ugly" } });
+  expect([names(result.tests.broken), timesRun(repo, "lint")]).toEqual([["step: sh lint.sh"], 3]);
+  expect(repo.dojo(["show", result.id]).stdout).toMatch(/step +sh lint.sh \(lint\): pass -> fail/);
+});
+
+test("a check that fails on both sides hides no test, and starts no unknown step after them", () => {
+  const repo = makeRepo({ ...SHELL_PROJECT, "value.txt": "good but ugly\n", "ship.sh": counted("ship") });
+  const command = "sh lint.sh && sh test.sh && sh ship.sh";
+  expect(repo.write({ "value.txt": "ugly\n" }).trial(command).verdict).toBe("regressed");
+  expect(timesRun(repo, "ship")).toBe(0);
+  repo.write({ "value.txt": "good and ugly\n" });
+  expect(repo.trial(command, ["--ignore-existing"]).reasonCode).toBe("later-steps-not-run");
+  expect(repo.trial("sh lint.sh && sh test.sh", ["--ignore-existing"]).verdict).toBe("unchanged");
+});
+
+test("a syntax error takes three runs", () => {
+  const files = { ...NODE_PROJECT, "a.test.js": NODE_PROJECT["a.test.js"].replace("dist/", "") };
+  const repo = makeRepo(files).write({ "lib.js": "exports.abs = (;\n", "b.test.js": "" });
+  const result = repo.trial("node --test");
+  expect([result.verdict, runsIn(repo, result), result.grid["old/new"].runs]).toEqual(["regressed", 3, 0]);
+});
+
+test("a metric times every step of every run", () => {
+  const repo = makeRepo(SHELL_PROJECT).write({ "value.txt": "good too\n" });
+  const result = repo.trial("sh lint.sh && sh test.sh", ["--metric", "time", "--min-effect", "100000"]);
+  expect(timesRun(repo, "lint")).toBe(runsIn(repo, result));
+});
