@@ -1,6 +1,6 @@
 import { type DifferenceKind, isFailing } from "../core/evidence.ts";
 import type { MetricResult, TestLists, Verdict } from "../core/result.ts";
-import { type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
+import { isStep, type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
 import { count, listSome } from "../core/words.ts";
 import { alreadyFailingReason, failingReason, improvedReason, sentenceAbout } from "./reasons.ts";
 import { spoiltTests } from "./shared-state.ts";
@@ -165,7 +165,7 @@ export const RULES: readonly Rule[] = [
     verdict: "inconclusive",
     holds({ tests, executed, failing }) {
       const setAside = [...tests.flaky, ...tests.knownFailing].filter(
-        (test) => executed === 0 || test !== WHOLE_COMMAND,
+        (test) => !isStep(test) && (executed === 0 || test !== WHOLE_COMMAND),
       );
       return !failing && tests.fixed.length === 0 && setAside.length >= Math.max(1, executed);
     },
@@ -216,9 +216,9 @@ export const RULES: readonly Rule[] = [
     name: "later-steps-not-run",
     verdict: "inconclusive",
     holds: ({ caveats, tests, runs }) =>
-      caveats.hasLaterSteps === true && tests.knownFailing.length > 0 && !runs["new/new"]?.succeeded,
-    reason: () =>
-      "a test that is known to fail stops the command before its later steps: run those in a trial of their own",
+      tests.knownFailing.length > 0 &&
+      (runs["new/new"]?.stepsLeft ?? (caveats.hasLaterSteps === true && !runs["new/new"]?.succeeded)),
+    reason: () => "a known failure stops the command before its later steps: run those in a trial of their own",
   },
   {
     name: "metric-unconfirmed",
