@@ -28,6 +28,7 @@ export type NoticeCode =
   | "already-failing"
   | "blind-spot"
   | "both-failed"
+  | "built"
   | "checkout-changed"
   | "commits-not-covered"
   | "dependencies-differ"

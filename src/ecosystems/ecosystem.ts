@@ -1,6 +1,7 @@
 import type { Moves } from "../core/relocate.ts";
 import type { ListedFiles } from "../git/reader.ts";
 import type { Call } from "../shell/calls.ts";
+import type { Build, BuildFacts } from "./builds.ts";
 import type { Packages } from "./packages.ts";
 import type { TestRules } from "./test-rules.ts";
 
@@ -19,6 +20,8 @@ export interface Ecosystem {
   packages?: Packages;
   carried: CarriedFiles;
   buildCache?: BuildCache;
+  /** The builds that the tests may need, in the order in which they must run. */
+  findBuilds?(facts: BuildFacts): Promise<Build[]>;
   runs: RunHooks;
   outsideEnvironments?: OutsideEnvironmentRules;
   sandbox: SandboxNeeds;

@@ -1,5 +1,5 @@
 import type { Moves } from "../core/relocate.ts";
-import type { TreeFiles } from "../git/reader.ts";
+import type { ListedFiles, TreeFiles } from "../git/reader.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Call } from "../shell/calls.ts";
 
@@ -19,6 +19,8 @@ export interface Packages {
   manifest: string;
   /** Where a project has the lockfiles of several, the first wins. */
   managers: readonly PackageManager[];
+  /** Present where an arm can be installed from its manifest, when that has changed and no lockfile has. */
+  manifestInstall?: ManifestInstall;
   /** A call by which the user's own command installs. */
   installCall: RegExp;
   /** Whether a path that Git does not track is a dependency. */
@@ -55,6 +57,31 @@ export interface Packages {
   ): string | undefined;
 }
 
+export interface ManifestInstall {
+  /** What a manifest asks for, by the name of each package. */
+  requirementsIn(manifest: string): Map<string, Requirement>;
+  /** The folder whose install serves a manifest's folder. */
+  projectOf(folder: string, files: ListedFiles, installed: readonly Dependency[]): Promise<string>;
+  /** Whether the user's install is as a manifest asks, where that can be told. With no requirement it asks for no such package. */
+  isMet(name: string, requirement: Requirement | undefined, place: InstallPlace): Promise<boolean | undefined>;
+  /** What installs the requirements that are not met. */
+  managerFor(unmet: readonly Requirement[], place: InstallPlace, files: TreeFiles): Promise<PackageManager>;
+}
+
+export interface Requirement {
+  text: string;
+  /** The tests may do without it. */
+  isOptional?: boolean;
+}
+
+export interface InstallPlace {
+  /** The folders of the manifest and of its project, from the root. */
+  folder: string;
+  project: string;
+  /** The user's folders in that project. */
+  installed: readonly Dependency[];
+}
+
 export interface PackageManager {
   /** The names of the files that it installs from. The first that a project has wins. */
   lockfiles: readonly string[];
@@ -62,6 +89,8 @@ export interface PackageManager {
   extraLockfiles?: RegExp;
   /** The shell line. `folder` is the installed one and `lockfile` a name, both from the project. */
   install(folder: string, lockfile: string): string;
+  /** Overrules the ecosystem's `amendsInstall`. */
+  amendsInstall?: boolean;
   /** The paths, in an installed folder, that each install writes. */
   installRecords(source: string): string[];
   /** Whether the project's install is the one that a lockfile describes, where those records tell. */

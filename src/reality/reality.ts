@@ -28,8 +28,17 @@ export interface Contents {
   tree: string;
   commit: string;
   dependencies: readonly Dependency[];
+  preparation?: Preparation;
   /** Ignored paths that the reality does not get. */
   withheld?: readonly string[];
+}
+
+/** Work that comes before `setup`, and whose output is kept with that of `setup`. */
+export interface Preparation {
+  /** Equal for two that leave a reality the same. */
+  key: string;
+  /** Returns the run that failed, if one did. */
+  run(reality: Reality, isolation: Isolation): Promise<BoundedRun | undefined>;
 }
 
 export interface RealityRun extends BoundedRun {
@@ -82,13 +91,17 @@ export class Reality {
   async run(contents: Contents, launch: Launch, isolation: Isolation): Promise<RealityRun> {
     const { setup, timeoutMs, objectStore } = this.#options;
     await this.restore(contents, isolation, launch.keepsStepOutput ? "steps" : "setup");
-    if (setup !== undefined || launch.keepsStepOutput)
-      this.kept.begin(this.#keyOf(contents, isolation), [
-        this.slot.root,
-        layersOf(this.slot),
-        ...this.#outsideCopies(),
-      ]);
-    if (setup !== undefined && !this.kept.has("setup")) {
+    const { preparation } = contents;
+    const isSetUp = this.kept.has("setup");
+    if (setup !== undefined || preparation || launch.keepsStepOutput)
+      this.kept.begin(this.#keyOf(contents, isolation), this.writableFolders);
+    if (preparation && !isSetUp) {
+      this.#untouched = false;
+      const failed = await preparation.run(this, isolation);
+      if (failed) return { ...failed, setupFailed: true };
+      if (setup === undefined) this.kept.save("setup");
+    }
+    if (setup !== undefined && !isSetUp) {
       const run = await this.launchWithServices(contents.tree, { command: setup, folder: "", timeoutMs }, true);
       if (run.exitCode !== 0) return { ...run, setupFailed: true };
       this.kept.save("setup");
@@ -196,6 +209,11 @@ export class Reality {
     return run;
   }
 
+  /** Where all that a run writes ends up. */
+  get writableFolders(): string[] {
+    return [this.slot.root, layersOf(this.slot), ...this.#outsideCopies()];
+  }
+
   /** Whether the slot was filled with this environment overlaid or copied. */
   protects(environment: string): boolean {
     const { overlaid, copies } = this.#protection;
@@ -225,11 +243,11 @@ export class Reality {
     return this.#protection.copies.map(([, copy]) => copy).filter((copy) => !isWithin(copy, this.slot.seenRoot));
   }
 
-  #keyOf({ tree, dependencies, withheld = [] }: Contents, isolation: Isolation): string {
+  #keyOf({ tree, preparation, dependencies, withheld = [] }: Contents, isolation: Isolation): string {
     const environments = [...this.#options.environments.values()].map(
       ({ source, copyTime }) => `${source} ${copyTime}`,
     );
-    const place = [this.slot.root, this.#options.path.needsOwnPath];
+    const place = [this.slot.root, this.#options.path.needsOwnPath, preparation?.key];
     return [isolation, ...place, tree, ...withheld, ...dependencies.map(({ source }) => source), ...environments].join(
       "\0",
     );

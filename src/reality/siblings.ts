@@ -80,7 +80,7 @@ async function pathsIn(name: string, text: string): Promise<string[]> {
 async function valuesIn(name: string, text: string): Promise<string[]> {
   if (name.endsWith(".json")) return textsIn((await import("jsonc-parser")).parse(text));
   if (name.endsWith(".toml")) return textsIn((await import("smol-toml")).parse(text));
-  if (name.endsWith(".yaml")) return textsIn((await import("yaml")).parse(text));
+  if (name.endsWith(".yaml")) return textsIn((await import("yaml")).default.parse(text));
   return [...text.matchAll(/"([^"\n]*)"|[^\s()]+/g)].map(([word, quoted]) => quoted ?? word);
 }
 

@@ -2,17 +2,12 @@ import { moduleNameOf } from "../core/paths.ts";
 import type { Notice } from "../core/result.ts";
 import { listSome } from "../core/words.ts";
 import { ECOSYSTEMS, PACKAGES } from "../ecosystems/index.ts";
-import { allNames, anyName } from "../ecosystems/names.ts";
 import { splitNul, tryGit } from "../git/run.ts";
 import { slotOptions } from "../reality/slot-tree.ts";
-import type { UntrackedFiles } from "../reality/untracked-files.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import type { RealityPair } from "./reality-pair.ts";
 import { allCalls, type TrialSpec } from "./spec.ts";
 
-/** `out` and `lib` often hold source, but not where Git ignores them. */
-const BUILD_FOLDER = new RegExp(`(?:^|/)${anyName([...allNames("buildFolders"), "out", "lib"])}/`);
-const LOADABLE = /\.(?:[cm]?js|py|so|node|class|jar|wasm)$/;
 /** Git's patterns for the files that may say where tests find the code. */
 const MAY_LOCATE_CODE = [
   ...["*test*", "*spec*", "*.config.*", "*.sh", "Makefile"],
@@ -22,21 +17,11 @@ const MAY_LOCATE_CODE = [
 const MOST_FOLDERS = 20;
 
 /** Ways in which the runs may have met the checkout's code, or a stale copy, in place of an arm's. */
-export async function blindSpots(
-  checkout: Checkout,
-  spec: TrialSpec,
-  realityPair: RealityPair,
-  { carried }: UntrackedFiles,
-): Promise<Notice[]> {
+export async function blindSpots(checkout: Checkout, spec: TrialSpec, realityPair: RealityPair): Promise<Notice[]> {
   const source = spec.diff.files.map(({ path }) => path).filter((path) => !spec.inputs.testFiles.includes(path));
   const messages = PACKAGES.flatMap(
     ({ warnOfCopies }) => warnOfCopies?.(source, allCalls(spec), realityPair.dependencies.new) ?? [],
   );
-  const built = carried.filter((path) => BUILD_FOLDER.test(path) && LOADABLE.test(path));
-  if (built.length > 0 && source.length > 0 && spec.settings.setup === undefined)
-    messages.push(
-      `Both arms got your own build of ${listSome(built, 3)}. Stop carrying it, and build it with the \`setup\` setting.`,
-    );
   const naming = realityPair.isolation === "portable" ? await filesNamingCheckout(checkout, realityPair, source) : [];
   if (naming.length > 0)
     messages.push(

@@ -22,11 +22,11 @@ import { leftOutNotices } from "./left-out.ts";
 import type { RealityPair } from "./reality-pair.ts";
 import type { SandboxFailures } from "./sandbox-failures.ts";
 import type { TrialSpec } from "./spec.ts";
-import { uninstallable } from "./uninstallable.ts";
+import { noteUninstalled, uninstallable } from "./uninstallable.ts";
 
 /** What the realities could not reproduce of the change. It reads them before any run has. */
 export async function openingNotices({ spec, context }: PreparedTrial): Promise<Notice[]> {
-  const { checkout, realityPair, untrackedFiles } = context;
+  const { checkout, realityPair } = context;
   const notices: Notice[] = [];
   const add = (code: Notice["code"], subjects: string[], say: (listed: string) => string): void => {
     if (subjects.length > 0) notices.push({ code, message: say(listSome(subjects)) });
@@ -42,13 +42,15 @@ export async function openingNotices({ spec, context }: PreparedTrial): Promise<
     outsideSparseCheckout(checkout, spec, realityPair),
     (paths) => `Not tested, being outside your sparse checkout: ${paths}.`,
   );
+  const uninstalled = await uninstallable(checkout, spec, realityPair);
+  noteUninstalled(realityPair, uninstalled);
   add(
     "dependencies-differ",
-    await uninstallable(checkout, spec, realityPair),
+    uninstalled.map(({ path }) => path),
     (paths) =>
       `The patch changes dependencies in ${paths}, but both arms used the ones you have installed. Put an install command in the \`setup\` setting to test that change.`,
   );
-  return [...notices, ...(await blindSpots(checkout, spec, realityPair, untrackedFiles))];
+  return [...notices, ...(await blindSpots(checkout, spec, realityPair))];
 }
 
 export function leftOutHint(leftBehind: readonly string[]): string {
@@ -99,6 +101,7 @@ export function caveatsOf({ spec, context }: PreparedTrial, notices: readonly No
   const withPatch = spec.diff.files.some(({ path }) => path === SETTINGS_PATH) ? spec.uncommitted : [];
   const suspect = { command: spec.displacesUsual, setup: realities.new.setupEditsFiles };
   return {
+    obstacles: context.realityPair.obstacles,
     hasLaterSteps: hasLaterSteps(spec.resolved),
     guess: spec.inputs.guessed ? (spec.resolved.scripts.size > 0 ? "script" : "tool") : undefined,
     lacksFiles: notices.some(({ code }) => code === "needed-left-out"),

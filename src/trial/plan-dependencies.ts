@@ -1,6 +1,8 @@
 import type { Side } from "../core/cells.ts";
+import { folderOf } from "../core/paths.ts";
 import type { Dependency } from "../ecosystems/packages.ts";
 import { filesOf } from "../git/reader.ts";
+import { manifestNeeds } from "../reality/install/manifest-needs.ts";
 import { type InstallNeed, installNeeds } from "../reality/install/needs.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { allCalls, type TrialSpec } from "./spec.ts";
@@ -31,5 +33,14 @@ export async function planDependencies(
     changed: diff.files.map(({ path }) => path),
     checkout: filesOf(reader, snapshot.tree),
   };
-  return { usable, needs: await installNeeds(facts, files) };
+  const other = filesOf(reader, side === "old" ? inputs.candidate.tree : inputs.baseline.tree);
+  const byManifest = await manifestNeeds(facts, files, other);
+  // A frozen install refuses a manifest that its lockfile does not match.
+  const isReplaced = ({ lockfile: { path, packages } }: InstallNeed): boolean =>
+    byManifest.some(
+      ({ lockfile }) =>
+        lockfile.packages === packages && !packages.amendsInstall && folderOf(lockfile.path) === folderOf(path),
+    );
+  const byLockfile = (await installNeeds(facts, files)).filter((need) => !isReplaced(need));
+  return { usable, needs: [...byLockfile, ...byManifest] };
 }

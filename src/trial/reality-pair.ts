@@ -16,6 +16,7 @@ import { pruneCacheIfDue } from "../reality/prune-cache.ts";
 import { type Contents, type Launch, Reality, type RealityRun } from "../reality/reality.ts";
 import type { UntrackedFiles } from "../reality/untracked-files.ts";
 import { commandLine } from "../shell/quote.ts";
+import type { Obstacle } from "../verdict/rules.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { CellCommits } from "./cell-commits.ts";
 import { planDependencies } from "./plan-dependencies.ts";
@@ -39,6 +40,10 @@ export class RealityPair {
   /** The lockfiles that got an install of their own. */
   readonly installedFrom = new Set<string>();
   readonly notices: Notice[] = [];
+  /** Why no verdict can be fair, by the name of the rule that says so. */
+  readonly obstacles = new Map<Obstacle, string>();
+  /** What gives a tree build output of its own. */
+  preparationFor: ((side: Side, tree: string) => Pick<Contents, "withheld" | "preparation">) | undefined;
   /** Some run had the real checkout within reach. */
   ranPortable = false;
   readonly #checkout: Checkout;
@@ -225,15 +230,26 @@ export class RealityPair {
     };
     for (const need of needs) {
       const lockfile = need.lockfile.path;
+      for (const path of need.manifests ?? [lockfile]) this.installedFrom.add(path);
       if (side === "old" && this.#shared.sandbox && this.#options.forAgent) {
         const message = `The baseline's ${lockfile} differs, but the sandbox cannot install it, so both arms used what you have installed.`;
         this.notices.push({ code: "dependencies-differ", message });
+        if (!need.onlyRemoves)
+          this.obstacles.set("not-installed", notInstalled(arm, lockfile, "the sandbox has no network"));
         continue;
       }
       // The candidate can share the baseline's install once it is there, and in a sandbox could not download its own.
       if (this.#shared.sandbox || this.#options.firstInstall) await baseline;
-      this.dependencies[side] = await withOwnInstall(installer, await this.#contentsOf(side, tree), need);
-      this.installedFrom.add(lockfile);
+      try {
+        this.dependencies[side] = await withOwnInstall(installer, await this.#contentsOf(side, tree), need);
+      } catch (error) {
+        if (!(error instanceof DojoError && error.code === "install_failed" && need.manifests)) throw error;
+        this.notices.push({ code: "dependencies-differ", message: `${error.message}\n${error.hint}` });
+        // A baseline loses nothing by a package that only the patch asks for.
+        if (side === "new" || !need.onlyRemoves)
+          this.obstacles.set("not-installed", notInstalled(arm, lockfile, "the install failed"));
+        continue;
+      }
       const message = `The ${arm} has its own install, since its ${lockfile} is not what your checkout has installed.`;
       this.notices.push({ code: "own-install", message });
     }
@@ -243,6 +259,15 @@ export class RealityPair {
   async #contentsOf(side: Side, tree: string): Promise<Contents> {
     const { baseline, candidate } = this.#spec.inputs;
     const { commit } = side === "old" ? baseline : candidate;
-    return { tree, commit: await this.#commits.of(tree, commit), dependencies: this.dependencies[side] };
+    return {
+      tree,
+      commit: await this.#commits.of(tree, commit),
+      dependencies: this.dependencies[side],
+      ...this.preparationFor?.(side, tree),
+    };
   }
+}
+
+function notInstalled(arm: string, path: string, cause: string): string {
+  return `the ${arm} needs other dependencies than you have installed, by its ${path}, and ${cause}`;
 }

@@ -20,6 +20,7 @@ export function requireSomeTest(
   failures: ReadonlyMap<string, CellFailure>,
   typed: Command,
 ): void {
+  if (context.realityPair.obstacles.size > 0) return;
   const [command, hint] = [commandLine(typed), leftOutHint(context.untrackedFiles.leftBehind)];
   const log = failures.get(state.cells["new/new"])?.log ?? "";
   const tail = lastLines(excerptOf(log), 6);

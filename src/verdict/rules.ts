@@ -16,8 +16,14 @@ import {
   type View,
 } from "./trial-state.ts";
 
+/** What keeps an arm from being what the user would get by reinstalling and rebuilding. Each is the name of a rule. */
+export const OBSTACLES = ["not-installed", "output-not-built"] as const;
+export type Obstacle = (typeof OBSTACLES)[number];
+
 /** What is known to weaken a trial, apart from its runs. */
 export interface Caveats {
+  /** With the reason for each. */
+  obstacles?: ReadonlyMap<Obstacle, string>;
   /** The runs may not have met the patch at all. */
   mayMissChange?: boolean;
   /** A setting that judged the patch and came with it. */
@@ -86,6 +92,14 @@ export const RULES: readonly Rule[] = [
     reason: ({ caveats, tests }) =>
       `${sentenceAbout([...tests.broken, ...tests.stillFailing], "fail|s")} in the sandbox, which has no ${caveats.sandboxLacks}, so the patch cannot be judged there`,
   },
+  ...OBSTACLES.map(
+    (name): Rule => ({
+      name,
+      verdict: "inconclusive",
+      holds: ({ caveats }) => caveats.obstacles?.has(name) === true,
+      reason: ({ caveats }) => caveats.obstacles?.get(name) ?? "",
+    }),
+  ),
   {
     name: "test-broken",
     verdict: "regressed",

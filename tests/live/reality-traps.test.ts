@@ -320,10 +320,10 @@ describe.each(TIERS)("lockfiles, %s", (tier) => {
     expect(readdirSync(repo.root)).not.toContain("node_modules");
   });
 
-  test("an install that fails is an error, and a change with no lockfile is reported", () => {
+  test("a lockfile's install that fails is an error, and a manifest that changed without it gets an install", () => {
     const { repo, two } = withDep();
     repo.write({ "package.json": { name: "p", dependencies: { dep: two } } });
-    expect(noticeCodes(repo.trial("true"))).toEqual(["dependencies-differ"]);
+    expect(noticeCodes(repo.trial("true"))).toEqual(["own-install"]);
     repo.sh("npm install; git rm -q packs/dep-1.0.0.tgz; git commit -qm gone; rm -rf ~/.npm");
     expect(repo.trial(NEEDS_TWO)).toMatchObject({ status: 2, error: { code: "install_failed" } });
   });

@@ -84,6 +84,8 @@ const cannotStart = (cell) =>
 const CASES = [
   ["tests-in-source", [BROKEN], { facts: { testFiles: [], plainSource: [FILE] } }],
   ["fails-in-sandbox", [BROKEN, FAILING], { caveats: { sandboxLacks: ".env" } }],
+  ["not-installed", [BROKEN], { caveats: { obstacles: new Map([["not-installed", "why"]]) } }],
+  ["output-not-built", [BROKEN], { caveats: { obstacles: new Map([["output-not-built", "why"]]) } }],
   ["test-broken", [BROKEN, EDITED, FIXED, FAILING], {}],
   ["metric-worse", [FIXED], costing(1, 2)],
   ["test-edited", [EDITED, FIXED, FAILING], {}],

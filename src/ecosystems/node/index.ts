@@ -18,6 +18,7 @@ export const node: Ecosystem = {
   },
   lockfiles: [...MANAGED_LOCKFILES, ...UNMANAGED_LOCKFILES],
   packages,
+  findBuilds: async (facts) => (await import("./builds.ts")).findBuilds(facts),
   carried: { settings: [".npmrc", ".nvmrc"] },
   runs: {
     editVariables(env) {

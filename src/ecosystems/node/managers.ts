@@ -20,7 +20,7 @@ export const yarn: PackageManager = {
   matches: yarnInstalled,
 };
 
-const npm: PackageManager = {
+export const npm: PackageManager = {
   lockfiles: ["npm-shrinkwrap.json", "package-lock.json"],
   install: () => "npm ci --include=dev",
   installRecords: (source) => [join(source, ".package-lock.json")],

@@ -2,13 +2,14 @@ import { realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ifPresent } from "../../core/files.ts";
 import { objectAt, parseObject } from "../../core/json.ts";
-import { folderOf, inFolder, isWithin, nameOf, upwardFrom } from "../../core/paths.ts";
+import { inFolder, isWithin, nameOf } from "../../core/paths.ts";
 import { relocateScript } from "../../core/relocate.ts";
 import type { TreeFiles } from "../../git/reader.ts";
 import { mainCheckoutOf, type Repository } from "../../git/repository.ts";
-import type { Dependency, Packages, Patch, Relocator } from "../packages.ts";
+import type { Dependency, Packages, Relocator } from "../packages.ts";
 import { listInstalled } from "./install-records.ts";
-import { MANAGED_LOCKFILES, MANAGERS, UNMANAGED_LOCKFILES } from "./managers.ts";
+import { MANAGERS, UNMANAGED_LOCKFILES } from "./managers.ts";
+import { manifestInstall } from "./manifest-install.ts";
 import { isPackageMap, movePackageMap } from "./plug-and-play.ts";
 
 const MANIFEST = "package.json";
@@ -21,7 +22,8 @@ const NODE_PROGRAM = /^(?:npm|pnpm|yarn|node|tsx|tsc|ava|eslint)$/;
 export const packages: Packages = {
   manifest: MANIFEST,
   managers: MANAGERS,
-  installCall: /^(?:(?:npm|pnpm|yarn) (?:ci|i|install|clean-install)\b|yarn(?: --(?:frozen-lockfile|immutable))?$)/,
+  manifestInstall,
+  installCall: /^(?:(?:npm|pnpm|yarn|bun) (?:ci|i|install|clean-install)\b|yarn(?: --(?:frozen-lockfile|immutable))?$)/,
   isDependency: (path) => DEPENDENCY.test(path),
   owns: ({ path }) => /(?:^|\/)(?:node_modules|\.pnp\.[\w.]+|\.yarn)(?:\/|$)/.test(path),
   findElsewhere: inheritedModules,
@@ -35,7 +37,7 @@ export const packages: Packages = {
     usesPackages: ({ program, name }) => NODE_PROGRAM.test(name) || program.includes("node_modules/"),
     declaresPackages,
   },
-  needsUnmadeInstall,
+  needsUnmadeInstall: async (path) => UNMANAGED_LOCKFILES.includes(nameOf(path)),
 };
 
 /** A worktree nested in its main checkout finds that checkout's packages by Node's upward search. */
@@ -60,21 +62,4 @@ async function declaresPackages(project: string, files: TreeFiles): Promise<bool
     manifest?.workspaces !== undefined ||
     (await files.id(inFolder(project, "pnpm-workspace.yaml"))) !== undefined
   );
-}
-
-/** Installs follow the lockfile, so a manifest that changes without it has no effect. */
-async function needsUnmadeInstall(path: string, { changed, before, after }: Patch): Promise<boolean> {
-  if (nameOf(path) !== MANIFEST) return UNMANAGED_LOCKFILES.includes(nameOf(path));
-  const [old, now] = await Promise.all([before.text(path), after.text(path)]);
-  if (old === undefined || now === undefined || declaredPackages(old) === declaredPackages(now)) return false;
-  const lockfiles = upwardFrom(folderOf(path)).flatMap((folder) =>
-    MANAGED_LOCKFILES.map((name) => inFolder(folder, name)),
-  );
-  const lockChanged = lockfiles.some((lockfile) => changed.includes(lockfile));
-  return !(lockChanged && (await Promise.all(lockfiles.map(after.id))).some(Boolean));
-}
-
-function declaredPackages(text: string): string {
-  const manifest = parseObject(text);
-  return JSON.stringify(["dependencies", "devDependencies", "overrides"].map((key) => objectAt(manifest, key)));
 }

@@ -46,13 +46,18 @@ export async function membersOf(root: string, files: ListedFiles): Promise<Packa
 }
 
 async function allWorkspaces(start: string, files: ListedFiles): Promise<Package[]> {
+  // With no list, pnpm takes every package below its folder.
+  return (await workspaceAround(start, files)) ?? packagesMatching(["**"], start, files);
+}
+
+/** The packages of the nearest workspace at or above a folder. */
+export async function workspaceAround(start: string, files: ListedFiles): Promise<Package[] | undefined> {
   for (const root of upwardFrom(start)) {
     const globs = await workspaceGlobs(root, files);
     if (globs.length > 0)
       return [...(await packagesMatching([""], root, files)), ...(await packagesMatching(globs, root, files))];
   }
-  // With no list, pnpm takes every package below its folder.
-  return packagesMatching(["**"], start, files);
+  return undefined;
 }
 
 async function workspaceGlobs(root: string, files: ListedFiles): Promise<string[]> {
@@ -69,7 +74,8 @@ function packagesIn(settings: unknown): unknown {
 
 async function parseYaml(text: string | undefined): Promise<unknown> {
   if (text === undefined) return undefined;
-  const { parse } = await import("yaml");
+  // The bundle gives a CommonJS package no named exports.
+  const { parse } = (await import("yaml")).default;
   try {
     return parse(text, { logLevel: "error" });
   } catch {

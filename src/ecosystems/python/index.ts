@@ -20,6 +20,7 @@ export const python: Ecosystem = {
   },
   lockfiles: LOCKFILES,
   packages,
+  findBuilds: async (facts) => (await import("./builds.ts")).findBuilds(facts),
   carried: { settings: pythonNames.pins },
   runs,
   outsideEnvironments,

@@ -17,13 +17,16 @@ export const poetry: PackageManager = {
 const pip: PackageManager = {
   lockfiles: ["requirements.txt"],
   extraLockfiles: /^(?:\w+[-_]requirements.*|requirements.+)\.txt$/,
-  install(folder, lockfile) {
-    const [python, list] = [quote(`${folder}/bin/python`), quote(lockfile)];
-    const hasPip = `${python} -m pip --version >/dev/null 2>&1`;
-    return `if ${hasPip}; then ${python} -m pip install -r ${list}; else uv pip install -p ${python} -r ${list}; fi`;
-  },
+  install: (folder, lockfile) => pipInstall(folder, `-r ${quote(lockfile)}`),
   installRecords: sitePackagesOf,
 };
 
 export const MANAGERS = [uv, poetry, pip];
 export const LOCKFILES = [...MANAGERS.flatMap(({ lockfiles }) => lockfiles), "Pipfile.lock"];
+
+/** A virtualenv that uv made has no pip. */
+export function pipInstall(folder: string, words: string): string {
+  const python = quote(`${folder}/bin/python`);
+  const hasPip = `${python} -m pip --version >/dev/null 2>&1`;
+  return `if ${hasPip}; then ${python} -m pip install ${words}; else uv pip install -p ${python} ${words}; fi`;
+}

@@ -6,6 +6,7 @@ import type { Packages } from "../packages.ts";
 import { isEnvironment, sitePackagesOf } from "./environment.ts";
 import { warnOfCopies } from "./installed-copies.ts";
 import { LOCKFILES, MANAGERS } from "./managers.ts";
+import { manifestInstall } from "./manifest-install.ts";
 import { BYTECODE_CACHE } from "./names.ts";
 import { projectEnvironments } from "./project-environments.ts";
 
@@ -16,6 +17,7 @@ const NAMES_PATHS =
 export const packages: Packages = {
   manifest: "pyproject.toml",
   managers: MANAGERS,
+  manifestInstall,
   installCall: /\bpip[\d.]* install\b|^(?:uv (?:pip )?sync|poetry (?:install|sync)|tox|nox)\b/,
   isDependency: (path, root) => isEnvironment(join(root, path)),
   owns: ({ source }) => isEnvironment(source),

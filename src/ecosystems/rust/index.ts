@@ -4,6 +4,7 @@ import { readText } from "../../core/files.ts";
 import type { Ecosystem, Project, RealityPaths } from "../ecosystem.ts";
 import { parseToml } from "../swap-settings.ts";
 import { buildCache } from "./build-cache.ts";
+import { findBuilds } from "./builds.ts";
 import { tests } from "./test-rules.ts";
 
 const MANIFEST = "Cargo.toml";
@@ -21,6 +22,7 @@ export const rust: Ecosystem = {
   // Libraries often ignore it.
   carried: { dependencyLists: [LOCKFILE] },
   buildCache,
+  findBuilds,
   runs: { editVariables: buildInReality },
   sandbox: {
     homeFolders: [".rustup", ...DOWNLOADS.map((name) => `.cargo/${name}`)],

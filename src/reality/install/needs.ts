@@ -16,6 +16,10 @@ export interface InstallNeed {
   inputs: string;
   /** The user's folders that the install stands in for. */
   replaces: Dependency[];
+  /** Present where manifests decide the install, since no lockfile changed with them. */
+  manifests?: string[];
+  /** The user's install has all that the arm asks for, and only more. */
+  onlyRemoves?: boolean;
 }
 
 export interface InstallFacts extends LockfileSearch {
@@ -35,7 +39,7 @@ export async function installNeeds(facts: InstallFacts, arm: TreeFiles): Promise
 
 async function needOf(facts: InstallFacts, arm: TreeFiles, lockfile: Lockfile): Promise<InstallNeed | undefined> {
   const { packages, manager } = lockfile;
-  if (facts.calls.some(({ name, args }) => packages.installCall.test([name, ...args].join(" ")))) return undefined;
+  if (installsAnyway(packages, facts.calls)) return undefined;
   const project = folderOf(lockfile.path);
   const runsInProject = isWithin(facts.folder, project);
   const patches = packages.patchesFolder && inFolder(project, packages.patchesFolder);
@@ -49,10 +53,12 @@ async function needOf(facts: InstallFacts, arm: TreeFiles, lockfile: Lockfile): 
     return isNeeded ? { lockfile, inputs, replaces: owned } : undefined;
   }
 
-  const need = { lockfile, inputs, replaces: packages.fillsSubfolders ? owned : [main] };
   const inCheckout = inputs === (await inputsOf(facts.checkout));
   const inPatches = facts.changed.filter((path) => patches && isWithin(path, patches));
   const patched = inPatches.some(isPackagePatch);
+  const onlyRemoves =
+    !inCheckout && !patched && keepsEveryLine(await arm.text(lockfile.path), await facts.checkout.text(lockfile.path));
+  const need = { lockfile, inputs, onlyRemoves, replaces: packages.fillsSubfolders ? owned : [main] };
   const disputed = !inCheckout || patched || facts.changed.includes(lockfile.path);
   if (!patched && (disputed || (manager.hasExactRecords && runsInProject))) {
     const installed = manager.matches?.(await arm.text(lockfile.path), join(facts.root, project), disputed);
@@ -65,7 +71,18 @@ async function needOf(facts: InstallFacts, arm: TreeFiles, lockfile: Lockfile): 
   return inCheckout && installedAt >= newest(inputPaths.map((path) => join(facts.root, path))) ? undefined : need;
 }
 
-async function needsFirstInstall(
+/** Whether one list of dependencies only adds to another. */
+export function keepsEveryLine(before = "", after = ""): boolean {
+  const linesOf = (text: string): string[] => text.split("\n").map((line) => line.replace(/(?:^|\s)#.*|,$/, "").trim());
+  const kept = new Set(["", ...linesOf(after)]);
+  return linesOf(before).every((line) => kept.has(line));
+}
+
+export function installsAnyway({ installCall }: Packages, calls: readonly Call[]): boolean {
+  return calls.some(({ name, args }) => installCall.test([name, ...args].join(" ")));
+}
+
+export async function needsFirstInstall(
   packages: Packages,
   project: string,
   calls: readonly Call[],
@@ -78,6 +95,6 @@ async function needsFirstInstall(
   return isUsed && firstInstall.declaresPackages(project, arm);
 }
 
-function newest(paths: readonly string[]): number {
+export function newest(paths: readonly string[]): number {
   return Math.max(0, ...paths.map((path) => ifPresent(() => statSync(path))?.mtimeMs ?? 0));
 }

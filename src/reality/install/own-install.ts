@@ -41,7 +41,7 @@ export async function withOwnInstall(
   const project = folderOf(lockfile);
   const isReplaced = (each: Dependency): boolean => need.replaces.some(({ path }) => path === each.path);
   const others = contents.dependencies.filter((each) => !isReplaced(each));
-  const amended = packages.amendsInstall ? contents.dependencies.filter(isReplaced) : [];
+  const amended = (manager.amendsInstall ?? packages.amendsInstall) ? contents.dependencies.filter(isReplaced) : [];
   const line = manager.install(relative(project, amended[0]?.path ?? project), nameOf(lockfile));
 
   const key = [line, lockfile, need.inputs, process.versions.modules, ...amended.map(describeInstalled)].join("\0");

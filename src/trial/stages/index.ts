@@ -11,6 +11,8 @@ const STAGES: [applies: (spec: TrialSpec) => boolean, load: () => Promise<{ stag
   [({ inputs }) => inputs.contest !== undefined, () => import("./contest.ts")],
   [({ inputs }) => inputs.metric !== null, () => import("./metric.ts")],
   [({ inputs }) => inputs.chaos !== undefined, () => import("./chaos.ts")],
+  // A lesson may be about the very build that this would make.
+  [({ inputs }) => inputs.contest === undefined, () => import("./builds.ts")],
   [({ inputs, resolved }) => !inputs.contest && mayHaveSteps(resolved), () => import("./steps.ts")],
 ];
 
