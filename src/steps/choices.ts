@@ -50,11 +50,8 @@ export function choicesFor({ steps }: StepPlan, runs: (step: Step) => boolean, s
     ),
     // An unknown step after the tests may publish or deploy, and counts on a failure to stop it.
     afterFailure: idsOf(
-      ({ id, kind, inner, isMinor, isStateful, text }) =>
-        kind !== "other" ||
-        inner !== undefined ||
-        id < lastTest ||
-        (/^echo [^>]*$/.test(text) && !!isMinor && !isStateful),
+      ({ id, kind, inner, followsAnyway, text }) =>
+        kind !== "other" || inner !== undefined || id < lastTest || followsAnyway || /^echo [^>|$`]*$/.test(text),
     ),
     optional: idsOf(({ isOptional }) => isOptional),
     tests: idsOf(({ kind, inner }) => kind === "test" && inner === undefined),

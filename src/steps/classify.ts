@@ -17,7 +17,8 @@ const TYPESCRIPT = /^(?:tsc|tsgo|vue-tsc)$/;
 const COVERAGE_CHECK = /^(?:python[\d.]* -m )?(?:coverage report|(?:nyc |c8 )?check-coverage)\b/;
 const BUILDER =
   /^(?:babel|esbuild|rollup|swc|tsup|tsdown|unbuild|webpack|protoc|cc|gcc|g\+\+|clang|javac|rustc|cmake|ninja|(?:vite|next|go|cargo|node-gyp) (?:re)?build|(?:go|prisma) generate)(?: |$)/;
-const RUNS_TESTS = /^(?:ctest|karma|jasmine|uvu|borp|phpunit|tox|nox|(?!test|echo|sh|bash)\S+ (?:run )?test)(?: |$)/;
+const RUNS_TESTS =
+  /(?:^(?:ctest|karma|jasmine|uvu|borp|phpunit|tox|nox|(?!test|echo|sh|bash|cd|mkdir|rm)\S+ (?:run )?test)|\.py test| -m (?:pytest|unittest)| -- (?:jest|vitest|mocha))(?: |$)/;
 const NAMES: [StepKind, RegExp][] = [
   ["lint", /\b(?:pre|post)?(?:\w*lint(?:er|ing)?|prettier|fmt|vet|check format|format check)\b|^format$/],
   ["coverage", /\b(?:check|verify) cov(?:erage)?\b|\bcov(?:erage)? (?:check|gate|threshold)/],
@@ -64,9 +65,9 @@ export async function classify(text: string, place: Place, files: ListedFiles): 
   const paths = [...programFiles];
   if (paths.some((path) => inTestFolder(path) || hasClearTestName(path))) return test;
   const isTestScript = speaksOf(/^(?!pre|post).*(?:test|spec)/i, place.owner ?? "");
-  const [named] = [...paths.map(nameOf), ...scripts, place.owner ?? ""].flatMap(
-    (name) => NAMES.find(([, pattern]) => pattern.test(wordsOf(name)))?.[0] ?? [],
-  );
+  // A name such as lint-and-test says nothing of any one step.
+  const names = [...paths.map(nameOf), ...scripts, place.owner ?? ""].filter((name) => !/\band\b/.test(wordsOf(name)));
+  const [named] = names.flatMap((name) => NAMES.find(([, pattern]) => pattern.test(wordsOf(name)))?.[0] ?? []);
   // A script named test:build may as well test the build.
   if (named && !(named === "build" && isTestScript && place.isLast)) return { ...plain, kind: named, isGuess: true };
   const isMinor = calls.every(({ name }) => HOUSEKEEPING.test(name));

@@ -61,7 +61,8 @@ export function directLine({ steps }: DirectRun): { line: string; variables: Rec
   const lines = steps.map(({ step }, at) => {
     // The command's own text stands in the line, where its paths are led into the reality.
     const start = step.isTyped ? step.text : 'exec "$dojo_shell" -c "$dojo_line"';
-    return markStep(step, `eval "$${names[at]}" || exit; unset ${names.join(" ")}; ${start}`);
+    const marked = markStep(step, `eval "$${names[at]}" || exit; unset ${names.join(" ")}; ${start}`);
+    return step.isOptional ? `{ ${marked}; :; }` : marked;
   });
   const variables = Object.fromEntries(steps.map(({ enter }, at) => [`DOJO_STEP_${at}`, enter]));
   return { line: lines.join(" && "), variables };

@@ -7,6 +7,10 @@ export interface StepResult {
   /** With its folder, where that is not the command's. */
   name: string;
   id: TestId;
+  /** Its key in the run's log. */
+  key: string;
+  /** Absent after a timeout. */
+  exitCode: number | undefined;
   passed: boolean;
 }
 

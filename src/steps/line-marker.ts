@@ -125,6 +125,9 @@ export class LineMarker {
   }
 
   #mark(step: Step, span: Span, text: string, inShell = false): string {
+    step.followsAnyway =
+      this.steps.some(({ kind, isOptional }) => kind === "test" && isOptional) &&
+      /[;\n]\s*$/.test(this.line.slice(0, span.pos));
     this.steps.push(step);
     step.takesArguments = this.#isAtEnd(span);
     return markStep(step, step.takesArguments ? text + ARGUMENTS : text, inShell);

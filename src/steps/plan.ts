@@ -1,5 +1,5 @@
 import type { Command } from "../core/result.ts";
-import type { StepKind } from "../core/steps.ts";
+import { isCheck, type StepKind } from "../core/steps.ts";
 import type { ListedFiles } from "../git/reader.ts";
 import { commandLine } from "../shell/quote.ts";
 import { Planner } from "./planner.ts";
@@ -29,8 +29,8 @@ export async function planSteps(
     each.includes("dojo_piped"),
   );
   if (leaves.length < 2 && !hasPipe && !repeatsScript && recipes.length === 0) return undefined;
-  // With no test in sight, the last step is what the command is judged by.
-  const last = leaves.at(-1);
+  // With no test in sight, the last step that is no check is what the command is judged by.
+  const last = leaves.findLast(({ kind }) => !isCheck(kind));
   if (last?.kind === "other" && !leaves.some(({ kind }) => kind === "test"))
     Object.assign(last, { kind: "test", isMinor: false });
   for (const step of steps) {

@@ -11,8 +11,9 @@ import { leavesOf, type StepPlan } from "./step.ts";
 const NOT_ITS_OWN = 126;
 
 /** The starts that did their own work: a call counts only if none of its scripts was logged. */
-export function workIn({ started }: StepLog): Started[] {
-  return started.filter(({ step: { inner } }) => !started.some(({ step }) => inner?.has(step)));
+function workIn({ started }: StepLog): Started[] {
+  const steps = [...new Set(started.map(({ step }) => step))];
+  return started.filter(({ step: { inner } }) => inner === undefined || !steps.some((step) => inner.has(step)));
 }
 
 export function failuresIn(log: StepLog): Started[] {
@@ -22,17 +23,12 @@ export function failuresIn(log: StepLog): Started[] {
 /** The exit code that the command would have had without its checks, and if it had stopped at its first failed test. */
 export function exitCodeOfTests(log: StepLog, exitCode: number | null): number | null {
   const failures = failuresIn(log);
-  // A call can fail though none of its steps did.
-  const calls = log.started.filter(({ step }) => step.inner && !failures.some((each) => step.inner?.has(each.step)));
-  const failed = [...failures, ...(log.omitted.length > 0 ? [] : calls)].find(
-    (each) =>
-      each.exitCode &&
-      (each.step.kind === "test" || (each.step.inner && isCheck(each.step.kind) && !failures.includes(each))),
-  );
-  const wasStopped = failures.some(({ step, exitCode }) => stops(step, exitCode));
-  return exitCode === 0 || (exitCode !== null && log.omitted.length > 0 && !wasStopped)
-    ? (failed?.exitCode ?? 0)
-    : exitCode;
+  const ofTests = failures.find(({ step }) => step.kind === "test")?.exitCode;
+  if (exitCode === null || failures.some((each) => stops(each.step, each.exitCode))) return exitCode;
+  if (log.omitted.length > 0) return ofTests ?? 0;
+  // The command goes on after its steps fail, so a call that fails has a reason of its own.
+  const ofCall = log.started.find((each) => each.step.inner && each.exitCode && !failures.includes(each))?.exitCode;
+  return exitCode || (ofTests ?? ofCall ?? 0);
 }
 
 function stops({ kind, completeAt }: Started["step"], exitCode: number | undefined): boolean {
@@ -40,16 +36,24 @@ function stops({ kind, completeAt }: Started["step"], exitCode: number | undefin
 }
 
 /** `start` is the command's own folder, and `mask` takes secrets out of a name. */
-export function resultOf(each: Started, start: string, mask: (text: string) => string): StepResult {
-  const { step, folder, exitCode } = each;
-  const place = relative(start, folder);
-  const name = mask(place === "" ? step.name : `${step.name} (${place})`);
-  return { step, name, id: step.kind === "coverage" ? COVERAGE_THRESHOLD : stepId(name), passed: exitCode === 0 };
+export function resultsIn(
+  log: StepLog,
+  start: string,
+  timedOut: boolean,
+  mask: (text: string) => string,
+): StepResult[] {
+  // Otherwise a step with no end has left its shell by `exit`, and the shell's exit code speaks for it.
+  const ended = workIn(log).filter(({ exitCode }) => exitCode !== undefined || timedOut);
+  return ended.map(({ step, key, folder, exitCode }) => {
+    const place = relative(start, folder);
+    const name = mask(place === "" ? step.name : `${step.name} (${place})`);
+    const id = step.kind === "coverage" ? COVERAGE_THRESHOLD : stepId(name);
+    return { step, key, name, id, exitCode, passed: exitCode === 0 };
+  });
 }
 
-/** Adds the steps to what a run showed of its tests. `ran` holds a result for each entry of `workIn(log)`. */
+/** Adds the steps to what a run showed of its tests. */
 export function withSteps(run: Observation, plan: StepPlan, log: StepLog, ran: readonly StepResult[]): Observation {
-  const work = workIn(log);
   const testSteps = ran.filter(({ step }) => step.kind === "test");
   const someTestFails = [...run.tests].some(([{ kind }, state]) => kind !== "step" && isFailing(state));
   // A step that reports no test stands for its own, where the exit code alone could not tell it from another.
@@ -65,13 +69,13 @@ export function withSteps(run: Observation, plan: StepPlan, log: StepLog, ran: r
 
   const tests = new Map<TestId, TestState>(run.tests);
   const certain = new Map<TestId, Cause>(run.certain);
-  for (const [at, result] of ran.entries()) {
-    const { id, step, passed } = result;
+  for (const result of ran) {
+    const { id, step, passed, exitCode = NOT_ITS_OWN } = result;
     if (!isJudged(result) || tests.get(id) === "fail") continue;
     tests.set(id, passed ? "pass" : "fail");
-    if (passed || (work[at]?.exitCode ?? NOT_ITS_OWN) >= NOT_ITS_OWN) continue;
+    if (passed || exitCode >= NOT_ITS_OWN) continue;
     if (step.kind === "lint" || step.kind === "types") certain.set(id, "check");
-    else if (step.kind === "build") certain.set(id, stops(step, work[at]?.exitCode) ? "compile" : "check");
+    else if (step.kind === "build") certain.set(id, stops(step, exitCode) ? "compile" : "check");
     else if (certain.has(WHOLE_COMMAND)) certain.set(id, "compile");
   }
 
@@ -80,7 +84,10 @@ export function withSteps(run: Observation, plan: StepPlan, log: StepLog, ran: r
   const isRest = ({ step }: StepResult): boolean => (plannedTests(plan) > 0 ? step.kind === "test" : !step.isMinor);
   const hasResult = run.tests.size > 0 || run.scope !== undefined || ran.some((each) => isRest(each) && each.passed);
   // The command as a whole then stands for all that its failed steps leave unexplained.
-  const areAllJudged = failed.length > 0 && failed.every((each) => isJudged(each) || each.step.kind === "coverage");
+  const areAllJudged =
+    failed.length > 0 &&
+    failed.every((each) => isJudged(each) || each.step.kind === "coverage") &&
+    (run.succeeded || failed.some(({ step, exitCode }) => step.kind === "test" || stops(step, exitCode)));
   const succeeded = areAllJudged ? hasResult && !run.timedOut && !(stopped && testSteps.length === 0) : run.succeeded;
   const causes = failed.map(({ id }) => certain.get(id));
   if (!succeeded && areAllJudged && !causes.includes(undefined))

@@ -31,6 +31,8 @@ export interface Step extends Traits {
   isTyped: boolean;
   /** The command ignores its failure, as in `lint; jest`. */
   isOptional: boolean;
+  /** It follows the tests whether they pass or not, as in `jest; docker compose down`. */
+  followsAnyway?: boolean;
   /** Arguments that are known only at run time follow its text. */
   takesArguments?: boolean;
   /** It stands for lines of a Makefile that Dojo did not foresee, of which there may be none. */

@@ -127,13 +127,13 @@ func TestExits(t *testing.T) { os.Exit(1) }
 func TestLeftOut(t *testing.T) {}
 func TestAfter(t *testing.T) {}
 `;
-  expect(reported({ "go.mod": GO.base["go.mod"], "a_test.go": text }, "go test -skip LeftOut")).toEqual([
-    ". TestBefore: pass",
-    ". TestTable: fail",
-    ". TestTable/a: pass",
-    ". TestTable/b_(1): fail",
-    ". TestTable/c: pass",
-    ". TestExits: error",
-    ". TestAfter: pass",
+  expect(reported({ "go.mod": GO.base["go.mod"], "a/a_test.go": text }, "go test ./... -skip LeftOut")).toEqual([
+    "a TestBefore: pass",
+    "a TestTable: fail",
+    "a TestTable/a: pass",
+    "a TestTable/b_(1): fail",
+    "a TestTable/c: pass",
+    "a TestExits: error",
+    "a TestAfter: pass",
   ]);
 });
