@@ -7,6 +7,9 @@ import type { Slot } from "./slot.ts";
 /** `setup` has ended, or the steps of the command that come before its tests have too. */
 export type Moment = "setup" | "steps";
 
+/** A search, as by `dojo reduce`, goes through many trees and returns to none. */
+const MOST_CONTENTS = 8;
+
 interface Kept {
   tops: readonly string[];
   /** The slot before anything ran. */
@@ -19,13 +22,15 @@ interface Kept {
 /** What `setup` and a command's build steps made for each of a reality's contents, so that they run once in a trial. */
 export class KeptOutput {
   readonly #byContents = new Map<string, Kept>();
-  readonly #folder: string;
   /** For the contents that the slot now holds. */
   #current: Kept | undefined;
   #shelves = 0;
 
-  constructor(slot: Slot) {
-    this.#folder = join(slot.dir, "shelves");
+  constructor(private readonly slot: Slot) {}
+
+  /** On the disk that holds the slot's files, so that they can be renamed into it. */
+  get #folder(): string {
+    return join(this.slot.home, "shelves");
   }
 
   /** Whether the slot, once restored, holds all that had been made at a moment. */
@@ -37,7 +42,12 @@ export class KeptOutput {
   begin(key: string, tops: readonly string[]): void {
     if (this.#current?.savepoints.length) return;
     this.#current = { tops, filled: takeSavepoint(tops), savepoints: [] };
+    this.#byContents.delete(key);
     this.#byContents.set(key, this.#current);
+    for (const [oldest, { shelf }] of [...this.#byContents].slice(0, -MOST_CONTENTS)) {
+      if (shelf) remove(shelf.folder);
+      this.#byContents.delete(oldest);
+    }
   }
 
   /** Returns whether anything was made since the moment before. */

@@ -15,6 +15,8 @@ export interface RunRequest {
   scope?: RunScope;
   /** The steps before the tests may be left out, if an earlier run of the tree has been through them. */
   mayResume?: boolean;
+  /** The tree's last run was discarded, and the reality now holds other files for it. */
+  isRetry?: boolean;
   /** In place of the trial's own. It runs at the root unless `folder` is given. */
   command?: Command;
   folder?: string;

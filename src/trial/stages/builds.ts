@@ -20,14 +20,14 @@ export const stage: Stage = {
       async run(request, next) {
         const { side, tree, timeoutMs } = request;
         tracker = await trackerFor(trial);
-        for (;;) {
+        for (let isRetry = false; ; isRetry = true) {
           if (request.scope?.units.size !== 0 && tracker.mustBuildOwnTreeFirst(side, tree))
             await realityPair.run(side, spec.inputs.cells[`${side}/${side}`], {
               command: "true",
               folder: "",
               timeoutMs,
             });
-          const outcome = await next(request);
+          const outcome = await next({ ...request, isRetry });
           if (outcome.processes.length > 0 && (await tracker.review(side, tree, outcome))) continue;
           const reason = obstacleOf(tracker, spec);
           if (reason === undefined) realityPair.obstacles.delete("output-not-built");

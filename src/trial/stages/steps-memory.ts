@@ -34,3 +34,7 @@ export function memoryOf({ spec, context }: PreparedTrial, side: Side, tree: str
   }
   return memory;
 }
+
+export function forgetSteps({ context }: PreparedTrial, side: Side, tree: string): void {
+  memories.get(context.realityPair.realities[side])?.delete(tree);
+}

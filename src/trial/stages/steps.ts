@@ -7,7 +7,7 @@ import { outcomeOf } from "../run-command.ts";
 import type { LoggedProcess, Run, RunOutcome, RunRequest } from "../run-request.ts";
 import type { Stage } from "../stage.ts";
 import { StepLaunch } from "./steps-launch.ts";
-import { memoryOf } from "./steps-memory.ts";
+import { forgetSteps, memoryOf } from "./steps-memory.ts";
 import { orderFor } from "./steps-order.ts";
 import { summarizeSteps } from "./steps-summary.ts";
 
@@ -16,6 +16,7 @@ export const stage: Stage = {
   hooks: (trial) => ({
     async run(request, next) {
       const { side, tree, command, scope } = request;
+      if (request.isRetry) forgetSteps(trial, side, tree);
       const isIdle = scope?.units.size === 0 && !scope.checks.has("step");
       const plan = command === undefined && !isIdle ? await memoryOf(trial, side, tree).plan : undefined;
       return plan ? runSteps(trial, plan, request, next) : next(request);
