@@ -76,6 +76,7 @@ export class Reality {
   #support: RunSupport[] = [];
   /** The tree and tier that the slot was last filled for. */
   #filledFor: string | undefined;
+  #tree = "";
   #untouched = false;
   #mounts: Mounts | undefined;
   #objectFolders: { from: string; to: string }[] = [];
@@ -102,14 +103,14 @@ export class Reality {
       if (setup === undefined) this.kept.save("setup");
     }
     if (setup !== undefined && !isSetUp) {
-      const run = await this.launchWithServices(contents.tree, { command: setup, folder: "", timeoutMs }, true);
+      const run = await this.launchWithServices({ command: setup, folder: "", timeoutMs }, true);
       if (run.exitCode !== 0) return { ...run, setupFailed: true };
       this.kept.save("setup");
       const rewritten = [...(this.#options.services?.rewritten ?? [])].map((path) => `:(exclude,literal)${path}`);
       const diff = ["diff", "--quiet", "--no-ext-diff", "--", ".", ...rewritten];
       this.setupEditsFiles ||= (await tryGit(diff, slotOptions(objectStore, this.slot))).exitCode === 1;
     }
-    return { ...(await this.launchWithServices(contents.tree, launch)), setupFailed: false };
+    return { ...(await this.launchWithServices(launch)), setupFailed: false };
   }
 
   /** Undoes the last run, keeping what was made for these contents up to a moment, if it can. */
@@ -161,13 +162,14 @@ export class Reality {
     };
     this.#support = ECOSYSTEMS.flatMap(({ runs }) => runs.prepare?.(slot, layout) ?? []);
     this.#filledFor = this.#keyOf(contents, isolation);
+    this.#tree = contents.tree;
     this.#untouched = true;
   }
 
-  /** As `launch`, with servers and SQLite files of its own. What `setup` leaves in them holds for the tree's later runs. */
-  launchWithServices(tree: string, launch: Launch, isSetup = false): Promise<BoundedRun> {
+  /** As `launch`, for the project's own commands, which get servers and SQLite files in place of the user's. */
+  launchWithServices(launch: Launch, isSetup = false): Promise<BoundedRun> {
     const start = (each: Launch): Promise<BoundedRun> => this.launch(each);
-    return this.#options.services?.run({ slot: this.slot, tree, isSetup }, launch, start) ?? start(launch);
+    return this.#options.services?.run({ slot: this.slot, tree: this.#tree, isSetup }, launch, start) ?? start(launch);
   }
 
   /** Runs a command in the slot as it now is. */

@@ -29,7 +29,6 @@ export interface ToolDatabase {
 const READS_VARIABLES = /\benv\b|environ|getenv|dj_database_url|set_main_option|\bsettings\b|\bconfig\(|%\(\w+\)s/i;
 /** Each pattern finds the name of a driver. */
 const TOOL_SETTINGS: [names: string[], driver: RegExp][] = [
-  [["alembic.ini"], /^sqlalchemy\.url\s*=\s*(\w+)/m],
   [["config/database.yml"], /^test:\n(?:[ \t].*\n|\n)*?[ \t]+adapter:\s*["']?(\w+)/m],
   [["config/database.yml"], /^\s*adapter:\s*["']?(\w+)/m],
   [["js", "ts", "cjs", "mjs"].map((end) => `knexfile.${end}`), /\btest\b["']?\s*:\s*\{\s*client:\s*["']([\w-]+)/],
@@ -46,16 +45,15 @@ export async function toolDatabases(migration: string, files: TreeFiles, lines: 
     const kind = kindOf(driver);
     if (!found.has(path)) found.set(path, kind && { path, kind, readsVariables });
   };
-  const folders = upwardFrom(folderOf(migration));
-  const alembicScript = (await Promise.all(folders.map((at) => files.text(inFolder(at, "env.py"))))).find(Boolean);
-  for (const folder of folders) {
+  const alembic = await alembicSettings(migration, files);
+  if (alembic) note(alembic.path, alembic.url, alembic.readsVariables);
+  for (const folder of upwardFrom(folderOf(migration))) {
     for (const [names, pattern] of TOOL_SETTINGS)
       for (const path of names.map((name) => inFolder(folder, name))) {
         const text = (await files.text(path)) ?? "";
         const [, driver] = pattern.exec(text) ?? [];
         // Rails puts DATABASE_URL before its file.
-        const code = path.endsWith(".ini") ? `${text}${alembicScript}`.replace(/env\.py|%\(here\)s|^#.*/gm, "") : text;
-        if (driver) note(path, driver, path.endsWith(".yml") || READS_VARIABLES.test(code));
+        if (driver) note(path, driver, path.endsWith(".yml") || READS_VARIABLES.test(text));
       }
     const django = await djangoSettings(folder, files, lines);
     const engines = [...(django?.text.matchAll(DJANGO_ENGINE) ?? [])].map(([, engine = ""]) => engine);
@@ -64,6 +62,26 @@ export async function toolDatabases(migration: string, files: TreeFiles, lines: 
       note(django.path, engines[0], READS_VARIABLES.test(django.text.slice(django.text.indexOf("DATABASES"))));
   }
   return [...found.values()].filter((each) => each !== undefined);
+}
+
+/** The address in alembic.ini, as a variable, unless Alembic's script may put another in its place. */
+export async function fixedAlembicUrl(migration: string, files: TreeFiles): Promise<Record<string, string>> {
+  const alembic = await alembicSettings(migration, files);
+  return alembic?.readsVariables === false ? { [alembic.path]: alembic.url } : {};
+}
+
+async function alembicSettings(migration: string, files: TreeFiles) {
+  const nearest = async (name: string) => {
+    const paths = upwardFrom(folderOf(migration)).map((folder) => inFolder(folder, name));
+    const texts = await Promise.all(paths.map(files.text));
+    return paths.map((path, at) => ({ path, text: texts[at] })).find(({ text }) => text !== undefined);
+  };
+  const [settings, script] = [await nearest("alembic.ini"), await nearest("env.py")];
+  const [, url] = /^sqlalchemy\.url\s*=\s*(\S+)/m.exec(settings?.text ?? "") ?? [];
+  if (settings === undefined || url === undefined) return undefined;
+  // The script that Alembic generates speaks of itself and of settings in its comments.
+  const code = script?.text?.replace(/"""[\s\S]*?"""|#.*/g, "");
+  return { path: settings.path, url, readsVariables: READS_VARIABLES.test(`${url} ${code}`) };
 }
 
 async function djangoSettings(folder: string, files: TreeFiles, lines: string) {

@@ -14,7 +14,7 @@ export interface SqliteFile {
 }
 
 const SQLITE_URL =
-  /^(?<scheme>(?:jdbc:)?sqlite[\w+]*:(?:\/*file:)?|file:|)(?<slashes>\/*)(?<path>[^?]+)(?<query>\?.*)?$/i;
+  /^(?<scheme>(?:jdbc:)?sqlite[\w+]*:(?:\/*file:)?|file:|)(?<slashes>\/*)(?<path>[^/?][^?]*)(?<query>\?.*)?$/i;
 const DATABASE_NAME = /(?:^|_)(?:DB|DATABASE|SQLITE3?)(?:_|$)/;
 const DATABASE_FILE = /\.(?:db3?|sqlite3?)$/;
 
@@ -23,7 +23,7 @@ export function outsideSqliteFiles(variables: Variables, cwd: string, inside: re
   return Object.entries(variables).flatMap(([name, value = ""]) => {
     const { scheme = "", slashes = "", path = "", query = "" } = SQLITE_URL.exec(value)?.groups ?? {};
     const isSqlite = /sqlite/i.test(scheme) || (DATABASE_NAME.test(name) && DATABASE_FILE.test(path));
-    if (!isSqlite || /:memory:|:\/\/|\$/.test(path)) return [];
+    if (!isSqlite || /:memory:|mode=memory|\$/.test(value) || path.includes("://")) return [];
     const [relative, absolute] = [resolve(cwd, path.replace(/^~(?=\/)/, homedir())), join("/", path)];
     // SQLAlchemy reads sqlite:///a/b.db as relative, and others as absolute. Four slashes mean the same to all.
     const isDoubtful = slashes.length === 3 && /^sqlite[\w+]*:$/i.test(scheme);

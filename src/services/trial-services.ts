@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join, relative } from "node:path";
+import pLimit from "p-limit";
 import { DojoError } from "../core/errors.ts";
 import { remove } from "../core/files.ts";
 import { folderOf } from "../core/paths.ts";
@@ -40,6 +41,7 @@ export interface ServiceOptions {
 interface Place {
   slot: { dir: string; root: string };
   tree: string;
+  /** What it leaves in the services holds for the tree's later runs. */
   isSetup: boolean;
 }
 
@@ -57,6 +59,8 @@ export class TrialServices {
   /** The `.env` files, by path from the root, that a reality has had with other values than the tree's. */
   readonly rewritten = new Set<string>();
   readonly #endpoints: Endpoint[];
+  /** Both arms may install at once, and they have the same ports. */
+  readonly #inTurn = pLimit(1);
   readonly #data = new RunData((folder) => this.#makeData(folder));
 
   constructor(private readonly options: ServiceOptions) {
@@ -75,8 +79,9 @@ export class TrialServices {
 
   /** A service that does not start gets a second try. After that the trial ends with an error, so that no arm is blamed. */
   async run<L extends Launch>(place: Place, launch: L, start: (launch: L) => Promise<BoundedRun>): Promise<BoundedRun> {
-    const first = await this.#runOnce(place, launch, start);
-    const { unstarted, ...run } = first.unstarted === undefined ? first : await this.#runOnce(place, launch, start);
+    const once = (): Promise<HostedRun> => this.#inTurn(() => this.#runOnce(place, launch, start));
+    const first = await once();
+    const { unstarted, ...run } = first.unstarted === undefined ? first : await once();
     if (unstarted === undefined) return run;
     throw new DojoError(
       "service_failed",

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { parseEnv } from "node:util";
 import type { ServiceSetting } from "../core/chaos.ts";
 import { DojoError } from "../core/errors.ts";
@@ -6,8 +7,9 @@ import { filesOf } from "../git/reader.ts";
 import { tryGit } from "../git/run.ts";
 import { parseAddress } from "../services/addresses.ts";
 import { type Connection, connectionsIn } from "../services/connections.ts";
-import { isMigration, toolDatabases } from "../services/migrations.ts";
+import { fixedAlembicUrl, isMigration, toolDatabases } from "../services/migrations.ts";
 import { builtInKinds } from "../services/run-variables.ts";
+import { outsideSqliteFiles } from "../services/sqlite.ts";
 import { type EnvFiles, isExample, usedByTests, variablesAt } from "../services/variable-sources.ts";
 import { commandLine } from "../shell/quote.ts";
 import type { Checkout } from "../workspace/checkout.ts";
@@ -86,6 +88,16 @@ export async function requireOwnDatabases(
       (await findAsync(named, async (each) => !isReplaced(each) && (await mayUse(checkout, spec, each)))) ??
       [...written, ...inSettings].find((each) => !isReplaced(each));
     if (outside) throw refusal(migration, outside);
+    // Only a file that a variable names is copied.
+    const { root } = checkout.repository;
+    const fixed = { ...assigned, ...(await fixedAlembicUrl(migration, files)) };
+    const [file] = outsideSqliteFiles(fixed, join(root, inputs.folder), [root]);
+    if (file)
+      throw new DojoError(
+        "outside_database",
+        `The patch changes the migration ${migration}, and the command or alembic.ini names ${file.path}. Nothing was run, since runs would migrate that file.`,
+        "Name it in a variable or a `.env` file, and each run gets a copy.",
+      );
   }
 }
 

@@ -127,7 +127,7 @@ test.each([
   expect(repo.trial('touch "$OUTSIDE/ran"', SANDBOX).error).toEqual(error);
   expect(addLesson(repo, { sandbox: true, prefer: 'touch "$OUTSIDE/ran"' }).error).toEqual(error);
   expect(existsSync(join(repo.outside, "ran"))).toBe(false);
-  expect(repo.ask(["doctor"]).checks.at(-1)).toMatchObject({ name: "sandbox", status: "warning" });
+  expect(repo.ask(["doctor"]).checks.at(-2)).toMatchObject({ name: "sandbox", status: "warning" });
 });
 
 test("the user's own settings can open a folder for reading", () => {

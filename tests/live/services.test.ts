@@ -4,7 +4,8 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { listen } from "../../src/services/network.ts";
-import { hasMounts, makeRepo, writeFiles } from "../support/repo.ts";
+import { BUGGY, hasMounts, makeRepo, writeFiles } from "../support/repo.ts";
+import { say, shell, solveWith } from "../support/scripted-model.ts";
 
 const ALL = 'services = ["postgres", "mysql", "redis"]\n';
 const CLIENTS = `pg() { psql -XqtA "$DATABASE_URL" -c "$1"; }
@@ -140,4 +141,26 @@ test("a replay has the services of its trial, and the doctor starts them", () =>
     "unchanged",
     { verdict: "unchanged", replay: { drift: [] } },
   ]);
+});
+
+test("a step that fills the database runs again before each confirming run", () => {
+  const repo = makeRepo({
+    ".hardknock/config.toml": 'services = ["redis"]\n',
+    "package.json": { scripts: { pretest: "sh seed.sh", test: "node --test" } },
+    "seed.sh": 'redis-cli -u "$REDIS_URL" set n 1 >seeded.log',
+    "step.txt": "1",
+    "a.test.js": `require("node:test")("adds two", () => {
+      const line = 'redis-cli -u "$REDIS_URL" incrby n $(cat step.txt)';
+      require("node:assert").equal(require("node:child_process").execSync(line).toString(), "3\\n");
+    });`,
+  });
+  expect(repo.write({ "step.txt": "2" }).trial()).toMatchObject({ verdict: "improved" });
+});
+
+test("a proposer's shell has the services, as setup left them", async () => {
+  const settings = `services = ["redis"]\nsetup = 'redis-cli -u $REDIS_URL set n 1'\n`;
+  const repo = makeRepo({ ...BUGGY, ".hardknock/config.toml": settings });
+  const count = shell("redis-cli -u $REDIS_URL incr n");
+  const { results } = await solveWith(repo, [count, count, say("No fix.")], ["--attempts", "1"]);
+  expect(results.slice(0, 2).map(({ output }) => output.trim())).toEqual(["2", "3"]);
 });

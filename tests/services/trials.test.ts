@@ -49,6 +49,12 @@ test.each([
     `DATABASE_URL=${URL} `,
     "Move that address",
   ],
+  [
+    "the command names a SQLite file outside",
+    {},
+    "DATABASE_URL=sqlite:////tmp/dojo-absent.db ",
+    "Name it in a variable",
+  ],
   ["the project never uses the variable", {}, "", undefined],
   ["the command chooses SQLite", { "db.py": "import asyncpg" }, "DATABASE_URL=sqlite:// ", undefined],
   ["the baseline says that there is none", { "db.py": "import asyncpg", [SETTINGS]: "services = []" }, "", undefined],

@@ -115,6 +115,7 @@ test.each([
   ["sqlite:///dev.db", undefined],
   ["sqlite:///TOP/app/dev.db", undefined],
   ["sqlite:///:memory:", undefined],
+  ["sqlite://", undefined],
   ["postgres://db/dev.db", undefined],
 ])("the SQLite file %s is copied as %s", (value, expected) => {
   const top = scratchFolder();

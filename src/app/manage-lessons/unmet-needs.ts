@@ -95,7 +95,8 @@ async function missingService({ checkout, result, control, log }: Run): Promise<
   const controlRuns = control ? runsOfTrial(checkout.store, control.result.id) : [];
   // A command that waits for its own server, or meets a fixture's faults, has failed connections when it works too.
   const isUsual =
-    (control && result.chaos) || controlRuns.some((run) => run.cell === CELL_OF.prefer && hasFailed(run.log));
+    (control && (result.chaos || result.services?.some(({ start }) => start !== undefined))) ||
+    controlRuns.some((run) => run.cell === CELL_OF.prefer && hasFailed(run.log));
   if (isUsual || !hasFailed(log)) return undefined;
   return result.sandbox
     ? { cause: "a connection failed, and the sandbox has no network", remedy: NO_SANDBOX }

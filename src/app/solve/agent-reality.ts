@@ -77,15 +77,14 @@ export async function withAgentReality<T>(
       start: tree,
       // Ctrl-C reaches Git too.
       snapshot: () => snapshot().catch(snapshot),
-      runAgent: (...args) => runAgent(reality, tree, options, ...args),
-      withToolProcess: (...args) => withToolProcess(reality, tree, ...args),
+      runAgent: (...args) => runAgent(reality, options, ...args),
+      withToolProcess: (...args) => withToolProcess(reality, ...args),
     });
   });
 }
 
 async function runAgent(
   reality: Reality,
-  tree: string,
   { signal }: RunOptions,
   line: string,
   prompt: string,
@@ -96,7 +95,7 @@ async function runAgent(
   const log = new Capture();
   try {
     const command = ["/bin/sh", "-c", 'cat "$1" | /bin/sh -c "$2"', "dojo", promptPath, line];
-    return await reality.launchWithServices(tree, {
+    return await reality.launchWithServices({
       command,
       folder: "",
       timeoutMs,
@@ -113,7 +112,6 @@ async function runAgent(
 
 async function withToolProcess<T>(
   reality: Reality,
-  tree: string,
   timeoutMs: number,
   use: (toolProcess: ToolProcess) => Promise<T>,
 ): Promise<T> {
@@ -124,7 +122,7 @@ async function withToolProcess<T>(
   copyFileSync(packageFile("dist/programs/tool-process.cjs"), join(kit, "tool-process.cjs"));
   const command = [process.execPath, join(kit, "tool-process.cjs"), join(line, "s")];
   const toolProcess = new ToolProcess(join(line, "s"), () =>
-    reality.launchWithServices(tree, {
+    reality.launchWithServices({
       command,
       folder: "",
       timeoutMs,

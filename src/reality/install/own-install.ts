@@ -66,7 +66,7 @@ async function install(
   await reality.fill(contents, "portable");
   // An install needs the network, which only the baseline, being the user's own commit, can be given.
   const extraPaths = arm === "baseline" ? "none" : {};
-  const run = await reality.launch({
+  const run = await reality.launchWithServices({
     command: line,
     folder: project,
     timeoutMs: options.timeoutMs,

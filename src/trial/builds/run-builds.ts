@@ -34,7 +34,7 @@ export async function runBuilds(
     const folder = posix.join("/", build.folder, up).replace(/^\/|\/$/g, "");
     if (done.has(`${quote(folder)} ${line}`)) continue;
     done.add(`${quote(folder)} ${line}`);
-    const run = await reality.launch({ command: line, folder, timeoutMs });
+    const run = await reality.launchWithServices({ command: line, folder, timeoutMs });
     if (run.exitCode !== 0) return { build, run };
     // Python's setup.py may go on without an extension that does not compile.
     const isMissing = (path: string): boolean => !existsSync(join(reality.slot.root, path));
