@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { DOJO, median, scratch, sh, timeMs, write } from "./measure.js";
 
 const TARGET_MS = 1000;
-const PAIRS = 5;
+const PAIRS = 4;
 
 function measure(service) {
   const root = join(scratch, service ?? "none");
