@@ -24,6 +24,8 @@ export interface TrialSettings {
   overruled: string[];
   /** Judging settings that are in force though the baseline lacks them. */
   uncommitted: string[];
+  /** The baseline's own `carry`. Only that can give a sandbox a file of variables. */
+  committedCarry?: string[];
 }
 
 export function checkoutSettings(root: string): Settings {
@@ -53,6 +55,7 @@ export function trialSettings(root: string, baselineText: string | undefined): T
   return {
     settings,
     overruled: JUDGING.filter((name) => !isDeepStrictEqual(settings[name], checkout[name])),
+    committedCarry: baseline.carry,
     uncommitted: JUDGING.filter((name) => baseline[name] === undefined && settings[name] !== undefined),
   };
 }

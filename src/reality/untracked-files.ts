@@ -67,9 +67,11 @@ export async function classifyUntracked(
   };
 }
 
-/** What a sandbox may be given: nothing that usually holds secrets. */
-export function withoutEnvFiles(carried: readonly string[]): string[] {
-  return carried.filter((path) => !HOLDS_VARIABLES.test(nameOf(path)));
+/** What a sandbox may be given: nothing that usually holds secrets, unless it is `allowed` by its exact path. */
+export function withoutEnvFiles(carried: readonly string[], allowed: readonly string[] = []): string[] {
+  return carried.filter(
+    (path) => !HOLDS_VARIABLES.test(nameOf(path)) || allowed.includes(path) || allowed.includes(`/${path}`),
+  );
 }
 
 /** The installed folders among some paths that Git does not track. */

@@ -82,7 +82,7 @@ export async function withContexts<T>(
       )
     : undefined;
   const services = await servicesFor(checkout, specs, untrackedFiles.carried, sandbox, redact);
-  if (sandbox) untrackedFiles.carried = withoutEnvFiles(untrackedFiles.carried);
+  if (sandbox) untrackedFiles.carried = withoutEnvFiles(untrackedFiles.carried, first.committedCarry);
   const fallbacks = { withoutProbes: false, notices: [] };
   const shared = { checkout, options, untrackedFiles, redact, fallbacks, baselineRuns: new Map() };
   const pairs: RealityPair[] = [];

@@ -60,7 +60,7 @@ function obstacleIn(error: string, { envFiles, variables, ignored }: Withheld, i
   for (const [path, names] of envFiles) {
     const name = names.find((each) => mentions(error, each));
     if (name === undefined) continue;
-    const carry = `If ${path} holds no secret, name it in the \`carry\` setting.`;
+    const carry = `If ${path} holds no secret, name it in the \`carry\` setting and commit that.`;
     return { lacks: path, remedy: SERVER_VARIABLE.test(name) ? `${USE_SERVICES} ${carry}` : carry };
   }
   const variable = variables.find((name) => mentions(error, name));

@@ -34,11 +34,17 @@ export async function withheldFrom(
 ): Promise<Withheld> {
   const { repository, snapshot, reader } = checkout;
   const { root } = repository;
-  const { settings } = await settingsFor(checkout, baseline.tree);
+  const { settings, committedCarry } = await settingsFor(checkout, baseline.tree);
   const isTracked = async (path: string): Promise<boolean> =>
     (await filesOf(reader, snapshot.tree).id(path)) !== undefined;
-  const { carried, leftBehind } = await classifyUntracked(repository, snapshot.leftOut, isTracked, settings.carry);
-  const given = sandbox ? withoutEnvFiles(carried) : carried;
+  const { carried, leftBehind, ignored } = await classifyUntracked(
+    repository,
+    snapshot.leftOut,
+    isTracked,
+    settings.carry,
+    sandbox,
+  );
+  const given = sandbox ? withoutEnvFiles(carried, committedCarry) : carried;
   const fromServices = variablesSetBy(services, [process.env, ...readEnvFiles(root, carried).values()]);
   const namesIn = (paths: readonly string[]): string[] =>
     [...readEnvFiles(root, paths).values()]
@@ -56,7 +62,7 @@ export async function withheldFrom(
   return {
     envFiles: new Map(hidden.map((path) => [path, [nameOf(path), ...namesIn([path])]])),
     variables: secrets.map(([name]) => name).filter((name) => !fromServices.includes(name)),
-    ignored: leftBehind,
+    ignored: [...new Set([...leftBehind, ...ignored.withheld])].filter((path) => !carried.includes(path)),
     givenVariables: fromServices.concat(
       namesIn([...given, ...snapshot.variableFiles.filter((path) => !/(?:example|sample|template)$/.test(path))]),
     ),

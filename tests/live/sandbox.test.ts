@@ -195,6 +195,19 @@ describe("tests that fail in the sandbox", () => {
     expect(notice(result, "sandbox")).toMatch(remedy);
   });
 
+  test.each([
+    ["commit", "improved"],
+    ["write", "inconclusive"],
+  ])("get .env only from a carry setting that is committed (%s)", (save, verdict) => {
+    const repo = makeRepo({
+      ".gitignore": ".env\n",
+      "value.txt": "bad\n",
+      "test.sh": ". ./.env; grep -q good value.txt\n",
+    });
+    repo[save]({ ".hardknock/config.toml": 'carry = [".env"]\n' }).write({ ".env": "A=1\n", "value.txt": "good\n" });
+    expect(repo.trial(TEST, ["--sandbox"]).verdict).toBe(verdict);
+  });
+
   test("for a reason of their own are failing, with a note of what it lacks", () => {
     const result = trialOf("false");
     expect([result.verdict, notice(result, "sandbox")]).toEqual([
