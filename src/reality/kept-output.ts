@@ -24,6 +24,8 @@ export class KeptOutput {
   readonly #byContents = new Map<string, Kept>();
   /** For the contents that the slot now holds. */
   #current: Kept | undefined;
+  /** Each tier may have a folder of its own. */
+  readonly #used = new Set<string>();
   #shelves = 0;
 
   constructor(private readonly slot: Slot) {}
@@ -84,7 +86,8 @@ export class KeptOutput {
     this.#current = undefined;
     if (kept === undefined) return;
     // A killed trial may have left its own.
-    if (this.#shelves === 0) remove(this.#folder);
+    if (!this.#used.has(this.#folder)) remove(this.#folder);
+    this.#used.add(this.#folder);
     for (let last = kept.savepoints.at(-1); last !== undefined; last = kept.savepoints.at(-1)) {
       // Such a cache stays for the next tree, which then builds over it.
       if (!holdsBuildCache(last[1]))
@@ -95,7 +98,7 @@ export class KeptOutput {
   }
 
   discard(): void {
-    if (this.#shelves > 0) remove(this.#folder);
+    for (const folder of this.#used) remove(folder);
   }
 
   #bringBack(kept: Kept): boolean {

@@ -1,13 +1,11 @@
 import type { Command } from "../core/result.ts";
-import { isCheck, type StepKind } from "../core/steps.ts";
+import { isCheck } from "../core/steps.ts";
 import type { ListedFiles } from "../git/reader.ts";
 import { commandLine } from "../shell/quote.ts";
 import { Planner } from "./planner.ts";
-import { leavesOf, type StepPlan } from "./step.ts";
+import { kindOf, leavesOf, type StepPlan } from "./step.ts";
 
 const POSIX_SHELL = /(?:^|\/)(?:ba|da)?sh$/;
-/** A call that starts scripts is of the first of these kinds that any of their steps has. */
-const PRECEDENCE: StepKind[] = ["test", "other", "build", "types", "lint", "coverage"];
 
 /** Undefined for a command of one step and no pipe, which runs as it is. Nothing is run to find out. */
 export async function planSteps(
@@ -33,9 +31,6 @@ export async function planSteps(
   const last = leaves.findLast(({ kind }) => !isCheck(kind));
   if (last?.kind === "other" && !leaves.some(({ kind }) => kind === "test"))
     Object.assign(last, { kind: "test", isMinor: false });
-  for (const step of steps) {
-    const kinds = leavesOf(step.inner ?? []).flatMap(({ kind, isSpare }) => (isSpare ? [] : kind));
-    step.kind = PRECEDENCE.find((kind) => kinds.includes(kind)) ?? step.kind;
-  }
+  for (const step of steps) step.kind = kindOf(step);
   return { steps, shell, marked, scripts, recipes };
 }

@@ -7,7 +7,7 @@ import { LineMarker, type Position, type StepMaker } from "./line-marker.ts";
 import { type MakeCall, type Recipe, recipesStartedBy } from "./make-rules.ts";
 import { markStep, throughMakeShell, throughScriptShell } from "./marks.ts";
 import { type Script, scriptsStartedBy } from "./package-scripts.ts";
-import { ARGUMENTS, leavesOf, type MarkedLine, type Step, type Traits } from "./step.ts";
+import { ARGUMENTS, kindOf, leavesOf, type MarkedLine, type Step, type Traits } from "./step.ts";
 
 /** Any other wrapper, such as `c8` or `xvfb-run`, does something around all that it starts. */
 const ONLY_LAUNCHES = /^(?:env|cross-env|npx|pnpm|yarn|npm)$/;
@@ -68,6 +68,7 @@ export class Planner {
     const started = make ? await this.#markRecipes(make) : [];
     for (const script of scripts) started.push(...(await this.#markScript(script)));
     for (const each of started.flatMap((one) => [one, ...(one.inner ?? [])])) inner.add(each);
+    step.kind = kindOf(step);
     return [step, make ? throughMakeShell(text, make.ownFile) : throughScriptShell(text)];
   }
 

@@ -67,3 +67,9 @@ export const ARGUMENTS = "\0";
 export function leavesOf(steps: Iterable<Step>): Step[] {
   return [...steps].filter(({ inner }) => inner === undefined);
 }
+
+/** A call that starts scripts is of the first of these kinds that any of their steps has. */
+export function kindOf({ kind, inner = new Set() }: Step): StepKind {
+  const kinds = leavesOf(inner).flatMap((step) => (step.isSpare ? [] : step.kind));
+  return (["test", "other", "build", "types", "lint", "coverage"] as const).find((each) => kinds.includes(each)) ?? kind;
+}
