@@ -26,6 +26,9 @@ const NAMES: [StepKind, RegExp][] = [
   ["types", /\b(?:types|type ?check\w*|typescript|typings|tsc|tsd|mypy)\b/],
 ];
 const KEEPS_RUNNING = /\b(?:docker|podman|compose|kubectl|nohup|setsid|pm2|forever|daemon)\b/;
+/** One draw that is kept for a tree would make luck look steady. */
+const VARIES = /\b(?:dojo seed|u?random\w*|fuzz\w*|shuf\w*)\b/;
+const WRITES_OUTSIDE = /(?<!>)>\s*["']?(?:\/(?!dev\/)|~|\$)/;
 const TOUCHES_SERVICE =
   /\b(?:db|database|migrat\w*|seeds?|reset|alembic|psql|pg|mysql|redis|mongo\w*|serve|server|start|stop|up|down|p?kill|wait|sleep|curl)\b/;
 
@@ -54,7 +57,7 @@ export async function classify(text: string, place: Place, files: ListedFiles): 
   const work = calls.filter(({ name }) => !HOUSEKEEPING.test(name) && !PACKAGE_MANAGERS.has(name));
   const words = wordsOf(`${place.owner ?? ""} ${[...calls.map(textOfCall), ...scripts].join(" ")}`);
   const reachesOut = calls.some(({ args }) => args.some((arg) => /(?:^|=)(?:\/|~|\$|\.\.\/)/.test(arg)));
-  const plain = { reachesOut, isStateful: KEEPS_RUNNING.test(words) };
+  const plain = { reachesOut, isStateful: KEEPS_RUNNING.test(words) || VARIES.test(words) };
   const known = await Promise.all(work.map((call) => kindOfProgram(call, files)));
   if (known.length > 0 && !known.includes(undefined)) {
     const kind = (["build", "types", "coverage"] as const).find((each) => known.includes(each)) ?? "lint";
@@ -72,7 +75,8 @@ export async function classify(text: string, place: Place, files: ListedFiles): 
   if (named && !(named === "build" && isTestScript && place.isLast)) return { ...plain, kind: named, isGuess: true };
   const isMinor = calls.every(({ name }) => HOUSEKEEPING.test(name));
   if (leadsToCheck || work.some((call) => RUNS_TESTS.test(textOfCall(call)))) return test;
-  const isStateful = plain.isStateful || (isMinor ? reachesOut : TOUCHES_SERVICE.test(words));
+  const isStateful =
+    plain.isStateful || (isMinor ? reachesOut || WRITES_OUTSIDE.test(text) : TOUCHES_SERVICE.test(words));
   return isTestScript && place.isLast && !isMinor && !isStateful
     ? test
     : { kind: "other", isMinor, isStateful, reachesOut };

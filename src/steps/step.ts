@@ -71,5 +71,7 @@ export function leavesOf(steps: Iterable<Step>): Step[] {
 /** A call that starts scripts is of the first of these kinds that any of their steps has. */
 export function kindOf({ kind, inner = new Set() }: Step): StepKind {
   const kinds = leavesOf(inner).flatMap((step) => (step.isSpare ? [] : step.kind));
-  return (["test", "other", "build", "types", "lint", "coverage"] as const).find((each) => kinds.includes(each)) ?? kind;
+  return (
+    (["test", "other", "build", "types", "lint", "coverage"] as const).find((each) => kinds.includes(each)) ?? kind
+  );
 }

@@ -50,6 +50,7 @@ export async function resultOf({ spec, context }: PreparedTrial, parts: ResultPa
     baseline: fingerprinted(inputs.baseline, environments.baseline),
     candidate: fingerprinted(inputs.candidate, environments.candidate),
     grid: gridOf(state),
+    steps: [],
     excerpt: await explainVerdict(state, judgement, parts.failures, redact),
     testEdit: edit && (await redact.diff(edit)),
     uncrossed: uncrossedTests(state),
