@@ -32,7 +32,7 @@ const DRIVERS = {
   postgres: 'postgres|psycopg|asyncpg|psql|"pg"|pgx|lib/pq',
   mysql: "mysql|mariadb|trilogy",
   redis: "redis",
-  other: "mongo|mssql|sqlserver|oracle|cockroach|clickhouse|ecto|prisma",
+  other: "mongo|mssql|sqlserver|oracle|cockroach|clickhouse|ecto_sql|prisma",
 };
 
 /** Stops a trial whose runs would migrate a database outside the reality, or would pass by their services to reach one. */

@@ -1,28 +1,22 @@
-// What a service adds to each run: copying its data, starting it, and ending it.
-import { mkdirSync } from "node:fs";
+// The time from one run's command to the next one's. In it a service is ended, and its data is copied and started anew.
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { DOJO, median, scratch, sh, timeMs, write } from "./measure.js";
+import { DOJO, median, scratch, sh, write } from "./measure.js";
 
 const TARGET_MS = 1000;
 const PAIRS = 4;
 
-function measure(service) {
-  const root = join(scratch, service ?? "none");
+for (const service of process.argv.length > 2 ? process.argv.slice(2) : ["none", "postgres", "mysql", "redis"]) {
+  const [root, times] = [join(scratch, service), join(scratch, `${service}.times`)];
   mkdirSync(root);
-  write(root, ".hardknock/config.toml", service ? `services = ["${service}"]\n` : "");
+  write(root, ".hardknock/config.toml", service === "none" ? "" : `services = ["${service}"]\n`);
   sh("git init -q; git add -A; git commit -qm base; echo change >file", root);
-  const trial = (repeat) => timeMs(() => sh(`"${process.execPath}" "${DOJO}" trial --repeat ${repeat} -- true`, root));
-  const firstMs = trial(1);
-  const eachMs = median([0, 1, 2].map(() => (trial(2 + PAIRS) - trial(2)) / (2 * PAIRS)));
-  return { firstMs, eachMs };
-}
-
-const none = measure(undefined);
-for (const service of process.argv.length > 2 ? process.argv.slice(2) : ["postgres", "mysql", "redis"]) {
-  const { firstMs, eachMs } = measure(service);
-  const addedMs = Math.round(eachMs - none.eachMs);
+  const startedAt = Date.now();
+  sh(`"${process.execPath}" "${DOJO}" trial --repeat ${PAIRS} -- 'date +%s%3N >>${times}' 2>&1`, root);
+  const [first, ...later] = readFileSync(times, "utf8").trim().split("\n").map(Number);
+  const gaps = later.map((time, at) => time - (later[at - 1] ?? first));
   console.log(
-    `${service}: ${addedMs} ms a run, ${Math.round(firstMs - none.firstMs)} ms for the first trial of one pair`,
+    `${service}: first run after ${first - startedAt} ms, then ${median(gaps)} ms (least ${Math.min(...gaps)})`,
   );
-  if (addedMs > TARGET_MS) process.exitCode = 1;
+  if (median(gaps) > TARGET_MS) process.exitCode = 1;
 }

@@ -1,10 +1,10 @@
-import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { cpSync, existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { listen } from "../../src/services/network.ts";
-import { BUGGY, hasMounts, makeRepo, writeFiles } from "../support/repo.ts";
+import { BUGGY, hasMounts, makeRepo, PROJECT, writeFiles } from "../support/repo.ts";
 import { say, shell, solveWith } from "../support/scripted-model.ts";
 
 const ALL = 'services = ["postgres", "mysql", "redis"]\n';
@@ -163,4 +163,27 @@ test("a proposer's shell has the services, as setup left them", async () => {
   const count = shell("redis-cli -u $REDIS_URL incr n");
   const { results } = await solveWith(repo, [count, count, say("No fix.")], ["--attempts", "1"]);
   expect(results.slice(0, 2).map(({ output }) => output.trim())).toEqual(["2", "3"]);
+});
+
+// Run by anyone else, every test here shows this.
+test.runIf(process.getuid() === 0)("an ordinary user gets PostgreSQL too, in the sandbox as well", () => {
+  const repo = makeRepo({ ".hardknock/config.toml": 'services = ["postgres"]\n' }).write({ "a.txt": "" });
+  // Root's own folders may be closed to others.
+  const copy = (path) => join(repo.outside, "dojo", path);
+  for (const path of ["dist", "package.json", "node_modules/better-sqlite3"])
+    cpSync(join(PROJECT, path), copy(path), { recursive: true });
+  cpSync(process.execPath, copy("bin/node"));
+  repo.sh('chown -R 65534:65534 "$OUTSIDE"');
+  const options = {
+    cwd: repo.root,
+    env: { ...repo.env, PATH: "/usr/bin:/bin" },
+    uid: 65534,
+    gid: 65534,
+    encoding: "utf8",
+  };
+  for (const flags of [[], ["--sandbox"]]) {
+    const args = [copy("dist/dojo.js"), "trial", ...flags, "--", "psql -c 'create table t ()'"];
+    const { stdout, stderr } = spawnSync(copy("bin/node"), args, options);
+    expect(stdout, stderr).toMatch(/^unchanged/);
+  }
 });
