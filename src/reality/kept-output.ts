@@ -10,6 +10,8 @@ export type Moment = "setup" | "steps";
 /** A search, as by `dojo reduce`, goes through many trees and returns to none. */
 const MOST_CONTENTS = 8;
 
+const LOGS = /\/\.turbo(?:\/|$)|\.log$/;
+
 interface Kept {
   tops: readonly string[];
   /** The slot before anything ran. */
@@ -57,6 +59,7 @@ export class KeptOutput {
     if (this.#current === undefined) return false;
     const { tops, filled, savepoints } = this.#current;
     const [before, now] = [savepoints.at(-1)?.[1] ?? filled, takeSavepoint(tops)];
+    if (moment === "steps") leaveOutLogs(now, before);
     savepoints.push([moment, now]);
     return [...now].some(([top, files]) =>
       [...files].some(([key, stamp]) => !stamp.startsWith("d") && before.get(top)?.get(key) !== stamp),
@@ -116,6 +119,17 @@ export class KeptOutput {
     });
     this.#current = kept;
     return true;
+  }
+}
+
+/** Turbo and `tee` go on writing these while the tests run, so they count as what the tests left. */
+function leaveOutLogs(saved: Savepoint, before: Savepoint): void {
+  for (const [top, files] of saved) {
+    for (const key of [...files.keys()].filter((each) => LOGS.test(each))) {
+      const stamp = before.get(top)?.get(key);
+      if (stamp !== undefined) files.set(key, stamp);
+      else if (/^f/.test(files.get(key) ?? "") || !key.endsWith(".log")) files.delete(key);
+    }
   }
 }
 

@@ -71,9 +71,10 @@ export async function classify(text: string, place: Place, files: ListedFiles): 
   // A name such as lint-and-test says nothing of any one step.
   const names = [...paths.map(nameOf), ...scripts, place.owner ?? ""].filter((name) => !/\band\b/.test(wordsOf(name)));
   const [named] = names.flatMap((name) => NAMES.find(([, pattern]) => pattern.test(wordsOf(name)))?.[0] ?? []);
-  // A script named test:build may as well test the build.
-  if (named && !(named === "build" && isTestScript && place.isLast)) return { ...plain, kind: named, isGuess: true };
   const isMinor = calls.every(({ name }) => HOUSEKEEPING.test(name));
+  // A script named test:build may as well test the build.
+  if (named && !(named === "build" && isTestScript && place.isLast))
+    return { ...plain, kind: named, isGuess: true, isMinor };
   if (leadsToCheck || work.some((call) => RUNS_TESTS.test(textOfCall(call)))) return test;
   const isStateful =
     plain.isStateful || (isMinor ? reachesOut || WRITES_OUTSIDE.test(text) : TOUCHES_SERVICE.test(words));

@@ -21,7 +21,10 @@ export class StepHistory {
   readonly #byName = new Map<string, StepResult[]>();
 
   add(results: readonly StepResult[]): void {
-    for (const result of results) this.#byName.set(result.name, [...(this.#byName.get(result.name) ?? []), result]);
+    // Several lines may share a name, which then fails if any of them does.
+    const merged = new Map<string, StepResult>();
+    for (const result of results) if (merged.get(result.name)?.passed !== false) merged.set(result.name, result);
+    for (const [name, result] of merged) this.#byName.set(name, [...(this.#byName.get(name) ?? []), result]);
   }
 
   /** Each step's latest result, in the order in which they first ran. */

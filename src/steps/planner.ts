@@ -123,7 +123,9 @@ function nameAfter(owner: string, steps: Step[]): Step[] {
   const major = steps.filter(({ isMinor }) => !isMinor);
   const runsTests = steps.flatMap((step) => [step, ...(step.inner ?? [])]).some(({ kind }) => kind === "test");
   for (const step of leaves) {
-    if (steps.length === 1 || (major.length === 1 && major[0] === step)) step.name = owner;
+    // A build or a check that is all housekeeping is still worth a mention.
+    if (major.length === 0 && step.isGuess) Object.assign(step, { name: owner, isMinor: false });
+    else if (steps.length === 1 || (major.length === 1 && major[0] === step)) step.name = owner;
     else if (!runsTests) step.name = shortened(`${owner}: ${step.text}`);
   }
   return steps;

@@ -17,6 +17,25 @@ test.each(["pnpm test", "yarn test"])("%s runs each early step once for each tre
   expect([timesRun(repo, "lint"), timesRun(repo, "build")]).toEqual([2, 4]);
 });
 
+test("Turbo's tasks are steps, and its logs do not keep a build from being kept", () => {
+  const scripts = {
+    lint: counted("lint"),
+    build: `${counted("build")}; mkdir dist; cp lib.js dist`,
+    test: "node --test",
+  };
+  const inPackage = (files) => Object.fromEntries(Object.entries(files).map(([path, text]) => [`a/${path}`, text]));
+  const repo = makeRepo({
+    ".gitignore": ".turbo\n",
+    "package.json": { name: "root", packageManager: "npm@10.0.0", workspaces: ["a"] },
+    "turbo.json": { tasks: { lint: {}, build: {}, test: { dependsOn: ["build"] } } },
+    ...inPackage({ ...NODE_PROJECT, "package.json": { name: "a", scripts } }),
+  });
+  const env = { TURBO_TELEMETRY_DISABLED: "1", TURBO_NO_UPDATE_NOTIFIER: "1" };
+  const { verdict, steps } = withRunners(repo).write(inPackage(FIX)).trial("turbo run lint test", [], { env });
+  expect([verdict, ...names(steps).sort()]).toEqual(["improved", "build (a)", "lint (a)", "test (a)"]);
+  expect([timesRun(repo, "lint"), timesRun(repo, "build")]).toEqual([2, 4]);
+});
+
 test("make's targets are steps, and its shell, its `-` and its `$(shell)` mean what they did", () => {
   const Makefile = `SHELL := bash
 MAYBE = $(shell false; echo value.txt)

@@ -12,7 +12,7 @@ test("a confirmed fix builds once for each tree, checks once for each side, and 
     "types.sh": counted("types"),
     "build.sh": `${counted("build")}; mkdir dist && cp lib.js dist\n`,
   }).write({ ...FIX, "a.test.js": `require("node:fs").mkdirSync("dist/left");\n${FIX["a.test.js"]}` });
-  const result = repo.trial("sh lint.sh && sh build.sh && node --test && sh types.sh");
+  const result = repo.trial("(sh lint.sh && sh build.sh && node --test && sh types.sh) 2>&1 | tee run.log");
   expect(result).toMatchObject({ verdict: "improved", pairs: 6 });
   expect(["lint", "build", "types"].map((name) => timesRun(repo, name))).toEqual([2, 4, 2]);
   expect(result.steps.map(({ kind, old, new: now }) => `${kind} ${old} ${now}`)).toEqual(
