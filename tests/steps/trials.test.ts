@@ -50,3 +50,16 @@ test("a metric times every step of every run", () => {
   const result = repo.trial("sh lint.sh && sh test.sh", ["--metric", "time", "--min-effect", "100000"]);
   expect(timesRun(repo, "lint")).toBe(runsIn(repo, result));
 });
+
+test("a coverage threshold counts only on a side's own tests", () => {
+  // It prints TAP for each word that the tests name, and complains as c8 does of a word that they leave out.
+  const runner = `n=0; for word in $(cat test/words.txt); do n=$((n + 1))
+  grep -q $word source.txt && echo "ok $n - $word" || { echo "not ok $n - $word"; failed=1; }
+done; echo 1..$n; test -z "$failed" || exit 1
+! grep -qvxFf test/words.txt source.txt || { echo "ERROR: Coverage for lines (50%) does not meet global threshold (100%)"; exit 1; }
+`;
+  const repo = makeRepo({ "test.sh": runner, "source.txt": "one\n", "test/words.txt": "one\n" });
+  const uncovered = repo.write({ "source.txt": "one\ntwo\n" }).trial("sh test.sh");
+  expect([uncovered.verdict, ...names(uncovered.tests.broken)]).toEqual(["regressed", "step: coverage threshold"]);
+  expect(repo.write({ "test/words.txt": "one\ntwo\n" }).trial("sh test.sh").verdict).toBe("improved");
+});
