@@ -45,6 +45,10 @@ export function isBuildCache(root: string, path: string): boolean {
   );
 }
 
+export function hasBuildCache(root: string, project: string): boolean {
+  return BUILD_CACHES.some((cache) => cache.outputsIn(join(root, project, cache.folder)).length > 0);
+}
+
 /** When the build tool last wrote in each part of a build folder. */
 export function lastBuiltAt(root: string, folder: string): number[] {
   return keptBuildFolders(root, folder).flatMap((path) => ifPresent(() => lstatSync(join(root, path)))?.mtimeMs ?? []);

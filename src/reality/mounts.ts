@@ -16,6 +16,8 @@ export interface IgnoredMounts {
   buildCaches: readonly string[];
   /** What an overlaid folder must not show. */
   hidden: readonly string[];
+  /** Build folders outside the checkout, by their absolute paths. */
+  outside?: readonly string[];
 }
 
 export interface Mounts {
@@ -104,7 +106,7 @@ function writeMountTable(slot: Slot, mounts: Mounts): string {
     mkdirSync(visible, { recursive: true });
     table.push([dir, visible, "none", "bind,ro"]);
   }
-  const { folders = [], files = [], buildCaches = [], hidden = [] } = mounts.ignored ?? {};
+  const { folders = [], files = [], buildCaches = [], hidden = [], outside = [] } = mounts.ignored ?? {};
   const overlay = (source: string, target: string, upper: string): void => {
     const n = table.length;
     for (const folder of [upper, join(control, `work${n}`)]) mkdirSync(folder, { recursive: true });
@@ -123,7 +125,7 @@ function writeMountTable(slot: Slot, mounts: Mounts): string {
     (path: string) => join(slot.root, path),
   ];
   for (const { path, source } of mounts.overlays) overlay(source, inReality(path), upperOf(slot, path));
-  for (const source of mounts.outside) overlay(source, source, upperOf(slot, source));
+  for (const source of new Set([...mounts.outside, ...outside])) overlay(source, source, upperOf(slot, source));
   for (const path of folders) overlay(inCheckout(path), inReality(path), upperOf(slot, path));
   for (const path of buildCaches) overlay(inCheckout(path), inReality(path), join(buildLayersOf(slot), path));
   // Only a folder can be overlaid, so a file is bound from an overlay of its folder, made off to the side.

@@ -18,6 +18,8 @@ import type { Scan } from "./scan.ts";
 export interface PathPlan {
   /** Mounted runs cannot have the checkout's path. It is set when a run tries to reach a daemon. */
   needsOwnPath: boolean;
+  /** The build folders outside the checkout that the command names. Mounts overlay them where they stand. */
+  outsideBuilds: readonly string[];
   /** Absolute. They are looked for only once they are needed. */
   siblings(): Promise<string[]>;
 }

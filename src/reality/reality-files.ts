@@ -5,7 +5,7 @@ import { folderOf } from "../core/paths.ts";
 import type { Moves } from "../core/relocate.ts";
 import type { Dependency } from "../ecosystems/packages.ts";
 import type { Change } from "../git/trees.ts";
-import { lastBuiltAt, trimBuildFolder } from "./build-caches.ts";
+import { hasBuildCache, lastBuiltAt, trimBuildFolder } from "./build-caches.ts";
 import { recentSince, type SlotContents } from "./clean-untracked.ts";
 import { dropStateWithoutOutput } from "./ignored/compiler-state.ts";
 import { chooseIgnored, type Given, provideIgnored } from "./ignored/provide.ts";
@@ -43,7 +43,8 @@ export class RealityFiles {
     const { ignored, objectStore, convertsLineEnds } = options;
     const checkout = objectStore.repository.root;
     const hasIgnored = ignored.paths.length + ignored.buildCaches.length > 0;
-    const changes = hasIgnored || convertsLineEnds ? await options.changesTo(tree) : [];
+    const changes =
+      hasIgnored || convertsLineEnds || options.path.outsideBuilds.length > 0 ? await options.changesTo(tree) : [];
     const onlyInTree = changes.filter((change) => !change.old).map(({ path }) => path);
     const given = chooseIgnored(options, slot, mounted, [...onlyInTree, ...withheld]);
     this.given = given;
@@ -63,7 +64,8 @@ export class RealityFiles {
     contents.holdsBuilds ||= holdsLayers;
     contents.buildsKey = buildsKey;
 
-    const times = [ignored.builtUntilMs([...given.copied, ...given.overlaid]) ?? [], builtAt].flat();
+    const outsideAt = mounted && options.path.outsideBuilds.length > 0 ? [ignored.startedAtMs] : [];
+    const times = [ignored.builtUntilMs([...given.copied, ...given.overlaid]) ?? [], builtAt, outsideAt].flat();
     const builtUntilMs = times.length > 0 ? Math.max(...times) : undefined;
     if (builtUntilMs !== undefined || convertsLineEnds) await this.#match(contents, before, changes, builtUntilMs);
     // Until here the slot counts as holding nothing, so that a fill that fails leaves it to start afresh.
@@ -80,7 +82,15 @@ export class RealityFiles {
       ...overlays.map(({ path }) => path),
       ...mounts.folders,
     ]);
-    return mounts;
+    return { ...mounts, outside: options.path.outsideBuilds };
+  }
+
+  /** Whether the reality has compiled files that it would have to make anew at another path. */
+  holdsBuildCache(): boolean {
+    const { root, state } = this.slot;
+    return (
+      this.given.buildCaches.length > 0 || (state.contents?.folders ?? []).some((folder) => hasBuildCache(root, folder))
+    );
   }
 
   async #match(

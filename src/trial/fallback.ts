@@ -12,6 +12,7 @@ import type { TrialContext } from "./context.ts";
 import type { CellOrder, CellRunner } from "./run-cell.ts";
 import type { PairOrder } from "./run-pairs.ts";
 
+const MAY_BE_REFUSED = /permi(?:ssion|tted)|denied|\bnobody\b|\bsudo\b|no such process/i;
 const NOW_PORTABLE: Notice = {
   code: "portable-fallback",
   message:
@@ -62,9 +63,15 @@ export async function acceptFirstPair(
     return !summaryOf(run).aborted && shared.some((test) => !still.has(test) && passes(test));
   };
 
+  // At another path a compiled project must be built from cold, so that takes some sign that mounts are to blame.
+  const isWorthRetry = (): boolean =>
+    !realityPair.realities.new.files.holdsBuildCache() ||
+    MAY_BE_REFUSED.test(cellRunner.failures.get(cells["new/new"])?.log ?? "");
   const mountsAreAtFault = async (): Promise<boolean> =>
     CELLS.some(complains) ||
-    (shared.length > 0 && isCuredBy({ isolation: "portable", scope: scopeOfTests(shared) }, someRecover));
+    (shared.length > 0 &&
+      isWorthRetry() &&
+      isCuredBy({ isolation: "portable", scope: scopeOfTests(shared) }, someRecover));
   if (realityPair.isolation === "mounted" && (await mountsAreAtFault())) {
     realityPair.usePortable();
     fallbacks.notices.push(NOW_PORTABLE);

@@ -1,6 +1,6 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { readText } from "../core/files.ts";
-import { folderOf, isWithin, upwardFrom } from "../core/paths.ts";
+import { folderOf, upwardFrom } from "../core/paths.ts";
 import { isManifest } from "../git/manifests.ts";
 import { filesOf } from "../git/reader.ts";
 import { dependsOnDaemon, namesDaemon } from "../reality/daemons.ts";
@@ -8,9 +8,8 @@ import type { PathPlan } from "../reality/options.ts";
 import type { Manifest } from "../reality/siblings.ts";
 import type { UntrackedFiles } from "../reality/untracked-files.ts";
 import type { Checkout } from "../workspace/checkout.ts";
+import { findOutsideBuilds } from "./outside-builds.ts";
 import type { RunOptions, TrialSpecs } from "./spec.ts";
-
-const BUILD_OPTION = /^(?:-B|--build|--(?:out|target|build)-?dir|--outDir)(?:=|(?=\.)|$)(.*)$/;
 
 /** `scripts` are the texts of all that the command runs. */
 export function planPath(
@@ -28,27 +27,17 @@ export function planPath(
     snapshot.manifests
       .filter((path) => near.has(folderOf(path)))
       .some((path) => dependsOnDaemon(readText(join(repository.root, path)) ?? ""));
+  // At the checkout's path, both arms and the user would share such a folder.
+  const { present, makesOne } = findOutsideBuilds(repository.root, inputs.folder, inputs.sandbox ? [] : scripts);
   let siblings: Promise<string[]> | undefined;
   return {
     // A sandbox reaches no daemon, and writes nothing beside the checkout.
-    needsOwnPath: !inputs.sandbox && (usesDaemon() || buildsOutside(repository.root, specs)),
+    needsOwnPath: !inputs.sandbox && (usesDaemon() || makesOne),
+    outsideBuilds: present,
     // On a worker, what lies beside the checkout belongs to other clients.
     siblings: () =>
       (siblings ??= options.firstInstall ? Promise.resolve([]) : siblingsOf(checkout, specs, untrackedFiles)),
   };
-}
-
-/** At the checkout's path, both arms and the user would share the folder of `cmake -B ../build`. */
-function buildsOutside(root: string, specs: TrialSpecs): boolean {
-  return specs.some(({ resolved }) =>
-    resolved.calls.some(({ args, folder }) =>
-      args.some((word, at) => {
-        const value = BUILD_OPTION.exec(word)?.[1];
-        const path = value === "" ? args[at + 1] : value;
-        return path?.startsWith("../") === true && !isWithin(resolve(root, folder, path), root);
-      }),
-    ),
-  );
 }
 
 async function siblingsOf(

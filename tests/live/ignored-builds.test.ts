@@ -47,6 +47,15 @@ describe.each(TIERS)("the user's own build, %s", (tier) => {
   });
 });
 
+test.runIf(hasMounts)("a build folder beside the checkout is built in by each side, and stays as it was", () => {
+  const repo = fixedRepo();
+  writeFiles(repo.outside, { "build/Makefile": "out: ../project/value.txt\n\tcp $< $@\n" });
+  repo.sh("make -C ../build");
+  const before = repo.at(`${repo.outside}/build`).state();
+  expect(repo.trial("make -C ../build && grep -q good ../build/out && touch ../build/new").verdict).toBe("improved");
+  expect(repo.at(`${repo.outside}/build`).state()).toEqual(before);
+});
+
 test.runIf(hasMounts)("Cargo builds on top of the user's target, and never runs a program of another tree", () => {
   const lib = (n) => ({ "src/lib.rs": `pub fn n() -> u32 { ${n} }\n` });
   const repo = makeRepo({

@@ -1,5 +1,5 @@
 import { isWithin, nameOf } from "../../core/paths.ts";
-import { isBuildCache } from "../build-caches.ts";
+import { isBuildCache, lastBuiltAt } from "../build-caches.ts";
 import { isCache, isClutter, isCodeOrOutput, isNeverGiven, isOutputFolder } from "./rules.ts";
 import { exceeds, type Omits, type Size, type Survey, survey } from "./survey.ts";
 
@@ -27,15 +27,17 @@ export class IgnoredFiles {
   readonly #isConfined: boolean;
   readonly #surveys: Survey[] = [];
   readonly #shares = new Map<boolean, Share>();
-  readonly #startedAtMs = Date.now();
+  readonly startedAtMs = Date.now();
 
   /** A confined reality, which is a sandboxed one or an agent's, gets only code and build output. */
   constructor(root: string, ignored: readonly string[], isConfined: boolean) {
     this.#root = root;
     this.#isConfined = isConfined;
-    this.buildCaches = ignored.filter((path) => isBuildCache(root, path));
+    const buildFolders = ignored.filter((path) => isBuildCache(root, path));
+    // With no time of its last build, no file could be made to look newer.
+    this.buildCaches = buildFolders.filter((path) => lastBuiltAt(root, path).length > 0);
     let entriesLeft = MOST_COPIED.entries;
-    for (const path of ignored.filter((each) => !this.buildCaches.includes(each))) {
+    for (const path of ignored.filter((each) => !buildFolders.includes(each) && !isCache(each))) {
       const seen = survey(root, path, { ...SMALL, entries: Math.min(SMALL.entries, entriesLeft) }, this.#omits);
       entriesLeft -= seen.entries;
       if (isConfined && this.#holdsNoCode(seen)) this.withheld.push(path);
@@ -73,7 +75,7 @@ export class IgnoredFiles {
   builtUntilMs(given: readonly Survey[]): number | undefined {
     return given
       .filter(({ path }) => !isClutter(path))
-      .map(({ isComplete, newestMs }) => Math.max(newestMs, isComplete ? 0 : this.#startedAtMs))
+      .map(({ isComplete, newestMs }) => Math.max(newestMs, isComplete ? 0 : this.startedAtMs))
       .reduce<number | undefined>((newest = 0, each) => Math.max(newest, each), undefined);
   }
 

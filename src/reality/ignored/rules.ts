@@ -1,12 +1,16 @@
 import { lstatSync, type Stats } from "node:fs";
+import { SETTINGS_PATH } from "../../config/paths.ts";
 import { DRAFT_PREFIX } from "../../core/files.ts";
-import { nameOf } from "../../core/paths.ts";
+import { existing } from "../../core/mentions.ts";
+import { folderOf, isWithin, nameOf } from "../../core/paths.ts";
 import { allNames, anyName } from "../../ecosystems/names.ts";
 import { looksSecret } from "../secret-names.ts";
 import { isCheckout } from "./survey.ts";
 
 /** A cache goes by a file's size and second, or replays a whole run, and could hand one arm the other's code. */
-const CACHE = new RegExp(`^${anyName([...allNames("caches"), ...allNames("cacheFiles"), `${DRAFT_PREFIX}*`])}$`);
+const CACHE = new RegExp(
+  `^${anyName([...allNames("caches"), ...allNames("cacheFiles"), `${DRAFT_PREFIX}*`, ".gradle"])}$`,
+);
 const OUTPUT_FOLDERS = [
   ...allNames("buildFolders"),
   ...["out", "lib", "esm", "cjs", "obj", "_build", "build-*", "dist-*", "cmake-build-*", "builddir", "CMakeFiles"],
@@ -21,9 +25,12 @@ const PERSONAL =
   /secret|credential|passw|token|private|apikey|(?:^|[/._-])(?:local|env(?:ironments?)?|keys?|auth|creds|conf(?:ig\w*)?|settings)(?:[/._-]|$)|config\.\w+$|(?:^|\/)\./i;
 const CLUTTER = /(?:^|\/)(?:\.idea|\.vscode|[^/]*\.log|\.env[^/]*)$/;
 
-/** What no reality gets: caches, and other checkouts. A clone that a build has fetched is part of that build. */
+/** What no reality gets: caches, Dojo's own folder and other checkouts. A clone that a build has fetched is part of that build. */
 export function isNeverGiven(root: string, path: string, stats: Stats): boolean {
-  if (isCache(path)) return true;
+  if (isCache(path) || path === folderOf(SETTINGS_PATH)) return true;
+  // Both arms would build into the one folder that it leads to.
+  if (stats.isSymbolicLink() && isOutputFolder(nameOf(path)))
+    return !isWithin(existing(`${root}/${path}`) ?? root, root);
   if (!stats.isDirectory() || !isCheckout(`${root}/${path}`)) return false;
   return !IN_OUTPUT_FOLDER.test(path) || lstatSync(`${root}/${path}/.git`).isFile();
 }
