@@ -18,6 +18,8 @@ export interface SlotContents {
   adjusted?: { folders: string[]; atMs: number };
   /** The state of the checkout when the files were given its line ends. */
   lineEnds?: { indexStamp: string; modified: string[] };
+  /** For each folder whose files were given the checkout's times, a sum of those times. */
+  timeSums?: Record<string, number>;
   /** Changes with what a kept build cache depends on, apart from the source. */
   buildsKey?: string;
   holdsBuilds?: boolean;

@@ -29,20 +29,12 @@ export interface Matching {
  * that differs from the checkout's is made newer than the checkout's build output instead.
  */
 export async function matchCheckout(options: RealityOptions, slot: Slot, matching: Matching): Promise<string[]> {
-  const { reader, objectStore, snapshot, checkoutStats, convertsLineEnds } = options;
+  const { reader, objectStore, snapshot, convertsLineEnds } = options;
   const { tree, folders, builtUntilMs, holdsOwnBuilds } = matching;
   const checkout = objectStore.repository.root;
   const differing = new Set(matching.changes.map(({ path }) => path));
-  const statsInCheckout = (path: string): Stats | undefined => {
-    if (!checkoutStats.has(path)) checkoutStats.set(path, fileStats(`${checkout}/${path}`));
-    return checkoutStats.get(path);
-  };
-  const listings = folders.map(async (folder) =>
-    [...(await reader.entries(`${tree}:${folder}`))].flatMap(([name, isFolder]) =>
-      isFolder ? [] : inFolder(folder, name),
-    ),
-  );
-  const paths = (await Promise.all(listings)).flat();
+  const statsInCheckout = (path: string): Stats | undefined => checkoutStatsOf(options, path);
+  const paths = (await Promise.all(folders.map((folder) => filesIn(options, tree, folder)))).flat();
 
   const contentFor = async (path: string, written: Buffer): Promise<Buffer | undefined> => {
     if (!differing.has(path)) return withSameEnds(written, readFileSync(`${checkout}/${path}`));
@@ -93,6 +85,32 @@ export function timeFor(
   if (checkoutMs === undefined) return ownMs > builtUntilMs ? ownMs : Math.max(Date.now(), builtUntilMs) + 1;
   // Set back, the file would look older than what was built from the version that it has replaced.
   return holdsOwnBuilds ? Math.max(ownMs, checkoutMs) : checkoutMs;
+}
+
+/** By folder. A slot need not look at a folder again while its sum stays the same. */
+export async function sumCheckoutTimes(
+  options: RealityOptions,
+  folders: readonly string[],
+): Promise<Record<string, number>> {
+  const sumOf = async (folder: string): Promise<[string, number]> => {
+    const paths = await filesIn(options, options.snapshot.tree, folder);
+    // Each time has a weight of its own, or two files that swap theirs would go unseen.
+    return [
+      `/${folder}`,
+      paths.reduce((sum, path, at) => sum + (at + 1) * ((checkoutStatsOf(options, path)?.mtimeMs ?? 0) % 2 ** 32), 0),
+    ];
+  };
+  return Object.fromEntries(await Promise.all(folders.map(sumOf)));
+}
+
+async function filesIn({ reader }: RealityOptions, tree: string, folder: string): Promise<string[]> {
+  const entries = await reader.entries(`${tree}:${folder}`);
+  return [...entries].flatMap(([name, isFolder]) => (isFolder ? [] : inFolder(folder, name)));
+}
+
+function checkoutStatsOf({ checkoutStats, objectStore }: RealityOptions, path: string): Stats | undefined {
+  if (!checkoutStats.has(path)) checkoutStats.set(path, fileStats(`${objectStore.repository.root}/${path}`));
+  return checkoutStats.get(path);
 }
 
 function fileStats(path: string): Stats | undefined {

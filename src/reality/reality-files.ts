@@ -9,7 +9,7 @@ import { hasBuildCache, lastBuiltAt, trimBuildFolder } from "./build-caches.ts";
 import { recentSince, type SlotContents } from "./clean-untracked.ts";
 import { dropStateWithoutOutput } from "./ignored/compiler-state.ts";
 import { chooseIgnored, type Given, provideIgnored } from "./ignored/provide.ts";
-import { matchCheckout } from "./match-checkout.ts";
+import { matchCheckout, sumCheckoutTimes } from "./match-checkout.ts";
 import { buildLayersOf, type IgnoredMounts, layersOf } from "./mounts.ts";
 import type { RealityOptions } from "./options.ts";
 import { provideCarried } from "./provide-files.ts";
@@ -29,8 +29,8 @@ export interface Wanted {
 export class RealityFiles {
   /** What the last fill gave. */
   given: Given = { copied: [], overlaid: [], buildCaches: [], tooLarge: [] };
-  /** The build output that all files' times were last set for. */
-  #timedFor: string | undefined;
+  /** The checkout's times, as they were at the first fill that needed them. */
+  #timeSums: Record<string, number> | undefined;
 
   constructor(
     private readonly options: RealityOptions,
@@ -101,17 +101,23 @@ export class RealityFiles {
   ): Promise<void> {
     const { options, slot } = this;
     const { snapshot, convertsLineEnds } = options;
-    const timedFor = builtUntilMs === undefined ? undefined : `${builtUntilMs} ${contents.buildsKey}`;
+    if (builtUntilMs !== undefined) this.#timeSums ??= await sumCheckoutTimes(options, contents.folders);
+    const sums = builtUntilMs === undefined ? undefined : this.#timeSums;
+    // Times that were kept from going back may do so once the reality's own builds are gone.
+    const earlierSums = before?.holdsBuilds && !contents.holdsBuilds ? undefined : before?.timeSums;
+    const isRetimed = (folder: string): boolean =>
+      sums !== undefined && sums[`/${folder}`] !== earlierSums?.[`/${folder}`];
     // A file whose line ends the user has changed shows in `git status`, until it is in the index.
     const lineEnds = convertsLineEnds ? { indexStamp: snapshot.indexStamp, modified: snapshot.modified } : undefined;
-    const needsAll =
-      (timedFor !== undefined && timedFor !== this.#timedFor) || lineEnds?.indexStamp !== before?.lineEnds?.indexStamp;
+    const needsAll = lineEnds?.indexStamp !== before?.lineEnds?.indexStamp;
     const named = new Set(
       [...snapshot.modified, ...(before?.lineEnds?.modified ?? []), ...changes.map(({ path }) => path)].map(folderOf),
     );
     const isRewritten = (folder: string): boolean =>
       (lstatSync(join(slot.root, folder), { throwIfNoEntry: false })?.ctimeMs ?? 0) >= (before?.cleanAtMs ?? 0);
-    const folders = contents.folders.filter((folder) => needsAll || named.has(folder) || isRewritten(folder));
+    const folders = contents.folders.filter(
+      (folder) => needsAll || named.has(folder) || isRetimed(folder) || isRewritten(folder),
+    );
     const holdsOwnBuilds = contents.holdsBuilds ?? false;
     const changed = await matchCheckout(options, slot, {
       tree: contents.tree,
@@ -120,7 +126,7 @@ export class RealityFiles {
       builtUntilMs,
       holdsOwnBuilds,
     });
-    this.#timedFor = timedFor;
+    contents.timeSums = sums;
     contents.lineEnds = lineEnds;
     contents.cleanAtMs = diskClockMs(slot);
     const earlier = before?.adjusted && before.adjusted.atMs >= recentSince(contents) ? before.adjusted : undefined;
