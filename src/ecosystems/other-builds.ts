@@ -3,30 +3,37 @@ import { join } from "node:path";
 import { ifPresent } from "../core/files.ts";
 import { folderOf, inFolder, isWithin, nameOf, upwardFrom } from "../core/paths.ts";
 import type { ListedFiles } from "../git/reader.ts";
-import { type Build, type BuildFacts, LOADABLE, NATIVE_SOURCE, stemOf } from "./builds.ts";
+import { type Build, type BuildFacts, LOADABLE, NATIVE_SOURCE, OUTPUT_FOLDER, stemOf } from "./builds.ts";
 
 const COMPILED_SOURCE = /\.(?:go|java|kt)$/;
 const BINARY = /\.(?:so(?:\.\d+)*|pyd|dylib|node|wasm|jar|a)$/;
 const SCHEMA = /\.(?:proto|graphql|gql|thrift|y|l|ts|coffee|java|in|tmpl|templ|j2|ya?ml|json|sql)$/;
+const SCRIPT = /\.(?:[cm]?[jt]sx?|py|rb|php|sh)$/;
 const GENERATING_TARGETS = ["generate", "gen", "codegen", "proto", "protos"];
 
-/** Output that no ecosystem has claimed: programs and libraries, and files that are named after a changed source. */
+/** Output that no ecosystem has claimed: programs, libraries, usual build folders, and files that are named after a changed source. */
 export async function otherBuilds(facts: BuildFacts, claimed: readonly Build[]): Promise<Build[]> {
   const taken = new Set(claimed.flatMap(({ outputs, records = [] }) => [...outputs, ...records]));
   const compiled = facts.sources.filter((path) => NATIVE_SOURCE.test(path) || COMPILED_SOURCE.test(path));
   const schemas = facts.sources.filter((path) => SCHEMA.test(path));
-  if (compiled.length + schemas.length === 0) return [];
+  const scripts = facts.sources.filter((path) => SCRIPT.test(path));
   const isProgram = (file: string): boolean =>
     BINARY.test(file) ||
     (!/\.\w+$/.test(file) && ((ifPresent(() => statSync(join(facts.root, file)))?.mode ?? 0) & 0o100) !== 0);
   const stems = new Set(schemas.map(stemOf));
   const isNamedAfter = (file: string): boolean =>
     LOADABLE.test(file) && !file.endsWith(".json") && stems.has(stemOf(file));
+  const isInOutputFolder = (file: string): boolean =>
+    SCRIPT.test(file) &&
+    folderOf(file)
+      .split("/")
+      .some((name) => OUTPUT_FOLDER.test(name));
 
   const builds: Build[] = [];
   for (const [sources, isOutput, isGenerated] of [
     [schemas, isNamedAfter, true],
     [compiled, isProgram, false],
+    [scripts, isInOutputFolder, false],
   ] as const) {
     if (sources.length === 0) continue;
     const folder = await projectOf(sources[0] ?? "", facts.trees.new);

@@ -89,7 +89,9 @@ test("a workspace's packages are built in order from a package, and one that is 
   });
   const repo = makeRepo({
     ".gitignore": PACKAGE[".gitignore"],
-    "package.json": { workspaces: ["packages/*"] },
+    "package.json": {},
+    "pnpm-workspace.yaml": "packages:\n  - packages/*\n",
+    "packages/package-lock.json": {},
     "build.js": BUILD,
     ...member("absent", { changed: "*" }, "module.exports = require('changed') + require('same');\n"),
     ...member("changed", {}, "module.exports = 1;\n"),

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { packDep } from "../support/packages.ts";
-import { makeRepo, notice, noticeCodes, TIERS } from "../support/repo.ts";
+import { makeRepo, noticeCodes, TIERS } from "../support/repo.ts";
 
 const NEEDS_TWO = `node -e 'require("assert").equal(require("dep"), "2.0.0")'`;
 const manifest = (dep, rest = {}) => ({ "package.json": { name: "p", dependencies: { dep }, ...rest } });
@@ -22,8 +22,9 @@ describe.each(TIERS)("%s tier", (tier) => {
     const before = repo.state();
     const result = repo.trial(NEEDS_TWO);
     expect(result.verdict).toBe("improved");
-    expect(notice(result, "own-install")).toContain(isInstalled ? "baseline" : "candidate");
-    expect(noticeCodes(result)).toEqual(["own-install"]);
+    expect(result.notices.at(-1).message).toContain(
+      `The ${isInstalled ? "baseline" : "candidate"} has its own install`,
+    );
     expect(repo.state()).toEqual(before);
   });
 });

@@ -70,7 +70,7 @@ describe.each(TIERS)("the reality's code is what runs, %s", (tier) => {
     repo
       .commit({ "test.sh": "grep -q good dist/a.js\n", ".worktreeinclude": "dist\n" })
       .write({ "src/a.js": "bad\n", "dist/a.js": "good\n" });
-    expect(repo.trial(TEST)).toMatchObject({ verdict: "inconclusive", notices: [{ code: "blind-spot" }] });
+    expect(repo.trial(TEST)).toMatchObject({ verdict: "inconclusive", reasonCode: "output-not-built" });
   });
 
   test("when both sides fail, the empty folders that Git cannot carry are named", () => {

@@ -10,6 +10,8 @@ import type { PreparedTrial } from "../context.ts";
 
 const MISSING =
   /Cannot find|Could not (?:find|resolve|locate)|(?:Failed|Unable) to (?:resolve|load)|ENOENT|No such file|No module named|cannot import name|No test files|not found/i;
+/** A longer one is minified code. */
+const LONGEST_LINE = 2000;
 const USUAL_FOLDERS = ["dist", "build", "lib", "out"];
 
 /** Where a build's output lies, or would if it had been made. */
@@ -21,8 +23,20 @@ export async function placesOf(build: Build, { trees }: BuildFacts): Promise<str
   return [...places];
 }
 
-/** Whether a failure's text says that something in one of a build's places is missing. */
-export function isMissedIn(text: string, build: Build, places: readonly string[], trial: PreparedTrial): boolean {
+/** The lines of a failure's text which say that something is missing. */
+export function linesOfMissing(text: string): string[] {
+  return stripVTControlCharacters(text)
+    .split("\n")
+    .filter((line) => line.length < LONGEST_LINE && MISSING.test(line));
+}
+
+/** Whether one of those lines names one of a build's places. */
+export function isMissedIn(
+  lines: readonly string[],
+  build: Build,
+  places: readonly string[],
+  trial: PreparedTrial,
+): boolean {
   const { calls } = trial.spec.resolved;
   const folders = [trial.spec.inputs.folder, ...calls.filter(isTestRunner).map(({ folder }) => folder)];
   const own = escapeRegExp(build.name || "\0");
@@ -40,9 +54,7 @@ export function isMissedIn(text: string, build: Build, places: readonly string[]
   if (build.promised?.length) patterns.push(`['"]${own}['"/]`);
   const foreign = new RegExp(`\\S*(?:node_modules/(?!${own}/)|/lib/python|/usr/)\\S*`, "g");
   const mention = new RegExp(patterns.join("|") || "\0");
-  return stripVTControlCharacters(text)
-    .split("\n")
-    .some((line) => MISSING.test(line) && mention.test(line.replace(foreign, "")));
+  return lines.some((line) => mention.test(line.replace(foreign, "")));
 }
 
 /** Whether a test file that is sure to run imports the output by its path. */

@@ -9,14 +9,12 @@ import type { BoundedRun } from "../../process/bounded.ts";
 import type { Contents, Reality } from "../../reality/reality.ts";
 import { makeFolder } from "../../reality/scan.ts";
 import type { PreparedTrial } from "../context.ts";
-import { fromRoot } from "../run-command.ts";
 import type { RunOutcome } from "../run-request.ts";
 import type { Decisions } from "./decide.ts";
-import { isMissedIn, placesOf } from "./mentions.ts";
+import { missedBuilds } from "./missed.ts";
 import { OutputCopy } from "./output-copy.ts";
 import type { BuildPlan } from "./plan.ts";
 import { BuiltFiles, type FailedBuild, runBuilds } from "./run-builds.ts";
-import { isNamedByTests } from "./search.ts";
 
 /** A failed build is no matter of chance, so one repeat confirms it. */
 const MOST_ATTEMPTS = 2;
@@ -75,7 +73,12 @@ export class BuildTracker {
       if (trustsRewrites && copy.isRewritten) byCommand.add(build);
       else if (this.#isLoaded(build, copy, side)) wanted.push(build);
     }
-    wanted.push(...(await this.#missed(side, tree, outcome)));
+    const open = this.plan.builds.filter((build) => !needed.has(build) && !byCommand.has(build));
+    const isFirst = !this.#judged.has(tree) && this.#sourceTreeOf(side, tree) === tree;
+    this.#judged.add(tree);
+    wanted.push(
+      ...(await missedBuilds(this.trial, { builds: open, facts: this.plan.facts }, { side, outcome, isFirst })),
+    );
     for (const build of wanted) {
       if (build.command[side] !== undefined && !needed.has(build)) this.decisions.need(build);
       else this.unbuilt.set(build, (this.unbuilt.get(build) ?? new Set<Side>()).add(side));
@@ -92,38 +95,6 @@ export class BuildTracker {
     if (read.some((file) => stems.has(stemOf(file))) || (build.isIncremental && build.command[side])) return true;
     // What the build left out, or what lies beside source that the tests load directly, comes from something else.
     return build.command[side] === undefined ? !copy.areSourcesRead : !this.decisions.needed.has(build);
-  }
-
-  async #missed(side: Side, tree: string, { observation, processes, messages }: RunOutcome): Promise<Build[]> {
-    const { needed, byCommand } = this.decisions;
-    const hasFailed = processes.some(({ passed }) => !passed);
-    const logs = hasFailed ? [...processes.map(({ run }) => run.output), ...messages.values()] : [];
-    const text = fromRoot(this.trial.context, side, logs.join("\n"));
-    const { root } = this.trial.context.realityPair.realities[side].slot;
-    const isFirst = !this.#judged.has(tree) && this.#sourceTreeOf(side, tree) === tree;
-    this.#judged.add(tree);
-    const missed: Build[] = [];
-    for (const build of this.plan.builds) {
-      const isAbsent = build.outputs.length === 0;
-      if (needed.has(build) || byCommand.has(build) || (!isAbsent && build.sources.length === 0)) continue;
-      if (isAbsent && build.isOptional && build.sources.length > 0 && [...observation.tests.values()].includes("skip"))
-        missed.push(build);
-      else if (hasFailed) {
-        const places = await placesOf(build, this.plan.facts);
-        // The command has made it, and something else is missing.
-        if (isAbsent && places.some((path) => existsSync(join(root, path)))) continue;
-        // A test that starts a program may not show why that failed.
-        const isExpected =
-          isFirst && isAbsent && build.command[side] !== undefined && build.name !== undefined && this.#isTested(build);
-        if (isMissedIn(text, build, places, this.trial) || (isExpected && (await isNamedByTests(build, this.trial))))
-          missed.push(build);
-      }
-    }
-    return missed;
-  }
-
-  #isTested({ folder }: Build): boolean {
-    return folder === this.plan.facts.folder;
   }
 
   async #prepare(
@@ -177,9 +148,12 @@ export class BuildTracker {
     const built = this.#built.get(key) ?? new BuiltFiles(reality);
     this.#built.set(key, built);
     if (built.isKept) return built.restore().then(() => undefined);
-    context.options.onProgress?.({ activity: `building the ${side === "old" ? "baseline" : "candidate"}` });
+    const arm = side === "old" ? "baseline" : "candidate";
+    context.options.onProgress?.({ activity: `building the ${arm}` });
     const run = (): Promise<FailedBuild | undefined> => runBuilds(reality, side, builds, spec.inputs.timeoutMs);
-    return built.record(spec.inputs.testFiles, run);
+    const failure = await built.record(spec.inputs.testFiles, run);
+    context.options.onProgress?.({ activity: `testing the ${arm}` });
+    return failure;
   }
 
   #sourceTreeOf(side: Side, tree: string): string {
