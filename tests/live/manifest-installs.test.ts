@@ -25,6 +25,7 @@ describe.each(TIERS)("%s tier", (tier) => {
     expect(result.notices.at(-1).message).toContain(
       `The ${isInstalled ? "baseline" : "candidate"} has its own install`,
     );
+    expect(noticeCodes(result)).toEqual(["own-install"]);
     expect(repo.state()).toEqual(before);
   });
 });

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { readText } from "../../core/files.ts";
 import { objectAt, parseObject } from "../../core/json.ts";
 import { inFolder, upwardFrom } from "../../core/paths.ts";
@@ -36,7 +36,7 @@ async function projectOf(folder: string, files: ListedFiles): Promise<string> {
 async function isMet(
   name: string,
   requirement: Requirement | undefined,
-  { folder, installed }: InstallPlace,
+  { folder, project, installed }: InstallPlace,
 ): Promise<boolean | undefined> {
   if (name === OVERRIDES) return undefined;
   const sources = upwardFrom(folder).flatMap((each) =>
@@ -48,11 +48,21 @@ async function isMet(
   if (requirement === undefined) return found === undefined;
   if (found === undefined) return requirement.isOptional === true;
   if (requirement.text === "*" || requirement.text.startsWith("workspace:")) return true;
+  if (requirement.text.startsWith("file:")) {
+    const asked = `file:${posix.join(posix.relative(`/${project}`, `/${folder}`), requirement.text.slice("file:".length))}`;
+    if (sources.some(({ source }) => originOf(name, source) === asked)) return true;
+  }
   const [{ default: validRange }, { default: satisfies }] = await Promise.all([
     import("semver/ranges/valid.js"),
     import("semver/functions/satisfies.js"),
   ]);
   return validRange(requirement.text) === null ? undefined : satisfies(String(found.version), requirement.text);
+}
+
+/** Where npm has recorded that it took a package from. */
+function originOf(name: string, modules: string): unknown {
+  const packages = objectAt(parseObject(readText(join(modules, ".package-lock.json"))), "packages");
+  return objectAt(packages, `node_modules/${name}`).resolved;
 }
 
 /** The manager that made the user's install, else the one that the project names. */
