@@ -6,12 +6,9 @@ import type { Moves } from "../core/relocate.ts";
 import type { Dependency } from "../ecosystems/packages.ts";
 import { mirror } from "./mirror.ts";
 import type { RealityOptions } from "./options.ts";
-import { movesOf, relocateSettings } from "./relocate.ts";
+import { LARGEST_SETTINGS_BYTES, movesOf, relocateSettings } from "./relocate.ts";
 import { makeFolder, scan } from "./scan.ts";
 import type { Slot } from "./slot.ts";
-
-/** A larger carried file is data, and no list of settings. */
-const LARGEST_SETTINGS_BYTES = 2 ** 18;
 
 /** Copies the dependencies that cannot be overlaid into a slot, and returns the rest. */
 export async function provideDependencies(

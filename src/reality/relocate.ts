@@ -6,6 +6,9 @@ import { type Moves, relocate, relocateAnySpelling } from "../core/relocate.ts";
 import { PACKAGES } from "../ecosystems/index.ts";
 import type { Dependency, Relocator } from "../ecosystems/packages.ts";
 
+/** A larger file is no list of settings that a person has written. */
+export const LARGEST_SETTINGS_BYTES = 2 ** 18;
+
 export function movesOf(dependency: Dependency, checkout: string, reality: string): Moves {
   return [
     [dependency.source, join(reality, dependency.path)],
@@ -19,7 +22,7 @@ export function relocateSettings(content: Buffer, moves: Moves): Buffer | undefi
   if (content.includes(0)) return undefined;
   const encoding = isUtf8(content) ? "utf8" : "latin1";
   const text = content.toString(encoding);
-  const moved = relocateAnySpelling(text, moves);
+  const moved = (content.length <= LARGEST_SETTINGS_BYTES ? relocateAnySpelling : relocate)(text, moves);
   return moved === text ? undefined : Buffer.from(moved, encoding);
 }
 

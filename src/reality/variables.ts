@@ -13,6 +13,8 @@ export function realityVariables(slot: Slot, moves: Moves): NodeJS.ProcessEnv {
     if (name !== "OLDPWD") env[name] = name === "HOME" ? value : relocateAnySpelling(value, moves);
   }
   for (const { runs } of ECOSYSTEMS) runs.editVariables(env, slot);
+  // Rails would hand the tests to the Spring server that runs in the checkout.
+  env.DISABLE_SPRING = "1";
   // Compose names a project after its folder, and would take the reality for the user's own running one.
   env.COMPOSE_PROJECT_NAME ??= `dojo-${basename(slot.dir)}`;
   return { ...env, GIT_CEILING_DIRECTORIES: [slot.seenRoot, slot.root].map(dirname).join(delimiter) };

@@ -3,7 +3,7 @@ import { readText } from "../core/files.ts";
 import { folderOf, upwardFrom } from "../core/paths.ts";
 import { isManifest } from "../git/manifests.ts";
 import { filesOf } from "../git/reader.ts";
-import { dependsOnDaemon, namesDaemon } from "../reality/daemons.ts";
+import { compilesInDaemon, dependsOnDaemon, namesDaemon } from "../reality/daemons.ts";
 import type { PathPlan } from "../reality/options.ts";
 import type { Manifest } from "../reality/siblings.ts";
 import type { UntrackedFiles } from "../reality/untracked-files.ts";
@@ -24,6 +24,7 @@ export function planPath(
   const near = new Set(specs.flatMap(({ resolved }) => resolved.calls.flatMap(({ folder }) => upwardFrom(folder))));
   const usesDaemon = (): boolean =>
     scripts.some(namesDaemon) ||
+    compilesInDaemon(process.env) ||
     snapshot.manifests
       .filter((path) => near.has(folderOf(path)))
       .some((path) => dependsOnDaemon(readText(join(repository.root, path)) ?? ""));

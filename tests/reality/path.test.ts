@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { dependsOnDaemon, namesDaemon } from "../../src/reality/daemons.ts";
+import { compilesInDaemon, dependsOnDaemon, namesDaemon } from "../../src/reality/daemons.ts";
 import { siblingsInSandbox } from "../../src/reality/sandbox/siblings.ts";
 import { findSiblings } from "../../src/reality/siblings.ts";
 import { fixedRepo, hasMounts, scratchFolder, TIERS, writeFiles } from "../support/repo.ts";
@@ -46,6 +46,7 @@ describe("siblings", () => {
 test("a daemon's client is known by its name, and not by a word that holds it", () => {
   expect(["docker compose run app", "./gradlew test", "npx nx test"].filter(namesDaemon)).toHaveLength(3);
   expect(["pytest tests/docker/a.py", "node docker.js", "onnx"].filter(namesDaemon)).toEqual([]);
+  expect(compilesInDaemon({ RUSTC_WRAPPER: "/usr/bin/sccache" })).toBe(true);
   expect(dependsOnDaemon('{"devDependencies": {"@testcontainers/redis": "1"}}')).toBe(true);
 });
 

@@ -6,7 +6,7 @@ import type { Moves } from "../../core/relocate.ts";
 import { mirror } from "../mirror.ts";
 import { type IgnoredMounts, upperOf } from "../mounts.ts";
 import type { RealityOptions } from "../options.ts";
-import { relocateSettings } from "../relocate.ts";
+import { LARGEST_SETTINGS_BYTES, relocateSettings } from "../relocate.ts";
 import { makeFolder, type Scan, sizeIn } from "../scan.ts";
 import type { Slot } from "../slot.ts";
 import { overlaps, type Share } from "./ignored-files.ts";
@@ -89,7 +89,9 @@ async function copyAll(checkout: string, slot: Slot, copied: readonly Survey[], 
     if (moves.length === 0 || sizeIn(files.get(key) ?? "") > LARGEST_READ_BYTES) return undefined;
     const content = readFileSync(checkout + key);
     if (content.includes(0) && moves.some(([from]) => content.includes(from))) tiedPrograms.add(key);
-    return names.some((name) => content.includes(name)) ? relocateSettings(content, moves) : undefined;
+    // The name alone finds a path that goes through a link or starts with `~`, but each such path must be looked up.
+    const sought = content.length <= LARGEST_SETTINGS_BYTES ? names : moves.map(([from]) => from);
+    return sought.some((name) => content.includes(name)) ? relocateSettings(content, moves) : undefined;
   };
   await mirror({ path: "", source: checkout, origin: checkout }, files, slot, moves, {
     root: slot.root,
