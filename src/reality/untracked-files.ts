@@ -24,13 +24,21 @@ export interface UntrackedFiles {
 
 const OUTERMOST_LOCAL_FOLDER = new RegExp(`^(?:.*?/)??${anyName(allNames("localFolders"))}(?=/.)`);
 
-/** `carry` is the setting of that name. A confined reality, which is a sandboxed one or an agent's, gets less. */
+/** Which ignored files a reality gets, beside dependencies and carried files. `code` includes build output. */
+export type IgnoredScope = "all" | "code" | "none";
+
+/** A lesson may be about what a build or an earlier step leaves behind, so its contest must start without that. */
+export function ignoredScopeFor(isContest: boolean, isConfined: boolean): IgnoredScope {
+  return isContest ? "none" : isConfined ? "code" : "all";
+}
+
+/** `carry` is the setting of that name. */
 export async function classifyUntracked(
   repository: Repository,
   leftOut: readonly string[],
   tracked: (path: string) => Promise<boolean>,
   carry: readonly string[] = [],
-  isConfined = false,
+  scope: IgnoredScope = "all",
 ): Promise<UntrackedFiles> {
   const { root } = repository;
   const paths = await wholeFolders(leftOut, tracked);
@@ -46,8 +54,8 @@ export async function classifyUntracked(
   const usual = new Set(rest.filter((path) => isUsuallyCarried(root, path)));
   const ignored = new IgnoredFiles(
     root,
-    rest.filter((path) => !usual.has(path)),
-    isConfined,
+    rest.filter((path) => scope !== "none" && !usual.has(path)),
+    scope === "code",
   );
   const named = await namedFiles(
     root,
@@ -56,7 +64,7 @@ export async function classifyUntracked(
     inside.map(({ path }) => path),
     ignored.largeFolders,
   );
-  const carried = new Set([...usual, ...named, ...(isConfined ? [] : ignored.filesNamed(HOLDS_VARIABLES))]);
+  const carried = new Set([...usual, ...named, ...ignored.filesNamed(HOLDS_VARIABLES)]);
   const given = new Set([...carried, ...ignored.paths, ...ignored.buildCaches]);
   const elsewhere = await Promise.all(PACKAGES.map(({ findElsewhere }) => findElsewhere?.(repository, inside) ?? []));
   return {

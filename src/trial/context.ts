@@ -6,7 +6,12 @@ import type { Notice } from "../core/result.ts";
 import { filesOf } from "../git/reader.ts";
 import { type Redact, secretsShownIn } from "../process/redact.ts";
 import { cacheFull } from "../reality/space.ts";
-import { classifyUntracked, type UntrackedFiles, withoutEnvFiles } from "../reality/untracked-files.ts";
+import {
+  classifyUntracked,
+  ignoredScopeFor,
+  type UntrackedFiles,
+  withoutEnvFiles,
+} from "../reality/untracked-files.ts";
 import { ProbeFiles } from "../runners/probe-files.ts";
 import { commandLine } from "../shell/quote.ts";
 import type { Checkout } from "../workspace/checkout.ts";
@@ -55,14 +60,9 @@ export async function withContexts<T>(
   const isTracked = async (path: string): Promise<boolean> =>
     (await filesOf(reader, snapshot.tree).id(path)) !== undefined;
   const [first] = specs;
-  const isConfined = Boolean(first.inputs.sandbox || options.forProposer);
-  const untrackedFiles = await classifyUntracked(
-    repository,
-    snapshot.leftOut,
-    isTracked,
-    first.settings.carry,
-    isConfined,
-  );
+  const { contest, sandbox: isSandboxed } = first.inputs;
+  const scope = ignoredScopeFor(contest !== undefined, Boolean(isSandboxed || options.forProposer));
+  const untrackedFiles = await classifyUntracked(repository, snapshot.leftOut, isTracked, first.settings.carry, scope);
   const redact = alsoMasking(
     redactorFor(repository.root, [...untrackedFiles.carried, ...snapshot.variableFiles]),
     secretsShownIn(commandLine(first.inputs.command)),

@@ -5,7 +5,7 @@ import { filesOf } from "../git/reader.ts";
 import { REDACTED } from "../process/redact.ts";
 import { isSecret } from "../process/secrets.ts";
 import { isEnvFile } from "../reality/carried-files.ts";
-import { classifyUntracked, withoutEnvFiles } from "../reality/untracked-files.ts";
+import { classifyUntracked, ignoredScopeFor, withoutEnvFiles } from "../reality/untracked-files.ts";
 import { variablesSetBy } from "../services/run-variables.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { readEnvFiles } from "../workspace/env-files.ts";
@@ -30,7 +30,7 @@ export interface Withheld {
 
 export async function withheldFrom(
   checkout: Checkout,
-  { sandbox, baseline, services = [] }: Pick<TrialInputs, "sandbox" | "baseline" | "services">,
+  { sandbox, baseline, services = [], contest }: Pick<TrialInputs, "sandbox" | "baseline" | "services" | "contest">,
 ): Promise<Withheld> {
   const { repository, snapshot, reader } = checkout;
   const { root } = repository;
@@ -42,7 +42,7 @@ export async function withheldFrom(
     snapshot.leftOut,
     isTracked,
     settings.carry,
-    sandbox,
+    ignoredScopeFor(contest !== undefined, sandbox ?? false),
   );
   const given = sandbox ? withoutEnvFiles(carried, committedCarry) : carried;
   const fromServices = variablesSetBy(services, [process.env, ...readEnvFiles(root, carried).values()]);

@@ -74,6 +74,12 @@ describe.each(TIERS)("%s", (tier) => {
   });
 });
 
+test("a lesson about generating a file is proven though the checkout has that file", () => {
+  const repo = makeRepo({ ".gitignore": "gen.js\n" }).write({ "gen.js": "" });
+  const commands = ["--avoid", "cat gen.js", "--prefer", "touch gen.js && cat gen.js", "--check", "test -f gen.js"];
+  expect(repo.ask(["lesson", "add", "Generate first", ...commands, "--no-sandbox"]).status).toBe("proven");
+});
+
 test("a command that chooses by Git's changes sees the patch's files in every cell", () => {
   const repo = fixedRepo().write({ "a.test.js": "" });
   repo.trial('echo $(git diff --cached --name-only) >>"$OUTSIDE/seen"');
