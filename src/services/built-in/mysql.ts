@@ -8,6 +8,8 @@ import type { ServerType } from "./server.ts";
 const SHARED = [
   ...['--datadir="$DATA"', "--skip-name-resolve", "--skip-log-bin", "--character-set-server=utf8mb4"],
   ...["--innodb-buffer-pool-size=64M", "--innodb-flush-log-at-trx-commit=0", "--innodb-doublewrite=0"],
+  // Each of these slows a start or a stop.
+  ...["--performance-schema=0", "--innodb-use-native-aio=0"],
   '$([ "$(id -u)" != 0 ] || echo --user=root)',
 ];
 /** The log is small because the data folder is copied for each run. */
