@@ -60,7 +60,8 @@ export function withSteps(run: Observation, plan: StepPlan, log: StepLog, ran: r
   const isExplained = someTestFails && !testSteps.some(({ step, passed }) => step.hasProbe && !passed);
   const hasSeveral = new Set(testSteps.map(({ name }) => name)).size > 1 || plannedTests(plan) > 1;
   const isJudged = ({ step, passed }: StepResult): boolean => {
-    if (step.isOptional) return false;
+    // Housekeeping has no name worth giving, so the command fails in its place.
+    if (step.isOptional || (step.isMinor && step.kind === "other")) return false;
     // An unknown step may count on the whole suite's having run.
     if (run.scope && (step.kind === "other" || step.kind === "test")) return false;
     if (step.kind === "coverage") return testSteps.every((each) => each.passed);

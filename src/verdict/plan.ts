@@ -25,6 +25,7 @@ import {
 import { runsToCompareNames } from "./varying-names.ts";
 
 const MOST_CONFIRMING_PAIRS = 30;
+const PAIRS_FOR_REGRESSIONS = 5;
 const MOST_RERUNS = 3;
 /** A `widen` pair may bring new failures to light. */
 const MOST_REPEATS = 2;
@@ -84,14 +85,23 @@ export function plan(trial: TrialState, limits: Limits): PlannedPair | undefined
       );
     const mayResume = !shared.some(passedAlone);
     const alone = mayResume ? scopeOfTests(shared) : undefined;
-    return { ...step("rerun", ["old/new", "new/new"], MOST_RERUNS - done("rerun"), alone), mayResume };
+    // Of a test that the patch seems to break, it remains to ask only whether the patch's own version can pass.
+    const seemBroken = shared.every((test) => broken.open.some((tally) => tally.test === test));
+    const cells: Cell[] = seemBroken ? ["new/new"] : ["old/new", "new/new"];
+    return { ...step("rerun", cells, MOST_RERUNS - done("rerun"), alone), mayResume };
   }
 
   // Only a direction higher in the verdict table can overturn one that is confirmed.
+  const lower = broken.confirmed.length > 0 ? [] : [...edited.open, ...(edited.confirmed.length > 0 ? [] : fixed.open)];
+  // Each side's reality then keeps one tree, and builds it once, until the regression is settled.
+  const trees = new Set(broken.open.flatMap(({ passesOn, failsOn }) => [trial.cells[passesOn], trial.cells[failsOn]]));
+  const needsNoOtherTree = ({ passesOn, failsOn }: Tally): boolean =>
+    trees.size === 0 || (trees.has(trial.cells[passesOn]) && trees.has(trial.cells[failsOn]));
+  // A regression that shows only now and then must not use up the pairs that the others need.
   const open = [
-    broken.open,
-    broken.confirmed.length > 0 ? [] : [edited.open, edited.confirmed.length > 0 ? [] : fixed.open],
-  ].flat(2);
+    ...broken.open,
+    ...lower.filter((tally) => done("confirm") >= PAIRS_FOR_REGRESSIONS || needsNoOtherTree(tally)),
+  ];
   if (open.length > 0 && done("confirm") + done("widen") < MOST_CONFIRMING_PAIRS) {
     const isWide = open.some(({ reach }) => reach === "wide");
     // What a narrowed run lacked may also have misled the narrowed crossed cells, so all four are run whole once.
