@@ -18,7 +18,7 @@ export interface Occasion {
   crossesSettings: boolean;
   /** It holds tests of types, which only a type check runs. */
   crossesTypeTests: boolean;
-  histories: { own: StepHistory; old: StepHistory; new: StepHistory };
+  histories: { own: StepHistory; old: StepHistory; new: StepHistory; all: StepHistory[] };
 }
 
 /** Whether a run needs a lint, type or coverage check. */
@@ -28,7 +28,7 @@ export function needsCheck(step: Step, occasion: Occasion): boolean {
   if (step.kind === "coverage") return !isNarrowed && !isCrossed && !addsFiles;
   if (needsAll && !isNarrowed) return true;
   if (addsFiles) return step.kind === "types";
-  if (repeatsFailures) return [own, old, now].some((history) => history.hasFailed(step));
+  if (repeatsFailures) return histories.all.some((history) => history.hasFailed(step));
   if (own.hasRun(step)) return !isNarrowed && !own.isSettled(step);
   if (!isCrossed) return !isNarrowed;
   // The crossed cells tell whether the source cured it, or an edit to the tests.

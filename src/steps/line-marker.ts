@@ -72,10 +72,14 @@ export class LineMarker {
   async #element(node: PipelineNode, where: Where): Promise<string> {
     if (node.type === "Pipeline") return this.#pipeline(node, where);
     if (node.type === "Command") return this.#command(node, where);
-    if (node.type !== "Subshell" && node.type !== "BraceGroup") return this.#inShell(node, where);
+    // A group may join its two streams. One that writes to a file stays whole, since a later step may read that.
+    const joinsStreams =
+      node.type === "Redirected" && /^\s*2>&1$/.test(this.#text({ pos: node.command.end, end: node.end }));
+    const group = joinsStreams ? node.command : node;
+    if (group.type !== "Subshell" && group.type !== "BraceGroup") return this.#inShell(node, where);
     const folder = this.#folder;
-    const marked = await this.#statements(node, node.body.commands, where);
-    if (node.type === "Subshell") this.#folder = folder;
+    const marked = await this.#statements(node, group.body.commands, where);
+    if (group.type === "Subshell") this.#folder = folder;
     return marked;
   }
 

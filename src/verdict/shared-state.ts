@@ -1,6 +1,7 @@
 import { isFailing, type Observation } from "../core/evidence.ts";
 import { scopeOfTests } from "../core/run-scope.ts";
 import type { TestId } from "../core/test-id.ts";
+import { causeIn } from "./certain.ts";
 import { failuresIn, stateIn } from "./test-states.ts";
 import { passedInWholeRun, type Runs, runsOf, type TrialState } from "./trial-state.ts";
 
@@ -21,7 +22,10 @@ export function spoiltTests(trial: TrialState): TestId[] {
  */
 export function withBaselineCheck<T extends Runs>(trial: TrialState, runs: T): T {
   if (runs.cells.some((cell) => trial.cells[cell] === trial.cells["old/old"])) return runs;
-  const suspects = suspectsIn(trial, runsOf(trial, "old/new").slice(-1).flatMap(failuresIn));
+  const failures = runsOf(trial, "old/new")
+    .slice(-1)
+    .flatMap((run) => failuresIn(run).filter((test) => causeIn(run, test) === undefined));
+  const suspects = suspectsIn(trial, failures);
   if (suspects.length === 0) return runs;
   const scope = scopeOfTests(suspects);
   return { ...runs, cells: [...runs.cells, "old/old"], scopeByCell: { ...runs.scopeByCell, "old/old": scope } };

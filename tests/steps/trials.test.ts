@@ -63,3 +63,21 @@ done; echo 1..$n; test -z "$failed" || exit 1
   expect([uncovered.verdict, ...names(uncovered.tests.broken)]).toEqual(["regressed", "step: coverage threshold"]);
   expect(repo.write({ "test/words.txt": "one\ntwo\n" }).trial("sh test.sh").verdict).toBe("improved");
 });
+
+test("a fix that only a test of types can see is improved after one repeat", () => {
+  const repo = makeRepo({
+    ...SHELL_PROJECT,
+    "test/types.txt": "good\n",
+    "types.sh": "grep -qf test/types.txt value.txt\n",
+  });
+  const result = repo
+    .write({ "value.txt": "good typed\n", "test/types.txt": "typed\n" })
+    .trial("sh test.sh && sh types.sh");
+  expect([result.verdict, result.pairs, ...names(result.tests.fixed)]).toEqual(["improved", 2, "step: sh types.sh"]);
+});
+
+test("of two scripts of tests, one that fails on both sides does not hide the other", () => {
+  const repo = makeRepo({ ...SHELL_PROJECT, "old.test.sh": "exit 1\n" }).write({ "value.txt": "bad\n" });
+  const { verdict, tests } = repo.trial("sh old.test.sh && sh test.sh");
+  expect([verdict, names(tests.broken)]).toEqual(["regressed", ["step: sh test.sh"]]);
+});

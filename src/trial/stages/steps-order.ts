@@ -1,4 +1,4 @@
-import { CELLS, isCrossed, type Side } from "../../core/cells.ts";
+import { CELLS, isCrossed, type Side, sourceOf } from "../../core/cells.ts";
 import type { RunScope } from "../../core/run-scope.ts";
 import { isCheck } from "../../core/steps.ts";
 import { inTestFolder } from "../../ecosystems/test-names.ts";
@@ -27,9 +27,9 @@ export function orderFor(
 ): { scope: RunScope | undefined; order: StepOrder } {
   const leaves = leavesOf(plan.steps);
   const asked = occasionOf(trial, request);
-  const { own, old, new: now } = asked.histories;
+  const { old, new: now, all } = asked.histories;
   const failed = leaves.filter(
-    (step) => asked.repeatsFailures && !step.hasProbe && [own, old, now].some((each) => each.hasFailed(step)),
+    (step) => asked.repeatsFailures && !step.hasProbe && all.some((each) => each.hasFailed(step)),
   );
   const repeatsChecks = failed.filter(({ kind }) => isCheck(kind) || kind === "build");
   // An unknown step may rely on all that comes before it.
@@ -83,6 +83,7 @@ function occasionOf(trial: PreparedTrial, { side, tree, scope, addFiles }: RunRe
       own: historyOf(side, tree),
       old: historyOf("old", cells["old/old"]),
       new: historyOf("new", cells["new/new"]),
+      all: CELLS.map((cell) => historyOf(sourceOf(cell), cells[cell])),
     },
   };
 }
