@@ -50,9 +50,10 @@ export function listTests(trial: TrialState): TestLists<TestId> {
       /^(?:skip|not-run)$/.test(state("new/new", test) ?? "") &&
       (state("new/old", test) === "pass" || (runs["new/new"]?.succeeded && !live.has(test) && !flaky.has(test))),
   );
+  const hasCause = (test: TestId): boolean => CELLS.some((cell) => causeIn(runs[cell], test));
   /** A step that stops the command fails it too, which need not be said twice. */
   const withoutRedundantCommand = (tests: TestId[]): TestId[] =>
-    tests.some(isStep) && CELLS.some((cell) => causeIn(runs[cell], WHOLE_COMMAND))
+    tests.some((test) => isStep(test) && (hasCause(WHOLE_COMMAND) || !hasCause(test)))
       ? tests.filter((test) => test !== WHOLE_COMMAND)
       : tests;
   const changesSource = trial.cells["old/new"] !== trial.cells["new/new"];
