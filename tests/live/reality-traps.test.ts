@@ -145,9 +145,10 @@ describe.each(TIERS)("the reality's code is what runs, %s", (tier) => {
 
   test("an outside daemon that is sent the working directory reads the arm's source", async () => {
     const repo = fixedRepo({}, { tier });
-    const { done } = repo.start(
-      'pwd > "$OUTSIDE/ask.tmp"; mv "$OUTSIDE/ask.tmp" "$OUTSIDE/ask"; until mv "$OUTSIDE/answer" answer 2>/dev/null; do sleep 0.02; done; grep -q good answer',
-    );
+    const client =
+      '#!/bin/sh\npwd > "$OUTSIDE/ask.tmp"; mv "$OUTSIDE/ask.tmp" "$OUTSIDE/ask"; until mv "$OUTSIDE/answer" answer 2>/dev/null; do sleep 0.02; done; grep -q good answer';
+    writeFiles(repo.outside, { gradlew: client });
+    const { done } = repo.start('"$OUTSIDE/gradlew" test');
     const serve = 'cd "$OUTSIDE"; if [ -e ask ]; then cp "$(cat ask)/value.txt" tmp; rm ask; mv tmp answer; fi';
     const daemon = setInterval(() => repo.sh(serve), 20);
     const { stdout } = await done.finally(() => clearInterval(daemon));
@@ -166,7 +167,7 @@ describe.each(TIERS)("the reality's code is what runs, %s", (tier) => {
     expect(notice(result, "checkout-changed")).toContain("node_modules/dep/a");
   });
 
-  test(".env files and what .worktreeinclude or carry names come along, and other ignored files do not", () => {
+  test("ignored files come along, whether or not .worktreeinclude or carry names them", () => {
     const repo = fixedRepo(
       {
         ".gitignore": ".env.local\nlocal/\n*.db\ngo.work\n",
@@ -177,8 +178,7 @@ describe.each(TIERS)("the reality's code is what runs, %s", (tier) => {
     );
     repo.write({ ".env": "", "api/.env.local": "", "local/a.json": "", "local/b.json": "", "data/x.db": "" });
     repo.write({ "go.work": "use ./api // here\n", "api/go.work": "use ../../elsewhere\n" });
-    const command =
-      "ls .env api/.env.local local/a.json data/x.db go.work && test ! -e local/b.json -a ! -e api/go.work";
+    const command = "ls .env api/.env.local local/a.json local/b.json data/x.db go.work api/go.work";
     expect(repo.trial(command).verdict).toBe("unchanged");
   });
 
