@@ -1,6 +1,6 @@
 import { pathsOf } from "../ecosystems/tree-paths.ts";
 import type { ListedFiles } from "../git/reader.ts";
-import { Makefile, readMakeArguments } from "../runners/resolve/makefile.ts";
+import { Makefile, readMakeArguments, type TargetRule } from "../runners/resolve/makefile.ts";
 import { plainArg } from "../shell/arg.ts";
 import type { SimpleCommand } from "../shell/command.ts";
 
@@ -10,11 +10,8 @@ const CHANGES_MEANING = /^(?:--$|-[a-zA-Z]*[inqt]|--(?:ignore-errors|dry-run|jus
 /** A Makefile that hands its shell on, or changes how it is called, must keep its own. */
 const USES_SHELL = /\$[({]SHELL[)}]|\.SHELLFLAGS|\.ONESHELL|\.IGNORE|\.POSIX|\bexport\s+SHELL\b/;
 
-export interface Recipe {
+export interface Recipe extends TargetRule {
   target: string;
-  lines: string[];
-  /** Some line starts with `-`. */
-  ignoresErrors: boolean;
 }
 
 export interface MakeCall {
@@ -44,9 +41,9 @@ export async function recipesStartedBy(
   const visit = (target: string, usesPatterns: boolean): void => {
     if (seen.has(target) || seen.size >= MOST_TARGETS) return;
     seen.add(target);
-    const { prerequisites, lines, isByPattern, ignoresErrors } = makefile.ruleFor(target, usesPatterns);
-    for (const each of prerequisites) visit(each, !isByPattern);
-    if (lines.some((line) => line.trim() !== "")) recipes.push({ target, lines, ignoresErrors });
+    const rule = makefile.ruleFor(target, usesPatterns);
+    for (const each of rule.prerequisites) visit(each, !rule.isByPattern);
+    if (rule.lines.some((line) => line.trim() !== "")) recipes.push({ ...rule, target });
   };
   for (const goal of given.goals.length > 0 ? given.goals : makefile.defaultGoals) visit(goal, true);
   const ownFile = given.names.length > 0 ? undefined : first[0].replace(/^.*\//, "");

@@ -92,18 +92,26 @@ export class Planner {
     return [...steps, this.#anyLineOf(undefined, "make", { kind: "other", isMinor: true }, true)];
   }
 
-  async #markRecipe({ target: owner, lines, ignoresErrors: isOptional }: Recipe, folder: string): Promise<Step[]> {
-    const whole = lines.join("\n");
+  async #markRecipe(
+    { target: owner, lines, ignoresErrors, ignoresUnforeseen }: Recipe,
+    folder: string,
+  ): Promise<Step[]> {
+    const [whole, isOptional] = [lines.join("\n"), ignoresErrors.includes(true)];
     const traits = await classify(whole, { folder, owner, isLast: true }, this.files);
     if (/[./]/.test(owner) ? traits.kind !== "test" || /\s-[co]\s/.test(whole) : whole.includes(`-o ${owner} `))
       return [this.#anyLineOf(owner, "build", { kind: "build" }, isOptional)];
     const steps: Step[] = [];
     for (const [at, line] of (traits.kind === "test" || isCheck(traits.kind) ? lines : []).entries()) {
-      const found = await this.mark(line, { owner, folder, isOptional, isLast: at === lines.length - 1 });
+      const found = await this.mark(line, {
+        owner,
+        folder,
+        isOptional: ignoresErrors[at] ?? false,
+        isLast: at === lines.length - 1,
+      });
       if (found.marked !== undefined) this.recipes.push({ owner, original: line, marked: found.marked });
       steps.push(...found.steps);
     }
-    const rest = this.#anyLineOf(owner, owner, traits, isOptional);
+    const rest = this.#anyLineOf(owner, owner, traits, steps.length > 0 ? ignoresUnforeseen : isOptional);
     rest.isSpare = steps.length > 0;
     return [...nameAfter(owner, steps), rest];
   }

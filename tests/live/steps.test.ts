@@ -54,10 +54,7 @@ out.txt: value.txt
   expect(repo.trial("make test").verdict).toBe("improved");
   expect([timesRun(repo, "lint"), timesRun(repo, "build")]).toEqual([2, 2]);
   const broken = repo.commit().write({ "value.txt": "good but ugly\n" }).trial("make test");
-  expect([broken.verdict, ...names(broken.tests.broken)]).toEqual([
-    "regressed",
-    "step: lint: ! grep -q ugly value.txt",
-  ]);
+  expect([broken.verdict, ...names(broken.tests.broken)]).toEqual(["regressed", "step: lint"]);
 });
 
 test("a package whose tests fail on both sides does not hide the next one's", () => {

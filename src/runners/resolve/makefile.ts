@@ -10,12 +10,14 @@ interface Rule {
   recipe: string[];
 }
 
-interface TargetRule {
+export interface TargetRule {
   prerequisites: string[];
   lines: string[];
   isByPattern: boolean;
-  /** Some line starts with `-`. */
-  ignoresErrors: boolean;
+  /** For each line of the recipe, whether it starts with `-`. */
+  ignoresErrors: boolean[];
+  /** One of those has a variable or a continuation, so make may run another text than the one in `lines`. */
+  ignoresUnforeseen: boolean;
 }
 
 const USUAL_NAMES = ["GNUmakefile", "makefile", "Makefile"];
@@ -87,15 +89,16 @@ export class Makefile {
     const automatic = new Map(
       Object.entries({ "@": target, "<": prerequisites[0] ?? "", "^": all, "?": all, "*": stem }),
     );
-    const lines = rules
-      .flatMap(({ recipe }) => recipe)
-      .map((line) => this.#variables.expand(line, automatic).replace(/^[ \t@+-]+/gm, ""));
+    const written = rules.flatMap(({ recipe }) => recipe);
+    const ignoresError = (line: string): boolean => /^[\s@+]*-/.test(this.#variables.expand(line));
+    const lines = written.map((line) => this.#variables.expand(line, automatic).replace(/^[ \t@+-]+/gm, ""));
     const sharesShell = this.#rules.some(({ targets }) => targets.includes(".ONESHELL"));
     return {
       prerequisites,
       lines: sharesShell ? [lines.join("\n")] : lines,
       isByPattern: rules.length > exact.length,
-      ignoresErrors: rules.some(({ recipe }) => recipe.some((line) => /^[\s@+]*-/.test(this.#variables.expand(line)))),
+      ignoresErrors: written.map(ignoresError),
+      ignoresUnforeseen: written.some((line) => ignoresError(line) && /\$|\S\s{2}/.test(line)),
     };
   }
 
