@@ -23,8 +23,9 @@ export async function otherBuilds(facts: BuildFacts, claimed: readonly Build[]):
   const stems = new Set(schemas.map(stemOf));
   const isNamedAfter = (file: string): boolean =>
     LOADABLE.test(file) && !file.endsWith(".json") && stems.has(stemOf(file));
+  const names = new Set(facts.sources.map(nameOf));
   const isInOutputFolder = (file: string): boolean =>
-    SCRIPT.test(file) &&
+    ((scripts.length > 0 && SCRIPT.test(file)) || names.has(nameOf(file))) &&
     folderOf(file)
       .split("/")
       .some((name) => OUTPUT_FOLDER.test(name));
@@ -33,7 +34,7 @@ export async function otherBuilds(facts: BuildFacts, claimed: readonly Build[]):
   for (const [sources, isOutput, isGenerated] of [
     [schemas, isNamedAfter, true],
     [compiled, isProgram, false],
-    [scripts, isInOutputFolder, false],
+    [facts.sources, isInOutputFolder, false],
   ] as const) {
     if (sources.length === 0) continue;
     const folder = await projectOf(sources[0] ?? "", facts.trees.new);

@@ -46,13 +46,12 @@ describe.each(TIERS)("the reality's code is what runs, %s", (tier) => {
     );
   });
 
-  test("ignored build output stays out, the failure names it, and setup builds it for each side", () => {
+  test("stale output with no build is named, and setup builds it for each side", () => {
     const repo = fixedRepo({ ".gitignore": "dist\n", "test.sh": "grep -q good dist/value.txt\n" }, { tier });
     const result = repo.write({ "dist/value.txt": "good\n" }).trial(TEST);
-    expect(result.verdict).toBe("failing");
-    expect(notice(result, "both-failed")).toMatch(/ignored paths: dist\..*`setup`/);
+    expect(result).toMatchObject({ verdict: "inconclusive", reason: expect.stringMatching(/dist.*`setup`/) });
     repo.write({
-      ".hardknock/config.toml": 'setup = "mkdir dist && cp value.txt dist && echo ran >> $OUTSIDE/setups"\n',
+      ".hardknock/config.toml": 'setup = "mkdir -p dist && cp value.txt dist && echo ran >> $OUTSIDE/setups"\n',
     });
     expect(repo.trial(`mkdir left-over && ${TEST}`)).toMatchObject(improved);
     expect(repo.sh('cat "$OUTSIDE/setups"')).toBe("ran\nran");

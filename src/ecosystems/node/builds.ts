@@ -20,7 +20,8 @@ export async function findBuilds(facts: BuildFacts): Promise<Build[]> {
   const ownerOf = (path: string): Package | undefined =>
     upwardFrom(path).flatMap((folder) => packages.get(folder) ?? [])[0];
   const ignoredBy = new Map<Package | undefined, string[]>();
-  for (const path of facts.ignored) ignoredBy.set(ownerOf(path), [...(ignoredBy.get(ownerOf(path)) ?? []), path]);
+  for (const owner of packages.values()) ignoredBy.set(owner, []);
+  for (const path of facts.ignored) ignoredBy.get(ownerOf(path))?.push(path);
   const byName = new Map([...packages.values()].map((each) => [each.name, each]));
 
   const ordered: Build[] = [];

@@ -42,8 +42,9 @@ export class OutputCopy {
   readonly #sources: string[] = [];
   readonly #root: string;
 
-  constructor(checkout: string, { root, seenRoot }: Slot, outputs: readonly string[], orphans: readonly string[]) {
+  constructor(checkout: string, { root, seenRoot }: Slot, { outputs, sources }: Build, orphans: readonly string[]) {
     this.#root = root;
+    const stems = new Set(sources.map(stemOf));
     const left = new Set(orphans.map((path) => join(checkout, path)));
     for (const path of outputs) {
       if (!makeFolder(root, folderOf(path), "give-up")) continue;
@@ -54,7 +55,7 @@ export class OutputCopy {
       );
       for (const file of listFiles(root, path)) {
         if (seenRoot !== checkout) relocateIn(join(root, file), [[checkout, seenRoot]]);
-        if (LOADABLE.test(file)) this.#times.set(file, markUnread(join(root, file)));
+        if (LOADABLE.test(file) || stems.has(stemOf(file))) this.#times.set(file, markUnread(join(root, file)));
       }
     }
   }

@@ -1,6 +1,6 @@
-import { lstatSync } from "node:fs";
+import { type Dir, lstatSync, opendirSync } from "node:fs";
 import { join } from "node:path";
-import { ifPresent, listFolder } from "../../core/files.ts";
+import { ifPresent } from "../../core/files.ts";
 import { isProse, isWithin, nameOf, upwardFrom } from "../../core/paths.ts";
 import type { Build, BuildFacts } from "../../ecosystems/builds.ts";
 import { ECOSYSTEMS } from "../../ecosystems/index.ts";
@@ -12,6 +12,8 @@ import type { PreparedTrial } from "../context.ts";
 /** An ignored folder may hold millions. */
 export const MOST_FILES = 5000;
 const COMPILED_TEST = /[._-](?:test|spec)\.[cm]?js$|(?:^|\/)(?:tests?|__tests__)\/.*\.[cm]?js$/;
+/** There may be one for each source file, and no test loads them. */
+const INTERMEDIATE = /\.(?:o|d|obj|lo|gcno|gcda)$/;
 /** The settings of editors, of CI and of Dojo. */
 const NOT_BUILT = /(?:^|\/)\.(?:github|gitlab[^/]*|circleci|vscode|changeset|husky|hardknock)(?:\/|$)/;
 
@@ -54,7 +56,8 @@ async function factsOf({ spec, context }: PreparedTrial): Promise<BuildFacts> {
   // A file with tests among its source is not the candidate's in the crossed cell.
   const holdsSource = new Set<string>();
   for (const path of testFiles) if ((await crossed.id(path)) !== (await trees.new.id(path))) holdsSource.add(path);
-  const provided = new Set([...context.untrackedFiles.ignored.paths, ...context.untrackedFiles.carried]);
+  const { ignored, carried } = context.untrackedFiles;
+  const provided = new Set([...ignored.paths, ...carried].filter((path) => !INTERMEDIATE.test(path)));
   const listed = new Map<string, string[]>();
   return {
     root: repository.root,
@@ -64,7 +67,7 @@ async function factsOf({ spec, context }: PreparedTrial): Promise<BuildFacts> {
     sources: changed.filter((path) => !isTest(path)),
     tests: changed.filter(isTest),
     ignored: [...provided].filter((path) => !upwardFrom(path).some((each) => each !== path && provided.has(each))),
-    buildCaches: context.untrackedFiles.ignored.buildCaches,
+    buildCaches: ignored.buildCaches,
     filesIn(path) {
       if (!listed.has(path)) listed.set(path, listFiles(repository.root, path));
       return listed.get(path) ?? [];
@@ -72,15 +75,28 @@ async function factsOf({ spec, context }: PreparedTrial): Promise<BuildFacts> {
   };
 }
 
-/** Nearest first, and one more than the most where there are that many. */
+/** Nearest first. It stops just past the most, even within one huge folder. */
 export function listFiles(root: string, top: string): string[] {
-  const [files, queue] = [[] as string[], [top]];
-  for (const path of queue) {
+  const stats = ifPresent(() => lstatSync(join(root, top)));
+  if (!stats?.isDirectory()) return stats?.isFile() ? [top] : [];
+  const [files, folders] = [[] as string[], [top]];
+  for (const folder of folders) {
     if (files.length > MOST_FILES) break;
-    const stats = ifPresent(() => lstatSync(join(root, path)));
-    if (stats?.isFile()) files.push(path);
-    else if (stats?.isDirectory() && queue.length < 2 * MOST_FILES)
-      for (const name of listFolder(join(root, path))) queue.push(`${path}/${name}`);
+    const listing = openFolder(join(root, folder));
+    for (let entry = listing?.readSync(); entry && files.length <= MOST_FILES; entry = listing?.readSync()) {
+      if (entry.isFile()) files.push(`${folder}/${entry.name}`);
+      else if (entry.isDirectory() && folders.length < MOST_FILES) folders.push(`${folder}/${entry.name}`);
+    }
+    listing?.closeSync();
   }
   return files;
+}
+
+/** A folder that cannot be read, such as a database server's, holds nothing that tests could load. */
+function openFolder(path: string): Dir | undefined {
+  try {
+    return opendirSync(path);
+  } catch {
+    return undefined;
+  }
 }

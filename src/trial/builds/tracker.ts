@@ -110,7 +110,12 @@ export class BuildTracker {
     const copies = new Map<Build, OutputCopy>();
     this.#copies.set(this.#keyOf(side, tree), copies);
     const copy = (build: Build, outputs: string[]): OutputCopy => {
-      const made = new OutputCopy(this.plan.facts.root, reality.slot, outputs, this.decisions.orphans(build, side));
+      const made = new OutputCopy(
+        this.plan.facts.root,
+        reality.slot,
+        { ...build, outputs },
+        this.decisions.orphans(build, side),
+      );
       if (build.command[side] === undefined) made.alsoWatch(build.sources);
       copies.set(build, made);
       return made;
