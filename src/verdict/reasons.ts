@@ -38,9 +38,13 @@ export function failingReason(trial: TrialState, failing: readonly TestId[]): st
 
 export function alreadyFailingReason(trial: TrialState, failing: readonly TestId[]): string {
   const fate = fateOf([...wholeRunsOf(trial, "old/old"), ...wholeRunsOf(trial, "new/new")]);
-  // One exit code can hide a new failure behind an old one.
-  const news = failing.includes(WHOLE_COMMAND) ? "nothing new is seen to break" : "nothing new broke";
-  return `${news}: ${sentenceAbout(failing, fate)} both with and without this patch, and nothing is fixed`;
+  return `${nothingNew(trial, failing)}: ${sentenceAbout(failing, fate)} both with and without this patch, and nothing is fixed`;
+}
+
+/** An old failure can hide a new one, behind the same exit code or in a step that it keeps from running. */
+export function nothingNew(trial: TrialState, failing: readonly TestId[]): string {
+  const mayHide = failing.some((test) => test === WHOLE_COMMAND || isStep(test));
+  return mayHide || viewOf(trial).runs["new/new"]?.stepsLeft ? "nothing new is seen to break" : "nothing new broke";
 }
 
 function fateOf(runs: readonly Observation[]): string {

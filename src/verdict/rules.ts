@@ -2,7 +2,7 @@ import { type DifferenceKind, isFailing } from "../core/evidence.ts";
 import type { MetricResult, TestLists, Verdict } from "../core/result.ts";
 import { isStep, type TestId, WHOLE_COMMAND } from "../core/test-id.ts";
 import { count, listSome } from "../core/words.ts";
-import { alreadyFailingReason, failingReason, improvedReason, sentenceAbout } from "./reasons.ts";
+import { alreadyFailingReason, failingReason, improvedReason, nothingNew, sentenceAbout } from "./reasons.ts";
 import { spoiltTests } from "./shared-state.ts";
 import type { Standing } from "./tallies.ts";
 import { stateIn } from "./test-states.ts";
@@ -196,7 +196,9 @@ export const RULES: readonly Rule[] = [
     restsOn: "fixed",
     holds: ({ tests, failing }) => failing && tests.fixed.length > 0,
     reason({ trial, tests: { fixed, stillFailing } }) {
-      const harmless = stillFailing.every((test) => failsAlready(trial, test)) ? " and nothing new broke" : "";
+      const harmless = stillFailing.every((test) => failsAlready(trial, test))
+        ? ` and ${nothingNew(trial, stillFailing)}`
+        : "";
       return `${sentenceAbout(fixed, "is|are fixed")}${harmless}, but ${sentenceAbout(stillFailing, "still fail|s")}`;
     },
   },
