@@ -6,7 +6,7 @@ import { readAt } from "../guard/judge.ts";
 import { disposablePlace, placeOf } from "../guard/place.ts";
 import { NoSandbox } from "../reality/sandbox/refusal.ts";
 import { commandLine } from "../shell/quote.ts";
-import { resolveCommands, type TrialSpec } from "../trial/spec.ts";
+import { type RunOptions, resolveCommands, type TrialSpec } from "../trial/spec.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { askForApproval, guardLine } from "./guard.ts";
 import { OpenRepositories } from "./hook/open-repositories.ts";
@@ -22,7 +22,7 @@ export async function sandboxesAgents(cwd: string): Promise<boolean> {
 export async function runAgentTrial(request: TrialRequest): Promise<RankedResult> {
   const sandbox = await sandboxesAgents(request.cwd);
   const vet = (checkout: Checkout, spec: TrialSpec): Promise<void> => guardTrial(checkout, spec, request);
-  return runTrial({ ...request, sandbox, forAgent: true, vet }).catch((error: unknown) => {
+  return runTrial({ ...request, sandbox, forAgent: true, vet, vetBuild: guardBuild }).catch((error: unknown) => {
     if (!(error instanceof NoSandbox)) throw error;
     throw new DojoError(
       error.code,
@@ -31,6 +31,13 @@ export async function runAgentTrial(request: TrialRequest): Promise<RankedResult
     );
   });
 }
+
+/** A build that Dojo adds is guarded as the project's own command is. */
+export const guardBuild: NonNullable<RunOptions["vetBuild"]> = async (checkout, spec, build) => {
+  const inputs = { ...spec.inputs, ...build };
+  const resolved = await resolveCommands(checkout, inputs, [inputs.candidate.tree]);
+  await guardTrial(checkout, { ...spec, inputs, resolved, uncommitted: [], fixtures: undefined }, {});
+};
 
 /** The agent's own command passes the guard, and so does each script or setting that its patch has changed. */
 export async function guardTrial(

@@ -38,6 +38,7 @@ export type NoticeCode =
   | "large-file"
   | "left-out"
   | "needed-left-out"
+  | "newly-needed-left-out"
   | "no-lesson"
   | "not-recorded"
   | "not-sent"

@@ -24,3 +24,14 @@ export function shownConfidence(confidence: number): number {
 export function describeConfidence(confidence: number): string {
   return `confidence ${shownConfidence(confidence).toFixed(2)}`;
 }
+
+/** As a whole word, so that `process.env` does not mention `.env`. */
+export function mentions(text: string, name: string): boolean {
+  return new RegExp(`(?<!\\w)${escapeRegExp(name)}(?!\\w)`).test(text);
+}
+
+/** A name such as `data` is also a word, so it counts only where a slash stands beside it. */
+export function mentionsPath(text: string, path: string): boolean {
+  if (/[./]/.test(path)) return mentions(text, path);
+  return new RegExp(`/${escapeRegExp(path)}(?![\\w.-])|(?<![\\w.-])${escapeRegExp(path)}/`).test(text);
+}

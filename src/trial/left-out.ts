@@ -1,7 +1,7 @@
 import { CELLS } from "../core/cells.ts";
 import { nameOf, upwardFrom } from "../core/paths.ts";
 import type { Notice } from "../core/result.ts";
-import { listSome } from "../core/words.ts";
+import { listSome, mentionsPath } from "../core/words.ts";
 import { tryGit } from "../git/run.ts";
 import { MOST_COPIED } from "../reality/ignored/ignored-files.ts";
 import type { Survey } from "../reality/ignored/survey.ts";
@@ -10,12 +10,15 @@ import { listTests } from "../verdict/test-lists.ts";
 import { summaryOf } from "../verdict/test-states.ts";
 import { type TrialState, wholeRunsOf } from "../verdict/trial-state.ts";
 import type { PreparedTrial } from "./context.ts";
+import type { CellFailure } from "./run-cell.ts";
+
+type Failures = ReadonlyMap<string, CellFailure>;
 
 const NOT_CODE = [":!*ignore", ":!*.md", ":!*.rst", ":!*lock*"];
 const MOST_SEARCHED = 50;
 
 /** The ignored paths that the runs lacked. A `needed-left-out` notice says that the verdict may be their doing. */
-export async function leftOutNotices(trial: PreparedTrial, state: TrialState): Promise<Notice[]> {
+export async function leftOutNotices(trial: PreparedTrial, state: TrialState, failures: Failures): Promise<Notice[]> {
   const { realityPair, untrackedFiles } = trial.context;
   const { ignored, carried } = untrackedFiles;
   const withCarried = new Set(carried.flatMap(upwardFrom));
@@ -35,7 +38,11 @@ export async function leftOutNotices(trial: PreparedTrial, state: TrialState): P
     const isNeeded =
       listTests(state).stillFailing.length > 0 || (maySkip && (await named(trial, paths, [])).length > 0);
     notices.push({
-      code: isNeeded ? "needed-left-out" : "left-out",
+      code: breaksForWantOf(paths, state, failures)
+        ? "newly-needed-left-out"
+        : isNeeded
+          ? "needed-left-out"
+          : "left-out",
       message: `Left out, since a reality copies at most ${megabytes(MOST_COPIED.bytes)} and ${files(MOST_COPIED.entries)} of ignored files: ${listSome(tooLarge.map(describe), 5)}. Name what the tests need in the \`carry\` setting.`,
     });
   }
@@ -47,6 +54,13 @@ export async function leftOutNotices(trial: PreparedTrial, state: TrialState): P
       message: `Tests that were skipped may need ${listSome(missed, 5)}. Of the ignored files, the sandbox gets only code, build output and what the \`carry\` setting names.`,
     });
   return notices;
+}
+
+/** Whether each test that the patch seems to break names one of some paths in its error. */
+function breaksForWantOf(paths: readonly string[], state: TrialState, failures: Failures): boolean {
+  const failure = failures.get(state.cells["new/new"]);
+  const errors = listTests(state).broken.map((test) => failure?.messages.get(test) ?? failure?.log ?? "");
+  return errors.length > 0 && errors.every((error) => paths.some((path) => mentionsPath(error, path)));
 }
 
 /** The paths whose names the command, or the candidate's files, mention. With no `units`, any file counts. */

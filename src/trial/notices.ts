@@ -20,6 +20,7 @@ import { blindSpots } from "./blind-spots.ts";
 import type { PreparedTrial, PreparedTrials } from "./context.ts";
 import { leftOutNotices } from "./left-out.ts";
 import type { RealityPair } from "./reality-pair.ts";
+import type { CellFailure } from "./run-cell.ts";
 import type { SandboxFailures } from "./sandbox-failures.ts";
 import type { TrialSpec } from "./spec.ts";
 import { noteUninstalled, uninstallable } from "./uninstallable.ts";
@@ -62,10 +63,11 @@ export function leftOutHint(leftBehind: readonly string[]): string {
 export async function closingNotices(
   { spec, context }: PreparedTrial,
   state: TrialState,
+  failures: ReadonlyMap<string, CellFailure>,
   sandbox: SandboxFailures | undefined,
 ): Promise<Notice[]> {
   const [{ repository }, { leftBehind }] = [context.checkout, context.untrackedFiles];
-  const notices = await leftOutNotices({ spec, context }, state);
+  const notices = await leftOutNotices({ spec, context }, state, failures);
   const whole = CELLS.flatMap((cell) => wholeRunsOf(state, cell));
   const { stillFailing, fixed } = listTests(state);
   const isShared = !state.underFaults && stillFailing.length > 0 && whole.every((run) => !run.succeeded);
@@ -100,12 +102,17 @@ export function caveatsOf({ spec, context }: PreparedTrial, notices: readonly No
   const { realities } = context.realityPair;
   const withPatch = spec.diff.files.some(({ path }) => path === SETTINGS_PATH) ? spec.uncommitted : [];
   const suspect = { command: spec.displacesUsual, setup: realities.new.setupEditsFiles };
+  const has = (code: Notice["code"]): boolean => notices.some((notice) => notice.code === code);
   return {
     obstacles: context.realityPair.obstacles,
     hasLaterSteps: hasLaterSteps(spec.resolved),
     guess: spec.inputs.guessed ? (spec.resolved.scripts.size > 0 ? "script" : "tool") : undefined,
-    lacksFiles: notices.some(({ code }) => code === "needed-left-out"),
-    mayMissChange: notices.some(({ code }) => code === "blind-spot"),
+    lacksFiles: has("newly-needed-left-out")
+      ? "new failures"
+      : has("needed-left-out")
+        ? "shared failures or skips"
+        : undefined,
+    mayMissChange: has("blind-spot"),
     ownSetting:
       (["command", "setup"] as const).find((name) => suspect[name] && withPatch.includes(name)) ??
       spec.fixtures?.displacing

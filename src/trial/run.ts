@@ -110,7 +110,7 @@ async function finish(candidate: OpenCandidate, sharedNotices: Notice[]): Promis
     trial.spec.inputs.sandbox && !state.underFaults && !state.contest
       ? await (await import("./sandbox-failures.ts")).sandboxFailures(trial, state, cells.failures)
       : undefined;
-  const closing = await closingNotices(trial, state, sandbox);
+  const closing = await closingNotices(trial, state, cells.failures, sandbox);
   const notices = [...candidate.notices, ...record.notices, ...closing];
   const judgement = judge(state, { ...caveatsOf(trial, notices), sandboxLacks: sandbox?.lacks });
   let result = await resultOf(trial, { state, judgement, record, failures: cells.failures, notices, sharedNotices });

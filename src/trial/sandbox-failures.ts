@@ -1,12 +1,12 @@
 import { nameOf } from "../core/paths.ts";
 import type { Notice } from "../core/result.ts";
-import { listSome } from "../core/words.ts";
+import { listSome, mentions, mentionsPath } from "../core/words.ts";
 import { listTests } from "../verdict/test-lists.ts";
 import type { TrialState } from "../verdict/trial-state.ts";
 import type { PreparedTrial } from "./context.ts";
 import { failureText } from "./explain.ts";
 import type { CellFailure } from "./run-cell.ts";
-import { DENIED, mentions, NO_NETWORK, REFUSED, type Withheld, withheldFrom } from "./withheld.ts";
+import { DENIED, NO_NETWORK, REFUSED, type Withheld, withheldFrom } from "./withheld.ts";
 
 /** Reading the failures of more would change no advice. */
 const MOST_TESTS_READ = 50;
@@ -68,7 +68,7 @@ function obstacleIn(error: string, { envFiles, variables, ignored }: Withheld, i
     const dummy = `Give ${variable} a dummy value in the test command.`;
     return { lacks: variable, remedy: SERVER_VARIABLE.test(variable) ? USE_SERVICES : dummy };
   }
-  const file = ignored.find((path) => mentions(error, path) || mentions(error, `/${nameOf(path)}`));
+  const file = ignored.find((path) => mentionsPath(error, nameOf(path)));
   if (file !== undefined) return { lacks: file, remedy: `Name ${file} in the \`carry\` setting.` };
   // Where the baseline could connect, the server is the tests' own, and the patch has broken it.
   if (NO_NETWORK.test(error) || (REFUSED.test(error) && !isNew)) return { lacks: "network", remedy: USE_SERVICES };

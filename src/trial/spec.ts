@@ -26,6 +26,8 @@ export interface RunOptions {
   firstInstall?: "outside" | "confined";
   /** Only the candidate's reality is staged, for a proposer to work in. */
   forProposer?: boolean;
+  /** Sees each build that Dojo is about to run for the candidate, and throws to refuse it. */
+  vetBuild?(checkout: Checkout, spec: TrialSpec, build: { command: string; folder: string }): Promise<void>;
   signal?: AbortSignal;
   onProgress?(progress: Progress): void;
 }

@@ -1,6 +1,6 @@
 import { nameOf } from "../core/paths.ts";
 import type { TrialInputs, TrialResult } from "../core/result.ts";
-import { escapeRegExp } from "../core/words.ts";
+import { mentions } from "../core/words.ts";
 import { filesOf } from "../git/reader.ts";
 import { REDACTED } from "../process/redact.ts";
 import { isSecret } from "../process/secrets.ts";
@@ -74,9 +74,4 @@ export async function blamesSandbox(checkout: Checkout, result: TrialResult, lin
   if (!result.sandbox || lines.length === 0) return false;
   const { envFiles, variables } = await withheldFrom(checkout, result);
   return [...envFiles.values(), variables].flat().some((name) => mentions(lines.join("\n"), name));
-}
-
-/** As a whole word, so that `process.env` does not mention `.env`. */
-export function mentions(text: string, name: string): boolean {
-  return new RegExp(`(?<!\\w)${escapeRegExp(name)}(?!\\w)`).test(text);
 }

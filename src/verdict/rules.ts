@@ -33,7 +33,7 @@ export interface Caveats {
   /** What the sandbox lacks, where every failure with the patch points to that. */
   sandboxLacks?: string;
   /** Tests fail or are skipped that may need ignored files which the realities lack. */
-  lacksFiles?: boolean;
+  lacksFiles?: "new failures" | "shared failures or skips";
   /** Dojo chose the command: a `script` that the project declares, or a `tool` that it seems to use. */
   guess?: "script" | "tool";
 }
@@ -63,6 +63,14 @@ export interface Rule {
 }
 
 const ASK_AGAIN = "but not yet beyond chance: run the trial again to add evidence";
+
+function stoppingSteps({ trial, runs, tests, executed, executedBefore }: RuleInput): TestId[] {
+  const isStopped = runs["new/new"]?.stepsLeft && !runs["new/new"].succeeded && executed + executedBefore === 0;
+  const failing = [...tests.stillFailing, ...tests.knownFailing];
+  return isStopped && tests.fixed.length === 0
+    ? failing.filter((test) => isStep(test) && failsAlready(trial, test))
+    : [];
+}
 
 export const LAST_RULE: Rule = {
   name: "no-difference",
@@ -100,6 +108,14 @@ export const RULES: readonly Rule[] = [
       reason: ({ caveats }) => caveats.obstacles?.get(name) ?? "",
     }),
   ),
+  {
+    name: "files-left-out",
+    verdict: "inconclusive",
+    holds: ({ caveats: { lacksFiles }, tests }) =>
+      tests.edited.length === 0 && (tests.broken.length > 0 ? lacksFiles === "new failures" : lacksFiles !== undefined),
+    reason: ({ failing, tests }) =>
+      `the runs lacked some of your ignored files, and tests that may need them ${failing || tests.broken.length > 0 ? "failed" : "may not have run"}`,
+  },
   {
     name: "test-broken",
     verdict: "regressed",
@@ -149,11 +165,11 @@ export const RULES: readonly Rule[] = [
     reason: () => `the two sides differ, ${ASK_AGAIN}`,
   },
   {
-    name: "files-left-out",
+    name: "stops-before-tests",
     verdict: "inconclusive",
-    holds: ({ caveats }) => caveats.lacksFiles === true,
-    reason: ({ failing }) =>
-      `the runs lacked some of your ignored files, and tests that may need them ${failing ? "failed" : "may not have run"}`,
+    holds: (input) => stoppingSteps(input).length > 0,
+    reason: (input) =>
+      `no test ran, since the step ${listSome(stoppingSteps(input).map(({ name }) => name))} fails both with and without this patch`,
   },
   {
     name: "guess-never-passes",

@@ -24,8 +24,9 @@ test("show --diff prints a patch that Git applies, and --logs each run's output"
   const { stdout } = repo.dojo(["show", "--logs"]);
   expect(stdout).toMatch(/== pair 1, old source, old tests: exit 1, .*\nbad\n/);
   expect(stdout.match(/^== pair/gm)).toHaveLength(12);
+  const logs = repo.json(["show", "--logs"]).runs.map(({ log }) => log);
   expect(repo.json(["gc", "--logs-older-than", "1d"]).logs).toBe(0);
-  expect(repo.json(["gc", "--logs-older-than", "0s"]).logs).toBe(2);
+  expect(repo.json(["gc", "--logs-older-than", "0s"]).logs).toBe(new Set(logs).size);
   expect(repo.dojo(["show", "--logs"]).stdout).toContain("dropped by dojo gc");
 });
 

@@ -128,6 +128,21 @@ test("lessons are found by path and by error, a proposal runs nothing, and a com
   });
 });
 
+test("a build script that the patch changes is guarded before Dojo runs it", async () => {
+  const manifest = (build) => ({ "package.json": { main: "dist/n.js", scripts: { build, test: "node test.js" } } });
+  const repo = makeRepo({
+    ...manifest("mkdir -p dist && cp src/n.js dist"),
+    ".gitignore": "dist\n",
+    "src/n.js": "module.exports = 1;\n",
+    "test.js": 'require("./dist/n.js");\n',
+  });
+  repo.sh("npm run build");
+  plant(storeOf(repo), { avoid: "touch marker", prefer: "touch -c marker" });
+  repo.write({ ...manifest("touch marker"), "src/n.js": "module.exports = 2;\n" });
+  const { call } = await serve(repo);
+  expect((await call("run_trial", { task: "a" })).json.error?.code).toBe("guarded");
+});
+
 test("what an agent supplies is guarded, and sandboxed unless the user's own settings say otherwise", async () => {
   const repo = fixedRepo({ "package.json": { scripts: { test: TEST } } });
   plant(storeOf(repo), { avoid: "touch marker", prefer: "touch -c marker" });

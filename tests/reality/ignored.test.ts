@@ -70,6 +70,8 @@ describe.each(TIERS)("%s", (tier) => {
     const result = repo.trial("test -s one.bin && rm data/big && : >one.bin");
     expect(result).toMatchObject({ verdict: tier === "mounted" ? "unchanged" : "inconclusive", isolation: tier });
     if (tier === "portable") expect(notice(result, "needed-left-out")).toContain("one.bin (8,192 MB)");
+    const newlyNeeds = repo.trial("grep -q 1 a || ls data/big");
+    expect(newlyNeeds.reasonCode).toBe(tier === "mounted" ? "no-difference" : "files-left-out");
     for (const path of ["data/big", "one.bin"]) expect(statSync(join(repo.root, path)).size).toBe(2 ** 33);
   });
 });

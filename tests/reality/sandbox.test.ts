@@ -27,7 +27,9 @@ describe.runIf(process.platform === "linux")("a sandbox that does not work", () 
   });
 
   test("is found out by `dojo doctor` where its writes do not reach the reality", () => {
-    const check = withBubblewrap("exit 0").ask(["doctor"]).checks.at(-1);
+    const check = withBubblewrap("exit 0")
+      .ask(["doctor"])
+      .checks.find(({ name }) => name === "sandbox");
     expect(check).toMatchObject({
       name: "sandbox",
       status: "warning",

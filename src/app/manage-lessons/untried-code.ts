@@ -1,9 +1,9 @@
 import type { Claim } from "../../core/lesson.ts";
 import { changedLines, parsePatch } from "../../core/parse-patch.ts";
+import { mentions } from "../../core/words.ts";
 import { git, tryGit } from "../../git/run.ts";
 import { diffTrees } from "../../git/trees.ts";
 import { commandsOf } from "../../lesson/claim.ts";
-import { mentions } from "../../trial/withheld.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
 
 const NO_PROSE = ["--", ".", ":!*.md", ":!*.mdc", ":!*.rst", ":!*.adoc", ":!*.gitignore"];

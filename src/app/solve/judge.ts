@@ -13,7 +13,7 @@ import { buildSpec, type SpecOptions } from "../../trial/build-spec.ts";
 import { runSpecs } from "../../trial/run.ts";
 import type { RunOptions, TrialSpec, TrialSpecs } from "../../trial/spec.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
-import { guardTrial } from "../agent-trial.ts";
+import { guardBuild, guardTrial } from "../agent-trial.ts";
 
 const MOST_TESTS_NAMED = 10;
 const MOST_LOG_LINES = 50;
@@ -65,6 +65,7 @@ export async function judgeTrees(
     const best = await runSpecs({ ...checkout, startedAt: new Date() }, specs as TrialSpecs, {
       ...options,
       budgetMs: undefined,
+      vetBuild: guardBuild,
     });
     const results = best.candidates ?? [best];
     const uncrossed = results.flatMap((each) => each.uncrossed);

@@ -154,6 +154,8 @@ export class BuildTracker {
     this.#built.set(key, built);
     if (built.isKept) return built.restore().then(() => undefined);
     const arm = side === "old" ? "baseline" : "candidate";
+    for (const { command, folder } of side === "new" ? builds : [])
+      await context.options.vetBuild?.(context.checkout, spec, { command: command.new ?? "", folder });
     context.options.onProgress?.({ activity: `building the ${arm}` });
     const run = (): Promise<FailedBuild | undefined> => runBuilds(reality, side, builds, spec.inputs.timeoutMs);
     const failure = await built.record(spec.inputs.testFiles, run);
