@@ -61,7 +61,10 @@ export async function matchCheckout(options: RealityOptions, slot: Slot, matchin
     const content = convertsLineEnds && mayDiffer ? await contentFor(path, readFileSync(file)) : undefined;
     if (content !== undefined) writeFileSync(file, content);
     const nowMs = content === undefined ? own.mtimeMs : Date.now();
-    const timeMs = builtUntilMs === undefined ? nowMs : timeFor(nowMs, theirs?.mtimeMs, builtUntilMs, holdsOwnBuilds);
+    const timeMs =
+      builtUntilMs === undefined
+        ? nowMs
+        : timeFor(nowMs, theirs && editedAtMs(options, path), builtUntilMs, holdsOwnBuilds);
     const isRetimed = Math.abs(timeMs - nowMs) > TOLERANCE_MS;
     if (isRetimed) utimesSync(file, own.atimeMs / 1000, timeMs / 1000);
     if (isRetimed || content !== undefined) changed.push(path);
@@ -95,10 +98,7 @@ export async function sumCheckoutTimes(
   const sumOf = async (folder: string): Promise<[string, number]> => {
     const paths = await filesIn(options, options.snapshot.tree, folder);
     // Each time has a weight of its own, or two files that swap theirs would go unseen.
-    return [
-      `/${folder}`,
-      paths.reduce((sum, path, at) => sum + (at + 1) * ((checkoutStatsOf(options, path)?.mtimeMs ?? 0) % 2 ** 32), 0),
-    ];
+    return [`/${folder}`, paths.reduce((sum, path, at) => sum + (at + 1) * (editedAtMs(options, path) % 2 ** 32), 0)];
   };
   return Object.fromEntries(await Promise.all(folders.map(sumOf)));
 }
@@ -106,6 +106,12 @@ export async function sumCheckoutTimes(
 async function filesIn({ reader }: RealityOptions, tree: string, folder: string): Promise<string[]> {
   const entries = await reader.entries(`${tree}:${folder}`);
   return [...entries].flatMap(([name, isFolder]) => (isFolder ? [] : inFolder(folder, name)));
+}
+
+/** `mv` and `cp -p` put a file in place with an old time, and a stale build must not pass for the patch's. */
+function editedAtMs(options: RealityOptions, path: string): number {
+  const { mtimeMs = 0, ctimeMs = 0 } = checkoutStatsOf(options, path) ?? {};
+  return options.patched.has(path) ? Math.max(mtimeMs, ctimeMs) : mtimeMs;
 }
 
 function checkoutStatsOf({ checkoutStats, objectStore }: RealityOptions, path: string): Stats | undefined {

@@ -83,7 +83,8 @@ export async function runMounted(
         ...(uid === 0 ? [] : [unshare, "-U", `--map-user=${uid}`, `--map-group=${gid}`]),
         ...["/bin/sh", "-c", ENTER, "dojo", bounds.cwd, ...argv],
       ],
-      bounds,
+      // The command's folder may exist only once the mounts are made.
+      { ...bounds, cwd: control },
     );
     const hasStarted = existsSync(join(control, "ready"));
     // An overlay leaves folders with no permissions, which would keep the user's own `rm -rf` from clearing the cache.

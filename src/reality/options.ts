@@ -34,6 +34,8 @@ export interface FilePlan {
   convertsLineEnds: boolean;
   /** Each of the checkout's files is looked at no more than once a trial. */
   checkoutStats: Map<string, Stats | undefined>;
+  /** The paths in which the arms differ. */
+  patched: ReadonlySet<string>;
   /** From the snapshot. */
   changesTo(tree: string): Promise<Change[]>;
 }

@@ -9,6 +9,8 @@ export interface Runner {
   name: string;
   /** The name of the ecosystem whose tools and packages it runs on. */
   ecosystem: string;
+  /** It is part of the language's own tools, so a project in that language is sure to use it. */
+  isStandard?: boolean;
   /** Whether a call starts it. */
   matches(call: Call): boolean;
   /** The test files that a call names, as typed. It is asked of every call, since other programs pass files on to runners. */

@@ -10,6 +10,7 @@ import { listSome } from "../core/words.ts";
 import { emptyFolders } from "../git/status.ts";
 import type { Change } from "../git/trees.ts";
 import { changedSince } from "../reality/watch.ts";
+import { runnersOf } from "../runners/index.ts";
 import { hasLaterSteps, namesRunner } from "../runners/output-patterns.ts";
 import type { Caveats } from "../verdict/rules.ts";
 import { listTests } from "../verdict/test-lists.ts";
@@ -102,11 +103,13 @@ export function caveatsOf({ spec, context }: PreparedTrial, notices: readonly No
   const { realities } = context.realityPair;
   const withPatch = spec.diff.files.some(({ path }) => path === SETTINGS_PATH) ? spec.uncommitted : [];
   const suspect = { command: spec.displacesUsual, setup: realities.new.setupEditsFiles };
+  const isLikely =
+    spec.resolved.scripts.size > 0 || runnersOf(spec.resolved.calls).some(({ isStandard }) => isStandard);
   const has = (code: Notice["code"]): boolean => notices.some((notice) => notice.code === code);
   return {
     obstacles: context.realityPair.obstacles,
     hasLaterSteps: hasLaterSteps(spec.resolved),
-    guess: spec.inputs.guessed ? (spec.resolved.scripts.size > 0 ? "script" : "tool") : undefined,
+    guess: spec.inputs.guessed ? (isLikely ? "likely" : "doubtful") : undefined,
     lacksFiles: has("newly-needed-left-out")
       ? "new failures"
       : has("needed-left-out")

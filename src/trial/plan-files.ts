@@ -29,6 +29,7 @@ export async function planFiles(
     overlaysBuildCaches: specs[0].heldOut.length === 0,
     convertsLineEnds: await convertsLineEnds(checkout, specs),
     checkoutStats: new Map(),
+    patched: new Set(specs.flatMap(({ diff }) => diff.files.map(({ path }) => path))),
     changesTo(tree) {
       const found = changes.get(tree) ?? diffTrees(objectStore, snapshot.tree, tree).then(({ files }) => files);
       changes.set(tree, found);

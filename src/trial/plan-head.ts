@@ -18,7 +18,9 @@ const CHOOSES_BY_CHANGES = [
 const CHOOSES_IN_SETTINGS =
   /\b(?:onlyChanged|lastCommit|changedSince|changed)["']?\s*:\s*(?:true|["'](?:HEAD|origin|ma))/;
 const RUNNER_SETTINGS = /^(?:package\.json|(?:jest|vitest|vite)\.config\.\w+)$/;
-const WANTS_CLEAN = /\bgit (?:status|diff-index|diff\b.*(?:HEAD|--cached|--staged))|\bcargo (?:package|publish)\b/;
+/** These would notice a staged patch, or undo it. */
+const WANTS_CLEAN =
+  /\bgit (?:status|stash|reset --hard|diff-index|diff\b.*(?:HEAD|--cached|--staged))|\bcargo (?:package|publish)\b/;
 
 /** `scripts` are the texts of all that the command runs. */
 export async function planHead(

@@ -34,8 +34,8 @@ export interface Caveats {
   sandboxLacks?: string;
   /** Tests fail or are skipped that may need ignored files which the realities lack. */
   lacksFiles?: "new failures" | "shared failures or skips";
-  /** Dojo chose the command: a `script` that the project declares, or a `tool` that it seems to use. */
-  guess?: "script" | "tool";
+  /** Dojo chose the command: a project's own script or its language's standard runner is `likely` to be right. */
+  guess?: "likely" | "doubtful";
 }
 
 export interface RuleInput {
@@ -174,9 +174,9 @@ export const RULES: readonly Rule[] = [
   {
     name: "guess-never-passes",
     verdict: "inconclusive",
-    // A project's own script that reaches its tests is no wrong guess, even if they all fail.
+    // A likely command that reaches its tests is no wrong guess, even if they all fail.
     holds: ({ trial, caveats: { guess }, executed }) =>
-      (guess === "tool" || (guess === "script" && executed === 0)) && nothingPasses(trial),
+      (guess === "doubtful" || (guess === "likely" && executed === 0)) && nothingPasses(trial),
     reason: () =>
       "no test passes with or without this patch, and the command was a guess: give the right one after `--`",
   },

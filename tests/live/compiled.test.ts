@@ -27,7 +27,7 @@ describe.each(TIERS)("%s", (tier) => {
     expect(repo.trial()).toMatchObject({ verdict: "improved", command: "make test", isolation: tier });
     expect(repo.state()).toEqual(before);
     repo.write(program(2)).sh("touch -t 202001010000 main.c");
-    expect(repo.trial().verdict).toBe("failing");
+    expect(repo.trial("make test").verdict).toBe("failing");
   });
 
   test.each([

@@ -11,9 +11,12 @@ const INSTALLERS = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"),
 const NODE_22 = join(INSTALLERS, "bin/node");
 const README = readFileSync(join(PROJECT, "README.md"), "utf8");
 
-// SQLite compiles in a third of the time unoptimised, where npm has to compile it.
+// Where npm has to compile SQLite, it does so unoptimised, and only the first time.
 const OWN_NODE = {
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(?:npm_|VITEST)/.test(name))),
+  CC: "ccache cc",
+  CXX: "ccache c++",
+  CCACHE_DIR: `${INSTALLERS}/ccache`,
   CFLAGS: "-O0",
   CXXFLAGS: "-O0",
 };

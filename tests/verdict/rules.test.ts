@@ -96,13 +96,13 @@ const CASES = [
   [
     "stops-before-tests",
     [FAILING],
-    { kind: "step", caveats: { guess: "script" }, observed: () => ({ stepsLeft: true }) },
+    { kind: "step", caveats: { guess: "likely" }, observed: () => ({ stepsLeft: true }) },
   ],
-  ["guess-never-passes", [FAILING], { caveats: { guess: "tool" } }],
+  ["guess-never-passes", [FAILING], { caveats: { guess: "doubtful" } }],
   ["baseline-cannot-start", [STEADY], { observed: cannotStart }],
   ["all-set-aside", [FAILING], { ...known, caveats: { ownSetting: "command" } }],
   ["some-still-fail", [FIXED, FAILING], { caveats: { ownSetting: "command" } }],
-  ["already-failing", [FAILING], { caveats: { ownSetting: "command", guess: "script" } }],
+  ["already-failing", [FAILING], { caveats: { ownSetting: "command", guess: "likely" } }],
   ["tests-fail", [FAILING, "- F - F"], { caveats: { ownSetting: "command" } }],
   ["own-settings", [FIXED], { caveats: { ownSetting: "command" } }],
   ["tests-not-separable", [STEADY], { facts: { unsplitFiles: new Set([FILE]) } }],
@@ -158,5 +158,7 @@ test("a held-out check that fails on both sides is never ignored", async () => {
 });
 
 test("a guessed command under which some test passes is taken to be right", async () => {
-  expect(await judged([FAILING, STEADY], { caveats: { guess: "tool" } })).toMatchObject({ rule: "already-failing" });
+  expect(await judged([FAILING, STEADY], { caveats: { guess: "doubtful" } })).toMatchObject({
+    rule: "already-failing",
+  });
 });

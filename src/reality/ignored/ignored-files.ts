@@ -38,7 +38,7 @@ export class IgnoredFiles {
     this.buildCaches = buildFolders.filter((path) => lastBuiltAt(root, path).length > 0);
     let entriesLeft = MOST_COPIED.entries;
     for (const path of ignored.filter((each) => !buildFolders.includes(each) && !isCache(each))) {
-      const seen = survey(root, path, { ...SMALL, entries: Math.min(SMALL.entries, entriesLeft) }, this.#omits);
+      const seen = survey(root, path, { ...SMALL, entries: Math.min(SMALL.entries, entriesLeft) }, this.omits);
       entriesLeft -= seen.entries;
       if (isConfined && this.#holdsNoCode(seen)) this.withheld.push(path);
       else if (seen.files.size > 0) {
@@ -79,7 +79,8 @@ export class IgnoredFiles {
       .reduce<number | undefined>((newest = 0, each) => Math.max(newest, each), undefined);
   }
 
-  readonly #omits: Omits = (path, stats) =>
+  /** What is left out of a path that realities get. */
+  readonly omits: Omits = (path, stats) =>
     isNeverGiven(this.#root, path, stats) || (this.#isConfined && !isCodeOrOutput(path, stats));
 
   /** An overlay shows all of a folder, so a large one must be build output throughout. */
@@ -94,7 +95,7 @@ export class IgnoredFiles {
     const left = { ...MOST_COPIED };
     const weightOf = ({ entries, bytes }: Size): number => entries / SMALL.entries + bytes / SMALL.bytes;
     for (const first of this.#surveys.toSorted((a, b) => weightOf(a) - weightOf(b))) {
-      const seen = mounted || first.isComplete ? first : survey(this.#root, first.path, left, this.#omits);
+      const seen = mounted || first.isComplete ? first : survey(this.#root, first.path, left, this.omits);
       const fits = seen.isComplete && !exceeds(seen, left);
       const mayOverlay = !(this.#isConfined && seen.isFolder && !isOutputFolder(seen.path));
       // A mount for each of many small files would cost more than it saves.

@@ -5,6 +5,7 @@ import { type Runner, textOfCall } from "../runner.ts";
 export const cargoTest: Runner = {
   name: "cargo-test",
   ecosystem: "rust",
+  isStandard: true,
   matches: (call) => /^cargo (?:[+-]\S+ )*t(?:est)?\b/.test(textOfCall(call)),
   output: {
     ranTests: /^test result: .*\b[1-9]\d* (?:passed|failed)/m,

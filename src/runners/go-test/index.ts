@@ -5,6 +5,7 @@ import { type Runner, textOfCall } from "../runner.ts";
 export const goTest: Runner = {
   name: "go-test",
   ecosystem: "go",
+  isStandard: true,
   matches: (call) => /^go test\b/.test(textOfCall(call)),
   output: {
     ranTests: /^(?:ok|FAIL)\s+\S+\s(?!.*\[no tests to run\])/m,

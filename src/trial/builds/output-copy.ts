@@ -1,5 +1,5 @@
 import { cpSync, lstatSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
-import { join, posix } from "node:path";
+import { join, posix, relative } from "node:path";
 import { ifPresent, remove } from "../../core/files.ts";
 import { folderOf, isWithin } from "../../core/paths.ts";
 import type { Moves } from "../../core/relocate.ts";
@@ -8,6 +8,7 @@ import { markUnread, wasRead } from "../../reality/access-times.ts";
 import { relocateSettings } from "../../reality/relocate.ts";
 import { makeFolder } from "../../reality/scan.ts";
 import type { Slot } from "../../reality/slot.ts";
+import type { TrialContext } from "../context.ts";
 import { listFiles, MOST_FILES } from "./plan.ts";
 
 const MOST_BYTES = 2 ** 27;
@@ -42,17 +43,26 @@ export class OutputCopy {
   readonly #sources: string[] = [];
   readonly #root: string;
 
-  constructor(checkout: string, { root, seenRoot }: Slot, { outputs, sources }: Build, orphans: readonly string[]) {
+  constructor(
+    context: TrialContext,
+    { root, seenRoot }: Slot,
+    { outputs, sources }: Build,
+    orphans: readonly string[],
+  ) {
     this.#root = root;
     const stems = new Set(sources.map(stemOf));
-    const left = new Set(orphans.map((path) => join(checkout, path)));
+    const checkout = context.checkout.repository.root;
+    const { ignored, carried } = context.untrackedFiles;
+    const left = new Set(orphans);
+    const filter = (file: string): boolean => {
+      const path = relative(checkout, file);
+      return !left.has(path) && (carried.includes(path) || !ignored.omits(path, lstatSync(file)));
+    };
     for (const path of outputs) {
       if (!makeFolder(root, folderOf(path), "give-up")) continue;
       remove(join(root, path));
       const options = { recursive: true, preserveTimestamps: true, verbatimSymlinks: true };
-      ifPresent(() =>
-        cpSync(join(checkout, path), join(root, path), { ...options, filter: (file) => !left.has(file) }),
-      );
+      ifPresent(() => cpSync(join(checkout, path), join(root, path), { ...options, filter }));
       for (const file of listFiles(root, path)) {
         if (seenRoot !== checkout) relocateIn(join(root, file), [[checkout, seenRoot]]);
         if (LOADABLE.test(file) || stems.has(stemOf(file))) this.#times.set(file, markUnread(join(root, file)));

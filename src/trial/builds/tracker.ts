@@ -111,7 +111,7 @@ export class BuildTracker {
     this.#copies.set(this.#keyOf(side, tree), copies);
     const copy = (build: Build, outputs: string[]): OutputCopy => {
       const made = new OutputCopy(
-        this.plan.facts.root,
+        this.trial.context,
         reality.slot,
         { ...build, outputs },
         this.decisions.orphans(build, side),
