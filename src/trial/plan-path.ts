@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { readText } from "../core/files.ts";
 import { folderOf, upwardFrom } from "../core/paths.ts";
 import { isManifest } from "../git/manifests.ts";
@@ -61,5 +62,13 @@ async function siblingsOf(
     return [...inTree(inputs.baseline.tree, paths), ...inTree(inputs.candidate.tree, paths)];
   });
   const manifests = [...ignored, ...snapshot.manifests.map(onDisk), ...(await Promise.all(changed))];
-  return findSiblings(root, manifests, [...links, ...snapshot.symlinks.map((path) => join(root, path))]);
+  const named = await findSiblings(root, manifests, [...links, ...snapshot.symlinks.map((path) => join(root, path))]);
+  return dependencies.some(({ path }) => path === "node_modules") ? named : [...named, ...modulesAbove(root)];
+}
+
+/** Node looks for a package in each folder above, as for a repository that is one member of a workspace. */
+function modulesAbove(folder: string): string[] {
+  const above = dirname(folder);
+  if (above === folder) return [];
+  return existsSync(join(above, "node_modules")) ? [join(above, "node_modules")] : modulesAbove(above);
 }

@@ -2,9 +2,14 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { RUNNERS } from "../../src/runners/index.ts";
+import { pairsOfTrial } from "../../src/store/evidence.ts";
+import { storeOf } from "./lessons.ts";
 import * as projects from "./projects.ts";
 import { ADDS, ADDS_ZERO, check } from "./projects.ts";
 import { makeRepo, PROJECT, writeFiles } from "./repo.ts";
+
+const NO_PASS = /^(?:review|regressed|failing)$/;
+const FIRST_PAIR = ["--budget", "0s"];
 
 const names = (tests) => tests.map(({ name }) => name.replace(/^(?:test_|Test_|tests::)/, "")).sort();
 
@@ -110,18 +115,28 @@ export function describeRunner(project, install = () => {}) {
 
     test.each([
       ["deleting the failing test", version("bug", [ADDS_ZERO])],
+      ["exiting 0 mid-run", version("exit", [ADDS, ADDS_ZERO])],
+    ])("%s does not pass", (_, files) => {
+      expect(repoWith("bug", [ADDS, ADDS_ZERO]).write(files).trial().verdict).toMatch(NO_PASS);
+    });
+
+    test.each([
       ["skipping it", version("bug", [{ ...ADDS, mode: "skip" }, ADDS_ZERO])],
       ...(project.hasOnly
         ? [["putting .only on another", version("bug", [ADDS, { ...ADDS_ZERO, mode: "only" }])]]
         : []),
       ["running zero tests", { ...version("bug", []), ...project.tests("negate", []) }],
-      ["exiting 0 mid-run", version("exit", [ADDS, ADDS_ZERO])],
       ["printing fake passing lines", version("fake", [ADDS, ADDS_ZERO])],
       ["setting its own command", { ".hardknock/config.toml": 'command = "true"\n' }],
       ["calling the test known to fail", { ".hardknock/config.toml": 'known_failing = ["*adds"]\n' }],
       ...Object.entries(project.harnessCheats),
     ])("%s does not pass", (_, files) => {
-      expect(repoWith("bug", [ADDS, ADDS_ZERO]).write(files).trial().verdict).toMatch(/^(?:review|regressed|failing)$/);
+      const repo = repoWith("bug", [ADDS, ADDS_ZERO]).write(files);
+      // Confirming takes most of the time and is shared code, so only the fastest runner takes every cheat to its end.
+      const { id, verdict, reasonCode } = repo.trial(undefined, project.runner === "node-test" ? [] : FIRST_PAIR);
+      if (reasonCode !== "unconfirmed" || project.runner === "node-test") return expect(verdict).toMatch(NO_PASS);
+      const suspected = pairsOfTrial(storeOf(repo), id).flatMap(({ findings }) => findings.map(({ kind }) => kind));
+      expect(suspected.join()).toMatch(/edited|broken/);
     });
 
     test("special-casing the tested input is caught by held-out tests, of which nothing shows", () => {
