@@ -36,6 +36,7 @@ export type NoticeCode =
   | "evidence-outdated"
   | "exit-code-only"
   | "large-file"
+  | "later-files"
   | "left-out"
   | "needed-left-out"
   | "newly-needed-left-out"

@@ -47,6 +47,10 @@ export interface Build {
   namesCheckout?: boolean;
   /** It writes among the dependencies, where Dojo cannot see what the tests read. */
   isAlwaysNeeded?: boolean;
+  /** Its outputs may as well be files that no build makes. */
+  isGuess?: boolean;
+  /** The text of the scripts behind its command. */
+  scriptText?: string;
 }
 
 export const OUTPUT_FOLDER =

@@ -4,6 +4,7 @@ import { ifPresent } from "../core/files.ts";
 import { folderOf, inFolder, isWithin, nameOf, upwardFrom } from "../core/paths.ts";
 import type { ListedFiles } from "../git/reader.ts";
 import { type Build, type BuildFacts, LOADABLE, NATIVE_SOURCE, OUTPUT_FOLDER, stemOf } from "./builds.ts";
+import { possibleBuilds, type Recipe } from "./possible-builds.ts";
 
 const COMPILED_SOURCE = /\.(?:go|java|kt)$/;
 const BINARY = /\.(?:so(?:\.\d+)*|pyd|dylib|node|wasm|jar|a)$/;
@@ -53,7 +54,16 @@ export async function otherBuilds(facts: BuildFacts, claimed: readonly Build[]):
     const command = { old: await lineFor(facts.trees.old), new: await lineFor(facts.trees.new) };
     builds.push({ folder, command, outputs, sources: [...sources], namesCheckout, isIncremental: true });
   }
-  return builds;
+  if (facts.sources.length === 0 || facts.ignored.every((path) => taken.has(path))) return builds;
+  const scripted = claimed.flatMap(({ scriptText: text, ...build }) => (text ? [{ ...build, text }] : []));
+  return [...builds, ...possibleBuilds(facts, [...scripted, await makeOrGoRecipe(facts)], taken)];
+}
+
+async function makeOrGoRecipe({ sources, trees }: BuildFacts): Promise<Recipe> {
+  const folder = await projectOf(sources[0] ?? "", trees.new);
+  const command = { old: await lineIn(trees.old, folder, true), new: await lineIn(trees.new, folder, true) };
+  const makefile = command.new?.startsWith("make") ? await trees.new.text(inFolder(folder, "Makefile")) : "";
+  return { folder, command, sources: [...sources], text: makefile ?? "" };
 }
 
 /** The outermost folder with a Makefile, as that drives the others. */

@@ -110,6 +110,7 @@ async function filesIn({ reader }: RealityOptions, tree: string, folder: string)
 
 /** `mv` and `cp -p` put a file in place with an old time, and a stale build must not pass for the patch's. */
 function editedAtMs(options: RealityOptions, path: string): number {
+  if (options.rebuildsAll) return Math.floor(options.ignored.startedAtMs) + 1;
   const { mtimeMs = 0, ctimeMs = 0 } = checkoutStatsOf(options, path) ?? {};
   return options.patched.has(path) ? Math.max(mtimeMs, ctimeMs) : mtimeMs;
 }

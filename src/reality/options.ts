@@ -34,6 +34,8 @@ export interface FilePlan {
   convertsLineEnds: boolean;
   /** Each of the checkout's files is looked at no more than once a trial. */
   checkoutStats: Map<string, Stats | undefined>;
+  /** Every tracked file is to look newer than the checkout's build output. */
+  rebuildsAll: boolean;
   /** The paths in which the arms differ. */
   patched: ReadonlySet<string>;
   /** From the snapshot. */

@@ -8,7 +8,8 @@ import { OVERLAY_COMPLAINT } from "../reality/mounts.ts";
 import { causeIn } from "../verdict/certain.ts";
 import { failuresIn, summaryOf } from "../verdict/test-states.ts";
 import type { TrialState } from "../verdict/trial-state.ts";
-import type { TrialContext } from "./context.ts";
+import type { PreparedTrial } from "./context.ts";
+import { addsEmptyFolders, dropsLaterFiles } from "./file-fallbacks.ts";
 import type { CellOrder, CellRunner } from "./run-cell.ts";
 import type { PairOrder } from "./run-pairs.ts";
 
@@ -28,14 +29,15 @@ const NOW_WITHOUT_PROBES: Notice = {
  * complaint, is tried without them. If it goes away they stay off, and this returns false so that the pair runs again.
  */
 export async function acceptFirstPair(
-  { realityPair, fallbacks }: TrialContext,
-  { cells, isKnownFailing, underFaults }: TrialState,
+  trial: PreparedTrial,
+  { cells, isKnownFailing, underFaults, contest }: TrialState,
   cellRunner: CellRunner,
   runs: ReadonlyMap<string, Observation>,
   order: PairOrder,
 ): Promise<boolean> {
   // Faults are meant to cause failures, and their control has been through this already.
   if (underFaults) return true;
+  const { realityPair, fallbacks } = trial.context;
   const failuresOf = (run: Observation | undefined): TestId[] =>
     (run ? failuresIn(run) : []).filter((test) => test.kind !== "held-out" && !isKnownFailing?.(test));
   const failing = (cell: Cell): TestId[] => failuresOf(runs.get(cells[cell]));
@@ -46,6 +48,12 @@ export async function acceptFirstPair(
   const isCheck = (test: TestId): boolean =>
     test === COVERAGE_THRESHOLD || causeIn(runs.get(cells["new/new"]), test) === "check";
   const shared = failing("new/new").filter((test) => onOld.has(test) && !isCheck(test));
+
+  if (shared.length > 0 && !contest && (await addsEmptyFolders(trial))) return false;
+  const onBaseline = failing("old/old").filter((test) => causeIn(runs.get(cells["old/old"]), test) !== "check");
+  const runBaseline = (): Promise<Observation> =>
+    cellRunner.run({ ...order, cell: "old/old", scope: scopeOfTests(onBaseline), isRetry: true });
+  if (!contest && (await dropsLaterFiles(trial, onBaseline, runBaseline))) return false;
 
   // The candidate may fail by its own fault while Dojo hides that the baseline is sound.
   const suspects: Cell[] = cells["old/new"] === cells["new/new"] ? ["new/new"] : ["new/new", "old/new"];

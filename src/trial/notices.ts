@@ -7,7 +7,6 @@ import { ifPresent } from "../core/files.ts";
 import type { Notice } from "../core/result.ts";
 import { isExtraCheck, WHOLE_COMMAND } from "../core/test-id.ts";
 import { listSome } from "../core/words.ts";
-import { emptyFolders } from "../git/status.ts";
 import type { Change } from "../git/trees.ts";
 import { changedSince } from "../reality/watch.ts";
 import { runnersOf } from "../runners/index.ts";
@@ -67,7 +66,7 @@ export async function closingNotices(
   failures: ReadonlyMap<string, CellFailure>,
   sandbox: SandboxFailures | undefined,
 ): Promise<Notice[]> {
-  const [{ repository }, { leftBehind }] = [context.checkout, context.untrackedFiles];
+  const { leftBehind } = context.untrackedFiles;
   const notices = await leftOutNotices({ spec, context }, state, failures);
   const whole = CELLS.flatMap((cell) => wholeRunsOf(state, cell));
   const { stillFailing, fixed } = listTests(state);
@@ -80,9 +79,7 @@ export async function closingNotices(
     const message = "With --ignore-existing, a test that already fails without the patch is reported and not judged.";
     notices.push({ code: "already-failing", message });
   } else if (isShared && fixed.length === 0 && sandbox?.lacks === undefined) {
-    const folders = await emptyFolders(repository);
-    const empty = folders.length === 0 ? "" : ` Git does not carry these empty folders: ${listSome(folders)}.`;
-    notices.push({ code: "both-failed", message: `Both sides fail. ${leftOutHint(leftBehind)}${empty}` });
+    notices.push({ code: "both-failed", message: `Both sides fail. ${leftOutHint(leftBehind)}` });
   }
   const { junit } = spec.settings;
   if (

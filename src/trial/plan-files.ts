@@ -1,13 +1,14 @@
 import { join } from "node:path";
 import { readText } from "../core/files.ts";
-import { nameOf } from "../core/paths.ts";
+import { isProse, nameOf } from "../core/paths.ts";
 import { type Change, diffTrees } from "../git/trees.ts";
 import { findCompilerState } from "../reality/ignored/compiler-state.ts";
 import type { FilePlan } from "../reality/options.ts";
 import type { UntrackedFiles } from "../reality/untracked-files.ts";
 import type { Checkout } from "../workspace/checkout.ts";
-import type { TrialSpecs } from "./spec.ts";
+import type { TrialSpec, TrialSpecs } from "./spec.ts";
 
+const COMPILED_ALONE = /\.(?:c|cc|cpp|cxx)$/;
 const SETS_LINE_ENDS = /^[^#\n]*\s(?:text|eol|crlf)\b.*/gm;
 
 export async function planFiles(
@@ -29,6 +30,7 @@ export async function planFiles(
     overlaysBuildCaches: specs[0].heldOut.length === 0,
     convertsLineEnds: await convertsLineEnds(checkout, specs),
     checkoutStats: new Map(),
+    rebuildsAll: specs.some((spec) => mayEscapeMake(spec, ignored)),
     patched: new Set(specs.flatMap(({ diff }) => diff.files.map(({ path }) => path))),
     changesTo(tree) {
       const found = changes.get(tree) ?? diffTrees(objectStore, snapshot.tree, tree).then(({ files }) => files);
@@ -36,6 +38,16 @@ export async function planFiles(
       return found;
     },
   };
+}
+
+/** A hand-written Makefile seldom lists all that an output depends on: headers, flags, or which files a wildcard finds. */
+function mayEscapeMake({ resolved, diff, inputs }: TrialSpec, ignored: UntrackedFiles["ignored"]): boolean {
+  if (!resolved.calls.some(({ name }) => /^g?make$/.test(name))) return false;
+  const isListed = ({ path, old, new: now }: Change): boolean =>
+    isProse(path) || (old !== undefined && now !== undefined && (COMPILED_ALONE.test(path) || isOwnTest(path)));
+  const isOwnTest = (path: string): boolean =>
+    inputs.testFiles.includes(path) && !/makefile|\.(?:mk|h\w*)$/i.test(path);
+  return !diff.files.every(isListed) && ignored.filesNamed(/^CMakeCache\.txt$/).length === 0;
 }
 
 /** False too for a patch that changes those very rules, since each arm must then show what its own rules do. */

@@ -14,6 +14,7 @@ import { findOutsideEnvironments, takeRefusedEnvironments } from "../reality/out
 import { claimSlot, poolOf } from "../reality/pool.ts";
 import { pruneCacheIfDue } from "../reality/prune-cache.ts";
 import { type Contents, type Launch, Reality, type RealityRun } from "../reality/reality.ts";
+import { makeFolder } from "../reality/scan.ts";
 import type { UntrackedFiles } from "../reality/untracked-files.ts";
 import { commandLine } from "../shell/quote.ts";
 import type { Obstacle } from "../verdict/rules.ts";
@@ -40,6 +41,10 @@ export class RealityPair {
   /** The lockfiles that got an install of their own. */
   readonly installedFrom = new Set<string>();
   readonly notices: Notice[] = [];
+  /** Ignored paths that neither arm gets. */
+  withheld: readonly string[] = [];
+  /** Git holds no empty folder, so these are made before each command. Undefined until they have been looked for. */
+  emptyFolders: readonly string[] | undefined;
   /** Why no verdict can be fair, by the name of the rule that says so. */
   readonly obstacles = new Map<Obstacle, string>();
   /** What gives a tree build output of its own. */
@@ -146,7 +151,11 @@ export class RealityPair {
   }
 
   run(side: Side, tree: string, launch: Launch, isolation?: Isolation): Promise<RealityRun> {
-    const run = (): Promise<RealityRun> => this.#runProtected(side, tree, launch, isolation);
+    const prepare: Launch["prepare"] = (env) => {
+      for (const folder of this.emptyFolders ?? []) makeFolder(this.realities[side].slot.root, folder, "give-up");
+      return launch.prepare?.(env) ?? {};
+    };
+    const run = (): Promise<RealityRun> => this.#runProtected(side, tree, { ...launch, prepare }, isolation);
     return this.isSandboxed ? run() : inTurn(this.#checkout.objectStore.home, this.#options, run);
   }
 
@@ -259,11 +268,13 @@ export class RealityPair {
   async #contentsOf(side: Side, tree: string): Promise<Contents> {
     const { baseline, candidate } = this.#spec.inputs;
     const { commit } = side === "old" ? baseline : candidate;
+    const preparation = this.preparationFor?.(side, tree);
     return {
       tree,
       commit: await this.#commits.of(tree, commit),
       dependencies: this.dependencies[side],
-      ...this.preparationFor?.(side, tree),
+      ...preparation,
+      withheld: [...(preparation?.withheld ?? []), ...this.withheld],
     };
   }
 }

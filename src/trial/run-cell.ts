@@ -19,7 +19,7 @@ export interface CellFailure {
   messages: Map<TestId, string>;
 }
 
-export type CellOrder = RunOrder & Pick<RunRequest, "isolation" | "withoutProbes">;
+export type CellOrder = RunOrder & Pick<RunRequest, "isRetry" | "isolation" | "withoutProbes">;
 
 /** Runs the cells that the planner asks for, and stores each run as it ends. */
 export class CellRunner {

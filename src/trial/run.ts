@@ -95,7 +95,7 @@ async function open(trial: PreparedTrial) {
   const candidate: Candidate = {
     state,
     run: (order) => cells.run(order),
-    accept: (runs, order) => acceptFirstPair(trial.context, state, cells, runs, order),
+    accept: (runs, order) => acceptFirstPair(trial, state, cells, runs, order),
     onPair: (number, seed, findings) => record.addPair({ number, seed, findings }),
   };
   return { ...candidate, trial, hooks, record, cells, notices };

@@ -184,3 +184,54 @@ test("Turbo replays no run, and its tasks name their tests", () => {
   const { verdict, grid } = repo.trial(command);
   expect([verdict, grid["old/old"].tests?.pass, grid["new/new"].tests?.pass]).toEqual(["unchanged", 1, 1]);
 });
+
+describe("output that the checkout holds from one tree", () => {
+  const CHECK = { "test.sh": "grep -q good out.js\n" };
+
+  test.each([
+    ["a package script", { "package.json": { scripts: { build: "cp in.txt out.js" } } }, "sh test.sh"],
+    [
+      "a Make target that the tests' own does not ask for",
+      { Makefile: "build:\n\tcp in.txt out.js\ntest:\n\tsh test.sh\n" },
+      "make test",
+    ],
+  ])("is built again by %s, wherever it lies", (_, files, command) => {
+    const repo = makeRepo({ ...CHECK, ...files, ".gitignore": "out.js\n", "in.txt": "good\n" });
+    expect(repo.write({ "out.js": "good\n", "in.txt": "bad\n" }).trial(command).verdict).toBe("regressed");
+  });
+
+  test("is used as it is if the build turns out not to make it", () => {
+    const repo = makeRepo({
+      ...CHECK,
+      ".gitignore": "out.js\n",
+      "package.json": { scripts: { build: "true" } },
+      a: "1",
+    });
+    expect(repo.write({ "out.js": "good\n", a: "2" }).trial("sh test.sh").verdict).toBe("unchanged");
+  });
+
+  test("is built again where the Makefile does not list a changed header", () => {
+    const Makefile = "check: app\n\t./app\napp: main.c\n\tcc -o app main.c\n";
+    const files = { Makefile, "main.c": '#include "n.h"\nint main(void) { return N; }\n', "n.h": "#define N 1\n" };
+    const repo = makeRepo({ ...files, ".gitignore": "app\n" }).write({ "n.h": "#define N 0\n" });
+    repo.sh("make check");
+    expect(repo.trial("make check").verdict).toBe("improved");
+  });
+
+  test("keeps the assets that another script has put beside it", () => {
+    const scripts = { build: "rm -rf dist && cp -r src dist" };
+    const repo = built(undefined, { "package.json": { scripts }, "test.sh": "cat dist/a.js dist/style.css\n" });
+    const result = repo.write({ "dist/style.css": "", "src/a.js": "module.exports = 1; // one\n" }).trial("sh test.sh");
+    expect([result.verdict, notice(result, "built")]).toEqual(["unchanged", expect.any(String)]);
+  });
+
+  test("is left out where the patched code wrote it and the baseline fails on it", () => {
+    const repo = makeRepo({
+      ".gitignore": "db\n",
+      schema: "good\n",
+      "test.sh": "test -e db || cp schema db; grep -q good db\n",
+    });
+    const result = repo.write({ schema: "bad\n", db: "bad\n" }).trial("sh test.sh");
+    expect([result.verdict, notice(result, "later-files")]).toEqual(["regressed", expect.stringContaining("db")]);
+  });
+});

@@ -72,10 +72,10 @@ describe.each(TIERS)("the reality's code is what runs, %s", (tier) => {
     expect(repo.trial(TEST)).toMatchObject({ verdict: "inconclusive", reasonCode: "output-not-built" });
   });
 
-  test("when both sides fail, the empty folders that Git cannot carry are named", () => {
+  test("an empty folder that the tests need is made, though Git cannot hold it", () => {
     const repo = fixedRepo({}, { tier });
     repo.sh("mkdir out");
-    expect(notice(repo.trial(`touch out/x && ${TEST}`), "both-failed")).toContain("empty folders: out/.");
+    expect(repo.trial(`touch out/x && ${TEST}`).verdict).toBe("improved");
   });
 
   test("what setup made is made again after a run spoils it", () => {

@@ -79,6 +79,7 @@ async function buildOf(owner: Package, ignored: readonly string[], facts: BuildF
     command: { old: await buildLineOf(folder, trees.old), new: await buildLineOf(folder, trees.new) },
     outputs: await outputsAmong(candidates, folder, [...promised, ...compiler.outputs], facts),
     sources: facts.sources.filter(isSource),
+    scriptText: text,
     records: [...new Set([...compiler.records, ...ignored.filter((path) => RECORD.test(path))])],
     promised: [...new Set([...promised, ...compiler.outputs])],
   };

@@ -58,6 +58,11 @@ export class IgnoredFiles {
     return [...this.buildCaches, ...this.#surveys.filter(({ isComplete }) => !isComplete).map(({ path }) => path)];
   }
 
+  /** The paths in which something was written at or after a moment, logs and the like aside. */
+  writtenSince(timeMs: number): string[] {
+    return this.#surveys.filter(({ path, newestMs }) => newestMs >= timeMs && !isClutter(path)).map(({ path }) => path);
+  }
+
   /** The files with a given kind of name, as far as they were seen. */
   filesNamed(pattern: RegExp): string[] {
     return this.#surveys.flatMap(({ files }) =>

@@ -19,7 +19,13 @@ export async function isBuiltAnyway(build: Build, calls: readonly PlacedCall[], 
   const { folder, command, name } = build;
   const around = calls.filter((call) => isWithin(folder, call.folder) || isWithin(call.folder, folder));
   // A Makefile beside a package may only start its tests.
-  if (name === undefined && !build.isAlwaysNeeded && around.some((call) => BUILD_TOOL.test(textOf(call)))) return true;
+  if (
+    name === undefined &&
+    !build.isAlwaysNeeded &&
+    !build.isGuess &&
+    around.some((call) => BUILD_TOOL.test(textOf(call)))
+  )
+    return true;
   if (command.new === undefined) return around.some((call) => COMPILER.test(textOf(call)));
   const own = (await resolveCommand(command.new, folder, files)).calls;
   const programs = own.filter((call) => !PACKAGE_MANAGERS.has(call.name) && call.name !== "cd");

@@ -69,7 +69,7 @@ export async function decide(trial: PreparedTrial, { builds, facts }: BuildPlan)
       decisions.need(build);
     } else if (canWatch && isSmall) {
       if (!readsEveryFile(resolved) || (await mayBeLoaded(build, trial))) decisions.copied.add(build);
-    } else if (await mayBeLoaded(build, trial)) {
+    } else if (!build.isGuess && (await mayBeLoaded(build, trial))) {
       if (hasCommand) decisions.need(build);
       else if (settings.setup === undefined) decisions.doubtful.add(build);
     }

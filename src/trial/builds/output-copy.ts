@@ -65,7 +65,8 @@ export class OutputCopy {
       ifPresent(() => cpSync(join(checkout, path), join(root, path), { ...options, filter }));
       for (const file of listFiles(root, path)) {
         if (seenRoot !== checkout) relocateIn(join(root, file), [[checkout, seenRoot]]);
-        if (LOADABLE.test(file) || stems.has(stemOf(file))) this.#times.set(file, markUnread(join(root, file)));
+        if (LOADABLE.test(file) || file === path || stems.has(stemOf(file)))
+          this.#times.set(file, markUnread(join(root, file)));
       }
     }
   }

@@ -18,6 +18,7 @@ import { BuiltFiles, type FailedBuild, runBuilds } from "./run-builds.ts";
 
 /** A failed build is no matter of chance, so one repeat confirms it. */
 const MOST_ATTEMPTS = 2;
+const COMPILED = /\.(?:[cm]?[jt]sx?|map|tsbuildinfo|py|so|node|wasm|o|a)$|(?:^|\/)[^./]+$/;
 
 /** Which builds a trial's runs have shown to be needed, and what each reality gets because of that. */
 export class BuildTracker {
@@ -91,6 +92,7 @@ export class BuildTracker {
   #isLoaded(build: Build, copy: OutputCopy, side: Side): boolean {
     const read = copy.filesRead;
     if (read.length === 0) return false;
+    if (build.isGuess) return !this.decisions.needed.has(build);
     const stems = new Set(build.sources.map(stemOf));
     if (read.some((file) => stems.has(stemOf(file))) || (build.isIncremental && build.command[side])) return true;
     // What the build left out, or what lies beside source that the tests load directly, comes from something else.
@@ -134,7 +136,11 @@ export class BuildTracker {
     }
     this.failures.delete(tree);
     for (const build of builds) {
-      const unmade = build.outputs.filter((path) => !existsSync(join(root, path)));
+      const isMissing = (path: string): boolean => !existsSync(join(root, path));
+      // Another script may put styles or images in the same folder. Missing code is that of the other arm.
+      const assets = (path: string): string[] =>
+        this.plan.facts.filesIn(path).filter((file) => !COMPILED.test(file) && isMissing(file));
+      const unmade = build.outputs.flatMap((path) => (isMissing(path) ? [path] : assets(path)));
       if (copies.get(build)?.isRewritten) copies.delete(build);
       else if (unmade.length > 0 && !build.isIncremental) copy(build, unmade);
     }

@@ -20,7 +20,7 @@ export const stage: Stage = {
       async run(request, next) {
         const { side, tree, timeoutMs } = request;
         tracker = await trackerFor(trial);
-        for (let isRetry = false; ; isRetry = true) {
+        for (let { isRetry } = request; ; isRetry = true) {
           if (request.scope?.units.size !== 0 && tracker.mustBuildOwnTreeFirst(side, tree))
             await realityPair.run(side, spec.inputs.cells[`${side}/${side}`], {
               command: "true",
