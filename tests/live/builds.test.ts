@@ -235,3 +235,23 @@ describe("output that the checkout holds from one tree", () => {
     expect([result.verdict, notice(result, "later-files")]).toEqual(["regressed", expect.stringContaining("db")]);
   });
 });
+
+test("an old failure starts no build just because another test names the output", () => {
+  const repo = makeRepo({
+    "package.json": { name: "p", main: "dist/a.js", scripts: { build: "false", test: "node --test" } },
+    "a.test.js": 'require("node:test")("is a path", () => require("path").join("./dist/a.js"));\n',
+    "b.test.js": 'require("node:test")("is red", () => require("assert").fail());\n',
+  });
+  expect(repo.write({ "a.js": "" }).trial().reasonCode).toBe("already-failing");
+});
+
+test("a fix is still found where other tests need output that cannot be built here", () => {
+  const repo = makeRepo({
+    "package.json": { name: "p", main: "dist/a.js", scripts: { build: "no-such-bundler", test: "node --test" } },
+    "n.js": "module.exports = 1;\n",
+    "a.test.js": testOf("is built", "./dist/a.js", 1),
+    "b.test.js": testOf("is 2", "./n.js", 2) + testOf("is steady", "./package.json", 'require("./package.json")'),
+  });
+  const result = repo.write({ "n.js": "module.exports = 2;\n" }).trial();
+  expect(result).toMatchObject({ verdict: "partial", tests: { fixed: [{ name: "is 2" }] } });
+});

@@ -37,7 +37,9 @@ export async function compilerPaths(
     const settings: unknown = parse((await files.text(inFolder(folder, name))) ?? "");
     const { outDir, tsBuildInfoFile } = objectAt(isObject(settings) ? settings : {}, "compilerOptions");
     const pathOf = (value: unknown): string[] =>
-      [typeof value === "string" && repositoryPath(folder, value)].flatMap((path) => path || []);
+      [typeof value === "string" && repositoryPath(folder, value.replace(/^\$\{configDir\}\//, ""))].flatMap(
+        (path) => path || [],
+      );
     found.outputs.push(...pathOf(outDir));
     found.records.push(...pathOf(tsBuildInfoFile));
   }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Side } from "../../core/cells.ts";
 import type { Build } from "../../ecosystems/builds.ts";
+import { summaryOf } from "../../verdict/test-states.ts";
 import type { PreparedTrial } from "../context.ts";
 import { fromRoot } from "../run-command.ts";
 import type { RunOutcome } from "../run-request.ts";
@@ -27,6 +28,7 @@ export async function missedBuilds(
   const text = fromRoot(trial.context, side, logs.join("\n"));
   const lines = linesOfMissing(text);
   const { root } = trial.context.realityPair.realities[side].slot;
+  const failedUnits = summaryOf(observation).failing.map(({ unit }) => unit);
   const isMissed = async (build: Build): Promise<boolean> => {
     const { outputs, sources, isOptional, name, folder, command } = build;
     const isAbsent = outputs.length === 0;
@@ -39,7 +41,7 @@ export async function missedBuilds(
     const places = await placesOf(build, facts);
     // The command has made it, and something else is missing.
     if (isAbsent && places.some((path) => existsSync(join(root, path)))) return false;
-    return isMissedIn(lines, build, places, trial) || (mayHideCause && isNamedByTests(build, trial));
+    return isMissedIn(lines, build, places, trial) || (mayHideCause && isNamedByTests(build, trial, failedUnits));
   };
   const missed: Build[] = [];
   for (const build of builds) if (await isMissed(build)) missed.push(build);

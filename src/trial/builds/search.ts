@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { folderOf, isWithin, nameOf } from "../../core/paths.ts";
 import { escapeRegExp } from "../../core/words.ts";
 import { type Build, OUTPUT_FOLDER } from "../../ecosystems/builds.ts";
+import { hasClearTestName, inTestFolder } from "../../ecosystems/test-names.ts";
 import { tryGit } from "../../git/run.ts";
 import { isTestRunner } from "../../runners/resolve/programs.ts";
 import type { PreparedTrial } from "../context.ts";
@@ -41,12 +42,21 @@ export async function mayBeLoaded(build: Build, trial: PreparedTrial): Promise<b
   return ofFolders?.some(leadsThere) ?? true;
 }
 
-/** Whether the command or a test names a place that the package's manifest promises. */
-export async function isNamedByTests(build: Build, trial: PreparedTrial): Promise<boolean> {
+/** Whether the command or a failing test names a place that the package's manifest promises. With no unit known, any test counts. */
+export async function isNamedByTests(
+  build: Build,
+  trial: PreparedTrial,
+  failedUnits: readonly string[],
+): Promise<boolean> {
   const { promised = [] } = build;
   if (promised.length === 0) return false;
   if (isNamedByCommand(promised, trial, false)) return true;
-  return (await search(trial, patternsFor(build, promised)))?.some(({ file }) => /test|spec/.test(file)) ?? false;
+  const units = failedUnits.filter(Boolean);
+  const isSuspect = ({ file }: Found): boolean =>
+    units.length === 0
+      ? /test|spec/.test(file)
+      : units.includes(file) || (inTestFolder(file) && !hasClearTestName(file));
+  return (await search(trial, patternsFor(build, promised)))?.some(isSuspect) ?? false;
 }
 
 function isNamedByCommand(places: readonly string[], { spec }: PreparedTrial, byAnyProgram: boolean): boolean {

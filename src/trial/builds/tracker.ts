@@ -29,6 +29,9 @@ export class BuildTracker {
   readonly #copies = new Map<string, Map<Build, OutputCopy>>();
   readonly #built = new Map<string, BuiltFiles>();
   readonly #judged = new Set<string>();
+  /** Builds of output that the user has never made, and without which some tests pass. */
+  readonly #dispensable = new Set<Build>();
+  readonly #abandoned = new Set<Build>();
 
   constructor(
     private readonly trial: PreparedTrial,
@@ -74,19 +77,33 @@ export class BuildTracker {
       if (trustsRewrites && copy.isRewritten) byCommand.add(build);
       else if (this.#isLoaded(build, copy, side)) wanted.push(build);
     }
-    const open = this.plan.builds.filter((build) => !needed.has(build) && !byCommand.has(build));
+    const open = this.plan.builds.filter(
+      (build) => !needed.has(build) && !byCommand.has(build) && !this.#abandoned.has(build),
+    );
     const isFirst = !this.#judged.has(tree) && this.#sourceTreeOf(side, tree) === tree;
     this.#judged.add(tree);
     wanted.push(
       ...(await missedBuilds(this.trial, { builds: open, facts: this.plan.facts }, { side, outcome, isFirst })),
     );
+    const somePass = [...outcome.observation.tests].some(([{ kind }, state]) => kind === "test" && state === "pass");
     for (const build of wanted) {
+      if (somePass && build.outputs.length === 0 && !build.isOptional) this.#dispensable.add(build);
       if (build.command[side] !== undefined && !needed.has(build)) this.decisions.need(build);
       else this.unbuilt.set(build, (this.unbuilt.get(build) ?? new Set<Side>()).add(side));
     }
     // A build may have failed for want of another.
     if (needed.size > before) this.failures.clear();
     return needed.size > before;
+  }
+
+  /** Gives up such a build if it fails on the baseline. The tests that need it then fail on both sides, as they do by hand. */
+  abandonsBuild(side: Side, tree: string): boolean {
+    const [failure] = this.failures.get(tree) ?? [];
+    if (side === "new" || failure === undefined || !this.#dispensable.has(failure.build)) return false;
+    this.#abandoned.add(failure.build);
+    this.decisions.needed.delete(failure.build);
+    this.failures.clear();
+    return true;
   }
 
   #isLoaded(build: Build, copy: OutputCopy, side: Side): boolean {

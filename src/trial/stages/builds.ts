@@ -5,6 +5,7 @@ import { BuiltFiles } from "../builds/run-builds.ts";
 import { BuildTracker } from "../builds/tracker.ts";
 import type { PreparedTrial } from "../context.ts";
 import type { RealityPair } from "../reality-pair.ts";
+import type { RunOutcome } from "../run-request.ts";
 import type { Stage } from "../stage.ts";
 
 /** What was learned in a control or an earlier search holds for each later run in the same realities. */
@@ -20,6 +21,7 @@ export const stage: Stage = {
       async run(request, next) {
         const { side, tree, timeoutMs } = request;
         tracker = await trackerFor(trial);
+        let unbuilt: RunOutcome | undefined;
         for (let { isRetry } = request; ; isRetry = true) {
           if (request.scope?.units.size !== 0 && tracker.mustBuildOwnTreeFirst(side, tree))
             await realityPair.run(side, spec.inputs.cells[`${side}/${side}`], {
@@ -28,6 +30,11 @@ export const stage: Stage = {
               timeoutMs,
             });
           const outcome = await next({ ...request, isRetry });
+          if (tracker.abandonsBuild(side, tree)) {
+            if (unbuilt && tracker.buildsOf(side).length === 0) return unbuilt;
+            continue;
+          }
+          unbuilt ??= outcome;
           if (outcome.processes.length > 0 && (await tracker.review(side, tree, outcome))) continue;
           const reason = obstacleOf(tracker, spec);
           if (reason === undefined) realityPair.obstacles.delete("output-not-built");
