@@ -17,7 +17,7 @@ export async function addsEmptyFolders({ context: { realityPair, checkout } }: P
   return realityPair.emptyFolders.length > 0;
 }
 
-/** An ignored file that was written after the patch may come from the patched code, and be why the baseline fails. */
+/** An ignored data file that was written after the patch may come from the patched code, and be why the baseline fails. */
 export async function dropsLaterFiles(
   { spec, context }: PreparedTrial,
   failures: readonly TestId[],
@@ -28,7 +28,7 @@ export async function dropsLaterFiles(
   const firstEditMs = spec.diff.files
     .map(({ path }) => ifPresent(() => lstatSync(join(checkout.repository.root, path)))?.mtimeMs ?? Infinity)
     .reduce((first, each) => Math.min(first, each), Infinity);
-  const later = untrackedFiles.ignored.writtenSince(firstEditMs);
+  const later = untrackedFiles.ignored.dataWrittenSince(firstEditMs);
   if (later.length === 0) return false;
   const recovers = async (withheld: readonly string[]): Promise<boolean> => {
     realityPair.withheld = withheld;

@@ -1,3 +1,4 @@
+import { lstatSync } from "node:fs";
 import { isWithin, nameOf } from "../../core/paths.ts";
 import { isBuildCache, lastBuiltAt } from "../build-caches.ts";
 import { isCache, isClutter, isCodeOrOutput, isNeverGiven, isOutputFolder } from "./rules.ts";
@@ -58,9 +59,14 @@ export class IgnoredFiles {
     return [...this.buildCaches, ...this.#surveys.filter(({ isComplete }) => !isComplete).map(({ path }) => path)];
   }
 
-  /** The paths in which something was written at or after a moment, logs and the like aside. */
-  writtenSince(timeMs: number): string[] {
-    return this.#surveys.filter(({ path, newestMs }) => newestMs >= timeMs && !isClutter(path)).map(({ path }) => path);
+  /** The files written at or after a moment that are neither code, programs, logs nor a tool's own dot files. */
+  dataWrittenSince(timeMs: number): string[] {
+    const isData = (path: string): boolean => {
+      const stats = lstatSync(`${this.#root}/${path}`, { throwIfNoEntry: false });
+      return stats?.isFile() === true && (stats.mode & 0o100) === 0 && !isCodeOrOutput(path, stats);
+    };
+    const later = this.#surveys.filter(({ newestMs }) => newestMs >= timeMs).map(({ path }) => path);
+    return later.filter((path) => !isClutter(path) && !nameOf(path).startsWith(".") && isData(path));
   }
 
   /** The files with a given kind of name, as far as they were seen. */
