@@ -122,7 +122,8 @@ export class LineMarker {
   async #inShell(span: Span, where: Where): Promise<string> {
     const [text, position] = [this.#text(span), this.#position(where)];
     const traits = await this.maker.classify(text, position);
-    const isAlone = where.isLast && !text.endsWith("&");
+    // A subshell cannot wait for the jobs of the shell around it.
+    const isAlone = where.isLast && !/&$|\bwait\b/.test(text);
     const own: Traits = traits.kind === "test" ? traits : { kind: "other", isMinor: true };
     const step = this.maker.add(text, position, isAlone ? traits : { ...own, isStateful: true });
     return this.#mark(step, span, text, !isAlone);

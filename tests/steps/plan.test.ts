@@ -78,6 +78,7 @@ test.each([
   "A=1; export A; cd bin && jest 'a b' \"$A\" && echo done",
   "(cd bin && jest) && { jest; jest; } # done",
   "sleep 0 & wait $! && FAIL=3 jest",
+  "FAIL=3 jest & sleep 0; wait $!",
   "FAIL=3 jest; echo next\njest",
   "trap 'echo bye' EXIT; false && jest",
   "jest && for n in 1 2; do jest $n; done && ! FAIL=1 jest",
