@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const project = (name, settings) => ({ test: { name, hookTimeout: 600_000, ...settings } });
@@ -5,7 +6,8 @@ const project = (name, settings) => ({ test: { name, hookTimeout: 600_000, ...se
 export default defineConfig({
   test: {
     globalSetup: "tests/support/build.ts",
-    maxWorkers: "100%",
+    // Many tests wait for a server or a timeout, which would leave a core idle.
+    maxWorkers: availableParallelism() + 1,
     projects: [
       project("main", { include: ["tests/**/*.test.ts"], exclude: ["tests/live/**"], testTimeout: 120_000 }),
       project("live", { include: ["tests/live/*.test.ts"], testTimeout: 600_000 }),
