@@ -4,7 +4,7 @@ import { ifPresent, readText } from "../core/files.ts";
 import { folderOf, isWithin, nameOf } from "../core/paths.ts";
 import type { Dependency } from "../ecosystems/packages.ts";
 
-// A sibling is a folder or file outside the checkout that the project depends on by its path, such as ../shared.
+// A sibling is a folder or file outside the checkout that the project depends on by its path, such as ../rates.
 
 /** A file that may name siblings, by its path from the root. */
 export type Manifest = readonly [path: string, text: string];
